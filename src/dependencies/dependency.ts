@@ -1,0 +1,86 @@
+/**
+ * The extension point for dependencies.
+ *
+ *     DependencyType ──provide──▶ Provider (one per run) ──open──▶ Instance (one per world)
+ */
+import type { DependencyConfig } from "../model/config.js";
+import type { Fault, FaultKind } from "../model/fault.js";
+import type { Query } from "../model/query.js";
+
+export interface DependencyType {
+  name: string;
+  /** The usual words for it in a health body, in lower case. */
+  words: string[];
+  /** What `${{ NAME.field }}` may ask for. */
+  fields: string[];
+  faults: FaultKind[];
+  /** The keys of its entry in `firedrill.yaml`, beside those that every type takes. */
+  keys: ("url" | "remote" | "start" | "stub" | "run" | "provider" | "allowScans")[];
+  /** Whether firedrill can provide one. If not, the entry needs `url`, `start`, `stub` or `run`. */
+  provided: boolean;
+  /** Whether it keeps data, which `setup` may have to fill. */
+  stateful: boolean;
+  /** Loads the implementation by dynamic import: this object is read by every command. */
+  provide(config: DependencyConfig, context: ProvideContext): Promise<Provider>;
+}
+
+export interface ProvideContext {
+  /** The project's folder. */
+  root: string;
+  env: NodeJS.ProcessEnv;
+  startTimeout: number;
+  signal: AbortSignal;
+}
+
+export interface Provider {
+  /** For the report: `PostgreSQL 15.18, a private instance`. */
+  description: string;
+  /** How many instances should be open at once: 1 for a server that is already running. */
+  capacity?: number;
+  /**
+   * On a provided store: lends `fill` an instance, and makes every later instance start as a copy of what `fill` left
+   * in it. Called at most once, before any `open`.
+   */
+  seed?(fill: (instance: Instance) => Promise<void>): Promise<void>;
+  /** May be called many times at once. Instances share no data or faults, unless the server was already running. */
+  open(): Promise<Instance>;
+  /** Called after every instance was closed. */
+  close(): Promise<void>;
+}
+
+/** Counts since the instance was opened. firedrill's own connections are never among them. */
+export interface Usage {
+  /** Connections accepted; for a command, runs. */
+  connections: number;
+  /** Connections open now. */
+  open: number;
+  /**
+   * Rises whenever a fault reaches the service: for each connection that is open when a fault on connections begins or
+   * is made during it, and for http and command, each call that a fault touches. A refusal under `down` cannot be seen.
+   */
+  faultHits: number;
+  /** Why the latest fault could not be applied to some connection, such as TLS in the way. */
+  undeliverable?: string;
+}
+
+export interface Instance {
+  /** The values of `${{ NAME.field }}`. Addresses are the proxy's, and `port` is a number. */
+  fields: Record<string, string | number>;
+  /** Passwords, which no response or report may show. */
+  secrets: string[];
+  /** The real server, to which the service must hold no connection of its own. */
+  upstream?: { host: string; port: number };
+  /** Replaces the fault in force; `undefined` heals. Applies to open connections too, and never waits on them. */
+  setFault(fault: Fault | undefined): Promise<void>;
+  usage(): Usage;
+  /** On a database whose statements can be read off the wire. */
+  queries?: QueryTap;
+  close(): Promise<void>;
+}
+
+export interface QueryTap {
+  /** Starts collecting. The returned function stops it, and gives each shape seen in between with its verdict. */
+  watch(): () => Promise<Query[]>;
+  /** Whether the shape has ever been sent while nobody was watching. */
+  seenUnwatched(sql: string): Promise<boolean>;
+}

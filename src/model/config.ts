@@ -1,0 +1,92 @@
+/** `firedrill.yaml` after loading, with defaults filled in. Durations are milliseconds. */
+import type { Drill, RequestStep, Step } from "./drill.js";
+import type { Span } from "./errors.js";
+import type { AuditFault } from "./fault.js";
+import type { Json } from "./json.js";
+import type { RuleId, RuleLevel } from "./rules.js";
+
+export interface Probe {
+  at: Span;
+  path: string;
+  headers?: Record<string, string>;
+}
+
+export interface ServiceConfig {
+  /** The line of `start`. */
+  at: Span;
+  start: string;
+  setup?: string;
+  env: Record<string, string>;
+  /** Name under `tmp` to the template's path. */
+  files: Record<string, string>;
+  live?: Probe;
+  ready?: Probe;
+  port?: number;
+  startTimeout: number;
+  probeTimeout: number;
+  requestTimeout: number;
+  detectWithin: number;
+  recoverWithin: number;
+}
+
+export interface StubRoute {
+  method: string;
+  path: string;
+  status: number;
+  headers?: Record<string, string>;
+  json?: Json;
+  body?: string;
+}
+
+/**
+ * With `url` alone the dependency is already running. With `start` firedrill starts it on `PORT`, and a `url` beside
+ * it gives the scheme, login and path to use there (its host and port are replaced). With neither, it is provided.
+ */
+export interface DependencyConfig {
+  at: Span;
+  name: string;
+  type: string;
+  critical: boolean;
+  tolerates: AuditFault[];
+  aliases: string[];
+  /** The aliases, the name and the type's usual names: every word by which a body may name it. */
+  words: string[];
+  /** The rows that `audit` runs for it. */
+  auditFaults: AuditFault[];
+  url?: string;
+  /** Allows a `url` whose host is not loopback. */
+  remote: boolean;
+  start?: string;
+  stub?: StubRoute[];
+  /** `command`: the real program, by name or by a path from the project's folder. */
+  run?: string;
+  /** `postgres`: forces the installed server or PGlite. */
+  provider?: "local" | "embedded";
+  /** `postgres`: tables that queries may scan. */
+  allowScans: string[];
+}
+
+export interface Config {
+  /** The file's name within the project's folder. */
+  file: string;
+  service: ServiceConfig;
+  dependencies: DependencyConfig[];
+  before: Step[];
+  traffic: RequestStep[];
+  jobs?: number;
+  openapi?: string;
+  secrets: string[];
+  rules: Partial<Record<RuleId, RuleLevel>>;
+}
+
+/** Reads a file by its path from the project's folder; `undefined` if there is none. */
+export type ReadFile = (file: string) => Buffer | undefined;
+
+export interface Project {
+  /** The absolute path of the folder that holds the config. Commands run there. */
+  root: string;
+  config: Config;
+  drills: Drill[];
+  /** Reads the OpenAPI document and request bodies: from disk, or from git for a base branch. */
+  read: ReadFile;
+}

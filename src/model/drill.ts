@@ -1,0 +1,126 @@
+/** A drill file after loading. Durations are milliseconds; strings may still hold `${{ … }}`. */
+import type { Span } from "./errors.js";
+import type { Fault } from "./fault.js";
+import type { Json } from "./json.js";
+
+export type MultipartField = string | { file: string; type?: string; filename?: string };
+
+/** What to send. At most one of `json`, `body`, `form`, `multipart` and `file` is set. */
+export interface RequestSpec {
+  at: Span;
+  /** In upper case. */
+  method: string;
+  /** Starts with a slash, and includes the query. */
+  path: string;
+  headers?: Record<string, string>;
+  json?: Json;
+  body?: string;
+  form?: Record<string, string | string[]>;
+  multipart?: Record<string, MultipartField>;
+  /** Relative to the file that holds the step, as are the files in `multipart`. */
+  file?: string;
+  /** Follow redirects within the service's origin. */
+  follow?: boolean;
+  /** Stop reading an event stream after this many events. */
+  events?: number;
+  /** Replaces `service.requestTimeout`. */
+  timeout?: number;
+}
+
+export interface Expectation {
+  status?: number;
+  /** Names in lower case. */
+  headers?: Record<string, string>;
+  json?: Json;
+  contains?: string[];
+  names?: string[];
+  maxLatency?: number;
+  eventually?: number;
+  needs?: string[];
+  queries?: "indexed";
+}
+
+export interface RecordedQuery {
+  /** The statement's shape: every value is a `$n`. */
+  sql: string;
+  indexed: boolean;
+}
+
+/** What `record` saw. At most one of `json`, `text` and `sha256` is set; none means an empty body. */
+export interface Recorded {
+  status: number;
+  /** Names in lower case. `set-cookie` is a list. */
+  headers?: Record<string, string | string[]>;
+  json?: Json;
+  text?: string;
+  sha256?: string;
+  queries?: RecordedQuery[];
+}
+
+export interface RequestStep extends RequestSpec {
+  kind: "request";
+  expect?: Expectation;
+  recorded?: Recorded;
+  /** Variable name to a JSONPath, `header:NAME` or `cookie:NAME`. */
+  capture?: Record<string, string>;
+  ignore?: string[];
+  unordered?: string[];
+}
+
+export interface FaultStep {
+  kind: "fault";
+  at: Span;
+  /** By dependency. A new fault replaces the one that the dependency had. */
+  faults: Record<string, Fault>;
+}
+
+export interface HealStep {
+  kind: "heal";
+  at: Span;
+  dependencies: string[];
+}
+
+export interface RestartStep {
+  kind: "restart";
+  at: Span;
+}
+
+export interface RunStep {
+  kind: "run";
+  at: Span;
+  command: string;
+}
+
+export type Step = RequestStep | FaultStep | HealStep | RestartStep | RunStep;
+
+export interface Scenario {
+  at: Span;
+  /** Unique within its file. */
+  name: string;
+  steps: Step[];
+}
+
+export interface Budget extends RequestSpec {
+  name: string;
+  limit: number;
+  env?: string;
+  force?: Record<string, Fault>;
+  cold: boolean;
+  samples: number;
+  trips?: Expectation;
+}
+
+export interface Drill {
+  file: string;
+  scenarios: Scenario[];
+  budgets: Budget[];
+}
+
+export function describeRequest({ method, path }: { method: string; path: string }): string {
+  return `${method} ${path}`;
+}
+
+/** Whether firedrill may send the request again without being told to. */
+export function isRepeatable({ method }: { method: string }): boolean {
+  return method === "GET" || method === "HEAD" || method === "OPTIONS";
+}

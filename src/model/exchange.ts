@@ -1,0 +1,62 @@
+import { describeDuration } from "./duration.js";
+import type { Json } from "./json.js";
+
+/** In the order sent, names in lower case. A repeated header is repeated here. */
+export type HeaderList = [name: string, value: string][];
+
+export interface Request {
+  method: string;
+  /** With the query. */
+  path: string;
+  headers: HeaderList;
+  body?: Buffer;
+}
+
+export interface Body {
+  /** After decompression. */
+  bytes: Buffer;
+  /** Decoded by the declared charset; unset for a binary body. */
+  text?: string;
+  /** Set when the text is JSON. */
+  json?: Json;
+  /** Why the body cannot be trusted: truncated, corrupt, not the JSON it claims to be, a repeated key. */
+  defect?: string;
+}
+
+export interface Response {
+  status: number;
+  ms: number;
+  headers: HeaderList;
+  body: Body;
+}
+
+export interface NoAnswer {
+  status: null;
+  ms: number;
+  why: "timeout" | "refused" | "reset";
+  detail: string;
+}
+
+export type Answer = Response | NoAnswer;
+
+export interface Exchange {
+  /** When it was sent, on the `performance.now()` clock. */
+  time: number;
+  request: Request;
+  answer: Answer;
+}
+
+export function headerValues(headers: HeaderList, name: string): string[] {
+  return headers.filter(([key]) => key === name).map(([, value]) => value);
+}
+
+/** The kubelet's test. */
+export function passes({ status }: { status: number | null }): boolean {
+  return status !== null && status >= 200 && status < 400;
+}
+
+/** `200`, or what happened in place of an answer. */
+export function describeAnswer(answer: Answer): string {
+  if (answer.status !== null) return String(answer.status);
+  return answer.why === "timeout" ? `no answer in ${describeDuration(answer.ms)}` : `no answer (${answer.detail})`;
+}

@@ -1,0 +1,76 @@
+/** A JSON number that a double would round, kept as its digits. */
+export class ExactNumber {
+  constructor(readonly digits: string) {}
+
+  toString(): string {
+    return this.digits;
+  }
+}
+
+export type Json = null | boolean | number | string | ExactNumber | Json[] | JsonObject;
+
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+/** The keys and indexes that lead from the root of a value to a part of it. */
+export type JsonPath = (string | number)[];
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
+}
+
+export function isNumber(value: unknown): value is number | ExactNumber {
+  return typeof value === "number" || value instanceof ExactNumber;
+}
+
+/** An own member only, so that a key such as `constructor` is missing unless it was sent. */
+export function member(object: JsonObject, key: string): Json | undefined {
+  return Object.hasOwn(object, key) ? object[key] : undefined;
+}
+
+/** One spelling for each numeric value: `1.10`, `1.1` and `11e-1` all give `11e-1`. */
+export function canonicalNumber(number: number | ExactNumber | string): string {
+  const [, sign = "", whole = "", fraction = "", exponent = "0"] =
+    /^\+?(-?)(\d*)\.?(\d*)(?:e(.+))?$/i.exec(String(number)) ?? [];
+  const digits = (whole + fraction).replace(/^0+/, "");
+  let end = digits.length;
+  while (digits[end - 1] === "0") end--;
+  if (end === 0) return "0";
+  return `${sign}${digits.slice(0, end)}e${Number(exponent) - fraction.length + digits.length - end}`;
+}
+
+/** Reads a decimal literal without losing a digit. */
+export function toNumber(literal: string): number | ExactNumber {
+  const double = Number(literal);
+  return Number.isFinite(double) && canonicalNumber(double) === canonicalNumber(literal)
+    ? double
+    : new ExactNumber(literal);
+}
+
+/** Rebuilds a value, replacing each scalar by what `change` returns for it. */
+export function mapLeaves(value: Json, change: (leaf: Json, path: JsonPath) => Json, path: JsonPath = []): Json {
+  if (Array.isArray(value)) return value.map((item, index) => mapLeaves(item, change, [...path, index]));
+  if (!isObject(value)) return change(value, path);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, change, [...path, key])]));
+}
+
+/** The value with doubles only, for libraries that know no `ExactNumber`. */
+export function withDoubles(value: Json): Json {
+  return mapLeaves(value, (leaf) => (leaf instanceof ExactNumber ? Number(leaf.digits) : leaf));
+}
+
+export function stringifyJson(value: Json): string {
+  if (value instanceof ExactNumber) return value.digits;
+  if (Array.isArray(value)) return `[${value.map(stringifyJson).join(",")}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const members = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${stringifyJson(item)}`);
+  return `{${members.join(",")}}`;
+}
+
+/** The path in JSONPath notation: `$.items[0].sku`. */
+export function describePath(path: JsonPath): string {
+  const part = (key: string | number): string =>
+    typeof key === "string" && /^[A-Za-z_]\w*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
+  return `$${path.map(part).join("")}`;
+}

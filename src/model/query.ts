@@ -1,0 +1,23 @@
+/** A table that a query reads without a usable index. */
+export interface Scan {
+  /** Schema-qualified. */
+  table: string;
+  /** The definitions of the indexes that it has. */
+  indexes: string[];
+  /** A `CREATE INDEX` that would serve, where one was found. */
+  suggestion?: string;
+}
+
+/** One shape of statement that the service sent during a step. */
+export interface Query {
+  dependency: string;
+  /** The shape: every value is a `$n`, and the same whatever the values were. */
+  sql: string;
+  /** How often it was sent. */
+  count: number;
+  verdict: "indexed" | "unindexed" | "unknown";
+  /** Not empty when the verdict is `unindexed`. */
+  scans: Scan[];
+  /** Why the verdict is `unknown`. */
+  reason?: string;
+}

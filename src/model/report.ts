@@ -1,0 +1,133 @@
+/** What `--json` prints and the library returns. Fields are only ever added. Every string is already redacted. */
+import type { ExitCode } from "./errors.js";
+import type { RuleId } from "./rules.js";
+
+export interface Finding {
+  rule: RuleId;
+  severity: "error" | "warning";
+  message: string;
+  /** What to do about it. */
+  next: string;
+  /** The id of the scenario. */
+  scenario?: string;
+  dependency?: string;
+  fault?: string;
+  /** Relative to the project's folder. */
+  file?: string;
+  line?: number;
+  /** Lines that start with `- ` (wanted), `+ ` (got) or two spaces. */
+  diff?: string[];
+  /** Evidence, such as the body that the caller got. */
+  detail?: string[];
+  /** The last lines that the service printed. */
+  log?: string[];
+}
+
+/** Worth knowing, and no reason to fail even under `--strict`. */
+export interface Note {
+  message: string;
+  file?: string;
+  line?: number;
+}
+
+export type AnswerSummary = { status: number; ms: number } | { status: null; why: "timeout" | "refused" | "reset" };
+
+/** A message as shown in a report. A long body is cut, and a binary one is described. */
+export interface ShownMessage {
+  headers: [name: string, value: string][];
+  body: string;
+}
+
+/** `ms` counts from the start of the scenario; what the service printed while it started is negative. */
+export type TimelineEvent =
+  | { kind: "log" | "fault" | "heal" | "restart" | "run"; ms: number; text: string; line?: number }
+  | {
+      kind: "exchange";
+      ms: number;
+      /** `GET /orders`. */
+      text: string;
+      line?: number;
+      request: ShownMessage;
+      answer: AnswerSummary;
+      response?: ShownMessage;
+      diff?: string[];
+    };
+
+export interface ScenarioResult {
+  id: string;
+  file: string;
+  line?: number;
+  name: string;
+  status: "passed" | "failed" | "skipped";
+  ms: number;
+  /** Why it was skipped. */
+  reason?: string;
+  timeline: TimelineEvent[];
+}
+
+export interface MatrixCell {
+  dependency: string;
+  fault: string;
+  /** `null` where the probe is not configured or the cell was skipped. */
+  live: AnswerSummary | null;
+  ready: AnswerSummary | null;
+  traffic: (AnswerSummary & { request: string; ok: boolean })[];
+  verdict: "honest" | "warning" | "failed" | "tolerated" | "no effect" | "skipped";
+  /** The id of the scenario, which its findings carry too. */
+  scenario: string;
+  reason?: string;
+}
+
+export interface BudgetResult {
+  scenario: string;
+  name: string;
+  limitMs: number;
+  samplesMs: number[];
+  suggestedLimitMs: number;
+  boundary: "enforced" | "not enforced" | "untested";
+}
+
+/** One operation of the OpenAPI document. Statuses are spelled as there: `200`, `4XX`, `default`. */
+export interface OperationCoverage {
+  operation: string;
+  reached: string[];
+  missed: string[];
+}
+
+export interface ReportError {
+  message: string;
+  file?: string;
+  line?: number;
+  next?: string;
+  log?: string[];
+}
+
+export interface Report {
+  version: 1;
+  command: "verify" | "record" | "audit";
+  ok: boolean;
+  exitCode: ExitCode;
+  /** False when anything was filtered, sharded or skipped. */
+  complete: boolean;
+  error: ReportError | null;
+  ms: number;
+  /** The project's folder within its git repository: `services/api`, or empty at the top or outside one. */
+  folder: string;
+  /** What each dependency was: `{ name: "db", description: "PostgreSQL 15.18, a private instance" }`. */
+  dependencies: { name: string; description: string }[];
+  scenarios: ScenarioResult[];
+  findings: Finding[];
+  notes: Note[];
+  /** From `audit`. */
+  matrix?: MatrixCell[];
+  /** From `verify --budgets`. */
+  budgets?: BudgetResult[];
+  /** With `openapi:` set. */
+  coverage?: OperationCoverage[];
+  /** The drill files that `record` or `audit --record` changed. */
+  written?: string[];
+  /** From `verify --base`: what `--approve` takes, or `null` when nothing was loosened. */
+  digest?: string | null;
+  /** From `verify --shard`. `plan` is the same in all shards of one run; `filtered` is `!complete` but for sharding. */
+  shard?: { index: number; count: number; plan: string; filtered: boolean };
+}

@@ -1,0 +1,165 @@
+export type RuleLevel = "error" | "warning" | "off";
+
+export interface RuleInfo {
+  level: "error" | "warning";
+  /** When it fires. */
+  when: string;
+  /** Why that matters. */
+  why: string;
+  /** The usual fix. */
+  fix: string;
+}
+
+/** Every rule, in the words that findings, reports, the MCP server and the manual share. */
+export const RULES = {
+  mismatch: {
+    level: "error",
+    when: "A response differs from the step's `expect` or `recorded`.",
+    why: "Callers depend on what was pinned.",
+    fix: "Fix the service. If the change is meant, run `firedrill record` and have the new recording reviewed.",
+  },
+  flaky: {
+    level: "error",
+    when: "Two recordings from fresh starts disagree in a way that is not noise.",
+    why: "A drill recorded from either would pass or fail by chance.",
+    fix: "Make the answer repeatable, wait for it with `eventually`, or list the part under `ignore` or `unordered`.",
+  },
+  "ready-lies": {
+    level: "error",
+    when: "Ready passes while real requests fail, or while a critical dependency is down, hung or erroring.",
+    why: "The load balancer keeps sending users to an instance that cannot serve them.",
+    fix: "Make ready use the dependency as requests do, and answer 503 when that fails. `firedrill/health` does this.",
+  },
+  "ready-unnamed": {
+    level: "error",
+    when: "Ready fails, and its body does not name the dependency that failed.",
+    why: "Whoever is paged has to guess what broke.",
+    fix: 'Name it in the body, such as {"db":"unreachable"}. If the body uses another word, list it under `aliases`.',
+  },
+  "ready-slow": {
+    level: "error",
+    when: "Ready gives no answer within `probeTimeout`.",
+    why: "The prober gives up without learning the cause, and waiting probes pile up in the service.",
+    fix: "Run all checks at once under one deadline below `probeTimeout`, and answer 503 when it passes.",
+  },
+  "ready-pooled": {
+    level: "warning",
+    when: "Ready passes while a critical dependency refuses new connections, though requests still work.",
+    why: "Requests start to fail as soon as the pool has to grow or reconnect.",
+    fix: "Besides using the pool, have ready open a new connection at a capped rate.",
+  },
+  "ready-overcautious": {
+    level: "warning",
+    when: "Ready fails for a dependency that is not critical, while requests work.",
+    why: "Every instance leaves the load balancer over something that the service can do without.",
+    fix: "Report that dependency as a warning in a 200.",
+  },
+  "live-coupled": {
+    level: "error",
+    when: "Live fails because a dependency does.",
+    why: "The orchestrator restarts healthy instances, which turns an outage into a restart loop.",
+    fix: "Make live answer without touching any dependency.",
+  },
+  "no-recovery": {
+    level: "error",
+    when: "Ready or a real request still fails `recoverWithin` after the fault ended.",
+    why: "A short outage lasts until somebody restarts the service.",
+    fix: "Reconnect after a lost connection, give every call a timeout, and do not cache a failure for ever.",
+  },
+  crash: {
+    level: "error",
+    when: "The running service exits.",
+    why: "Requests in flight are lost, including those that did not need the dependency.",
+    fix: "Handle the error in the log. In Node, pools and clients need an `error` listener.",
+  },
+  "connection-leak": {
+    level: "warning",
+    when: "Open connections to a dependency grow with every probe.",
+    why: "Probes alone will use up the dependency's connection limit.",
+    fix: "Close or release the probe's connection on every path.",
+  },
+  "dependency-unused": {
+    level: "error",
+    when: "Nothing came through a critical dependency's proxy, a fault reached nothing, or a `needs` does not hold.",
+    why: "A fault that the service never felt proves nothing.",
+    fix: "Give the service the dependency's address through `service.env`, and send a request that uses it.",
+  },
+  "dependency-bypassed": {
+    level: "error",
+    when: "The service holds a connection to the dependency's real address.",
+    why: "Faults do not reach that connection, so the drill tests nothing.",
+    fix: "Find where the real address comes from (a `.env` file, a default) and let `service.env` override it.",
+  },
+  unproven: {
+    level: "warning",
+    when: "A critical dependency is broken by neither the floor nor any drill.",
+    why: "Nobody has seen what the service does without it.",
+    fix: "Set `service.ready`, or add a scenario with a `fault` on it.",
+  },
+  "secret-leak": {
+    level: "error",
+    when: "A response carries a dependency's password or a declared secret.",
+    why: "Anyone who can make that request can read it.",
+    fix: "Send a fixed reason to the caller, and the raw error to the log.",
+  },
+  weakened: {
+    level: "error",
+    when: "The branch removed or loosened something that the base pinned.",
+    why: "A gate that the change itself can loosen stops nothing.",
+    fix: "Put it back and fix the service. If the change is meant, a maintainer approves its digest.",
+  },
+  contract: {
+    level: "error",
+    when: "An exchange breaks the OpenAPI document.",
+    why: "Clients written from the document break on it.",
+    fix: "Make the response fit the document, or document what is new.",
+  },
+  "unindexed-query": {
+    level: "error",
+    when: "A query lost the index it was recorded with, or breaks `queries: indexed`. Other scans and N+1 warn.",
+    why: "It is quick on a test's few rows and reads the whole table in production.",
+    fix: "Add the index or restore the query. List a table that is meant to be scanned under `allowScans`.",
+  },
+  "cold-slow": {
+    level: "error",
+    when: "A probe's first answer from a cold process comes after `probeTimeout`.",
+    why: "Each new instance fails its first probes, though any warm test passes.",
+    fix: "Warm up in the background, and have the probe answer at once with what it knows. A fast 503 is fine.",
+  },
+  "probe-does-work": {
+    level: "warning",
+    when: "Calling a probe writes into `tmp` or runs a `command` dependency.",
+    why: "That work grows with the data, until the probe times out in production.",
+    fix: "Let the probe look at the result (stat a file, read a header), and do the work elsewhere.",
+  },
+  "order-dependent": {
+    level: "error",
+    when: "Under `--cold`, a scenario passes after its neighbours and fails alone.",
+    why: "It passes on state that a first caller would not have.",
+    fix: "Fix the cold path in the service, or let the scenario make what it needs.",
+  },
+  "budget-inside-range": {
+    level: "error",
+    when: "A limit is below the slowest sample. A limit or `maxLatency` under twice that sample warns.",
+    why: "Whether the work finishes in time is a coin flip.",
+    fix: "Raise the limit well above the slowest run, or give the slow part a budget of its own.",
+  },
+  "budget-not-enforced": {
+    level: "error",
+    when: "Forced past its limit, a request does not fail on time as `trips` says. A budget that cannot be forced warns.",
+    why: "The caller waits without bound, or is told the wrong cause.",
+    fix: "Race the work against its limit, cancel it, and answer with the limit that tripped.",
+  },
+  "opaque-error": {
+    level: "warning",
+    when: "A 5xx body is empty, a stock phrase or a stack trace.",
+    why: "The caller cannot tell whether to retry, change the request or call someone.",
+    fix: 'Say what failed and what to do: {"code":"upstream_unavailable","detail":"…","next_step":"Retry in a minute."}',
+  },
+} as const satisfies Record<string, RuleInfo>;
+
+export type RuleId = keyof typeof RULES;
+
+export function isRuleId(id: string): id is RuleId {
+  return Object.hasOwn(RULES, id);
+}

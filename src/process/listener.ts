@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describeDuration } from "../model/duration.js";
+import { type Span, StartError } from "../model/errors.js";
+import type { Child } from "./child.js";
+import { accepts, freePort, isTaken, LOOPBACKS } from "./ports.js";
+
+export interface Listener {
+  child: Child;
+  /** The loopback address on which it accepted. */
+  host: string;
+  port: number;
+}
+
+export interface ListenOptions {
+  /** The subject of error messages: `The service`, `Dependency "db"`. */
+  subject: string;
+  at?: Span;
+  /** A port that the program insists on; a free one otherwise. */
+  port?: number;
+  timeoutMs: number;
+  /** Whether a container engine holds the port for the child, so that it is not among the child's own sockets. */
+  delegated?: boolean;
+  signal?: AbortSignal;
+}
+
+const PORT_ATTEMPTS = 3;
+
+/** Whether the command hands its listening to a container engine. */
+export function usesContainers(command: string): boolean {
+  return /\b(docker|docker-compose|podman|nerdctl|kubectl)\b/.test(command);
+}
+
+/** The address on which `child` itself accepts connections on `port`, if it does yet. No byte is sent. */
+export async function listeningHost(child: Child, port: number, delegated = false): Promise<string | undefined> {
+  for (const host of LOOPBACKS) {
+    if (!(await accepts(host, port))) continue;
+    const sockets = delegated ? undefined : child.sockets();
+    const ours = sockets?.some(({ state, localPort }) => state === "listening" && localPort === port) ?? true;
+    return ours && !child.exit ? host : undefined;
+  }
+  return undefined;
+}
+
+/** Waits until the child listens, ends or runs out of time. */
+export async function waitUntilListening(
+  child: Child,
+  port: number,
+  { timeoutMs, delegated, signal }: Pick<ListenOptions, "timeoutMs" | "delegated" | "signal">,
+): Promise<string | undefined> {
+  const started = performance.now();
+  while (!child.exit && performance.now() - started < timeoutMs) {
+    const host = await listeningHost(child, port, delegated);
+    if (host) return host;
+    await sleep(Math.min(100, 5 + (performance.now() - started) / 30), undefined, { signal });
+  }
+  return undefined;
+}
+
+/** Starts a child that is to listen on a port, and returns once it does. A port lost to a stranger is replaced. */
+export async function startListening(
+  start: (port: number) => Child | Promise<Child>,
+  options: ListenOptions,
+): Promise<Listener> {
+  const { subject, at } = options;
+  if (options.port !== undefined && (await isTaken(options.port))) {
+    throw new StartError(`${subject} needs port ${options.port}, which another process holds.`, {
+      at,
+      next: "Stop that process, or drop `port` and have the service listen on $PORT.",
+    });
+  }
+  for (let attempt = 1; ; attempt++) {
+    const port = options.port ?? (await freePort());
+    const child = await start(port);
+    try {
+      const host = await waitUntilListening(child, port, options);
+      if (host) return { child, host, port };
+      const failure = await whyNotListening(child, port, options);
+      await child.stop();
+      if (options.port !== undefined || attempt === PORT_ATTEMPTS || !(await isTaken(port))) throw failure;
+    } catch (error) {
+      await child.stop();
+      throw error;
+    }
+  }
+}
+
+async function whyNotListening(child: Child, port: number, options: ListenOptions): Promise<StartError> {
+  const { subject, at, timeoutMs } = options;
+  if (child.exit) {
+    const { code, description } = await child.exited;
+    const next =
+      code === 0
+        ? "The command has to stay in the foreground while it serves."
+        : "Read its last lines, and try the command yourself.";
+    return new StartError(`${subject} ${description} before it listened.`, { at, next, log: child.log.tail() });
+  }
+  const other = child.sockets()?.find(({ state, localPort }) => state === "listening" && localPort !== port);
+  const addresses = `127.0.0.1:${port} or [::1]:${port}`;
+  return new StartError(`${subject} did not listen on ${addresses} within ${describeDuration(timeoutMs)}.`, {
+    at,
+    next: other
+      ? `It listens on port ${other.localPort}. Have it read $PORT, or set \`port: ${other.localPort}\`.`
+      : "Have it listen on $PORT. If it is only slow, raise `startTimeout`.",
+    log: child.log.tail(),
+  });
+}

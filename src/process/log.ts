@@ -1,0 +1,40 @@
+import type { Readable } from "node:stream";
+
+export interface LogLine {
+  /** On the `performance.now()` clock. */
+  time: number;
+  text: string;
+}
+
+const KEPT_LINES = 1000;
+const LINE_LENGTH = 4000;
+
+/** The latest lines of a process's output, in bounded memory. */
+export class Log {
+  #lines: LogLine[] = [];
+
+  follow(stream: Readable): void {
+    let partial = "";
+    stream.setEncoding("utf8");
+    stream.on("data", (chunk: string) => {
+      const lines = (partial + chunk).split(/\r?\n/);
+      partial = (lines.pop() ?? "").slice(0, LINE_LENGTH);
+      for (const line of lines) this.#add(line);
+    });
+    stream.on("close", () => this.#add(partial));
+  }
+
+  since(time: number): LogLine[] {
+    return this.#lines.slice(this.#lines.findLastIndex((line) => line.time < time) + 1);
+  }
+
+  tail(count = 20): string[] {
+    return this.#lines.slice(-count).map((line) => line.text);
+  }
+
+  #add(text: string): void {
+    if (text.trim() === "") return;
+    this.#lines.push({ time: performance.now(), text: text.slice(0, LINE_LENGTH) });
+    if (this.#lines.length > 2 * KEPT_LINES) this.#lines = this.#lines.slice(-KEPT_LINES);
+  }
+}

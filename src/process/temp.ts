@@ -1,0 +1,14 @@
+import { mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { tempRoot } from "./reaper.js";
+
+/** An empty folder that only its owner can read. It is gone when this process is, at the latest. */
+export function makeTempFolder(prefix = "tmp"): string {
+  return mkdtempSync(join(tempRoot(), `${prefix}-`));
+}
+
+/** Removes a folder from `makeTempFolder`. What resists is left to the reaper. */
+export async function removeTempFolder(folder: string): Promise<void> {
+  await rm(folder, { recursive: true, force: true, maxRetries: 2 }).catch(() => {});
+}
