@@ -1,0 +1,45 @@
+import { cancellable, ignore } from "../abort.js";
+import type { Check } from "../check.js";
+import { type DatabaseOptions, databaseCheck, expectDatabaseOptions } from "./database.js";
+
+const PING = { ping: 1 };
+/** Matches nothing and creates nothing. A secondary refuses it and a locked server stalls it; both answer a ping. */
+const WRITE = { update: "health", updates: [{ q: { _id: "never-stored" }, u: { $set: { stored: true } } }] };
+
+interface Reply {
+  writeErrors?: { errmsg: string }[];
+}
+
+interface Client {
+  db(): { command(command: object, options: { signal: AbortSignal }): Promise<Reply> };
+  close(): Promise<void>;
+}
+
+interface MongodbOptions extends DatabaseOptions<Client> {
+  /** The app's `MongoClient`. The check uses the database named in its URL. */
+  client: Client;
+}
+
+/**
+ * Checks MongoDB through its official driver.
+ *
+ *     mongodbCheck({ client, connect: () => new MongoClient(url) })
+ */
+export function mongodbCheck(options: MongodbOptions): Check {
+  expectDatabaseOptions("mongodbCheck", options, "client");
+  const { client, connect, writable = true } = options;
+
+  async function ask(target: Client, signal: AbortSignal): Promise<void> {
+    const reply = await target.db().command(writable ? WRITE : PING, { signal });
+    // The command can succeed while the write in it fails.
+    if (reply.writeErrors?.[0]) throw new Error(reply.writeErrors[0].errmsg);
+  }
+
+  return databaseCheck(connect, {
+    shared: (signal) => ask(client, signal),
+    async fresh(made, signal) {
+      const close = (): Promise<void> => made.close().catch(ignore);
+      await cancellable(signal, close, () => ask(made, signal).finally(close));
+    },
+  });
+}
