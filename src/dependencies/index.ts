@@ -1,0 +1,8 @@
+import type { DependencyType } from "./dependency.js";
+import { tcp } from "./tcp/index.js";
+
+export const DEPENDENCY_TYPES: DependencyType[] = [tcp];
+
+export function dependencyType(name: string): DependencyType | undefined {
+  return DEPENDENCY_TYPES.find((type) => type.name === name);
+}

@@ -1,0 +1,48 @@
+/**
+ * How a dependency type takes part in a relayed connection.
+ *
+ *     service ──▶ session.fromClient ──▶ wire.toServer ──▶ server
+ *     service ◀── wire.toClient ◀── session.fromServer ◀── server
+ *
+ * The relay itself delivers `down`, `hang` and `slow`. A session delivers `read-only` and `error`.
+ */
+import type { Socket } from "node:net";
+import type { Fault } from "../model/fault.js";
+
+export interface Protocol {
+  /** Called for each connection that is relayed. Without it, bytes pass untouched. */
+  session?(wire: Wire): Session;
+  /**
+   * Turns a new connection away under `reject-new`; the proxy handles the socket's errors and destroys it in the end.
+   * Without it, the listener closes instead.
+   */
+  refuse?(client: Socket, undeliverable: (reason: string) => void): void;
+}
+
+/** A session's hold on its connection. Every call is safe at any time, also after the connection has closed. */
+export interface Wire {
+  /** The fault in force. */
+  readonly fault: Fault | undefined;
+  toServer(bytes: Buffer): void;
+  toClient(bytes: Buffer): void;
+  /** Closes the connection once the client has been sent what is queued for it. */
+  end(): void;
+  /** Closes the connection at once, with a TCP reset. */
+  reset(): void;
+  /** Says that the fault in force cannot be applied to this connection. */
+  undeliverable(reason: string): void;
+}
+
+/**
+ * Nothing is relayed but what a session writes to its wire. It may keep a chunk, which is never reused.
+ * While a returned promise is pending, that side is not read. A session that throws has its connection reset.
+ */
+export interface Session {
+  fromClient(chunk: Buffer): void | Promise<void>;
+  fromServer(chunk: Buffer): void | Promise<void>;
+  /** That side will send no more. Its FIN is passed on next, so this is the moment to flush half a message. */
+  ended?(side: "client" | "server"): void | Promise<void>;
+  /** `wire.fault` has changed. Under `hang` the session still hears the server, but not the client. */
+  faultChanged?(): void;
+  closed?(): void;
+}

@@ -1,0 +1,108 @@
+import type { Socket } from "node:net";
+import type { Fault } from "../model/fault.js";
+import { Link } from "./link.js";
+import { HeldPort, PROXY_HOST } from "./port.js";
+import type { Protocol } from "./protocol.js";
+import { dial, reset, type Upstream } from "./sockets.js";
+
+export interface ProxyUsage {
+  connections: number;
+  open: number;
+  /** Connections that were open when a fault began, or were made during one. */
+  faultHits: number;
+  undeliverable?: string;
+}
+
+/** A loopback relay to one server, whose faults can be switched on live connections. */
+export class FaultProxy {
+  readonly host = PROXY_HOST;
+  readonly #port = new HeldPort();
+  /** Every client, with its link unless it is being turned away. */
+  readonly #clients = new Map<Socket, Link | undefined>();
+  readonly #servers = new Set<Socket>();
+  #fault: Fault | undefined;
+  #connections = 0;
+  #faultHits = 0;
+  #undeliverable: string | undefined;
+  /** Changes are made one after another, because opening the listener takes a turn of the event loop. */
+  #changes: Promise<void> = Promise.resolve();
+  #closed = false;
+
+  private constructor(
+    private readonly upstream: Upstream,
+    private readonly protocol: Protocol,
+  ) {}
+
+  static async start(upstream: Upstream, protocol: Protocol = {}): Promise<FaultProxy> {
+    const proxy = new FaultProxy(upstream, protocol);
+    await proxy.#port.take((client) => proxy.#accept(client));
+    return proxy;
+  }
+
+  get port(): number {
+    return this.#port.number;
+  }
+
+  /** Replaces the fault in force; `undefined` heals. Never waits on a connection. */
+  setFault(fault: Fault | undefined): Promise<void> {
+    return this.#inTurn(async () => {
+      if (this.#closed) return;
+      this.#fault = fault;
+      if (fault) {
+        this.#undeliverable = undefined;
+        this.#faultHits += this.#open();
+      }
+      const refusing = fault?.kind === "down" || (fault?.kind === "reject-new" && !this.protocol.refuse);
+      if (refusing) this.#port.refuse();
+      for (const [client, link] of this.#clients) {
+        if (link) link.setFault(fault);
+        else if (fault?.kind === "down") reset(client);
+      }
+      if (!refusing) await this.#port.listen();
+    });
+  }
+
+  usage(): ProxyUsage {
+    const counts = { connections: this.#connections, open: this.#open(), faultHits: this.#faultHits };
+    return this.#undeliverable === undefined ? counts : { ...counts, undeliverable: this.#undeliverable };
+  }
+
+  close(): Promise<void> {
+    return this.#inTurn(async () => {
+      this.#closed = true;
+      this.#port.release();
+      for (const client of this.#clients.keys()) reset(client);
+      for (const server of this.#servers) server.destroy();
+    });
+  }
+
+  #inTurn(change: () => Promise<void>): Promise<void> {
+    const done = this.#changes.then(change);
+    this.#changes = done.catch(() => {});
+    return done;
+  }
+
+  /** A client that has sent its FIN is done with the connection, even if `hang` keeps ours from it. */
+  #open(): number {
+    return [...this.#clients.keys()].filter((client) => client.readable).length;
+  }
+
+  #accept(client: Socket): void {
+    this.#connections++;
+    if (this.#fault) this.#faultHits++;
+    client.on("error", () => {}).on("close", () => this.#clients.delete(client));
+    const undeliverable = (reason: string): void => {
+      this.#undeliverable = reason;
+    };
+    if (this.#fault?.kind === "reject-new") {
+      this.#clients.set(client, undefined);
+      client.on("end", () => client.end());
+      this.protocol.refuse?.(client, undeliverable);
+      client.resume();
+      return;
+    }
+    const server = dial(this.upstream);
+    this.#servers.add(server.on("close", () => this.#servers.delete(server)));
+    this.#clients.set(client, new Link(client, server, { fault: this.#fault, protocol: this.protocol, undeliverable }));
+  }
+}
