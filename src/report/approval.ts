@@ -1,0 +1,19 @@
+import type { Report } from "../model/report.js";
+
+export interface Approval {
+  digest: string;
+  /** False once `--approve` has accepted the digest. */
+  pending: boolean;
+  text: string;
+}
+
+/** What to say about a branch that loosens its base; nothing when it does not. */
+export function approvalOf({ digest, findings }: Report): Approval | undefined {
+  if (!digest) return undefined;
+  const pending = findings.some(({ rule }) => rule === "weakened");
+  const text = pending
+    ? "This branch loosens what its base pinned. If that is meant, a maintainer approves exactly this change, " +
+      "from outside the branch. Any further loosening changes the digest."
+    : "This branch loosens what its base pinned, and that change is approved.";
+  return { digest, pending, text };
+}

@@ -1,0 +1,65 @@
+import type { Report, ReportError } from "../model/report.js";
+import { plural, shorten } from "../model/text.js";
+import { approvalOf } from "./approval.js";
+import { type Cause, causesOf, diffOf, faultsOf } from "./causes.js";
+import { placeOf } from "./describe.js";
+import { printable, printableLog } from "./printable.js";
+import { verdictOf } from "./verdict.js";
+
+const MAX_LENGTH = 2000;
+
+/** Room for the line that counts what was left out. */
+const RESERVED = 80;
+
+const WEAKENED = "Put back what was loosened and fix the service. Only a maintainer can approve a loosening.";
+
+function line(text: string, length: number): string {
+  return printable(shorten(text, length));
+}
+
+function entry(what: string, where: (string | undefined)[], evidence: string[], next: string | undefined): string {
+  const context = where.filter(Boolean).join(", ");
+  return [
+    `- ${line(what, 300)}`,
+    ...(context ? [`  ${line(context, 160)}`] : []),
+    ...evidence.map((text) => `  | ${line(text, 120)}`),
+    ...(next ? [`  Next: ${line(next, 240)}`] : []),
+  ].join("\n");
+}
+
+function causeEntry(cause: Cause): string {
+  const { rule, severity, message, next, detail = [], log = [] } = cause.finding;
+  const [place, faults] = [placeOf(cause.finding), faultsOf(cause)];
+  const changed = diffOf(cause).filter((text) => /^[-+]/.test(text));
+  const evidence = [changed, detail, printableLog(log).slice(-4)].find((lines) => lines.length > 0) ?? [];
+  return entry(
+    `${rule}${severity === "warning" ? " (warning)" : ""}: ${message}`,
+    [place && `at ${place}`, faults && `under ${faults}`],
+    evidence.slice(0, 4),
+    next,
+  );
+}
+
+function errorEntry(error: ReportError): string {
+  const place = placeOf(error);
+  return entry(error.message, [place && `at ${place}`], printableLog(error.log ?? []).slice(-6), error.next);
+}
+
+/** What failed, where and what to do, in at most 2,000 characters of plain text: an account for a coding agent. */
+export function renderBrief(report: Report): string {
+  const { word, summary } = verdictOf(report);
+  const head = `firedrill ${report.command}: ${word}.${summary && ` ${summary}`}`;
+  const tail = approvalOf(report)?.pending ? [WEAKENED] : [];
+  const entries = [...(report.error ? [errorEntry(report.error)] : []), ...causesOf(report).map(causeEntry)];
+
+  let room = MAX_LENGTH - RESERVED - [head, ...tail].join("\n").length;
+  const shown: string[] = [];
+  for (const text of entries) {
+    if (text.length >= room && shown.length > 0) break;
+    shown.push(shorten(text, room - 1));
+    room -= text.length + 1;
+  }
+  const left = entries.length - shown.length;
+  const more = left > 0 ? [`${plural(left, "more finding")}: run \`firedrill ${report.command}\` to see all.`] : [];
+  return [head, ...shown, ...more, ...tail].join("\n");
+}

@@ -1,0 +1,74 @@
+import type { Finding, Report } from "../model/report.js";
+import type { RuleId } from "../model/rules.js";
+import { placeOf } from "./describe.js";
+import { groupBy, unique } from "./group.js";
+
+/** Findings that one fix will clear. Formats for people show these; formats for programs keep every finding. */
+export interface Cause {
+  /** The finding that speaks for the rest. */
+  finding: Finding;
+  /** Every fault under which it was seen. */
+  faults: string[];
+  /** The other `file:line` at which it was seen. */
+  elsewhere: string[];
+  /** The mismatches that follow from it. */
+  symptoms: Finding[];
+}
+
+/** These judge one response, query or edit. Two of them are one cause only when they say the same. */
+const JUDGED_SINGLY: readonly RuleId[] = [
+  "mismatch",
+  "flaky",
+  "contract",
+  "weakened",
+  "unindexed-query",
+  "secret-leak",
+];
+
+/** A scenario in which one of these fires goes on to miss its own expectations. */
+const EXPLAINS_MISMATCH: readonly RuleId[] = ["ready-lies", "ready-unnamed", "crash"];
+
+function keyOf({ rule, severity, dependency, message, diff }: Finding): string {
+  const singly = dependency === undefined || JUDGED_SINGLY.includes(rule);
+  return JSON.stringify([rule, severity, dependency, ...(singly ? [message, diff] : [])]);
+}
+
+/** The errors, then the warnings, each in the order in which they were found. */
+export function causesOf({ findings }: Pick<Report, "findings">): Cause[] {
+  // Only an error explains a mismatch: folded into a warning, a failure would look like advice.
+  const explanations = groupBy(
+    findings.filter(
+      ({ rule, severity, scenario }) => scenario && severity === "error" && EXPLAINS_MISMATCH.includes(rule),
+    ),
+    ({ scenario }) => scenario ?? "",
+  );
+  const causeOf = (finding: Finding): Finding =>
+    (finding.rule === "mismatch" && explanations.get(finding.scenario ?? "")?.[0]) || finding;
+
+  const causes = [...groupBy(findings, (finding) => keyOf(causeOf(finding))).values()].map((group): Cause => {
+    const own = group.filter((finding) => causeOf(finding) === finding);
+    const symptoms = group.filter((finding) => causeOf(finding) !== finding);
+    // One with a symptom sits in a drill that someone wrote, which says more than the generated floor.
+    const finding = causeOf(symptoms[0] ?? group[0]);
+    return {
+      finding,
+      faults: unique(own.flatMap(({ fault }) => fault ?? [])),
+      elsewhere: unique([...own, ...symptoms].flatMap((each) => placeOf(each) ?? [])).filter(
+        (place) => place !== placeOf(finding),
+      ),
+      symptoms,
+    };
+  });
+  return causes.toSorted((a, b) => Number(a.finding.severity !== "error") - Number(b.finding.severity !== "error"));
+}
+
+/** The cause's own diff, or else that of its first symptom. */
+export function diffOf({ finding, symptoms }: Cause): string[] {
+  return [finding, ...symptoms].find(({ diff }) => diff?.length)?.diff ?? [];
+}
+
+/** `db: down, hang`, or nothing when no fault was on. */
+export function faultsOf({ finding, faults }: Cause): string | undefined {
+  if (faults.length === 0) return undefined;
+  return `${finding.dependency === undefined ? "" : `${finding.dependency}: `}${faults.join(", ")}`;
+}

@@ -1,0 +1,52 @@
+import type { MatrixCell, Report } from "../../model/report.js";
+import { MARKS, type MatrixColumn, matrixColumns, VERDICT_TONES } from "../describe.js";
+import { groupBy, unique } from "../group.js";
+import { align, type Pen, widthOf } from "./pen.js";
+
+function answerText(column: MatrixColumn, cell: MatrixCell, pen: Pen): string {
+  const answer = column.answer(cell);
+  if (!answer) return pen.paint("·", "quiet");
+  // Red is kept for verdicts: under a fault, a failing answer is often the right one.
+  return pen.paint(answer.text, answer.ok ? "plain" : "warn");
+}
+
+function verdictText(cell: MatrixCell, { findings }: Report, pen: Pen): string {
+  const tone = VERDICT_TONES[cell.verdict];
+  const rules = unique(findings.filter(({ scenario }) => scenario === cell.scenario).map(({ rule }) => rule));
+  const blamed = rules.length > 0 && (tone === "bad" || tone === "warn");
+  return pen.paint(`${MARKS[tone]} ${blamed ? rules.join(", ") : cell.verdict}`, tone);
+}
+
+/** The audit: a row for each dependency and fault. Where requests' names do not fit, they move to a key below. */
+export function matrixBlock(report: Report, pen: Pen): string[] {
+  const { matrix = [] } = report;
+  if (matrix.length === 0) return [];
+  const columns = matrixColumns(matrix);
+  const rows = [...groupBy(matrix, ({ dependency }) => dependency).values()].flatMap((cells) =>
+    cells.map((cell, index) => [
+      pen.paint(index === 0 ? cell.dependency : "", "bold"),
+      pen.paint(cell.fault),
+      ...columns.map((column) => answerText(column, cell, pen)),
+      verdictText(cell, report, pen),
+    ]),
+  );
+  const table = (titles: string[]): string[] =>
+    align([["", "fault", ...titles, "verdict"].map((title) => pen.paint(title, "quiet")), ...rows]);
+
+  const titles = columns.map(({ title }) => title);
+  const full = table(titles);
+  const roomForVerdict = 12;
+  const fits = widthOf(full[0] ?? "") + roomForVerdict <= pen.width;
+  const probes = titles.filter((title) => title === "live" || title === "ready");
+  const requests = titles.slice(probes.length);
+  const key = requests.map((title, index) => `  ${pen.paint(`[${index + 1}] ${title}`, "quiet")}`);
+  const reasons = matrix.flatMap(({ dependency, fault, verdict, reason }) =>
+    reason ? pen.wrap("  ", `${dependency} ${fault}, ${verdict}: ${reason}`, "quiet") : [],
+  );
+  const below = [...(fits ? [] : key), ...reasons];
+  return [
+    pen.paint("Audit", "bold"),
+    ...(fits ? full : table([...probes, ...requests.map((_, index) => `[${index + 1}]`)])),
+    ...(below.length > 0 ? ["", ...below] : []),
+  ];
+}

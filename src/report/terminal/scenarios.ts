@@ -1,0 +1,28 @@
+import { describeDuration } from "../../model/duration.js";
+import type { Report, ScenarioResult } from "../../model/report.js";
+import { MARKS, STATUS_TONES } from "../describe.js";
+import { groupBy } from "../group.js";
+import type { Pen } from "./pen.js";
+
+function scenarioLines({ name, status, ms, reason }: ScenarioResult, pen: Pen): string[] {
+  const tone = STATUS_TONES[status];
+  if (status === "skipped") {
+    const skipped = `skipped${reason ? `: ${reason}` : ""}`;
+    return [`  ${pen.paint(MARKS.quiet, tone)} ${pen.paint(name)}`, ...pen.wrap("    ", skipped, tone)];
+  }
+  const title = pen.paint(name, status === "failed" ? tone : "plain");
+  return [`  ${pen.paint(MARKS[tone], tone)} ${title}  ${pen.paint(describeDuration(ms), "quiet")}`];
+}
+
+/** One block for each file. The cells of an audit are left to the matrix. */
+export function scenarioBlocks({ scenarios, matrix = [] }: Report, pen: Pen): string[][] {
+  const inMatrix = new Set(matrix.map(({ scenario }) => scenario));
+  const files = groupBy(
+    scenarios.filter(({ id }) => !inMatrix.has(id)),
+    ({ file }) => file,
+  );
+  return [...files].map(([file, group]) => [
+    pen.paint(file, "bold"),
+    ...group.flatMap((scenario) => scenarioLines(scenario, pen)),
+  ]);
+}
