@@ -19,7 +19,8 @@ const REASONS: [reason: string, pattern: RegExp][] = [
   ["denied", /\b(28000|28P01|42501|EACCES|NOAUTH|NOPERM|WRONGPASS|Unauthorized)\b|ACCESS_DENIED|AuthenticationFailed/],
   ["unreachable", /\bE(CONN[A-Z]+|PIPE|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)\b|\b57P0[123]\b|\bLOADING\b/],
   ["timeout", /time(d )?out/i],
-  ["unreachable", /(connection|socket|client)[ _](is )?(closed|lost|terminated)|MongoNetwork|ER_CONNECTION_KILLED/i],
+  ["unreachable", /(connection|socket|client)[ _](is )?(closed|lost|terminated)/i],
+  ["unreachable", /MongoNetwork|ER_CONNECTION_KILLED|Stream isn't writeable/],
 ];
 
 /** How far to follow `cause`, which may form a loop. */

@@ -12,6 +12,7 @@ interface Reply {
 
 interface Client {
   db(): { command(command: object, options: { signal: AbortSignal }): Promise<Reply> };
+  connect(): Promise<unknown>;
   close(): Promise<void>;
 }
 
@@ -23,7 +24,7 @@ interface MongodbOptions extends DatabaseOptions<Client> {
 /**
  * Checks MongoDB through its official driver.
  *
- *     mongodbCheck({ client, connect: () => new MongoClient(url) })
+ *     mongodbCheck({ client, connect: () => new MongoClient(url, { connectTimeoutMS: 1000 }) })
  */
 export function mongodbCheck(options: MongodbOptions): Check {
   expectDatabaseOptions("mongodbCheck", options, "client");
@@ -39,7 +40,13 @@ export function mongodbCheck(options: MongodbOptions): Check {
     shared: (signal) => ask(client, signal),
     async fresh(made, signal) {
       const close = (): Promise<void> => made.close().catch(ignore);
-      await cancellable(signal, close, () => ask(made, signal).finally(close));
+      try {
+        // Closing a client leaves a hung handshake's socket open. Waiting it out keeps it within the backlog's limit.
+        await made.connect();
+        await cancellable(signal, close, () => ask(made, signal));
+      } finally {
+        await close();
+      }
     },
   });
 }
