@@ -1,0 +1,28 @@
+import { describePath } from "../model/json.js";
+import { plural } from "../model/text.js";
+import type { Part } from "./part.js";
+import type { Problem } from "./schema/problem.js";
+
+/** One way in which a request or a response departs from the document, before its line is looked up. */
+export interface Breach {
+  text: string;
+  at: Part;
+  warning?: boolean;
+  next?: string;
+}
+
+/** Names each problem's field. A field that is wrong in every item of a list is reported once. */
+export function toBreaches(problems: Problem[], name: (path: string) => string): Breach[] {
+  const groups = new Map<string, { first: Problem; paths: Set<string> }>();
+  for (const problem of problems) {
+    const field = problem.path.map((key) => (typeof key === "number" ? 0 : key));
+    const key = JSON.stringify([field, problem.at.source.file, problem.at.path, problem.warning]);
+    const group = groups.get(key) ?? { first: problem, paths: new Set() };
+    groups.set(key, group);
+    group.paths.add(describePath(problem.path));
+  }
+  return [...groups.values()].map(({ first: { path, text, at, warning, next }, paths }) => {
+    const more = paths.size > 1 ? ` (and in ${plural(paths.size - 1, "more item")})` : "";
+    return { text: `${name(describePath(path))} ${text}${more}`, at, warning, next };
+  });
+}

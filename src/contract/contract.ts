@@ -1,0 +1,109 @@
+import type { Span } from "../model/errors.js";
+import { type Exchange, headerValues, type Request, type Response } from "../model/exchange.js";
+import type { OperationCoverage } from "../model/report.js";
+import type { Breach } from "./breach.js";
+import { listOperations, type Operation, responseFor, responsesOf } from "./operation.js";
+import type { Part } from "./part.js";
+import { checkRequest } from "./request.js";
+import { checkResponse } from "./response.js";
+import { type Route, Router } from "./router.js";
+
+/** One way in which an exchange breaks the document. */
+export interface Violation {
+  /** Names the operation, the status and the field. */
+  message: string;
+  severity: "error" | "warning";
+  /** The line of the document that is broken. */
+  at: Span;
+  next?: string;
+}
+
+/** An OpenAPI document, ready to judge exchanges. */
+export class Contract {
+  readonly operations: Operation[];
+  readonly #router: Router;
+  readonly #reached = new Map<Operation, Set<string>>();
+
+  constructor(readonly root: Part) {
+    this.operations = listOperations(root);
+    this.#router = new Router(this.operations);
+  }
+
+  /** Whether the document has an operation for the request. */
+  documents({ method, path }: { method: string; path: string }): boolean {
+    return this.#router.find(method, path) !== undefined;
+  }
+
+  /** Judges an exchange and counts it as coverage. Throws a `UsageError` if it reaches a schema that is not valid. */
+  check({ request, answer }: Exchange): Violation[] {
+    if (answer.status === null) return [];
+    const route = this.#router.find(request.method, request.path);
+    const breaches = route ? this.#checkRoute(route, request, answer) : this.#checkUnknown(request, answer);
+    return breaches.map(({ text, at, warning, next }) => ({
+      message: `${text}.`,
+      severity: warning ? "warning" : "error",
+      at: at.span,
+      ...(next && { next }),
+    }));
+  }
+
+  /** For each operation, the statuses that the exchanges checked so far have reached and missed. */
+  coverage(): OperationCoverage[] {
+    return this.operations.map((operation) => {
+      const statuses = responsesOf(operation).map(({ key }) => key);
+      const seen = this.#reached.get(operation);
+      return {
+        operation: operation.name,
+        reached: statuses.filter((status) => seen?.has(status)),
+        missed: statuses.filter((status) => !seen?.has(status)),
+      };
+    });
+  }
+
+  #checkUnknown({ method, path, headers }: Request, { status }: Response): Breach[] {
+    const preflight = method === "OPTIONS" && headerValues(headers, "access-control-request-method").length > 0;
+    if (preflight || (status >= 400 && status < 500)) return [];
+    const text = `${method} ${path.split("?")[0]} answered ${status}, but the document has no such operation`;
+    return [{ text, at: this.root.get("paths"), next: "Add the operation to the document, or remove the route." }];
+  }
+
+  #checkRoute(route: Route, request: Request, response: Response): Breach[] {
+    const { operation } = route;
+    const { status } = response;
+    const lead = (words: string, breach: Breach): Breach => ({
+      ...breach,
+      text: `${operation.name} answered ${status}${words} ${breach.text}`,
+    });
+    // A drill may send an invalid request on purpose. It is a finding only when the service goes along with it.
+    const accepted = status < 400;
+    if (!route.prefixed && status === 404) return [];
+    const breaches = (accepted ? checkRequest(route, request) : []).map((breach) =>
+      lead(" to a request that the document forbids:", {
+        next: "Make the service refuse the request, or correct the drill or the document.",
+        ...breach,
+      }),
+    );
+    if (!route.prefixed) {
+      const at = this.root.get(this.root.document.version === "2.0" ? "basePath" : "servers");
+      const next = "If a gateway strips the prefix, add `- url: /` to servers.";
+      breaches.push(lead("", { text: `without the prefix ${operation.prefixes[0]}`, at, warning: true, next }));
+    }
+
+    const documented = responseFor(operation, status);
+    if (documented) {
+      if (request.method === operation.method) {
+        this.#reached.set(operation, (this.#reached.get(operation) ?? new Set<string>()).add(documented.key));
+      }
+      return [
+        ...breaches,
+        ...checkResponse(operation, documented, request.method, response).map((one) => lead(":", one)),
+      ];
+    }
+    const listed = responsesOf(operation).map(({ key }) => key);
+    // From 3.1 on, an operation may leave its responses unsaid.
+    if (listed.length === 0) return breaches;
+    const text = `but the document lists only ${listed.join(", ")}`;
+    const next = `Add ${status} to the operation's responses, or answer with a status that is there.`;
+    return [...breaches, lead(",", { text, at: operation.part.get("responses"), next })];
+  }
+}

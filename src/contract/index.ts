@@ -1,0 +1,13 @@
+import type { ReadFile } from "../model/config.js";
+import type { Contract } from "./contract.js";
+
+export type { Contract, Violation } from "./contract.js";
+
+/**
+ * Reads an OpenAPI 2.0, 3.0 or 3.1 document. Every file comes through `read`, and nothing is fetched. A bad document
+ * is a `UsageError` with its file and line. The parser and the validator load on the first call.
+ */
+export async function loadContract(file: string, read: ReadFile): Promise<Contract> {
+  const [{ Contract }, { openDocument }] = await Promise.all([import("./contract.js"), import("./document.js")]);
+  return new Contract(openDocument(file, read));
+}

@@ -1,0 +1,43 @@
+import { headerValues, type Response } from "../model/exchange.js";
+import { withDoubles } from "../model/json.js";
+import { type Breach, toBreaches } from "./breach.js";
+import { checkField } from "./fields.js";
+import { contentOf, headersOf, isJsonType, mediaFor, mediaType, type Operation } from "./operation.js";
+import type { Part } from "./part.js";
+import { conjuncts, typesOf } from "./schema/keywords.js";
+import { validate } from "./schema/validate.js";
+
+/** Holds a response against `documented`, the entry for its status. */
+export function checkResponse(operation: Operation, documented: Part, method: string, response: Response): Breach[] {
+  const headers = headersOf(documented).flatMap((field) =>
+    checkField(field, headerValues(response.headers, field.name), "response"),
+  );
+  const bodiless = method === "HEAD" || response.status === 204 || response.status === 304;
+  return bodiless ? headers : [...headers, ...checkBody(operation, documented, response)];
+}
+
+function checkBody(operation: Operation, documented: Part, { headers, body }: Response): Breach[] {
+  const content = contentOf(operation, documented);
+  const [first] = content;
+  if (!first) return [];
+  const type = mediaType(headerValues(headers, "content-type")[0] ?? "");
+  const media = mediaFor(content, type);
+  if (!media) {
+    const listed = content.map((one) => one.type).join(" or ");
+    const got = type ? `the content type is ${type}` : body.bytes.length ? "it has no content type" : "it has no body";
+    return [{ text: `${got}, but the document promises ${listed}`, at: first.part }];
+  }
+
+  const { schema } = media;
+  const types = conjuncts(schema).flatMap((one) => typesOf(one) ?? []);
+  // Under a range, a schema of an object or an array still promises JSON.
+  const structured = media.type.includes("*") && (types.includes("object") || types.includes("array"));
+  const wantsJson = isJsonType(type) || (structured && !type.endsWith("xml"));
+  if (wantsJson && (body.json === undefined || body.defect)) {
+    const text = body.bytes.length === 0 ? "the body is empty" : `the body is not sound JSON`;
+    return [{ text: body.defect ? `${text} (${body.defect})` : text, at: media.part }];
+  }
+  if (!wantsJson && (body.text === undefined || !types.includes("string"))) return [];
+  const data = wantsJson ? withDoubles(body.json ?? null) : body.text;
+  return toBreaches(validate(schema, data, "response"), (path) => (path === "$" ? "the body" : path));
+}

@@ -1,0 +1,24 @@
+import type { JsonPath } from "../../model/json.js";
+import type { Part } from "../part.js";
+import type { Direction } from "./keywords.js";
+import type { Problem } from "./problem.js";
+
+export interface Outcome {
+  problems: Problem[];
+  /** The keys or indexes that some schema spoke for, as `unevaluatedProperties` and `unevaluatedItems` need. */
+  evaluated: Set<string | number>;
+}
+
+/** One schema being held against one value. Each family of keywords adds to the outcome. */
+export interface Visit extends Outcome {
+  schema: Part;
+  data: unknown;
+  path: JsonPath;
+  direction: Direction;
+  /** Holds the same value against another schema, and keeps nothing. */
+  attempt(schema: Part): Outcome;
+  /** Makes the outcome of an attempt part of this one. */
+  adopt(outcome: Outcome): void;
+  /** Holds a member of the value against a schema, and keeps nothing. */
+  inspect(schema: Part, key: string | number, value: unknown): Problem[];
+}
