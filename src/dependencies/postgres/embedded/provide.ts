@@ -1,0 +1,84 @@
+import { statSync } from "node:fs";
+import { cp } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { assetPath } from "../../../model/asset.js";
+import type { DependencyConfig } from "../../../model/config.js";
+import { StartError } from "../../../model/errors.js";
+import { Child, type Command, runToEnd } from "../../../process/child.js";
+import { startListening } from "../../../process/listener.js";
+import { makeTempFolder, removeTempFolder } from "../../../process/temp.js";
+import type { Instance, ProvideContext, Provider } from "../../dependency.js";
+import { frontOrClose } from "../../network/server.js";
+import { listenOptions } from "../../network/started.js";
+import { fillCluster } from "../cache.js";
+import { loginTo, makePassword } from "../login.js";
+import { postgresType } from "../network.js";
+
+/** Each instance is a process of some hundreds of megabytes. */
+const CAPACITY = 2;
+
+/** For a clean shutdown, after which the data folder can be copied. */
+const SEED_GRACE_MS = 30_000;
+
+/** V8's optimising compiler costs more time and memory on this much WebAssembly than a short run wins back. */
+const NODE_FLAGS = ["--liftoff-only"];
+
+function pgliteBuild(): string {
+  const entry = createRequire(import.meta.url).resolve("@electric-sql/pglite");
+  const sizes = ["pglite.wasm", "pglite.data"].map((name) => statSync(join(dirname(entry), name)).size);
+  return `PGlite ${sizes.join(" ")}`;
+}
+
+function program(): Command {
+  return [process.execPath, ...NODE_FLAGS, assetPath("dependencies/postgres/embedded/server.main.js")];
+}
+
+/** PGlite, in a process and on a data folder of its own for each instance. */
+export async function provideEmbedded(config: DependencyConfig, context: ProvideContext): Promise<Provider> {
+  const type = postgresType(config, context);
+  const password = makePassword();
+  const template = makeTempFolder();
+
+  const initialise = async (): Promise<void> => {
+    const options = { cwd: template, env: {}, timeoutMs: context.startTimeout, signal: context.signal };
+    const { code, description, log } = await runToEnd(program(), options);
+    if (code === 0) return;
+    throw new StartError(`Dependency "${config.name}" could not be set up: PGlite ${description}.`, {
+      at: config.at,
+      next: "Read its last lines. With a PostgreSQL server installed, firedrill uses that instead.",
+      log,
+    });
+  };
+  const serve = async (folder: string, stop: (child: Child) => Promise<void>): Promise<Instance> => {
+    const { child, host, port } = await startListening(
+      (port) => new Child(program(), { cwd: folder, env: { PORT: String(port), PASSWORD: password } }),
+      listenOptions(config, context),
+    );
+    return frontOrClose(type, { host, port, parts: loginTo("postgres", password), close: () => stop(child) });
+  };
+
+  try {
+    await fillCluster(template, { build: pgliteBuild(), initialise }, context.env);
+  } catch (error) {
+    await removeTempFolder(template);
+    throw error;
+  }
+  return {
+    description: "PGlite, an embedded PostgreSQL",
+    capacity: CAPACITY,
+    async seed(fill) {
+      const instance = await serve(template, (child) => child.stop(SEED_GRACE_MS));
+      await fill(instance).finally(() => instance.close());
+    },
+    async open() {
+      const folder = makeTempFolder();
+      await cp(template, folder, { recursive: true });
+      return serve(folder, async (child) => {
+        await child.stop(0);
+        await removeTempFolder(folder);
+      });
+    },
+    close: () => removeTempFolder(template),
+  };
+}

@@ -1,0 +1,139 @@
+import { HEADER_BYTES, NOTHING } from "./messages.js";
+
+export interface Reader {
+  /** Whether a message that begins now is held back, so that `read` can replace it. Otherwise it has already gone. */
+  editing(): boolean;
+  /** How much of a message of this type `read` needs, header included. With 0 it is not called. */
+  wants(type: number): number;
+  /**
+   * `head` is the message, or as much of it as was wanted. A returned buffer takes the place of the whole message,
+   * if that was `held`.
+   */
+  read(head: Buffer, whole: boolean, held: boolean): Buffer | undefined;
+}
+
+/** The server refuses anything longer. */
+const LONGEST_MESSAGE = 2 ** 30;
+
+/**
+ * Follows one direction of a connection, message by message, in bounded memory. Unless the reader is editing, each
+ * chunk goes on as it came. So does everything from the first byte that is not the protocol.
+ */
+export class Framer {
+  /** Set once the bytes have stopped making sense. */
+  lost = false;
+  /** What has been gathered of the current message: first its header, then its head. */
+  #parts: Buffer[] = [];
+  #gathered = 0;
+  #needed = HEADER_BYTES;
+  /** The length of the message whose head is being gathered; 0 while its header is. */
+  #length = 0;
+  #held = false;
+  /** Bytes of the current message that are past its head, and whether they go with a replaced head. */
+  #tail = 0;
+  #dropTail = false;
+
+  constructor(private readonly reader: Reader) {}
+
+  /** Takes a chunk, and gives the bytes to send on. */
+  push(chunk: Buffer): Buffer {
+    if (this.lost) return chunk;
+    const out: Buffer[] = [];
+    /** `chunk` from here on is still to be sent. */
+    let unsent = 0;
+    const withhold = (start: number, end: number): void => {
+      if (start > unsent) out.push(chunk.subarray(unsent, start));
+      unsent = end;
+    };
+    for (let at = 0; at < chunk.length && !this.lost; ) {
+      if (this.#tail > 0) {
+        const end = Math.min(chunk.length, at + this.#tail);
+        if (this.#dropTail) withhold(at, end);
+        this.#tail -= end - at;
+        at = end;
+        continue;
+      }
+      if (this.#gathered === 0) {
+        this.#held = this.reader.editing();
+        if (chunk.length - at >= HEADER_BYTES) this.#begin(chunk, at);
+        if (this.#tail > 0 || this.lost) continue;
+      }
+      const end = Math.min(chunk.length, at + this.#needed - this.#gathered);
+      this.#parts.push(chunk.subarray(at, end));
+      this.#gathered += end - at;
+      if (this.#held) withhold(at, end);
+      at = end;
+      const released = this.#gathered === this.#needed ? this.#advance() : NOTHING;
+      if (released.length > 0) out.push(released);
+    }
+    if (unsent === 0) return chunk;
+    return Buffer.concat([...out, chunk.subarray(unsent)]);
+  }
+
+  /** Gives up on the stream, and gives back what was held. */
+  flush(): Buffer {
+    this.lost = true;
+    const gathered = this.#take();
+    return this.#held ? gathered : NOTHING;
+  }
+
+  /** Reads a header. A message that is not wanted becomes all tail, with no copy made. */
+  #begin(bytes: Buffer, at: number): void {
+    const type = bytes[at] ?? 0;
+    const length = 1 + bytes.readUInt32BE(at + 1);
+    // Every type is a digit or a letter.
+    this.lost = type < 0x30 || type > 0x7a || length < HEADER_BYTES || length > LONGEST_MESSAGE;
+    if (this.lost) return;
+    const wanted = this.reader.wants(type);
+    if (wanted === 0) {
+      this.#tail = length - this.#gathered;
+      this.#dropTail = false;
+    } else {
+      this.#length = length;
+      this.#needed = Math.min(length, wanted);
+    }
+  }
+
+  /** Acts on a complete header or head, and gives the held bytes that this frees. */
+  #advance(): Buffer {
+    if (this.#length === 0) {
+      this.#begin(Buffer.concat(this.#parts), 0);
+      if (this.#gathered < this.#needed) return NOTHING;
+    }
+    const length = this.#length;
+    const head = this.#take();
+    const replacement = length > 0 ? this.#read(head, length) : undefined;
+    return this.#held ? (replacement ?? head) : NOTHING;
+  }
+
+  #read(head: Buffer, length: number): Buffer | undefined {
+    try {
+      const replacement = this.reader.read(head, head.length === length, this.#held);
+      this.#tail = length - head.length;
+      this.#dropTail = this.#held && replacement !== undefined;
+      return replacement;
+    } catch {
+      this.lost = true;
+      return undefined;
+    }
+  }
+
+  #take(): Buffer {
+    const [only] = this.#parts;
+    const bytes = only && this.#parts.length === 1 ? only : Buffer.concat(this.#parts);
+    this.#parts = [];
+    this.#gathered = 0;
+    this.#needed = HEADER_BYTES;
+    this.#length = 0;
+    return bytes;
+  }
+}
+
+/** A framer that hands over each message whole, for the end of a connection as opposed to its middle. */
+export function messageReader(onMessage: (message: Buffer) => void): Framer {
+  return new Framer({
+    editing: () => false,
+    wants: () => LONGEST_MESSAGE,
+    read: (message) => void onMessage(message),
+  });
+}
