@@ -1,18 +1,12 @@
 /** Parameters, headers and form fields arrive as text. Each is accepted if any fair reading of it fits its schema. */
 import { type Breach, toBreaches } from "./breach.js";
-import type { Field } from "./operation.js";
+import { describeField, type Field } from "./operation.js";
 import type { Part } from "./part.js";
 import { conjuncts, type Direction, typesOf } from "./schema/keywords.js";
 import { fails } from "./schema/problem.js";
 import { validate } from "./schema/validate.js";
 
-const PLACES: Record<string, string> = { path: "path parameter", query: "query parameter", formData: "form field" };
-
 const SEPARATORS: Record<string, string> = { spaceDelimited: " ", ssv: " ", pipeDelimited: "|", pipes: "|", tsv: "\t" };
-
-export function describeField({ place, name }: Field): string {
-  return `the ${PLACES[place] ?? place} ${name}`;
-}
 
 function hasType(schema: Part, type: string): boolean {
   return conjuncts(schema).some((one) => typesOf(one)?.includes(type));

@@ -2,6 +2,7 @@ import type { ReadFile } from "../model/config.js";
 import type { Contract } from "./contract.js";
 
 export type { Contract, Violation } from "./contract.js";
+export { findLoosening, type Loosening } from "./loosening/operations.js";
 
 /**
  * Reads an OpenAPI 2.0, 3.0 or 3.1 document. Every file comes through `read`, and nothing is fetched. A bad document

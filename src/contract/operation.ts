@@ -100,6 +100,12 @@ export function responseFor(operation: Operation, status: number): Part | undefi
     .find((response) => response !== undefined);
 }
 
+const PLACES: Record<string, string> = { path: "path parameter", query: "query parameter", formData: "form field" };
+
+export function describeField({ place, name }: Field): string {
+  return `the ${PLACES[place] ?? place} ${name}`;
+}
+
 function toField(part: Part, name: string, place: string): Field {
   const schema = part.get("content").children()[0]?.get("schema") ?? part.get("schema");
   return {

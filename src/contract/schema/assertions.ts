@@ -6,7 +6,7 @@ import { messageOf } from "../../model/errors.js";
 import type { JsonPath } from "../../model/json.js";
 import { shorten } from "../../model/text.js";
 import type { Part } from "../part.js";
-import { assertionsOf, compilePattern } from "./keywords.js";
+import { assertionsOf, compilePattern, describeType } from "./keywords.js";
 import type { Problem } from "./problem.js";
 
 const ajv = new Ajv2020({
@@ -58,10 +58,6 @@ export function describeValue(data: unknown): string {
   if (typeof data === "object" && data !== null) return "an object";
   // Part of a secret would get past the redactor, so a long string is left out and never cut.
   return typeof data === "string" && data.length > 80 ? `a string of ${data.length} characters` : JSON.stringify(data);
-}
-
-export function describeType(type: string): string {
-  return type === "null" ? type : `${/^[aeiou]/.test(type) ? "an" : "a"} ${type}`;
 }
 
 function explain({ keyword, params, message }: ErrorObject, schema: Part, data: unknown, path: JsonPath): Problem {

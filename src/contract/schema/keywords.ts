@@ -31,6 +31,10 @@ export function typesOf(schema: Part): string[] | undefined {
   return [...new Set(isNullable(schema) ? [...types, "null"] : types)];
 }
 
+export function describeType(type: string): string {
+  return type === "null" ? type : `${/^[aeiou]/.test(type) ? "an" : "a"} ${type}`;
+}
+
 export type Direction = "request" | "response";
 
 /** The keyword that keeps a property out of messages in this direction. */
