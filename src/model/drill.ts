@@ -46,7 +46,7 @@ export interface RecordedQuery {
   indexed: boolean;
 }
 
-/** What `record` saw. At most one of `json`, `text` and `sha256` is set; none means an empty body. */
+/** What `record` saw. At most one of `json`, `text` and `sha256` is set; with none, the body is not pinned. */
 export interface Recorded {
   status: number;
   /** Names in lower case. `set-cookie` is a list. */

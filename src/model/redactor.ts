@@ -55,8 +55,13 @@ export class Redactor {
     return [...new Set(forms.flatMap((form) => this.#labels.get(form) ?? []))];
   }
 
-  text(text: string, cover = (label: string): string => `[redacted ${label}]`): string {
-    return this.#pattern ? text.replace(this.#pattern, (form) => cover(this.#labels.get(form) ?? "secret")) : text;
+  /** The pieces of `text` between its secrets. */
+  split(text: string): string[] {
+    return this.#pattern ? text.split(this.#pattern) : [text];
+  }
+
+  text(text: string): string {
+    return this.#pattern ? text.replace(this.#pattern, (form) => `[redacted ${this.#labels.get(form)}]`) : text;
   }
 
   /** A copy of plain data with every string redacted. */

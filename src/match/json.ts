@@ -1,0 +1,95 @@
+import {
+  canonicalNumber,
+  describePath,
+  isNumber,
+  isObject,
+  type Json,
+  type JsonObject,
+  type JsonPath,
+  member,
+  stringifyJson,
+} from "../model/json.js";
+import { isPlaceholder, renderText, type Scope, soleName } from "../model/template.js";
+import { type Difference, isAddition } from "./difference.js";
+import { pairUp } from "./pairing.js";
+import { selection } from "./select.js";
+import { matchesText } from "./text-pattern.js";
+
+export interface JsonMatch {
+  scope: Scope;
+  /** JSONPaths whose value is free. What was pinned there must still be present, and of the same type. */
+  ignore?: string[];
+  /** JSONPaths of arrays whose order is free. */
+  unordered?: string[];
+}
+
+export function typeOf(value: Json): string {
+  if (value === null) return "null";
+  return Array.isArray(value) ? "array" : isNumber(value) ? "number" : typeof value;
+}
+
+export function equalJson(a: Json, b: Json | undefined): boolean {
+  if (b === undefined || typeOf(a) !== typeOf(b)) return false;
+  if (isNumber(a) && isNumber(b)) return a === b || canonicalNumber(a) === canonicalNumber(b);
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => equalJson(item, b[i]));
+  if (!isObject(a) || !isObject(b)) return a === b;
+  const entries = Object.entries(a);
+  return entries.length === Object.keys(b).length && entries.every(([key, item]) => equalJson(item, member(b, key)));
+}
+
+/** Whether `actual` fits a scalar pattern. */
+export function matchesLeaf(pattern: Json, actual: Json, scope: Scope): boolean {
+  if (typeof pattern !== "string") return equalJson(pattern, actual);
+  const name = soleName(pattern);
+  if (name === "any.value") return true;
+  if (name === "any.number") return isNumber(actual);
+  if (name !== undefined && !isPlaceholder(name)) return equalJson(scope(name), actual);
+  return typeof actual === "string" && matchesText(pattern, actual, scope);
+}
+
+/** Every difference between a pattern and a value. A key that only the value has is an addition. */
+export function compareJson(pattern: Json, actual: Json, { scope, ignore, unordered }: JsonMatch): Difference[] {
+  const isIgnored = selection(ignore, actual);
+  const isUnordered = selection(unordered, actual);
+
+  function compare(wanted: Json, got: Json, path: JsonPath): Difference[] {
+    if (isIgnored(path) && typeOf(wanted) === typeOf(got) && !(typeof wanted === "string" && soleName(wanted)))
+      return [];
+    if (isObject(wanted) && isObject(got)) return compareObjects(wanted, got, path);
+    if (Array.isArray(wanted) && Array.isArray(got)) return compareArrays(wanted, got, path);
+    if (matchesLeaf(wanted, got, scope)) return [];
+    return [{ where: describePath(path), wanted: stringifyJson(wanted), got: stringifyJson(got) }];
+  }
+
+  function compareObjects(wanted: JsonObject, got: JsonObject, path: JsonPath): Difference[] {
+    const pinned = new Map(Object.entries(wanted).map(([key, item]) => [renderText(key, scope), item]));
+    const changed = [...pinned].flatMap(([key, item]) => {
+      const other = member(got, key);
+      if (other !== undefined) return compare(item, other, [...path, key]);
+      return [{ where: describePath([...path, key]), wanted: stringifyJson(item) }];
+    });
+    const added = Object.entries(got)
+      .filter(([key]) => !pinned.has(key) && !isIgnored([...path, key]))
+      .map(([key, item]) => ({ where: describePath([...path, key]), got: stringifyJson(item) }));
+    return [...changed, ...added];
+  }
+
+  function compareArrays(wanted: Json[], got: Json[], path: JsonPath): Difference[] {
+    const where = describePath(path);
+    const whole = { where, wanted: stringifyJson(wanted), got: stringifyJson(got) };
+    if (wanted.length !== got.length) return [{ ...whole, hint: `Its length is ${got.length}, not ${wanted.length}.` }];
+
+    const item = (i: number, j: number): Difference[] => compare(wanted[i] ?? null, got[j] ?? null, [...path, j]);
+    const inOrder = wanted.flatMap((_, i) => item(i, i));
+    if (inOrder.every(isAddition)) return inOrder;
+
+    // Looking for another order is quadratic, which a mere hint is not worth on a long array.
+    const worthPairing = isUnordered(path) || wanted.length <= 50;
+    const partners = worthPairing && pairUp(wanted.length, (i, j) => item(i, j).every(isAddition));
+    if (isUnordered(path)) return partners ? partners.flatMap((j, i) => item(i, j)) : [whole];
+    if (!partners) return inOrder;
+    return [{ ...whole, hint: `Only the order differs. If it does not matter, add unordered: ["${where}"].` }];
+  }
+
+  return compare(pattern, actual, []);
+}

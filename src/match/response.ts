@@ -1,0 +1,119 @@
+import { createHash } from "node:crypto";
+import type { Expectation, Recorded, RequestStep } from "../model/drill.js";
+import { describeDuration } from "../model/duration.js";
+import { type Answer, type Body, describeAnswer, type Response } from "../model/exchange.js";
+import { type Json, stringifyJson } from "../model/json.js";
+import type { Scope } from "../model/template.js";
+import { type Difference, isAddition } from "./difference.js";
+import { compareHeaders } from "./headers.js";
+import { compareJson, type JsonMatch } from "./json.js";
+import { namesDependency } from "./naming.js";
+import { containsText, matchesText } from "./text-pattern.js";
+
+export type Pins = Pick<RequestStep, "expect" | "recorded" | "ignore" | "unordered">;
+
+export interface MatchContext {
+  scope: Scope;
+  /** The words by which a body may name the dependency. */
+  wordsOf(dependency: string): string[];
+  /** The answer to the same request with no fault on. */
+  healthy?: Body;
+}
+
+export interface Comparison {
+  differences: Difference[];
+  /** Fields that the response has and `recorded` does not. They fail nothing. */
+  additions: Difference[];
+}
+
+export function sha256(bytes: Buffer): string {
+  return createHash("sha256").update(bytes).digest("hex");
+}
+
+/** Holds an answer against everything that a step pins, but for `needs` and `queries`, which the engine observes. */
+export function compareAnswer(pins: Pins, answer: Answer, context: MatchContext): Comparison {
+  if (answer.status === null) {
+    const wanted = String(pins.expect?.status ?? pins.recorded?.status ?? "an answer");
+    return { differences: [{ where: "status", wanted, got: describeAnswer(answer) }], additions: [] };
+  }
+  const { defect } = answer.body;
+  const expected = pins.expect ? compareExpected(pins.expect, answer, context, pins.unordered) : [];
+  const recorded = pins.recorded ? compareRecorded(pins.recorded, answer, { ...pins, scope: context.scope }) : [];
+  const said = new Set(expected.map(({ where }) => where));
+  return {
+    differences: [
+      ...(defect ? [{ where: "body", wanted: "a well-formed body", got: defect }] : []),
+      ...expected,
+      ...recorded.filter((difference) => !isAddition(difference) && !said.has(difference.where)),
+    ],
+    additions: recorded.filter(isAddition),
+  };
+}
+
+function compareStatus(wanted: number | undefined, { status }: Response): Difference[] {
+  return wanted === undefined || wanted === status ? [] : [{ where: "status", wanted: `${wanted}`, got: `${status}` }];
+}
+
+function showBody({ text, bytes }: Body): string {
+  return text === undefined ? `${bytes.length} bytes that are not text` : text || "(empty)";
+}
+
+function compareBodyJson(pattern: Json | undefined, body: Body, match: JsonMatch): Difference[] {
+  if (pattern === undefined) return [];
+  if (body.json !== undefined) return compareJson(pattern, body.json, match);
+  return [{ where: "body", wanted: stringifyJson(pattern), got: showBody(body), hint: "The body is not JSON." }];
+}
+
+function compareExpected(
+  expect: Expectation,
+  response: Response,
+  context: MatchContext,
+  unordered?: string[],
+): Difference[] {
+  const { scope, wordsOf, healthy } = context;
+  const { body, ms } = response;
+  const { maxLatency = Infinity, contains = [], names = [] } = expect;
+  return [
+    ...compareStatus(expect.status, response),
+    ...compareHeaders(expect.headers ?? {}, response.headers, { scope, wholeCookies: false }),
+    ...compareBodyJson(expect.json, body, { scope, unordered }).filter((difference) => !isAddition(difference)),
+    ...contains
+      .filter((pattern) => !containsText(pattern, body.text ?? "", scope))
+      .map((wanted) => ({ where: "contains", wanted, got: showBody(body) })),
+    ...names
+      .filter((name) => !namesDependency(body, healthy, wordsOf(name)))
+      .map((name) => ({ where: "names", wanted: `a body that says ${name} is failing`, got: showBody(body) })),
+    ...(ms > maxLatency
+      ? [{ where: "latency", wanted: `at most ${describeDuration(maxLatency)}`, got: describeDuration(ms) }]
+      : []),
+  ];
+}
+
+/** Additions are among the result. */
+export function compareRecorded(recorded: Recorded, response: Response, match: JsonMatch): Difference[] {
+  const { scope, ignore = [] } = match;
+  const headers = Object.entries(recorded.headers ?? {}).filter(([name]) => !ignore.includes(`header:${name}`));
+  const head = [
+    ...compareStatus(recorded.status, response),
+    ...compareHeaders(Object.fromEntries(headers), response.headers, { scope, wholeCookies: true }),
+  ];
+  if (ignore.includes("body")) return head;
+  const hash = recorded.sha256 && sha256(response.body.bytes);
+  return [
+    ...head,
+    ...compareBodyJson(recorded.json, response.body, match),
+    ...(recorded.text === undefined ? [] : compareText(recorded.text, response.body, scope)),
+    ...(hash === recorded.sha256 ? [] : [{ where: "body sha256", wanted: recorded.sha256, got: hash }]),
+  ];
+}
+
+/** Points at the first line that differs. */
+function compareText(pattern: string, body: Body, scope: Scope): Difference[] {
+  if (body.text === undefined) return [{ where: "body", wanted: pattern, got: showBody(body) }];
+  if (matchesText(pattern, body.text, scope)) return [];
+  const [wanted, got] = [pattern.split("\n"), body.text.split("\n")];
+  const differs = wanted.findIndex((line, i) => got[i] === undefined || !matchesText(line, got[i], scope));
+  const index = differs < 0 ? wanted.length : differs;
+  const show = (line: string | undefined): string => (line === undefined ? "(the end)" : JSON.stringify(line));
+  return [{ where: `body, line ${index + 1}`, wanted: show(wanted[index]), got: show(got[index]) }];
+}

@@ -1,0 +1,110 @@
+/** `${{ name }}` in users' text. `$${{` is a literal `${{`. */
+import { isObject, type Json, stringifyJson } from "./json.js";
+
+export type TemplatePart = string | { name: string };
+
+/** The value of a name. Throws if it has none. */
+export type Scope = (name: string) => Json;
+
+/** What `${{ any.X }}` may be. `value` is anything that is present. */
+export const PLACEHOLDERS = ["uuid", "timestamp", "number", "string", "value"] as const;
+
+/** A dollar sign, for where one comes right before a name and would otherwise escape it. */
+export const DOLLAR = "dollar";
+
+const MARK = /\$\$\{\{|\$\{\{\s*([^{}]*?)\s*\}\}/g;
+
+export function parseTemplate(text: string): TemplatePart[] {
+  if (!text.includes("${{")) return text ? [text] : [];
+  const parts: TemplatePart[] = [];
+  let end = 0;
+  for (const match of text.matchAll(MARK)) {
+    const name = match[1];
+    parts.push(text.slice(end, match.index), name === undefined ? "${{" : name === DOLLAR ? "$" : { name });
+    end = match.index + match[0].length;
+  }
+  return joinLiterals([...parts, text.slice(end)]);
+}
+
+/** Whether a `${{` is neither escaped nor closed. */
+export function hasOpenMark(text: string): boolean {
+  return text.replace(MARK, "").includes("${{");
+}
+
+/** The inverse of `parseTemplate`. */
+export function writeTemplate(parts: TemplatePart[]): string {
+  const joined = joinLiterals(parts);
+  const write = (part: TemplatePart, index: number): string => {
+    if (typeof part !== "string") return `\${{ ${part.name} }}`;
+    const escaped = part.split("${{").join("$${{");
+    return index < joined.length - 1 && part.endsWith("$") ? `${escaped.slice(0, -1)}\${{ ${DOLLAR} }}` : escaped;
+  };
+  return joined.map(write).join("");
+}
+
+function joinLiterals(parts: TemplatePart[]): TemplatePart[] {
+  const joined: TemplatePart[] = [];
+  for (const part of parts) {
+    const last = joined.at(-1);
+    if (typeof part === "string" && typeof last === "string") joined[joined.length - 1] = last + part;
+    else if (part !== "") joined.push(part);
+  }
+  return joined;
+}
+
+/** The name, if the text is one `${{ name }}` and nothing else. */
+export function soleName(text: string): string | undefined {
+  const [first, ...rest] = parseTemplate(text);
+  return typeof first === "object" && rest.length === 0 ? first.name : undefined;
+}
+
+export function isPlaceholder(name: string): boolean {
+  return name.startsWith("any.");
+}
+
+export function asText(value: Json): string {
+  return typeof value === "string" ? value : stringifyJson(value);
+}
+
+export function renderText(text: string, scope: Scope): string {
+  return parseTemplate(text)
+    .map((part) => (typeof part === "string" ? part : asText(scope(part.name))))
+    .join("");
+}
+
+/** A string that is one name takes that value's type. */
+export function renderJson(value: Json, scope: Scope): Json {
+  if (typeof value === "string") {
+    const name = soleName(value);
+    return name === undefined ? renderText(value, scope) : scope(name);
+  }
+  if (Array.isArray(value)) return value.map((item) => renderJson(item, scope));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [renderText(key, scope), renderJson(item, scope)]),
+  );
+}
+
+/** Renders a shell command so that each value arrives in a variable: whatever it holds, it is never shell text. */
+export function renderCommand(text: string, scope: Scope): { command: string; env: Record<string, string> } {
+  const env: Record<string, string> = {};
+  let command = "";
+  for (const part of parseTemplate(text)) {
+    if (typeof part === "string") {
+      command += part;
+      continue;
+    }
+    const variable = `ARG_${Object.keys(env).length + 1}`;
+    env[variable] = asText(scope(part.name));
+    const reference = `\${${variable}}`;
+    const quote = openQuote(command);
+    command += quote === '"' ? reference : `${quote}"${reference}"${quote}`;
+  }
+  return { command, env };
+}
+
+/** The quote character that is open at the end of a piece of shell, if any. */
+function openQuote(shell: string): string {
+  const unclosed = shell.replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?:^|\s)#.*?\n|(['"]).*/gs, (_, open = "") => open);
+  return /['"]/.exec(unclosed)?.[0] ?? "";
+}
