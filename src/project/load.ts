@@ -1,0 +1,54 @@
+import { readFileSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import type { Project, ReadFile } from "../model/config.js";
+import { codeOf, messageOf, UsageError } from "../model/errors.js";
+import { decodeFile } from "../model/text.js";
+import { parseConfig } from "./config.js";
+import { findConfig, findDrills } from "./discover.js";
+import { parseDrill } from "./drill.js";
+import { templateProblem, worldNames } from "./names.js";
+
+export interface Location {
+  /** Where to look for `firedrill.yaml`, and what relative paths start from. The current folder by default. */
+  cwd?: string;
+  /** The config file, if it is not the nearest `firedrill.yaml`. */
+  config?: string;
+}
+
+function diskReader(root: string): ReadFile {
+  return (file) => {
+    try {
+      return readFileSync(resolve(root, file));
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return undefined;
+      throw new UsageError(`The file cannot be read: ${messageOf(error)}.`, { at: { file } });
+    }
+  };
+}
+
+function mustRead(read: ReadFile, file: string): Buffer {
+  const bytes = read(file);
+  if (!bytes) throw new UsageError("The file does not exist, or is a broken link.", { at: { file } });
+  return bytes;
+}
+
+/** The project with its config alone, for commands that run no drill. */
+export function loadConfig({ cwd = process.cwd(), config: given }: Location): Project {
+  const path = findConfig(cwd, given);
+  const root = dirname(path);
+  const read = diskReader(root);
+  const config = parseConfig(mustRead(read, basename(path)), basename(path));
+  for (const file of Object.values(config.service.files)) {
+    for (const [index, text] of decodeFile(mustRead(read, file)).split("\n").entries()) {
+      const problem = templateProblem(text, worldNames(config.dependencies));
+      if (problem) throw new UsageError(problem, { at: { file, line: index + 1 } });
+    }
+  }
+  return { root, config, drills: [], read };
+}
+
+export function loadProject(location: Location): Project {
+  const project = loadConfig(location);
+  const drills = findDrills(project.root).map((file) => parseDrill(mustRead(project.read, file), file, project.config));
+  return { ...project, drills };
+}

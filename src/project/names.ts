@@ -1,0 +1,67 @@
+/** Checks the names that a file uses, so that a typo is found before anything starts. */
+import { dependencyType } from "../dependencies/index.js";
+import type { DependencyConfig } from "../model/config.js";
+import { isObject, type Json, type JsonPath } from "../model/json.js";
+import { hasOpenMark, PLACEHOLDERS, parseTemplate } from "../model/template.js";
+import { suggest } from "../model/text.js";
+import type { YamlSource } from "./yaml-source.js";
+
+export const PLACEHOLDER_NAMES = PLACEHOLDERS.map((kind) => `any.${kind}`);
+
+/** The names that hold everywhere in a world. Any `env.X` does too. */
+export function worldNames(dependencies: DependencyConfig[]): string[] {
+  const fields = dependencies.flatMap(
+    ({ name, type }) => dependencyType(type)?.fields.map((field) => `${name}.${field}`) ?? [],
+  );
+  return ["port", "tmp", "uuid", ...fields];
+}
+
+/** What is wrong with the `${{ … }}` in a text, if anything. */
+export function templateProblem(text: string, names: string[]): string | undefined {
+  if (!text.includes("${{")) return undefined;
+  if (hasOpenMark(text)) return 'A "${{" is not closed. Write "$${{" for the characters themselves.';
+  const [unknown] = parseTemplate(text).flatMap((part) =>
+    typeof part === "string" || /^env\.\w+$/.test(part.name) || names.includes(part.name) ? [] : part.name,
+  );
+  if (unknown === undefined) return undefined;
+  if (PLACEHOLDER_NAMES.includes(unknown))
+    return `"${unknown}" is a placeholder, which only "expect" and "recorded" can hold.`;
+  const reason = unknown.startsWith("vars.") ? " No earlier step captures it." : "";
+  return `Unknown name "${unknown}".${reason} ${suggest(unknown, [...names, "env.NAME"])}`;
+}
+
+export function checkTemplates(source: YamlSource, path: JsonPath, value: Json | undefined, names: string[]): void {
+  if (typeof value === "string") {
+    const problem = templateProblem(value, names);
+    if (problem) throw source.error(path, problem);
+  } else if (Array.isArray(value)) {
+    for (const [index, item] of value.entries()) checkTemplates(source, [...path, index], item, names);
+  } else if (isObject(value)) {
+    for (const [key, item] of Object.entries(value)) {
+      checkTemplates(
+        source,
+        [...path, key],
+        key,
+        names.filter((name) => !PLACEHOLDER_NAMES.includes(name)),
+      );
+      checkTemplates(source, [...path, key], item, names);
+    }
+  }
+}
+
+export function findDependency(
+  source: YamlSource,
+  path: JsonPath,
+  name: string,
+  all: DependencyConfig[],
+): DependencyConfig {
+  const found = all.find((dependency) => dependency.name === name);
+  if (found) return found;
+  throw source.error(
+    path,
+    `Unknown dependency "${name}". ${suggest(
+      name,
+      all.map((dependency) => dependency.name),
+    )}`,
+  );
+}
