@@ -1,0 +1,31 @@
+import type { AgentRunner } from "../agents/runner.js";
+import { flawIn, tidy } from "../draft/judge.js";
+import { causeOf, Problem } from "../problem.js";
+import { cardPrompt } from "../prompts.js";
+import { type Card, writeCard } from "./cache.js";
+import { readSamples } from "./samples.js";
+import { listSources } from "./sources.js";
+
+export interface CardPlaces {
+  sources: string;
+  cardFile: string;
+}
+
+/** Has the agent write a new card. The file is touched only once there is a good card to put in it. */
+export async function compileCard(places: CardPlaces, agent: AgentRunner, signal: AbortSignal): Promise<Card> {
+  const sources = listSources(places.sources);
+  const { samples, notes } = await readSamples(places.sources, sources, signal);
+  if (samples.length === 0) {
+    const example = notes[0] ? ` For example, ${notes[0].path} was ${notes[0].note}.` : "";
+    throw new Problem("sources_missing", `None of the sources holds any text.${example}`);
+  }
+  const reply = await agent.ask(cardPrompt(samples), signal);
+  const flaw = flawIn(reply);
+  if (flaw) throw new Problem("card_compile_failed", flaw.message, flaw.extras);
+
+  const card = { text: tidy(reply.text), compiledAt: new Date().toISOString(), sources, notes };
+  await writeCard(places.cardFile, card).catch((error) => {
+    throw new Problem("state_unwritable", `The card could not be saved (${causeOf(error)}).`);
+  });
+  return card;
+}

@@ -1,0 +1,2 @@
+export type { BridgeOptions } from "./options.js";
+export { type Bridge, startBridge } from "./start.js";

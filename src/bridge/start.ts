@@ -1,0 +1,69 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { AgentRunner } from "./agents/runner.js";
+import { CardKeeper } from "./card/keeper.js";
+import { Drafter } from "./draft/drafter.js";
+import { Access } from "./http/access.js";
+import { Router } from "./http/router.js";
+import { loadToken } from "./http/token.js";
+import { type BridgeOptions, settle } from "./options.js";
+import { causeOf } from "./problem.js";
+import { cardRoutes } from "./routes/card.js";
+import { draftRoutes } from "./routes/draft.js";
+import { healthRoutes } from "./routes/health.js";
+import { panelRoutes } from "./routes/panel.js";
+import { SetupError } from "./setup-error.js";
+
+export interface Bridge {
+  /** Such as `http://127.0.0.1:4517`. */
+  url: string;
+  /** The bearer token that requests need. */
+  token: string;
+  /** A new link that opens the panel, once. It does not hold the token. */
+  panelLink(): string;
+  /** Answers waiting requests with a 503, ends every agent, and stops listening. */
+  close(): Promise<void>;
+}
+
+/**
+ * Starts the bridge on loopback. It starts no agent until a request needs one.
+ *
+ * @example
+ * const bridge = await startBridge({ sources: "my-writing", agent: "claude" });
+ */
+export async function startBridge(options: BridgeOptions): Promise<Bridge> {
+  const settings = settle(options);
+  const token = loadToken(settings.state, options.token);
+  const access = new Access(token);
+  const agent = new AgentRunner(settings.agents, settings.agentArgs, token);
+  const cards = new CardKeeper(settings, agent);
+  const router = new Router(access, [
+    ...healthRoutes(settings.sources, cards, agent),
+    ...draftRoutes(new Drafter(cards, agent, settings.requestBudgetMs)),
+    ...cardRoutes(cards),
+    ...panelRoutes(access),
+  ]);
+  const server = createServer((request, response) => router.handle(request, response));
+  const url = await listen(server, settings.port);
+  return {
+    url,
+    token,
+    panelLink: () => `${url}/#code=${access.issueCode()}`,
+    async close(): Promise<void> {
+      server.close();
+      await router.drain();
+      server.closeAllConnections();
+    },
+  };
+}
+
+async function listen(server: Server, port: number): Promise<string> {
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening");
+  } catch (error) {
+    const why = causeOf(error) === "EADDRINUSE" ? "is in use" : `cannot be used (${causeOf(error)})`;
+    throw new SetupError(`Port ${port} ${why}. Choose another, or 0 for any free one.`);
+  }
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
