@@ -1,0 +1,35 @@
+import { resolve } from "node:path";
+import { StartError, UsageError } from "../../model/errors.js";
+import { findProgram, isExecutable } from "../../process/programs.js";
+import type { DependencyType } from "../dependency.js";
+import { StandIn } from "./stand-in.js";
+
+export const provide: DependencyType["provide"] = async ({ name, at, run }, { root, env }) => {
+  if (!run) throw new UsageError(`Dependency "${name}" needs \`run\`.`, { at });
+  const byPath = run.includes("/");
+  const program = byPath ? resolve(root, run) : findProgram([run], env);
+  if (!program || !isExecutable(program)) {
+    throw new StartError(
+      `Dependency "${name}" runs "${run}", which is not ${byPath ? "an executable file" : "on the PATH"}.`,
+      {
+        at,
+        next: /\s/.test(run)
+          ? "`run` is one program without arguments; the service passes those."
+          : "Install it, or give the path of an executable from the project's folder, such as ./bin/tool.",
+      },
+    );
+  }
+  return {
+    description: `the program ${run}`,
+    async open() {
+      const standIn = new StandIn(program);
+      if (isExecutable(standIn.fields.path)) return standIn;
+      await standIn.close();
+      throw new StartError(`Dependency "${name}" needs a temporary folder from which programs may be run.`, {
+        at,
+        next: "Set TMPDIR to a folder that is not mounted with noexec.",
+      });
+    },
+    close: async () => {},
+  };
+};

@@ -1,0 +1,70 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Fault } from "../../model/fault.js";
+import { makeTempFolder, removeTempFolder } from "../../process/temp.js";
+import type { Instance, Usage } from "../dependency.js";
+import { standInScript } from "./script.js";
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** An executable that stands for the real program. A fault replaces it whole, so a run never sees half of a change. */
+export class StandIn implements Instance {
+  readonly fields: { path: string };
+  readonly secrets = [];
+  readonly #folder = makeTempFolder();
+  readonly #runs = join(this.#folder, "runs");
+  #fault: Fault | undefined;
+  /** Numbers the files of each fault, which a run that began under it may still be using. */
+  #generation = 0;
+  #closed = false;
+
+  constructor(private readonly program: string) {
+    this.fields = { path: join(this.#folder, "bin", basename(program)) };
+    mkdirSync(join(this.#folder, "bin"));
+    writeFileSync(this.#runs, "");
+    this.#install(undefined);
+  }
+
+  async setFault(fault: Fault | undefined): Promise<void> {
+    if (this.#closed || (fault?.kind === "hang" && this.#fault?.kind === "hang")) return;
+    const previous = this.#file("latch");
+    this.#generation++;
+    this.#fault = fault;
+    if (fault?.kind === "down") rmSync(this.fields.path, { force: true });
+    else this.#install(fault);
+    rmSync(previous, { force: true });
+  }
+
+  usage(): Usage {
+    const runs = this.#closed ? [] : readFileSync(this.#runs, "latin1").split("\n").slice(0, -1);
+    return {
+      connections: runs.length,
+      open: runs.filter((run) => isRunning(Number.parseInt(run, 10))).length,
+      faultHits: runs.filter((run) => run.endsWith("!")).length,
+    };
+  }
+
+  /** Hung runs end by themselves once their latch is gone. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await removeTempFolder(this.#folder);
+  }
+
+  #file(name: string): string {
+    return join(this.#folder, `${name}-${this.#generation}`);
+  }
+
+  #install(fault: Fault | undefined): void {
+    const files = { program: this.program, runs: this.#runs, latch: this.#file("latch"), output: this.#file("output") };
+    if (fault) writeFileSync(files.latch, "");
+    if (fault?.kind === "stdout") writeFileSync(files.output, fault.stdout);
+    writeFileSync(this.#file("script"), standInScript(fault, files), { mode: 0o755 });
+    renameSync(this.#file("script"), this.fields.path);
+  }
+}

@@ -1,0 +1,120 @@
+import { once } from "node:events";
+import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { type AddressInfo, createServer, type Socket } from "node:net";
+import type { Fault } from "../../model/fault.js";
+import { PROXY_HOST } from "../../proxy/port.js";
+import { dial, reset, type Upstream } from "../../proxy/sockets.js";
+import { answer, formatHead, type Header, headersOf, looksLikeHttp, MAX_HEADER_BYTES } from "./messages.js";
+
+/** What answers the calls that no fault touches. */
+export interface Backend {
+  serve(request: IncomingMessage, response: ServerResponse): void;
+  /** Takes upgrades, and whatever is not HTTP/1. */
+  upstream?: Upstream & { address(headers: Header[]): Header[] };
+  close?(): Promise<void>;
+}
+
+export function isCallFault(fault: Fault | undefined): boolean {
+  return fault?.kind === "error" || fault?.kind === "status";
+}
+
+/** Reads the service's calls, and answers each one itself or hands it to the backend. */
+export class Gateway {
+  faultHits = 0;
+  undeliverable: string | undefined;
+  /** The answer that the next `times` calls get. */
+  #forced = { status: 0, body: "", times: 0 };
+  readonly #sockets = new Set<Socket>();
+  readonly #listener = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => this.#accept(socket));
+  /** Never listens: it is handed the connections that speak HTTP/1. */
+  readonly #http = createHttpServer({ keepAliveTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES, requireHostHeader: false });
+
+  private constructor(private readonly backend: Backend) {
+    // Node's own switch for answering a client that sent its FIN right after its request.
+    Object.assign(this.#http, { httpAllowHalfOpen: true });
+    this.#http.on("request", (request, response) => this.#call(request, response));
+    this.#http.on("upgrade", (request, socket, rest) => this.#upgrade(request, socket as Socket, rest));
+  }
+
+  static async start(backend: Backend): Promise<Gateway> {
+    const gateway = new Gateway(backend);
+    await once(gateway.#listener.listen({ host: PROXY_HOST, port: 0, backlog: 4096 }), "listening");
+    return gateway;
+  }
+
+  get address(): Upstream {
+    return { host: PROXY_HOST, port: (this.#listener.address() as AddressInfo).port };
+  }
+
+  setFault(fault: Fault | undefined): void {
+    const always = Number.POSITIVE_INFINITY;
+    if (fault) this.undeliverable = undefined;
+    if (fault?.kind === "error") this.#forced = { status: 500, body: "Internal Server Error\n", times: always };
+    else if (fault?.kind === "status") this.#forced = { ...fault, times: fault.times ?? always };
+    else this.#forced.times = 0;
+  }
+
+  async close(): Promise<void> {
+    this.#listener.close();
+    for (const socket of this.#sockets) socket.destroy();
+    await this.backend.close?.();
+  }
+
+  #track(socket: Socket): Socket {
+    this.#sockets.add(socket);
+    return socket.on("error", () => {}).on("close", () => this.#sockets.delete(socket));
+  }
+
+  #accept(socket: Socket): void {
+    const hangUp = (): void => void socket.end();
+    this.#track(socket).once("end", hangUp);
+    socket.once("data", (chunk: Buffer) => {
+      socket.off("end", hangUp);
+      if (looksLikeHttp(chunk) || !this.backend.upstream) this.#parse(socket, chunk);
+      else this.#tunnel(socket, chunk, this.backend.upstream, "the service speaks TLS or HTTP/2 to it");
+    });
+  }
+
+  #parse(socket: Socket, firstBytes: Buffer): void {
+    socket.pause().unshift(firstBytes);
+    this.#http.emit("connection", socket);
+    socket.resume();
+  }
+
+  #call(request: IncomingMessage, response: ServerResponse): void {
+    try {
+      if (this.#forced.times > 0) {
+        this.#forced.times--;
+        this.faultHits++;
+        answer(response, this.#forced.status, this.#forced.body);
+      } else this.backend.serve(request, response);
+    } catch {
+      // Node refuses to send some of what it agrees to read.
+      reset(request.socket);
+    }
+  }
+
+  #upgrade(request: IncomingMessage, socket: Socket, rest: Buffer): void {
+    const { upstream } = this.backend;
+    // Java's client offers h2c on every connection. Any server may decline, and then later calls stay in sight.
+    if (!upstream || this.#forced.times > 0 || request.headers.upgrade === "h2c") {
+      const headers = headersOf(request, /^(upgrade|connection|http2-settings)$/i);
+      this.#parse(socket, Buffer.concat([formatHead(request, headers), rest]));
+    } else {
+      const head = formatHead(request, upstream.address(headersOf(request)));
+      this.#tunnel(socket, Buffer.concat([head, rest]), upstream, "the service uses an upgraded connection to it");
+    }
+  }
+
+  #tunnel(client: Socket, firstBytes: Buffer, upstream: Upstream, obstacle: string): void {
+    const server = this.#track(dial(upstream));
+    const admit = (): void => {
+      if (this.#forced.times > 0) this.undeliverable = obstacle;
+    };
+    admit();
+    server.write(firstBytes);
+    client.pipe(server).pipe(client);
+    client.on("data", admit).on("error", () => server.destroy());
+    server.on("error", () => reset(client));
+  }
+}

@@ -1,0 +1,23 @@
+/**
+ * A marker is a command that no server knows. The server answers it in its turn with an error that repeats its name,
+ * and that error is then replaced. So pipelines keep their order without any counting of replies, and a marker inside
+ * MULTI makes the real server abort the transaction, as a real refusal does.
+ */
+import { randomBytes } from "node:crypto";
+import { encodeCommand } from "./resp.js";
+
+/** `readonly` and `failed` stand for a refused command. `abort` leaves no reply. `role` says that the next reply tells the role. */
+const KINDS = ["readonly", "failed", "abort", "role"] as const;
+
+export type MarkerKind = (typeof KINDS)[number];
+
+const TAG = randomBytes(8).toString("hex");
+
+export function marker(kind: MarkerKind): Buffer {
+  return encodeCommand([`${TAG}.${kind}`]);
+}
+
+/** The marker to which this error is the reply, if any. */
+export function markerIn(error: string): MarkerKind | undefined {
+  return error.includes(TAG) ? KINDS.find((kind) => error.includes(`${TAG}.${kind}`)) : undefined;
+}

@@ -1,0 +1,98 @@
+import type { Protocol, Session, Wire } from "../../proxy/protocol.js";
+import { Rewriter } from "../../proxy/rewriter.js";
+import type { CommandTable } from "./commands.js";
+import { marker } from "./markers.js";
+import { replyDecoder } from "./replies.js";
+import { type Command, type Edit, requestDecoder } from "./requests.js";
+
+/** Spared by `error`: a driver does not repeat these, so failing one would spoil the connection beyond the fault. */
+const HOUSEKEEPING = new Set(["hello", "auth", "select", "client", "multi", "exec", "discard", "reset", "quit"]);
+const TELL_ROLE = new Set(["role", "info", "hello"]);
+const SCRIPTS = new Set(["eval", "evalsha", "fcall"]);
+
+/** `table` gives the server's commands, or the reason why they are not known. */
+export function redisProtocol(table: () => CommandTable | string): Protocol {
+  return {
+    session: (wire) => new RedisSession(wire, table),
+    refuse: (client) => void client.end("-ERR max number of clients reached\r\n"),
+  };
+}
+
+class RedisSession implements Session {
+  readonly #requests: Rewriter;
+  readonly #replies: Rewriter;
+  /** The commands of the open transaction. */
+  #queued: Command[] | undefined;
+  #scriptsWereRenamed = false;
+
+  constructor(
+    private readonly wire: Wire,
+    private readonly table: () => CommandTable | string,
+  ) {
+    this.#requests = new Rewriter(
+      requestDecoder((command) => this.#onCommand(command)),
+      (bytes) => wire.toServer(bytes),
+    );
+    this.#replies = new Rewriter(
+      replyDecoder(() => this.#scriptsWereRenamed),
+      (bytes) => wire.toClient(bytes),
+    );
+  }
+
+  fromClient(chunk: Buffer): void {
+    this.#requests.opaque ||= this.#replies.opaque;
+    this.#requests.push(chunk);
+    this.#admitBlindness();
+  }
+
+  fromServer(chunk: Buffer): void {
+    this.#replies.push(chunk);
+  }
+
+  ended(side: "client" | "server"): void {
+    (side === "client" ? this.#requests : this.#replies).flush();
+  }
+
+  faultChanged(): void {
+    this.#admitBlindness();
+  }
+
+  #admitBlindness(): void {
+    const kind = this.wire.fault?.kind;
+    if (this.#requests.opaque && (kind === "read-only" || kind === "error")) {
+      this.wire.undeliverable("the service speaks TLS to it, or something else that is not RESP");
+    }
+  }
+
+  #onCommand(command: Command): Edit | undefined {
+    const kind = this.wire.fault?.kind;
+    const edit =
+      kind === "error" ? this.#fail(command) : kind === "read-only" ? this.#actAsReplica(command) : undefined;
+    const { name } = command;
+    if (name === "multi") this.#queued ??= [];
+    else if (name === "exec" || name === "discard" || name === "reset") this.#queued = undefined;
+    else if (!edit) this.#queued?.push(command);
+    return edit;
+  }
+
+  #fail({ name }: Command): Edit | undefined {
+    if (name === "exec" && this.#queued) return { prefix: marker("abort") };
+    return HOUSEKEEPING.has(name) ? undefined : { replacement: marker("failed") };
+  }
+
+  #actAsReplica(command: Command): Edit | undefined {
+    const table = this.table();
+    if (typeof table === "string") return void this.wire.undeliverable(table);
+    const writes = ({ name, subcommand }: Command): boolean =>
+      table.get(`${name}|${subcommand}`) ?? table.get(name) ?? false;
+    const { name } = command;
+    if (writes(command)) return { replacement: marker("readonly") };
+    if (name === "exec" && this.#queued?.some(writes)) return { prefix: marker("abort") };
+    if (TELL_ROLE.has(name) && !this.#queued) return { prefix: marker("role") };
+    if (!SCRIPTS.has(name)) return undefined;
+    if (!table.has(`${name}_ro`))
+      return void this.wire.undeliverable("before version 7, Redis cannot run a script read-only");
+    this.#scriptsWereRenamed = true;
+    return { rename: `${name}_ro` };
+  }
+}
