@@ -1,15 +1,20 @@
 import { HEADER_BYTES, NOTHING } from "./messages.js";
 
+/** What to do with a message that was held. */
+export interface Change {
+  /** Sent ahead of it. */
+  before?: Buffer;
+  /** Sent in place of all of it. */
+  instead?: Buffer;
+}
+
 export interface Reader {
-  /** Whether a message that begins now is held back, so that `read` can replace it. Otherwise it has already gone. */
+  /** Whether a message that begins now is held back, so that `read` can change it. Otherwise it has already gone. */
   editing(): boolean;
   /** How much of a message of this type `read` needs, header included. With 0 it is not called. */
   wants(type: number): number;
-  /**
-   * `head` is the message, or as much of it as was wanted. A returned buffer takes the place of the whole message,
-   * if that was `held`.
-   */
-  read(head: Buffer, whole: boolean, held: boolean): Buffer | undefined;
+  /** `head` is the message, or as much of it as was wanted. If this throws, the stream is lost. */
+  read(head: Buffer, whole: boolean, held: boolean): Change | undefined;
 }
 
 /** The server refuses anything longer. */
@@ -102,16 +107,16 @@ export class Framer {
     }
     const length = this.#length;
     const head = this.#take();
-    const replacement = length > 0 ? this.#read(head, length) : undefined;
-    return this.#held ? (replacement ?? head) : NOTHING;
+    const change = length > 0 ? this.#read(head, length) : undefined;
+    return this.#held ? Buffer.concat([change?.before ?? NOTHING, change?.instead ?? head]) : NOTHING;
   }
 
-  #read(head: Buffer, length: number): Buffer | undefined {
+  #read(head: Buffer, length: number): Change | undefined {
     try {
-      const replacement = this.reader.read(head, head.length === length, this.#held);
+      const change = this.reader.read(head, head.length === length, this.#held);
       this.#tail = length - head.length;
-      this.#dropTail = this.#held && replacement !== undefined;
-      return replacement;
+      this.#dropTail = this.#held && change?.instead !== undefined;
+      return change;
     } catch {
       this.lost = true;
       return undefined;

@@ -1,0 +1,133 @@
+import type { Wire } from "../../../proxy/protocol.js";
+import type { Change } from "../wire/framer.js";
+import { CLIENT, endsBatch, Fields, HEADER_BYTES, IDLE, message, NOTHING, SERVER, SYNC } from "../wire/messages.js";
+import type { Request } from "../wire/requests.js";
+import { disguise, sabotage } from "./error.js";
+import { asStandby, keepReadOnly, liftsReadOnly, makeReadOnly, makeWritable, reprepare } from "./read-only.js";
+
+/**
+ * Whose batch a ReadyForQuery will end. The client must see no reply to `fault` and `heal`, which are ours. `cut` is
+ * the first part of a client's batch, which we ended early.
+ */
+type Batch = "client" | "cut" | "fault" | "heal";
+
+/** What the server sends of its own accord. */
+const UNASKED: number[] = [SERVER.parameter, SERVER.notification];
+
+/** What a new session is told, and what libpq's `target_session_attrs` goes by. */
+const STANDBY_PARAMETERS = ["default_transaction_read_only", "in_hot_standby"];
+
+/**
+ * Delivers `read-only` and `error` on one connection. Both work by changing what the server is asked, so that the
+ * errors and the transaction's state are the server's own. Nothing happens until the client's next request.
+ */
+export class Faults {
+  /** In the order in which the server will answer. The first is the login. */
+  readonly #batches: Batch[] = ["client"];
+  #ours = 0;
+  #loggedIn = false;
+  #inTransaction = false;
+  /** The type of the last message that ended a batch, while the client has sent nothing since. */
+  #boundary: number | undefined = CLIENT.query;
+  /** The statement just bound may have made the transaction writable again. */
+  #lifted = false;
+  /** Whether the session may still have our settings. */
+  #changed = false;
+  /** Whether the client had made its session read-only itself. */
+  #readOnlyByChoice = false;
+  #sabotaged = false;
+
+  constructor(private readonly wire: Pick<Wire, "fault">) {}
+
+  get editsRequests(): boolean {
+    const kind = this.wire.fault?.kind;
+    return kind === "read-only" || kind === "error" || this.#changed;
+  }
+
+  get editsReplies(): boolean {
+    return this.#ours > 0 || this.#sabotaged || (!this.#loggedIn && this.wire.fault?.kind === "read-only");
+  }
+
+  wantsReply(type: number): boolean {
+    return type === SERVER.ready || type === SERVER.parameter || type === SERVER.error || this.#answeringUs();
+  }
+
+  fromClient(head: Buffer, request: Request | undefined, held: boolean): Change | undefined {
+    const type = head[0] ?? 0;
+    const change = held && request ? this.#change(type, request) : undefined;
+    // The server ignores a Sync that follows the Execute of a COPY FROM.
+    if ((type === CLIENT.copyDone || type === CLIENT.copyFail) && this.#boundary === CLIENT.sync) {
+      this.#batches.pop();
+      this.#boundary = undefined;
+    } else if (endsBatch(type)) {
+      this.#batches.push("client");
+      this.#boundary = type;
+    } else if (request || type === CLIENT.execute || type === CLIENT.describe || type === CLIENT.close) {
+      this.#boundary = undefined;
+    }
+    return change;
+  }
+
+  fromServer(head: Buffer): Change | undefined {
+    const [type = 0] = head;
+    if (type === SERVER.ready) return this.#ready(head[HEADER_BYTES] === IDLE);
+    if (type === SERVER.parameter) return this.#parameter(new Fields(head));
+    const fatal = type === SERVER.error && head.includes("\0VFATAL\0");
+    if (this.#answeringUs() && !UNASKED.includes(type) && !fatal) return { instead: NOTHING };
+    return type === SERVER.error ? { instead: disguise(head) } : undefined;
+  }
+
+  #answeringUs(): boolean {
+    return this.#batches[0] === "fault" || this.#batches[0] === "heal";
+  }
+
+  #change(type: number, request: Request): Change {
+    if (this.wire.fault?.kind === "read-only") return this.#readOnly(type, request);
+    const healing = this.#changed && this.#boundary !== undefined;
+    const before = healing ? this.#own("heal", makeWritable(this.#readOnlyByChoice)) : undefined;
+    if (this.wire.fault?.kind !== "error") return { before };
+    const instead = sabotage(type, request, this.#inTransaction);
+    this.#sabotaged ||= instead !== undefined;
+    return { before, instead };
+  }
+
+  /** The settings go ahead of every batch, so it does not matter what the client did to them in the last one. */
+  #readOnly(type: number, request: Request): Change {
+    const sql = request.statement?.sql ?? "";
+    const before: Buffer[] = [];
+    if (this.#boundary === undefined && this.#lifted) before.push(this.#own("cut", NOTHING));
+    if (this.#boundary !== undefined || this.#lifted) {
+      const replaced = type === CLIENT.bind ? reprepare(request) : undefined;
+      before.push(this.#own("fault", Buffer.concat([makeReadOnly(), replaced ?? NOTHING])));
+      this.#changed = true;
+    }
+    this.#lifted = type === CLIENT.bind && liftsReadOnly(sql);
+    if (type === CLIENT.bind) return { before: Buffer.concat(before) };
+    return { before: Buffer.concat(before), instead: type === CLIENT.query ? keepReadOnly(sql) : asStandby(request) };
+  }
+
+  #own(batch: Batch, messages: Buffer): Buffer {
+    this.#batches.push(batch);
+    this.#ours++;
+    return Buffer.concat([messages, SYNC]);
+  }
+
+  #ready(idle: boolean): Change | undefined {
+    const batch = this.#batches.shift() ?? "client";
+    this.#loggedIn = true;
+    this.#inTransaction = !idle;
+    if (this.#batches.length === 0 && this.#boundary !== undefined) this.#sabotaged = false;
+    if (batch === "client") return undefined;
+    this.#ours--;
+    // Inside a transaction, a rollback could still bring our settings back.
+    if (batch === "heal" && idle && !this.#batches.includes("fault")) this.#changed = false;
+    return { instead: NOTHING };
+  }
+
+  #parameter(fields: Fields): Change | undefined {
+    const name = fields.string();
+    if (name === STANDBY_PARAMETERS[0] && !this.#changed) this.#readOnlyByChoice = fields.string() === "on";
+    const standby = !this.#loggedIn && this.wire.fault?.kind === "read-only" && STANDBY_PARAMETERS.includes(name);
+    return standby ? { instead: message(SERVER.parameter, name, "on") } : undefined;
+  }
+}

@@ -1,0 +1,62 @@
+import type { Query } from "../../../model/query.js";
+import type { Sample, Verdict } from "../planner/planner.js";
+
+/** Executions of one shape that are planned, each with values of another kind. */
+const SAMPLES_PER_SHAPE = 16;
+
+/** Characters and bytes that one watch keeps. */
+const CAPACITY = 8_000_000;
+
+const WORST_FIRST = ["unindexed", "unknown", "indexed"];
+
+interface Seen {
+  count: number;
+  /** A verdict stands in for a sample that needs no plan. */
+  samples: Map<string, Sample | Verdict>;
+}
+
+function sizeOf(sample: Sample | Verdict): number {
+  return "sql" in sample ? sample.values.reduce((sum, value) => sum + (value?.length ?? 0), sample.sql.length) : 0;
+}
+
+/** The statements sent between two moments, by shape. */
+export class Watch {
+  readonly #shapes = new Map<string, Seen>();
+  #size = 0;
+
+  /** Executions with the same shape and `key` are taken to have the same plan. */
+  add(shape: string, key: string, sample: Sample | Verdict): void {
+    const seen = this.#shapes.get(shape) ?? { count: 0, samples: new Map() };
+    seen.count++;
+    if (seen.samples.has(key) || seen.samples.size >= SAMPLES_PER_SHAPE) return;
+    if (this.#size > CAPACITY) {
+      this.addUnreadable("the step sent too many different statements");
+      return;
+    }
+    this.#size += shape.length + key.length + sizeOf(sample);
+    this.#shapes.set(shape, seen);
+    seen.samples.set(key, sample);
+  }
+
+  /** What went unread is listed too, so that nobody takes the rest for all there was. */
+  addUnreadable(reason: string): void {
+    const verdict: Verdict = { verdict: "unknown", scans: [], reason };
+    this.#shapes.set("(unread statements)", { count: 1, samples: new Map([["", verdict]]) });
+  }
+
+  /** A shape gets the worst verdict among its samples. One that reads no table of the user's is left out. */
+  async judge(
+    dependency: string,
+    plan: (key: string, sample: Sample) => Promise<Verdict | undefined>,
+  ): Promise<Query[]> {
+    const queries: Query[] = [];
+    for (const [sql, { count, samples }] of this.#shapes) {
+      const verdicts = await Promise.all(
+        [...samples].map(([key, sample]) => ("sql" in sample ? plan(sql + key, sample) : sample)),
+      );
+      const [worst] = WORST_FIRST.flatMap((kind) => verdicts.find((verdict) => verdict?.verdict === kind) ?? []);
+      if (worst) queries.push({ dependency, sql, count, ...worst });
+    }
+    return queries;
+  }
+}
