@@ -82,6 +82,11 @@ export async function emit(result: Report, flags: OutputFlags, { root }: { root?
   // The files that could be written must not disagree with the exit code.
   if (report !== result) await writeFiles(report, flags);
 
+  if (flags.github) {
+    const { renderGithub } = await import("../report/github.js");
+    // The runner reads commands from both streams, and `--json` keeps stdout to itself.
+    await print(flags.json ? process.stderr : process.stdout, renderGithub(report));
+  }
   if (flags.json) await print(process.stdout, renderJson(report));
   else {
     const stream = report.error && report.scenarios.length === 0 ? process.stderr : process.stdout;

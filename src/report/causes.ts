@@ -67,8 +67,8 @@ export function diffOf({ finding, symptoms }: Cause): string[] {
   return [finding, ...symptoms].find(({ diff }) => diff?.length)?.diff ?? [];
 }
 
-/** `db: down, hang`, or nothing when no fault was on. */
+/** `db down, hang`, or nothing when no fault was on. */
 export function faultsOf({ finding, faults }: Cause): string | undefined {
   if (faults.length === 0) return undefined;
-  return `${finding.dependency === undefined ? "" : `${finding.dependency}: `}${faults.join(", ")}`;
+  return [finding.dependency, faults.join(", ")].filter(Boolean).join(" ");
 }

@@ -1,6 +1,6 @@
 import { describeDuration } from "../model/duration.js";
 import { describeSpan } from "../model/errors.js";
-import type { AnswerSummary, BudgetResult, MatrixCell, OperationCoverage } from "../model/report.js";
+import type { AnswerSummary, BudgetResult, Finding, MatrixCell, OperationCoverage } from "../model/report.js";
 import { plural } from "../model/text.js";
 import { unique } from "./group.js";
 
@@ -81,6 +81,12 @@ export function matrixColumns(matrix: MatrixCell[]): MatrixColumn[] {
     );
   });
   return [...probes, ...traffic];
+}
+
+/** The rules behind a verdict of `failed` or `warning`. */
+export function rulesOfCell({ verdict, scenario }: MatrixCell, findings: Finding[]): string[] {
+  if (verdict !== "failed" && verdict !== "warning") return [];
+  return unique(findings.filter((finding) => finding.scenario === scenario).map(({ rule }) => rule));
 }
 
 /** A limit wants to be twice the slowest sample. */

@@ -217,3 +217,23 @@ export const notStarted = report({
     next: "Run `node server.js` yourself to see why.",
   },
 });
+
+/** Markup for each format, terminal escapes, a runner's commands, and characters that XML cannot hold. */
+export const HOSTILE =
+  '<img src=x onerror="alert(1)"></pre></details>]]> [a](https://example.com) **b** | {0} 100%0A ##[error]x ' +
+  "\x1b]0;title\x07\x1b[2J\x00\x9b\u202e\ud800\r\n::error::forged\n```\n# heading";
+
+const FIXED_FIELDS = ["command", "rule", "severity", "status", "kind", "why", "verdict", "boundary"];
+
+/** Every section, with `text` added to every string that a user or a service can choose. */
+export function reportSaying(text: string): Report {
+  const full = {
+    ...failedVerify,
+    matrix,
+    error: notStarted.error,
+    written: ["a.drill.yaml"],
+  };
+  return JSON.parse(JSON.stringify(full), (key, value) =>
+    typeof value === "string" && !FIXED_FIELDS.includes(key) ? `${value} ${text}` : value,
+  );
+}

@@ -1,6 +1,6 @@
 import type { MatrixCell, Report } from "../../model/report.js";
-import { MARKS, type MatrixColumn, matrixColumns, VERDICT_TONES } from "../describe.js";
-import { groupBy, unique } from "../group.js";
+import { MARKS, type MatrixColumn, matrixColumns, rulesOfCell, VERDICT_TONES } from "../describe.js";
+import { groupBy } from "../group.js";
 import { align, type Pen, widthOf } from "./pen.js";
 
 function answerText(column: MatrixColumn, cell: MatrixCell, pen: Pen): string {
@@ -12,9 +12,7 @@ function answerText(column: MatrixColumn, cell: MatrixCell, pen: Pen): string {
 
 function verdictText(cell: MatrixCell, { findings }: Report, pen: Pen): string {
   const tone = VERDICT_TONES[cell.verdict];
-  const rules = unique(findings.filter(({ scenario }) => scenario === cell.scenario).map(({ rule }) => rule));
-  const blamed = rules.length > 0 && (tone === "bad" || tone === "warn");
-  return pen.paint(`${MARKS[tone]} ${blamed ? rules.join(", ") : cell.verdict}`, tone);
+  return pen.paint(`${MARKS[tone]} ${rulesOfCell(cell, findings).join(", ") || cell.verdict}`, tone);
 }
 
 /** The audit: a row for each dependency and fault. Where requests' names do not fit, they move to a key below. */

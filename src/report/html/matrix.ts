@@ -1,0 +1,39 @@
+import { describeDuration } from "../../model/duration.js";
+import type { MatrixCell, Report } from "../../model/report.js";
+import { type MatrixAnswer, matrixColumns, rulesOfCell, VERDICT_TONES } from "../describe.js";
+import { groupBy } from "../group.js";
+import { type Content, type Markup, markup } from "../markup.js";
+import { badge, scenarioLink, section, table } from "./parts.js";
+
+function answerCell(answer: MatrixAnswer | undefined): Markup {
+  if (!answer) return markup`<td></td>`;
+  const time = answer.ms !== undefined && markup` <small>${describeDuration(answer.ms)}</small>`;
+  return markup`<td><span class="answer ${answer.ok ? "up" : "down"}">${answer.text}</span>${time}</td>`;
+}
+
+function verdictCell(cell: MatrixCell, report: Report): Markup {
+  const why = [...rulesOfCell(cell, report.findings), cell.reason ?? []].flat().join(", ");
+  const verdict = scenarioLink(report, cell.scenario, badge(VERDICT_TONES[cell.verdict], cell.verdict));
+  return markup`<td class="verdict">${verdict} <small>${why}</small></td>`;
+}
+
+export function matrixSection(report: Report): Content {
+  const { matrix = [] } = report;
+  if (matrix.length === 0) return false;
+  const columns = matrixColumns(matrix);
+  const bodies = [...groupBy(matrix, ({ dependency }) => dependency)].map(([dependency, cells]) => {
+    const heading = markup`<th scope="rowgroup" rowspan="${cells.length}">${dependency}</th>`;
+    const rows = cells.map((cell, index) => {
+      const answers = columns.map((column) => answerCell(column.answer(cell)));
+      return markup`<tr class="${VERDICT_TONES[cell.verdict]}">${index === 0 && heading}<td>${cell.fault}</td>${answers}${verdictCell(cell, report)}</tr>\n`;
+    });
+    return markup`<tbody>${rows}</tbody>`;
+  });
+  const headings = ["Dependency", "Fault", ...columns.map(({ title }) => markup`<code>${title}</code>`), "Verdict"];
+  return section(
+    "audit",
+    "Audit",
+    "what the probes said, beside what real requests got",
+    table("Audit matrix", headings, bodies),
+  );
+}

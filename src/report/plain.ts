@@ -1,0 +1,52 @@
+import { posix } from "node:path";
+import type { Finding, Report, ReportError } from "../model/report.js";
+import { RULES } from "../model/rules.js";
+import { type Cause, diffOf, faultsOf } from "./causes.js";
+import { printableLines, printableLog } from "./printable.js";
+import { hasPassed, verdictOf } from "./verdict.js";
+
+/** A project's file as CI systems name it: from the top of the repository. */
+export function repositoryPath({ folder }: Report, file: string): string {
+  return posix.isAbsolute(file) ? file : posix.join(folder, file);
+}
+
+/** Makes a single finding fit what takes a cause. */
+export function alone(finding: Finding): Cause {
+  return { finding, faults: finding.fault === undefined ? [] : [finding.fault], elsewhere: [], symptoms: [] };
+}
+
+function logLines(log: string[] = []): string[] {
+  return log.length > 0 ? ["The last lines printed:", ...printableLog(log).map((line) => `  ${line}`)] : [];
+}
+
+/** A cause in full, but for its rule and place, which each format has a field for. */
+export function explainCause(cause: Cause): string {
+  const { rule, message, detail = [], log, next } = cause.finding;
+  const faults = faultsOf(cause);
+  const lines = [
+    message,
+    ...(faults ? [`Fault: ${faults}`] : []),
+    ...(cause.elsewhere.length > 0 ? [`Also at: ${cause.elsewhere.join(", ")}`] : []),
+    ...diffOf(cause),
+    ...detail,
+    ...logLines(log),
+    `Why: ${RULES[rule].why}`,
+    `Next: ${next}`,
+  ];
+  return lines.flatMap(printableLines).join("\n");
+}
+
+export function explainError({ message, log, next }: ReportError): string {
+  return [message, ...logLines(log), ...(next ? [`Next: ${next}`] : [])].flatMap(printableLines).join("\n");
+}
+
+/**
+ * Why the run failed, where no finding of severity `error` says so: it could not finish, or `--strict` failed it on
+ * warnings. Formats that are only a list of problems must add this one, or the run would look clean.
+ */
+export function failureOf(report: Report): ReportError | undefined {
+  if (report.error) return report.error;
+  if (hasPassed(report) || report.findings.some(({ severity }) => severity === "error")) return undefined;
+  const { word, summary } = verdictOf(report);
+  return { message: summary ? `${word}: ${summary}` : word };
+}

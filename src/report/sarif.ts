@@ -1,0 +1,80 @@
+import { posix } from "node:path";
+import type { Location, Log, Message, ReportingDescriptor, Result } from "sarif";
+import { packageVersion } from "../model/asset.js";
+import type { Report } from "../model/report.js";
+import { RULES, type RuleId, type RuleInfo } from "../model/rules.js";
+import { unique } from "./group.js";
+import { alone, explainCause, explainError, failureOf, repositoryPath } from "./plain.js";
+
+const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+/** Viewers show results and little else, so a run that failed without one gets this. */
+const RUN_FAILED = "run-failed";
+
+const DESCRIPTIONS: Record<RuleId | typeof RUN_FAILED, RuleInfo> = {
+  ...RULES,
+  [RUN_FAILED]: {
+    level: "error",
+    when: "The run could not finish, or failed on warnings under `--strict`.",
+    why: "An empty list of errors proves nothing about this change.",
+    fix: "Follow the message, and run it again.",
+  },
+};
+
+/** In a SARIF message, braces mark an argument and `[text](target)` is a link. */
+function messageOf(text: string): Message & { text: string } {
+  return { text: text.replace(/[{}]/g, "$&$&").replaceAll("](", "]\\(") };
+}
+
+/** Code scanning refuses a result with no file or line, so those default to the top of the project's file. */
+function locationOf(report: Report, { file = "firedrill.yaml", line = 1 }: { file?: string; line?: number }): Location {
+  const path = repositoryPath(report, file);
+  // The round trip through bytes replaces half a surrogate pair, on which `encodeURIComponent` throws.
+  const uri = Buffer.from(path).toString().split("/").map(encodeURIComponent).join("/");
+  const artifactLocation = posix.isAbsolute(path) ? { uri: `file://${uri}` } : { uri, uriBaseId: "%SRCROOT%" };
+  return { physicalLocation: { artifactLocation, region: { startLine: line } } };
+}
+
+function describeRule(id: keyof typeof DESCRIPTIONS): ReportingDescriptor {
+  const { level, when, why, fix } = DESCRIPTIONS[id];
+  return {
+    id,
+    shortDescription: messageOf(when),
+    fullDescription: messageOf(`${when} ${why}`),
+    help: messageOf(fix),
+    defaultConfiguration: { level },
+  };
+}
+
+/** SARIF 2.1.0: a result for each finding, with paths from the top of the repository. */
+export function renderSarif(report: Report): string {
+  const results = report.findings.map((finding): Result & { ruleId: keyof typeof DESCRIPTIONS } => ({
+    ruleId: finding.rule,
+    level: finding.severity,
+    message: messageOf(explainCause(alone(finding))),
+    locations: [locationOf(report, finding)],
+  }));
+  const failure = failureOf(report);
+  if (failure) {
+    const message = messageOf(explainError(failure));
+    results.push({ ruleId: RUN_FAILED, level: "error", message, locations: [locationOf(report, failure)] });
+  }
+  const rules = unique(results.map(({ ruleId }) => ruleId)).map(describeRule);
+  const notifications = report.error
+    ? [{ level: "error", message: messageOf(explainError(report.error)) } as const]
+    : [];
+  const log: Log = {
+    $schema: SCHEMA,
+    version: "2.1.0",
+    runs: [
+      {
+        tool: { driver: { name: "firedrill", version: packageVersion(), rules } },
+        invocations: [
+          { executionSuccessful: !report.error, exitCode: report.exitCode, toolExecutionNotifications: notifications },
+        ],
+        results,
+      },
+    ],
+  };
+  return `${JSON.stringify(log, null, 2)}\n`;
+}
