@@ -1,10 +1,12 @@
+import { once } from "node:events";
+import { connect } from "node:net";
 import { MongoClient } from "mongodb";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { mongodbCheck } from "../../src/health/index.js";
 import { missing } from "../support/needs.js";
 import { databaseSuite } from "./support/database-suite.js";
-import { eventually, fail, PASS } from "./support/probing.js";
-import { type Server, startMongodb } from "./support/servers.js";
+import { eventually, fail, PASS, prober } from "./support/probing.js";
+import { MONGODB_MAX_CONNECTIONS, type Server, startMongodb } from "./support/servers.js";
 
 describe.skipIf(missing("mongodb"))("mongodbCheck", () => {
   let server: Server;
@@ -27,6 +29,24 @@ describe.skipIf(missing("mongodb"))("mongodbCheck", () => {
         close: () => client.close(),
       };
     },
+  });
+
+  it("fails at the connection limit, which the app's own client does not notice", async () => {
+    const { app, nextProbe } = await setUp({ timeout: 750 });
+    await eventually(nextProbe).toEqual(PASS);
+    const sockets = [];
+    const leave = () => sockets.map((socket) => socket.destroy());
+    onTestFinished(leave);
+    // Other connections may close meanwhile, so the server is filled again before each probe.
+    await eventually(async () => {
+      const more = Array.from({ length: MONGODB_MAX_CONNECTIONS }, () => connect(server.port, "127.0.0.1"));
+      sockets.push(...more.map((socket) => socket.on("error", () => {})));
+      await Promise.any(more.map((socket) => once(socket, "close")));
+      return nextProbe();
+    }).toEqual(fail("timeout"));
+    expect(await prober(app.check({ connect: false }))()).toEqual(PASS);
+    leave();
+    await eventually(nextProbe).toEqual(PASS);
   });
 
   it("creates nothing, and fails on a locked server that still answers a ping", async () => {

@@ -41,6 +41,11 @@ describe.skipIf(missing("mysql"))("mysqlCheck", () => {
     expect(await probe()).toEqual(PASS);
   });
 
+  it("does not take a pooled connection for a new one", async () => {
+    const { app, probe } = await setUp({ connect: () => app.pool.getConnection() });
+    expect(await probe()).toEqual(fail("error"));
+  });
+
   it("leaves no transaction open in the pool", async () => {
     const { app, probe } = await setUp();
     expect(await probe()).toEqual(PASS);

@@ -52,6 +52,16 @@ describe.skipIf(missing("postgres"))("postgresCheck", () => {
   });
   afterAll(() => server.stop());
 
+  it.each([withPg, withPostgresJs])("fails on a standby until it is promoted (driver %#)", async (driver) => {
+    const standby = await startPostgres({ standby: true });
+    const app = driver.open(standby.url(standby.port));
+    onTestFinished(() => app.close().finally(standby.stop));
+    const probe = prober(app.check({}));
+    expect(await probe()).toEqual(fail("read-only"));
+    await standby.admin("SELECT pg_promote()");
+    await eventually(probe).toEqual(PASS);
+  });
+
   describe("postgres.js", () => {
     databaseSuite(() => server, withPostgresJs);
   });
@@ -74,6 +84,12 @@ describe.skipIf(missing("postgres"))("postgresCheck", () => {
       await app.pool.query("SET default_transaction_read_only = on");
       expect(await probe()).toEqual(fail("read-only"));
       expect(await probe()).toEqual(PASS);
+    });
+
+    it("does not take a pooled connection for a new one, nor keep it", async () => {
+      const { app, probe } = await setUp({ connect: () => app.pool.connect() });
+      expect(await probe()).toEqual(fail("error"));
+      expect([app.pool.totalCount, app.pool.idleCount]).toEqual([1, 1]);
     });
 
     it("recovers though the connections that hung stay silent for ever", async () => {

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { redisCheck } from "../../src/health/index.js";
 import { missing } from "../support/needs.js";
 import { databaseSuite, onlyOnce } from "./support/database-suite.js";
-import { fail, PASS } from "./support/probing.js";
+import { fail, PASS, prober } from "./support/probing.js";
 import { freePort, type Server, startRedis } from "./support/servers.js";
 
 const DRIVERS = {
@@ -53,6 +53,19 @@ describe.skipIf(missing("redis"))("redisCheck", async () => {
           close: onlyOnce(() => close(client)),
         };
       },
+    });
+
+    it("takes a client that is connected already, but never closes the app's own", async () => {
+      const { app } = await setUp();
+      async function connected() {
+        const client = app.client.duplicate();
+        await start(client);
+        await client.ping();
+        return client;
+      }
+      expect(await prober(app.check({ connect: connected }))()).toEqual(PASS);
+      expect(await prober(app.check({ connect: () => app.client }))()).toEqual(fail("error"));
+      expect(await app.use()).toBe("PONG");
     });
 
     it("stores nothing, and fails when the server is out of memory", async () => {

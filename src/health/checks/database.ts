@@ -6,13 +6,16 @@ import { reasonFor } from "../reason.js";
 const CONNECT_INTERVAL_MS = 1000;
 /** How many dead connections one probe may clear out of a pool. */
 const MAX_STALE = 3;
+const NOT_NEW = "connect must make a new connection, not reuse one of the app's";
+
+type Connect<Connection> = () => Connection | Promise<Connection>;
 
 export interface DatabaseOptions<Connection> {
   /**
    * Makes a new connection, which the check uses once and closes; called once a second at most.
    * With `false` only the app's own connections are tried, and a full server goes unnoticed.
    */
-  connect: (() => Connection) | false;
+  connect: Connect<Connection> | false;
   /** Whether the server must accept writes. Nothing is written either way. The default is true. */
   writable?: boolean;
 }
@@ -37,12 +40,18 @@ export function expectDatabaseOptions(caller: string, options: DatabaseOptions<u
  * A pool and a new connection see different faults: a full server refuses only the new one, while a pool can be
  * exhausted or tied to an old primary. The new one goes first, so a server that is down or hung costs the pool nothing.
  */
-export function databaseCheck<Connection>(connect: (() => Connection) | false, driver: Driver<Connection>): Check {
+export function databaseCheck<Connection>(
+  own: object,
+  connect: Connect<Connection> | false,
+  driver: Driver<Connection>,
+): Check {
   let last: { at: number; verdict: Promise<void> } | undefined;
 
-  async function tryFresh(make: () => Connection, signal: AbortSignal): Promise<void> {
+  async function tryFresh(make: Connect<Connection>, signal: AbortSignal): Promise<void> {
     try {
-      await driver.fresh(make(), signal);
+      const connection = await make();
+      if (connection === own) throw new TypeError(NOT_NEW);
+      await driver.fresh(connection, signal);
     } catch (error) {
       // Past the deadline, the driver's error only says that we closed the connection.
       throw signal.aborted ? signal.reason : error;
@@ -57,6 +66,14 @@ export function databaseCheck<Connection>(connect: (() => Connection) | false, d
     signal.throwIfAborted();
     await driver.shared(signal);
   };
+}
+
+/** A connection from the app's pool says nothing of new ones, and closing it would cost the pool a place. */
+export function expectUnpooled(connection: unknown): void {
+  const pooled = connection as { release?(): void } | undefined;
+  if (!pooled?.release) return;
+  pooled.release();
+  throw new TypeError(NOT_NEW);
 }
 
 /**

@@ -36,7 +36,7 @@ export function mongodbCheck(options: MongodbOptions): Check {
     if (reply.writeErrors?.[0]) throw new Error(reply.writeErrors[0].errmsg);
   }
 
-  return databaseCheck(connect, {
+  return databaseCheck(client, connect, {
     shared: (signal) => ask(client, signal),
     async fresh(made, signal) {
       const close = (): Promise<void> => made.close().catch(ignore);

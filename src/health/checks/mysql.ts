@@ -6,6 +6,7 @@ import {
   databaseCheck,
   destroySocket,
   expectDatabaseOptions,
+  expectUnpooled,
   skippingStale,
 } from "./database.js";
 
@@ -23,7 +24,7 @@ interface NewConnection extends Connection {
   end(): Promise<void>;
 }
 
-interface MysqlOptions extends DatabaseOptions<Promise<NewConnection>> {
+interface MysqlOptions extends DatabaseOptions<NewConnection> {
   /** The app's pool, from `mysql2/promise`. For a callback pool, pass `pool.promise()`. */
   pool: { getConnection(): Promise<Connection & { release(): void }> };
 }
@@ -57,15 +58,16 @@ export function mysqlCheck(options: MysqlOptions): Check {
     }
   }
 
-  return databaseCheck(connect, {
+  return databaseCheck(pool, connect, {
     shared: (signal) =>
       skippingStale(
         signal,
         () => pool.getConnection(),
         async (pooled) => (signal.aborted ? pooled.release() : use(pooled, signal, () => pooled.release())),
       ),
-    async fresh(connecting, signal) {
-      const connection = await connecting;
+    async fresh(connection, signal) {
+      // The promise wrapper has `release` whether it is pooled or not.
+      expectUnpooled(connection.connection);
       connection.on("error", ignore);
       await use(connection, signal, () => connection.end());
     },

@@ -6,6 +6,7 @@ import {
   databaseCheck,
   destroySocket,
   expectDatabaseOptions,
+  expectUnpooled,
   skippingStale,
 } from "./database.js";
 
@@ -55,7 +56,7 @@ export function postgresCheck(options: PostgresOptions): Check {
     if (writable && readOnly !== "off") throw new HealthError("read-only", "transaction_read_only is on");
   }
 
-  return databaseCheck(connect, {
+  return databaseCheck(pool, connect, {
     async shared(signal) {
       if ("unsafe" in pool) return judge(await pool.unsafe(QUERY));
       await skippingStale(
@@ -65,6 +66,7 @@ export function postgresCheck(options: PostgresOptions): Check {
       );
     },
     async fresh(client, signal) {
+      expectUnpooled(client);
       judge(await ("unsafe" in client ? askNewSql(client, signal) : askNewClient(client, signal)));
     },
   });

@@ -44,7 +44,7 @@ export function redisCheck(options: RedisOptions): Check {
   expectDatabaseOptions("redisCheck", options, "client");
   const { client, connect, writable = true } = options;
   const command = writable ? WRITE : READ;
-  return databaseCheck(connect, {
+  return databaseCheck(client, connect, {
     shared: () => askShared(client, command),
     fresh: (made, signal) => askNew(made, command, signal),
   });
@@ -72,17 +72,20 @@ async function askNew(client: Client, command: Command, signal: AbortSignal): Pr
     client.on("error", reject);
     client.on("reconnecting", () => reject(disconnected()));
   });
-  const ask = async (): Promise<unknown> => {
-    // ioredis connects by itself unless it is lazy.
-    const connecting = "call" in client && client.status !== "wait";
-    await (connecting ? new Promise((resolve) => client.on("ready", resolve)) : client.connect());
-    return send(client, command);
-  };
+  const answered = untilReady(client).then(() => send(client, command));
   try {
-    await untilAborted(signal, Promise.race([failed, ask()]));
+    await untilAborted(signal, Promise.race([failed, answered]));
   } finally {
     close(client);
   }
+}
+
+/** A new client may be idle, connecting by itself (as ioredis does unless it is lazy), or connected already. */
+async function untilReady(client: Client): Promise<void> {
+  const [started, ready] =
+    "call" in client ? [client.status !== "wait", client.status === "ready"] : [client.isOpen, client.isReady];
+  if (!started) await client.connect();
+  else if (!ready) await new Promise((resolve) => client.on("ready", resolve));
 }
 
 function send(client: Client, command: Command): Promise<unknown> {

@@ -1,7 +1,7 @@
 /** Private database servers, each with the switches that put it into its real failure states. */
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, mkdtempSync, rmSync } from "node:fs";
+import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
@@ -23,6 +23,7 @@ export interface Server {
 }
 
 const NOBODY = 65_534;
+export const MONGODB_MAX_CONNECTIONS = 40;
 export const PASSWORD = "s3cret-pw";
 
 export async function freePort(): Promise<number> {
@@ -63,16 +64,19 @@ async function workplace(unprivileged = false) {
   };
 }
 
-export async function startPostgres(): Promise<Server> {
+export async function startPostgres({ standby = false } = {}): Promise<Server> {
   const { folder, port, run, serve } = await workplace(true);
   await run("initdb", ["-D", folder, "-U", "admin", "--auth-local=trust", "--auth-host=scram-sha-256", "--no-sync"]);
+  const creating = run("postgres", ["--single", "-F", "-D", folder, "postgres"]);
+  creating.child.stdin?.end(`CREATE ROLE app LOGIN PASSWORD '${PASSWORD}'\n`);
+  await creating;
+  if (standby) writeFileSync(join(folder, "standby.signal"), "");
   const args = ["-D", folder, "-p", `${port}`, "-k", folder, "-h", "127.0.0.1", "-F"];
   const { admin, stop } = await serve(["postgres"], args, "SIGQUIT", async () => {
     const client = new pg.Client({ host: folder, port, user: "admin", database: "postgres" });
     await client.connect();
     return client;
   });
-  await admin.query(`CREATE ROLE app LOGIN PASSWORD '${PASSWORD}'`);
   return {
     port,
     url: (at) => `postgres://app:${PASSWORD}@127.0.0.1:${at}/postgres`,
@@ -116,7 +120,7 @@ export async function startMongodb(): Promise<Server> {
   const { folder, port, serve } = await workplace();
   const url = (at: number) => `mongodb://127.0.0.1:${at}/app?directConnection=true`;
   const args = ["--dbpath", folder, "--port", `${port}`, "--bind_ip", "127.0.0.1", "--nounixsocket", "--replSet", "rs"];
-  const { admin, stop } = await serve(["mongod"], args, "SIGKILL", () =>
+  const { admin, stop } = await serve(["mongod"], [...args, `--maxConns=${MONGODB_MAX_CONNECTIONS}`], "SIGKILL", () =>
     new MongoClient(url(port), { serverSelectionTimeoutMS: 2000 }).connect(),
   );
   const command = (json: string) => admin.db("admin").command(JSON.parse(json));
