@@ -1,0 +1,66 @@
+import type { Protocol, Wire } from "../../proxy/protocol.js";
+import { type Decoder, NOTHING, Rewriter } from "../../proxy/rewriter.js";
+import { BODY_OFFSET, encodeMessage, HEADER_BYTES, OPERATION } from "./messages.js";
+
+const LARGEST_MESSAGE = 48_000_000;
+/** Enough for any command's name, and for the whole of a monitor's `hello`. */
+const PEEK_BYTES = 1024;
+/** The flag of a request that wants no reply. */
+const MORE_TO_COME = 0x2;
+
+const FAILURE = { ok: 0, errmsg: "internal error", code: 1, codeName: "InternalError" };
+
+/** Spared by `error`, so that calls get as far as failing and no transaction outlasts the fault. */
+const HOUSEKEEPING = /^(saslStart|saslContinue|authenticate|abortTransaction|endSessions)$/;
+
+function isCall(message: Buffer): boolean {
+  // Past the body's length and the type of its first field. A message that opens with a batch of documents is a write.
+  const nameStart = BODY_OFFSET + 5;
+  const name =
+    message[BODY_OFFSET - 1] === 0 ? message.toString("latin1", nameStart, message.indexOf(0, nameStart)) : "";
+  // A driver's own `hello` belongs to no session. One that the service sends does.
+  return /^(hello|ismaster)$/i.test(name) ? message.includes("lsid\0") : !HOUSEKEEPING.test(name);
+}
+
+/** A driver waits for each reply before its next request, so ours cannot overtake one of the server's. */
+function requestDecoder(wire: Wire): Decoder {
+  return (bytes, offset) => {
+    if (bytes.length < offset + 4) return "more";
+    const length = bytes.readInt32LE(offset);
+    if (length < BODY_OFFSET || length > LARGEST_MESSAGE) return "unknown";
+    if (bytes.length < offset + HEADER_BYTES) return "more";
+    const operation = bytes.readInt32LE(offset + 12);
+    if (operation !== OPERATION.message && operation !== OPERATION.query) return "unknown";
+    // Drivers use the older `query` for their handshake alone.
+    if (wire.fault?.kind !== "error" || operation === OPERATION.query) return { length };
+    const end = offset + Math.min(length, PEEK_BYTES);
+    if (bytes.length < end) return "more";
+    const message = bytes.subarray(offset, end);
+    if (!isCall(message)) return { length };
+    const wantsReply = (message.readUInt32LE(HEADER_BYTES) & MORE_TO_COME) === 0;
+    if (wantsReply) wire.toClient(encodeMessage(FAILURE, message.readInt32LE(4)));
+    return { length, replacement: NOTHING };
+  };
+}
+
+export const MONGODB_PROTOCOL: Protocol = {
+  session(wire) {
+    const requests = new Rewriter(requestDecoder(wire), (bytes) => wire.toServer(bytes));
+    const admitBlindness = (): void => {
+      if (requests.opaque && wire.fault?.kind === "error") {
+        wire.undeliverable("the service uses TLS or compression on its connection");
+      }
+    };
+    return {
+      fromClient(chunk) {
+        requests.push(chunk);
+        admitBlindness();
+      },
+      fromServer: (chunk) => wire.toClient(chunk),
+      ended: (side) => (side === "client" ? requests.flush() : undefined),
+      faultChanged: admitBlindness,
+    };
+  },
+  // A full server hangs up without a word.
+  refuse: (client) => void client.end(),
+};

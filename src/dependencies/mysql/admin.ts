@@ -1,0 +1,50 @@
+/** firedrill's own use of a provided server, over the socket file in its private folder. */
+import { connect } from "node:net";
+import { join } from "node:path";
+import { type Conversation, converse } from "../network/conversation.js";
+import { CAPABILITY, COMMAND, packet, REPLY, readPacket } from "./packets.js";
+
+export const SOCKET_FILE = "socket";
+
+const CAPABILITIES =
+  CAPABILITY.longPassword | CAPABILITY.protocol41 | CAPABILITY.secureConnection | CAPABILITY.pluginAuth;
+const UTF8MB4 = 45;
+const SEND_PASSWORD = 0x04;
+
+async function readSuccess(conversation: Conversation): ReturnType<typeof readPacket> {
+  const reply = await readPacket(conversation);
+  if (reply.payload[0] === REPLY.error) throw new Error(reply.payload.toString("utf8", 3).replace(/^#.{5}/, ""));
+  return reply;
+}
+
+async function logIn(conversation: Conversation, user: string, password: string): Promise<void> {
+  await readSuccess(conversation);
+  const settings = Buffer.alloc(32);
+  settings.writeUInt32LE(CAPABILITIES);
+  settings.writeUInt8(UTF8MB4, 8);
+  // A server that has not cached the login cannot check a proof. Whatever it is sent, it asks for the password.
+  const proof = Buffer.alloc(password ? 32 : 0, 1);
+  conversation.send(packet(1, settings, `${user}\0`, [proof.length], proof, "caching_sha2_password\0"));
+  for (;;) {
+    const { sequence, payload } = await readSuccess(conversation);
+    if (payload[0] === REPLY.ok) return;
+    if (payload[0] === REPLY.switchPlugin) conversation.send(packet(sequence + 1, proof));
+    else if (payload[1] === SEND_PASSWORD) conversation.send(packet(sequence + 1, `${password}\0`));
+  }
+}
+
+/** Runs statements that give no rows. Root has no password, and can log in through the socket file alone. */
+export function runAsRoot(folder: string, statements: string[]): Promise<void> {
+  return converse(connect(join(folder, SOCKET_FILE)), async (conversation) => {
+    await logIn(conversation, "root", "");
+    for (const statement of statements) {
+      conversation.send(packet(0, [COMMAND.query], statement));
+      await readSuccess(conversation);
+    }
+  });
+}
+
+/** Oracle's server takes a first login only over TLS or the socket file. After this one, drivers need neither. */
+export function cacheLogin(folder: string, user: string, password: string): Promise<void> {
+  return converse(connect(join(folder, SOCKET_FILE)), (conversation) => logIn(conversation, user, password));
+}

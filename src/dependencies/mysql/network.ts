@@ -1,0 +1,48 @@
+import { dial } from "../../proxy/sockets.js";
+import type { Instance } from "../dependency.js";
+import { converse, READY_CHECK_MS } from "../network/conversation.js";
+import { behindProxy, type NetworkType, type Server } from "../network/server.js";
+import { readPacket } from "./packets.js";
+import { MYSQL_PROTOCOL } from "./protocol.js";
+
+/** Sets the server's `read_only`. Gives the reason if that could not be done. */
+type SwitchReadOnly = (on: boolean) => Promise<string | undefined>;
+
+/**
+ * `read-only` is the server's own switch here. Nothing on the wire can stand for it: a session's setting gives another
+ * error, yields to `START TRANSACTION READ WRITE`, and leaves `@@read_only` at 0 for an honest check to misread.
+ */
+export async function frontMysql(server: Server, switchReadOnly: SwitchReadOnly): Promise<Instance> {
+  const instance = await behindProxy(server, MYSQL_PROTOCOL);
+  let readOnly = false;
+  let obstacle: string | undefined;
+  let changes = Promise.resolve();
+  return {
+    ...instance,
+    setFault(fault) {
+      const change = changes.then(async () => {
+        const wanted = fault?.kind === "read-only";
+        if (fault) obstacle = undefined;
+        if (wanted !== readOnly) {
+          obstacle = await switchReadOnly(wanted);
+          if (obstacle === undefined) readOnly = wanted;
+        }
+        await instance.setFault(fault);
+      });
+      changes = change.catch(() => {});
+      return change;
+    },
+    usage() {
+      const usage = instance.usage();
+      return { ...usage, undeliverable: obstacle ?? usage.undeliverable };
+    },
+  };
+}
+
+export const MYSQL: NetworkType = {
+  label: "MySQL",
+  schemes: { mysql: 3306, mariadb: 3306, "*": 3306 },
+  isReady: (server) => converse(dial(server), readPacket, READY_CHECK_MS).then(Boolean, () => false),
+  front: (server) =>
+    frontMysql(server, async () => "only a MySQL server that firedrill provides can be made read-only"),
+};

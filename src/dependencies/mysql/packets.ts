@@ -1,0 +1,39 @@
+/** The framing of the MySQL protocol: three bytes of length, a sequence number, and the payload. */
+import type { Conversation } from "../network/conversation.js";
+
+export const HEADER_BYTES = 4;
+/** A payload of this length goes on in the next packet. */
+export const FULL_PAYLOAD = 0xff_ffff;
+
+export const COMMAND = { query: 0x03, ping: 0x0e, prepare: 0x16, execute: 0x17, bulkExecute: 0xfa } as const;
+export const REPLY = { ok: 0x00, moreData: 0x01, greeting: 0x0a, switchPlugin: 0xfe, error: 0xff } as const;
+
+export const CAPABILITY = {
+  longPassword: 0x1,
+  compress: 0x20,
+  protocol41: 0x200,
+  tls: 0x800,
+  secureConnection: 0x8000,
+  pluginAuth: 0x8_0000,
+  zstd: 0x400_0000,
+  queryAttributes: 0x800_0000,
+} as const;
+
+export function packet(sequence: number, ...parts: (Buffer | string | number[])[]): Buffer {
+  const bytes = Buffer.concat([Buffer.from([0, 0, 0, sequence]), ...parts.map((part) => Buffer.from(part))]);
+  bytes.writeUIntLE(bytes.length - HEADER_BYTES, 0, 3);
+  return bytes;
+}
+
+export async function readPacket({ read }: Conversation): Promise<{ sequence: number; payload: Buffer }> {
+  const header = await read(HEADER_BYTES);
+  return { sequence: header.readUInt8(3), payload: await read(header.readUIntLE(0, 3)) };
+}
+
+/** The capabilities that a server offers in the payload of its greeting. */
+export function offeredCapabilities(greeting: Buffer): number | undefined {
+  // After the version come a connection id, eight bytes of challenge and a filler; the two halves are 5 bytes apart.
+  const lower = greeting.indexOf(0) + 14;
+  if (greeting[0] !== REPLY.greeting || lower + 7 > greeting.length) return undefined;
+  return greeting.readUInt16LE(lower) | (greeting.readUInt16LE(lower + 5) << 16);
+}
