@@ -1,0 +1,122 @@
+/**
+ * What a 5 MB OpenAPI document adds to a run: loading the checker and the document, then judging an exchange for each
+ * of 100 operations. Each sample is a fresh process. The peer is openapi-backend in its quick mode, which also
+ * compiles on demand.
+ */
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
+import yaml from "js-yaml";
+import { median, table } from "./support/figures.js";
+import { installPeers } from "./support/peers.js";
+
+const PEER = "openapi-backend@5";
+const RESOURCES = 1320;
+const HIT = 100;
+const SAMPLES = 3;
+
+/** As in large real documents, the schemas are wordy and refer to one another. */
+function makeDocument(): object {
+  const range = (length: number): number[] => [...Array(length).keys()];
+  const ref = (index: number): object => ({ $ref: `#/components/schemas/Thing${index}` });
+  const field = (index: number, n: number): object => ({
+    type: "string",
+    maxLength: 100 + n,
+    description: `Field ${n} of thing ${index}, which callers may show to their own users as it is.`,
+  });
+  const schema = (index: number): object => ({
+    type: "object",
+    required: ["id", "field0"],
+    properties: {
+      id: { type: "integer" },
+      parent: ref(Math.floor(index / 2)),
+      ...Object.fromEntries(range(20).map((n) => [`field${n}`, field(index, n)])),
+    },
+  });
+  const pathItem = (index: number): object => ({
+    get: {
+      operationId: `get${index}`,
+      parameters: [{ name: "id", in: "path", required: true, schema: { type: "integer" } }],
+      responses: { 200: { description: "The thing.", content: { "application/json": { schema: ref(index) } } } },
+    },
+  });
+  return {
+    openapi: "3.0.3",
+    info: { title: "Things", version: "1" },
+    paths: Object.fromEntries(range(RESOURCES).map((index) => [`/things${index}/{id}`, pathItem(index)])),
+    components: { schemas: Object.fromEntries(range(RESOURCES).map((index) => [`Thing${index}`, schema(index)])) },
+  };
+}
+
+/** A program that prints its milliseconds. `judge(index, body)` gives the number of violations. */
+function program(setUp: string): string {
+  return `
+    const [file, broken] = process.argv.slice(2);
+    const started = performance.now();
+    ${setUp}
+    let found = 0;
+    for (let index = 0; index < ${HIT}; index++) {
+      const id = broken && index === 0 ? "one" : 1;
+      found += judge(index, { id, field0: "a", field1: "b", parent: { id: 2, field0: "c" } });
+    }
+    if (found !== (broken ? 1 : 0)) throw new Error("found " + found + " violations");
+    console.log(performance.now() - started);`;
+}
+
+function ours(bundle: string): string {
+  return program(`
+    const { loadContract } = await import(${JSON.stringify(pathToFileURL(bundle))});
+    const contract = await loadContract(file, (await import("node:fs")).readFileSync);
+    const judge = (index, json) => contract.check({
+      request: { method: "GET", path: "/things" + index + "/1", headers: [] },
+      answer: { status: 200, headers: [["content-type", "application/json"]], body: { bytes: Buffer.from("{}"), json } },
+    }).length;`);
+}
+
+function peer(folder: string): string {
+  return program(`
+    const { OpenAPIBackend } = (await import("node:module")).createRequire(${JSON.stringify(join(folder, "x"))})("openapi-backend");
+    const api = new OpenAPIBackend({ definition: file, quick: true });
+    await api.init();
+    const judge = (index, json) => {
+      const request = { method: "GET", path: "/things" + index + "/1", headers: {} };
+      return [api.validateRequest(request), api.validateResponse(json, "get" + index, 200)].filter((one) => !one.valid).length;
+    };`);
+}
+
+export async function run(): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), "firedrill-bench-"));
+  // Inside the project, so that it finds our dependencies.
+  const outdir = join(import.meta.dirname, "..", "dist", "bench-openapi");
+  try {
+    mkdirSync(outdir, { recursive: true });
+    const entryPoints = [join(import.meta.dirname, "..", "src", "contract", "index.ts")];
+    await build({ entryPoints, outdir, bundle: true, format: "esm", platform: "node", packages: "external" });
+    const document = makeDocument();
+    const files = {
+      "openapi.yaml": yaml.dump(document, { lineWidth: -1 }),
+      "openapi.json": JSON.stringify(document, null, 1),
+      "ours.mjs": ours(join(outdir, "index.js")),
+      "peer.mjs": peer(installPeers("openapi", [PEER])),
+    };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+
+    const time = (...args: string[]): string => {
+      const once = (): number => Number(execFileSync(process.execPath, args, { cwd: folder, encoding: "utf8" }));
+      return `${Math.round(median(Array.from({ length: SAMPLES }, once)))} ms`;
+    };
+    const rows = ["openapi.yaml", "openapi.json"].map((file) => [
+      `${file}, ${(statSync(join(folder, file)).size / 1e6).toFixed(1)} MB`,
+      time("ours.mjs", file),
+      time("ours.mjs", file, "broken"),
+      time("peer.mjs", file),
+    ]);
+    const header = ["Document", "firedrill", "firedrill, finding a violation's line", PEER];
+    table(`Loading a document and judging ${HIT} operations, median of ${SAMPLES}`, [header, ...rows]);
+  } finally {
+    for (const made of [folder, outdir]) rmSync(made, { recursive: true, force: true });
+  }
+}
