@@ -18,7 +18,7 @@ export const PROBLEMS = {
   token_invalid: {
     status: 401,
     title: "The bridge does not accept this token",
-    next: "Open a new panel link, or use the token whose place the bridge printed when it started.",
+    next: "Open a new panel link, or send the token from BRIDGE_TOKEN or the state folder's token file.",
   },
   host_forbidden: {
     status: 403,

@@ -1,11 +1,11 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { createInterface } from "node:readline";
 import { firstInstalled } from "./agents/locate.js";
 import { tokenFile } from "./http/token.js";
 import { type BridgeOptions, settle } from "./options.js";
 import { startBridge } from "./start.js";
 
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
 /** Runs the bridge for someone at a terminal, and returns the signal that stopped it. It never prints the token. */
 export async function runInTerminal(options: BridgeOptions, open: boolean): Promise<NodeJS.Signals> {
@@ -22,13 +22,19 @@ export async function runInTerminal(options: BridgeOptions, open: boolean): Prom
   console.log(`  Agent  ${firstInstalled(agents)?.path ?? "not installed; drafts will fail until it is"}`);
   console.log(`  Token  in ${options.token === undefined ? tokenFile(state) : "BRIDGE_TOKEN"}`);
   offerPanel();
-  const keys = process.stdin.isTTY ? createInterface(process.stdin).on("line", offerPanel) : undefined;
+  const keys = inForeground() ? createInterface(process.stdin).on("line", offerPanel) : undefined;
   if (keys) console.log("A link works once. Press Enter for another, or Ctrl-C to stop.");
 
   const signal = await stopped;
   keys?.close();
   await bridge.close();
   return signal;
+}
+
+/** A background job that read from its terminal would be suspended. */
+function inForeground(): boolean {
+  if (!process.stdin.isTTY) return false;
+  return /\+/.test(String(spawnSync("ps", ["-o", "stat=", "-p", String(process.pid)]).stdout));
 }
 
 function openBrowser(link: string): void {

@@ -97,6 +97,8 @@ describe("an unusable reply", () => {
     "I apologise for the outage. We were unable to complete your request.",
     'The bot said "I can\'t help with that." and hung up.',
     "As an AI engineer, I can't wait to start.",
+    "Sorry, I can't do that. Would Thursday work?",
+    "Unfortunately I cannot fulfil your request, as the warranty has ended.",
     "👍",
     "金曜日に出荷します。",
   ])("does not include: %s", (text) => expect(flawIn({ text })).toBeUndefined());

@@ -7,7 +7,7 @@ import { refreshVoice } from "./voice.js";
 export type Job = (listener: Listener) => Promise<string>;
 
 const PHASES: Record<Progress["phase"], string> = {
-  compiling: "Compiling your voice card. This can take a few minutes…",
+  compiling: "Compiling your voice card, which can take minutes…",
   queued: "Waiting for earlier drafts…",
   drafting: "Writing…",
 };
