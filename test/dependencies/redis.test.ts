@@ -89,12 +89,16 @@ describe.skipIf(missing("redis"))("redis, provided", () => {
     it("read-only: has ROLE, INFO and HELLO agree, and leaves data that looks like them alone", async () => {
       const client = ioredis(instance(), { protocol });
       await client.hset("h", "role", "master");
-      await client.set("s", "\r\nrole:master\r\n");
+      await client.set("s", "# Replication\r\nrole:master\r\n");
       await instance().setFault({ kind: "read-only" });
       expect((await client.role())[0]).toBe("slave");
+      expect(String(await client.multi().info("replication").exec())).toContain("role:slave");
       expect(await client.info()).toMatch(/\nrole:slave\r\n[\s\S]*master_link_status:up[\s\S]*# Keyspace/);
       expect(JSON.stringify(await client.call("HELLO", protocol))).toMatch(/"role".."?replica"/);
-      expect([await client.hgetall("h"), await client.get("s")]).toEqual([{ role: "master" }, "\r\nrole:master\r\n"]);
+      expect([await client.hgetall("h"), await client.get("s")]).toEqual([
+        { role: "master" },
+        "# Replication\r\nrole:master\r\n",
+      ]);
       await instance().setFault(undefined);
       expect((await client.role())[0]).toBe("master");
     });

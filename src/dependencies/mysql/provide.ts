@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type { DependencyConfig } from "../../model/config.js";
 import { messageOf, StartError } from "../../model/errors.js";
 import { Child } from "../../process/child.js";
+import { findProgram } from "../../process/programs.js";
 import type { DependencyType, Instance, ProvideContext, Provider } from "../dependency.js";
 import { provideNetwork } from "../network/provide.js";
 import { generatePassword, provideStore, requireProgram, runProgram, versionIn } from "../network/provided.js";
@@ -11,6 +12,8 @@ import { cacheLogin, runAsRoot, SOCKET_FILE } from "./admin.js";
 import { frontMysql, MYSQL } from "./network.js";
 
 const INSTALL = "`apt install mariadb-server`, `brew install mariadb`, or conda-forge's mysql-server";
+
+const INSTALLERS = ["mariadb-install-db", "mysql_install_db"];
 
 const USER = "app";
 const DATABASE = "app";
@@ -56,7 +59,7 @@ async function switchReadOnly(folder: string, on: boolean): Promise<string | und
 async function provideOwn(config: DependencyConfig, context: ProvideContext): Promise<Provider> {
   const program = requireProgram(["mariadbd", "mysqld"], INSTALL, config, context);
   const about = await runProgram([program, "--version"], context.root, config, context);
-  const isMariadb = /mariadb/i.test(about);
+  const isMariadb = /Ver \S*MariaDB/.test(about);
   const password = generatePassword();
   const asRoot = process.getuid?.() === 0 ? ["--user=root"] : [];
   const options = isMariadb ? [...MARIADB_STORAGE, ...MARIADB_SERVING] : [...ORACLE_STORAGE, ...ORACLE_SERVING];
@@ -64,7 +67,7 @@ async function provideOwn(config: DependencyConfig, context: ProvideContext): Pr
   function installer(): [string, ...string[]] {
     if (!isMariadb) return [program, ...ORACLE_STORAGE, ...asRoot, "--initialize-insecure"];
     const nearby = ["bin", "scripts"].map((folder) => join(dirname(realpathSync(program)), "..", folder));
-    const script = requireProgram(["mariadb-install-db", "mysql_install_db"], INSTALL, config, context, nearby);
+    const script = findProgram(INSTALLERS, {}, nearby) ?? requireProgram(INSTALLERS, INSTALL, config, context);
     return [script, ...MARIADB_STORAGE, "--auth-root-authentication-method=normal", "--skip-test-db"];
   }
 

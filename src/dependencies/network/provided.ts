@@ -89,9 +89,8 @@ export function requireProgram(
   install: string,
   { name, at }: DependencyConfig,
   { env }: ProvideContext,
-  folders = SERVER_FOLDERS,
 ): string {
-  const program = findProgram(names, env, folders);
+  const program = findProgram(names, env) ?? findProgram(names, {}, SERVER_FOLDERS);
   if (program) return program;
   throw new StartError(`Dependency "${name}" needs ${names.join(" or ")}, which is not installed.`, {
     at,

@@ -6,8 +6,8 @@
 import { randomBytes } from "node:crypto";
 import { encodeCommand } from "./resp.js";
 
-/** `readonly` and `failed` stand for a refused command. `abort` leaves no reply. `role` says that the next reply tells the role. */
-const KINDS = ["readonly", "failed", "abort", "role"] as const;
+/** `readonly` and `failed` stand for a refused command. `abort` leaves no reply. */
+const KINDS = ["readonly", "failed", "abort"] as const;
 
 export type MarkerKind = (typeof KINDS)[number];
 

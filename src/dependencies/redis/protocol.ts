@@ -2,12 +2,12 @@ import type { Protocol, Session, Wire } from "../../proxy/protocol.js";
 import { Rewriter } from "../../proxy/rewriter.js";
 import type { CommandTable } from "./commands.js";
 import { marker } from "./markers.js";
-import { replyDecoder } from "./replies.js";
+import { type Pretence, replyDecoder } from "./replies.js";
 import { type Command, type Edit, requestDecoder } from "./requests.js";
+import { tellsRole } from "./role.js";
 
 /** Spared by `error`: a driver does not repeat these, so failing one would spoil the connection beyond the fault. */
 const HOUSEKEEPING = new Set(["hello", "auth", "select", "client", "multi", "exec", "discard", "reset", "quit"]);
-const TELL_ROLE = new Set(["role", "info", "hello"]);
 const SCRIPTS = new Set(["eval", "evalsha", "fcall"]);
 
 /** `table` gives the server's commands, or the reason why they are not known. */
@@ -23,7 +23,7 @@ class RedisSession implements Session {
   readonly #replies: Rewriter;
   /** The commands of the open transaction. */
   #queued: Command[] | undefined;
-  #scriptsWereRenamed = false;
+  readonly #pretence: Pretence = { awaitedRoles: [], scriptsWereRenamed: false };
 
   constructor(
     private readonly wire: Wire,
@@ -33,10 +33,7 @@ class RedisSession implements Session {
       requestDecoder((command) => this.#onCommand(command)),
       (bytes) => wire.toServer(bytes),
     );
-    this.#replies = new Rewriter(
-      replyDecoder(() => this.#scriptsWereRenamed),
-      (bytes) => wire.toClient(bytes),
-    );
+    this.#replies = new Rewriter(replyDecoder(this.#pretence), (bytes) => wire.toClient(bytes));
   }
 
   fromClient(chunk: Buffer): void {
@@ -54,6 +51,7 @@ class RedisSession implements Session {
   }
 
   faultChanged(): void {
+    if (this.wire.fault?.kind !== "read-only") this.#pretence.awaitedRoles = [];
     this.#admitBlindness();
   }
 
@@ -88,11 +86,11 @@ class RedisSession implements Session {
     const { name } = command;
     if (writes(command)) return { replacement: marker("readonly") };
     if (name === "exec" && this.#queued?.some(writes)) return { prefix: marker("abort") };
-    if (TELL_ROLE.has(name) && !this.#queued) return { prefix: marker("role") };
+    if (tellsRole(name)) this.#pretence.awaitedRoles.push(name);
     if (!SCRIPTS.has(name)) return undefined;
     if (!table.has(`${name}_ro`))
       return void this.wire.undeliverable("before version 7, Redis cannot run a script read-only");
-    this.#scriptsWereRenamed = true;
+    this.#pretence.scriptsWereRenamed = true;
     return { rename: `${name}_ro` };
   }
 }
