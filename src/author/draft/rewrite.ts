@@ -1,0 +1,101 @@
+import { isNumber, type Json, mapLeaves } from "../../model/json.js";
+import type { Call } from "../call.js";
+import { type Chain, isDistinctive } from "./chain.js";
+import type { Secrets } from "./secrets.js";
+import { percentDecode } from "./words.js";
+
+const SIGN_UP = /\/(sign-?up|register|registrations?|users|accounts)\/?$/i;
+
+const SCHEMES: Record<string, string> = { bearer: "token", token: "token", basic: "basic auth" };
+
+/** Turns the values of one call into a drill's text, with references for ids and credentials. */
+export class Rewriter {
+  readonly #path: string;
+  readonly #query: string | undefined;
+  readonly #choosesPassword: boolean;
+
+  constructor(
+    call: Call,
+    private readonly chain: Chain,
+    private readonly secrets: Secrets,
+  ) {
+    [, this.#path = "", this.#query] = /^([^?]*)(?:\?(.*))?$/s.exec(call.path) ?? [];
+    const accepted = (call.response?.status ?? 0) < 400;
+    this.#choosesPassword = call.method === "POST" && SIGN_UP.test(this.#path) && accepted;
+  }
+
+  /** The path and the query. */
+  target(): string {
+    const path = this.#path.split("/").map((segment, index, all) => {
+      const value = percentDecode(segment);
+      return (
+        this.chain.link(value, all.slice(index - 1, index)) ??
+        this.secrets.replace("", value, false) ??
+        this.#plain(segment)
+      );
+    });
+    const location = path.some((segment) => segment.startsWith("${{")) ? undefined : this.#located(path);
+    const query = this.#query?.split("&").map((pair) => {
+      const [[name, value] = ["", ""]] = new URLSearchParams(pair);
+      const reference = this.#reference(name, value);
+      return reference ? `${pair.split("=")[0]}=${reference}` : this.#plain(pair);
+    });
+    return (location ?? path.join("/")) + (query ? `?${query.join("&")}` : "");
+  }
+
+  header(name: string, value: string): string {
+    const [, scheme, credential] = (name === "authorization" && /^(\w+) +(.+)$/.exec(value)) || [];
+    if (!scheme || !credential) return this.field(name, value);
+    return this.chain.link(value, []) ?? `${scheme} ${this.field(SCHEMES[scheme.toLowerCase()] ?? name, credential)}`;
+  }
+
+  /** A named piece of text: a form's field, a header or a cookie. */
+  field(name: string, value: string): string {
+    return this.#reference(name, value) ?? this.text(value);
+  }
+
+  json(json: Json): Json {
+    return mapLeaves(json, (leaf, path) => {
+      const name = String(path.findLast((key) => typeof key === "string") ?? "");
+      if (isNumber(leaf)) return this.chain.link(String(leaf), this.#context(name), true) ?? leaf;
+      // A whole-value reference keeps the type that was captured, so "7" cannot be tied to 7.
+      return typeof leaf === "string" ? (this.#reference(name, leaf, false) ?? this.text(leaf)) : leaf;
+    });
+  }
+
+  /** Free text, in which an id or a credential may stand anywhere. */
+  text(text: string): string {
+    const linked = escapeTemplate(text).replace(/[\w-]{8,}(\.[\w-]+)*/g, (word) =>
+      word === text ? word : (this.chain.link(word, []) ?? word),
+    );
+    return this.secrets.scrub(linked);
+  }
+
+  /** An id that no body gave may have come in a Location header, as after a form is posted. */
+  #located(segments: string[]): string | undefined {
+    const end = segments.findLastIndex((segment) => /^\d+$/.test(segment) || isDistinctive(segment)) + 1;
+    const location = end > 0 && this.chain.link(segments.slice(0, end).join("/"), ["location"]);
+    return location ? [location, ...segments.slice(end)].join("/") : undefined;
+  }
+
+  #reference(name: string, value: string, wantsNumber?: boolean): string | undefined {
+    return (
+      this.chain.link(value, this.#context(name), wantsNumber) ??
+      this.secrets.replace(name, value, this.#choosesPassword)
+    );
+  }
+
+  /** A bare `id` is the id of what the path names. A field such as `order_count` is the id of nothing. */
+  #context(name: string): string[] {
+    if (name === "id") return this.#path.split("/");
+    return /^[a-z]+$|^if-match$|(id|ids|slug|key|token|cursor|code|number|ref|version)$/i.test(name) ? [name] : [];
+  }
+
+  #plain(text: string): string {
+    return this.secrets.scrub(escapeTemplate(text));
+  }
+}
+
+function escapeTemplate(text: string): string {
+  return text.replaceAll("${{", () => "$${{");
+}

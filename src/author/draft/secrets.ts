@@ -1,0 +1,90 @@
+import { Redactor } from "../../model/redactor.js";
+import { unique, wordsOf } from "./words.js";
+
+const PASSWORD = /(^| )(password|passwd|passphrase|pass|pwd)( confirm| confirmation| \d)?$/;
+
+const CREDENTIAL =
+  /(^| )(secret|token|jwt|apikey|authorization|auth|credentials?|signature|session|sessionid|sid|phpsessid|jsessionid|(api|access|private|secret|master|subscription) key|session id)$/;
+
+const SHELL_VARIABLE = /^\$(?:([A-Z_][A-Z\d_]*)|\{([A-Z_][A-Z\d_]*)\})$/;
+
+/** Long and mixed, to pass most rules for new passwords. */
+const STAND_IN = "Made-up-passw0rd!";
+
+/** A shorter credential is replaced only in its own field, since it may well be an ordinary word elsewhere. */
+const SOUGHT_FROM_LENGTH = 8;
+
+export function isCredential(name: string): boolean {
+  const words = wordsOf(name).join(" ");
+  return PASSWORD.test(words) || CREDENTIAL.test(words);
+}
+
+export interface SecretsSettings {
+  /** The values of the variables that the project lists under `secrets`. */
+  declared: Record<string, string>;
+  /** Values that the project's files spell out already. Hiding them would protect nothing. */
+  committed: string[];
+  /** A variable is not reused for another value than it has here. */
+  env: Record<string, string | undefined>;
+}
+
+/** Keeps credentials out of a drill by putting `${{ env.NAME }}` in their place. */
+export class Secrets {
+  /** The variables that the drill needs and the project does not declare, with their values where known. */
+  readonly needed = new Map<string, string | undefined>();
+  readonly #replacements = new Map<string, string>();
+  readonly #sought: { finder: Redactor; replacement: string }[] = [];
+  #standIns = 0;
+
+  constructor(private readonly settings: SecretsSettings) {
+    for (const [name, value] of Object.entries(settings.declared)) {
+      this.#replacements.set(value, `\${{ env.${name} }}`);
+      this.#seek(value, `\${{ env.${name} }}`);
+    }
+  }
+
+  /**
+   * What stands for `value` if the field `name` holds a credential. A password that the call `chooses`, as a sign-up
+   * does, can be any password, so it gets a made-up one and the drill needs no variable.
+   */
+  replace(name: string, value: string, chooses: boolean): string | undefined {
+    const [, bare, braced = bare] = SHELL_VARIABLE.exec(value) ?? [];
+    if (braced) {
+      if (!(braced in this.settings.declared)) this.needed.set(braced, this.settings.env[braced]);
+      return `\${{ env.${braced} }}`;
+    }
+    if (!isCredential(name) || value === "") return undefined;
+    const known = this.#replacements.get(value);
+    if (known || this.settings.committed.includes(value)) return known;
+
+    const isNew = chooses && PASSWORD.test(wordsOf(name).join(" "));
+    const replacement = isNew ? `${STAND_IN}${this.#standIns++ || ""}` : this.#variableFor(name, value);
+    this.#replacements.set(value, replacement);
+    if (value.length >= SOUGHT_FROM_LENGTH) this.#seek(value, replacement);
+    return replacement;
+  }
+
+  /** Replaces the credentials that are known so far, wherever they stand in `text`. */
+  scrub(text: string): string {
+    return this.#sought.reduce((rest, { finder, replacement }) => finder.split(rest).join(replacement), text);
+  }
+
+  /** Whether a file holds a known credential. */
+  foundIn(bytes: Buffer): boolean {
+    return this.#sought.some(({ finder }) => finder.find(bytes.toString()).length > 0);
+  }
+
+  #seek(value: string, replacement: string): void {
+    const finder = new Redactor();
+    finder.add(replacement, value);
+    this.#sought.push({ finder, replacement });
+  }
+
+  #variableFor(name: string, value: string): string {
+    const words = wordsOf(name).filter((word) => word !== "x" && !/^\d/.test(word));
+    const isTaken = (one: string): boolean => this.needed.has(one) || (this.settings.env[one] ?? value) !== value;
+    const variable = unique(words.join("_").toUpperCase(), isTaken, "_");
+    this.needed.set(variable, value);
+    return `\${{ env.${variable} }}`;
+  }
+}

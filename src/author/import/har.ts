@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { UsageError } from "../../model/errors.js";
+import { type HeaderList, headerValues } from "../../model/exchange.js";
+import { describePath } from "../../model/json.js";
+import { parseJson } from "../../model/parse-json.js";
+import { plural, suggest } from "../../model/text.js";
+import { type Call, type Payload, readPayload } from "../call.js";
+import { isIncidental } from "../draft/select.js";
+import { percentDecode } from "../draft/words.js";
+
+const headers = z.array(z.object({ name: z.string(), value: z.string() })).default([]);
+const content = z.object({
+  mimeType: z.string().nullish(),
+  text: z.string().nullish(),
+  encoding: z.string().nullish(),
+});
+const param = z.object({ name: z.string(), value: z.string().nullish(), fileName: z.string().nullish() });
+
+const entry = z.object({
+  startedDateTime: z.string().default(""),
+  request: z.object({
+    method: z.string(),
+    url: z.string().refine(URL.canParse, "not a URL"),
+    headers,
+    postData: content.extend({ params: z.array(param).nullish() }).nullish(),
+  }),
+  response: z.object({ status: z.number(), headers, content: content.nullish() }).nullish(),
+});
+
+const har = z.object({ log: z.object({ entries: z.array(entry) }) });
+
+type Entry = z.infer<typeof entry>;
+
+function toHeaders(list: Entry["request"]["headers"]): HeaderList {
+  // Firefox joins repeated headers, such as Set-Cookie, with line breaks.
+  return list.flatMap(({ name, value }) => value.split("\n").map((line): HeaderList[0] => [name.toLowerCase(), line]));
+}
+
+function bytesOf(body?: z.infer<typeof content> | null): Buffer {
+  return Buffer.from(body?.text ?? "", body?.encoding === "base64" ? "base64" : "utf8");
+}
+
+function headOf({ request }: Entry): Pick<Call, "method" | "path" | "headers"> {
+  const { pathname, search, host } = new URL(request.url);
+  return {
+    method: request.method.toUpperCase(),
+    path: pathname + search,
+    headers: [["host", host], ...toHeaders(request.headers)],
+  };
+}
+
+/** The calls that a HAR file holds for one origin: the one asked for, or else the one that got the most. */
+export async function harCalls(
+  file: string,
+  json: unknown,
+  asked?: string,
+): Promise<{ calls: Call[]; notes: string[] }> {
+  const parsed = har.safeParse(json);
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    const path = describePath((issue?.path ?? []).filter((key) => typeof key !== "symbol"));
+    throw new UsageError(`The HAR file is not valid at ${path}: ${issue?.message}.`, { at: { file } });
+  }
+  const byOrigin = new Map<string, Entry[]>();
+  const inOrder = parsed.data.log.entries.toSorted(
+    (a, b) => Date.parse(a.startedDateTime) - Date.parse(b.startedDateTime),
+  );
+  for (const one of inOrder) {
+    const { origin, protocol } = new URL(one.request.url);
+    // A status under 200 is a request that the browser gave up or blocked, or a WebSocket.
+    if (!protocol.startsWith("http") || (one.response?.status ?? 200) < 200 || isIncidental(headOf(one))) continue;
+    byOrigin.set(origin, [...(byOrigin.get(origin) ?? []), one]);
+  }
+
+  const ranked = [...byOrigin].sort(([, a], [, b]) => b.length - a.length);
+  const chosen = asked
+    ? ranked.find(([origin]) => [origin, new URL(origin).host].includes(asked.replace(/\/$/, "")))
+    : ranked[0];
+  if (!chosen) {
+    const next = asked && suggest(asked, [...byOrigin.keys()]);
+    throw new UsageError(`The HAR file holds no request to ${asked ?? "an API"}.`, { at: { file }, next });
+  }
+  const notes = ranked
+    .filter((other) => other !== chosen)
+    .map(([origin, { length }]) => `Left out ${plural(length, "request")} to ${origin}. Use --origin to take those.`);
+  return { calls: await Promise.all(chosen[1].map(toCall)), notes };
+}
+
+async function toCall(one: Entry): Promise<Call> {
+  const head = headOf(one);
+  const { postData } = one.request;
+  const type = headerValues(head.headers, "content-type")[0] ?? postData?.mimeType ?? "";
+  if (type && headerValues(head.headers, "content-type").length === 0) head.headers.push(["content-type", type]);
+  const payload = (await readPayload(type, bytesOf(postData))) ?? fromParams(type, postData?.params ?? []);
+  // A 304 came of the browser's cache, which a drill does not have.
+  if (!one.response || one.response.status === 304) return { ...head, payload };
+
+  const bytes = bytesOf(one.response.content);
+  const parsed = parseJson(bytes.toString());
+  const body = { bytes, text: bytes.toString(), json: parsed && "json" in parsed ? parsed.json : undefined };
+  return {
+    ...head,
+    payload,
+    response: { status: one.response.status, headers: toHeaders(one.response.headers), body },
+  };
+}
+
+function fromParams(type: string, params: z.infer<typeof param>[]): Payload | undefined {
+  if (params.length === 0) return undefined;
+  if (!type.startsWith("multipart/")) {
+    return { kind: "form", fields: params.map(({ name, value }) => [percentDecode(name), percentDecode(value ?? "")]) };
+  }
+  return {
+    kind: "multipart",
+    fields: params.map(({ name, value, fileName }) => [
+      name,
+      fileName ? { filename: fileName, bytes: Buffer.from(value ?? "") } : (value ?? ""),
+    ]),
+  };
+}
