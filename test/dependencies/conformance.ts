@@ -186,7 +186,9 @@ export function conformance({ entry, connect, errors = {}, without = [] }: Subje
         await other.close();
       }
       await expect(readAfresh(other)).rejects.toThrow();
-      if (other.upstream) expect(await accepts(other.upstream.host, other.upstream.port)).toBe(provider.capacity === 1);
+      // A server that the instances share stays up.
+      const stays = other.upstream?.port === instance.upstream?.port;
+      if (other.upstream) expect(await accepts(other.upstream.host, other.upstream.port)).toBe(stays);
     });
   });
 

@@ -2,7 +2,10 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import postgres from "postgres";
 import { afterEach, describe, expect, it, onTestFinished } from "vitest";
+import { int32 } from "../../../src/dependencies/postgres/wire/messages.js";
+import { SSL_REQUEST } from "../../../src/dependencies/postgres/wire/opening.js";
 import { missing, pythonWith } from "../../support/needs.js";
+import { rawClient } from "../support.js";
 import { outcome, session, sharedInstance, value } from "./support.js";
 
 const WRITE = "INSERT INTO notes VALUES ('a')";
@@ -16,9 +19,10 @@ for (const provider of ["local", "embedded"] as const) {
     it("refuses a new session with 53300, also after it has asked for TLS", async () => {
       await fault("reject-new");
       expect(await outcome(session(db()))).toBe("53300");
-      const sql = postgres(String(db().fields.url).split("?")[0], { ssl: "prefer" });
-      expect(await outcome(sql`SELECT 1`)).toBe("53300");
-      await sql.end();
+      const raw = await rawClient(db().fields.port);
+      raw.socket.write(Buffer.concat([SSL_REQUEST, int32(9), int32(3 << 16), Buffer.of(0)]));
+      expect(await raw.closed).toBe("end");
+      expect(raw.text()).toMatch(/^NE.*C53300/s);
       expect(db().usage().undeliverable).toBeUndefined();
     });
 

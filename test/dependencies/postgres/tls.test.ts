@@ -25,7 +25,7 @@ describe.skipIf(missing("postgres", "openssl"))("a running server that takes onl
     execFileSync("openssl", ["req", "-x509", ...key, ...subject, "-out", "server.crt"], { cwd: root, stdio: "ignore" });
     const admin = await connect(own().fields.url);
     const put = (name: string, text: string) =>
-      admin.query(`SELECT lo_export(lo_from_bytea(0, $1), '${name}')`, [Buffer.from(text)]);
+      admin.query(`COPY (SELECT unnest(string_to_array('${text.trim()}', E'\\n'))) TO PROGRAM 'cat > ${name}'`);
     for (const name of ["server.crt", "server.key"]) await put(name, readFileSync(join(root, name), "utf8"));
     await put("pg_hba.conf", "hostssl all all 127.0.0.1/32 scram-sha-256\n");
     await admin.query("COPY (SELECT WHERE false) TO PROGRAM 'chmod 600 server.key'");

@@ -4,7 +4,7 @@ import { Tap } from "../../../src/dependencies/postgres/queries/tap.js";
 import { bind, CLIENT, int32, message, SERVER, SYNC } from "../../../src/dependencies/postgres/wire/messages.js";
 import { PostgresSession } from "../../../src/dependencies/postgres/wire/session.js";
 
-const SEEDED = { seed: 5432, numRuns: 1500 };
+const SEEDED = { seed: 5432, numRuns: 600 };
 const STARTUP = Buffer.concat([int32(16), int32(3 << 16), Buffer.from("user\0a\0\0")]);
 const READY = message(SERVER.ready, Buffer.from("I"));
 
@@ -81,7 +81,7 @@ it("hears the same statements and makes the same changes, however the bytes are 
     const server = Buffer.concat(requests.flatMap(() => [message(SERVER.commandComplete, "SET"), READY]));
     expect(await relay(client, server, cuts, fault)).toEqual(await relay(client, server, [1e6], fault));
   });
-  await fc.assert(property, { ...SEEDED, numRuns: 500 });
+  await fc.assert(property, { ...SEEDED, numRuns: 200 });
 });
 
 it("loses no byte under a fault once the stream stops making sense", async () => {

@@ -23,7 +23,7 @@ export function serve(socket: Socket, backend: Backend, password: string): void 
     if (greeting.kind !== "startup") return void socket.destroy();
     const session: Session = {
       inbox: [],
-      startup: startupSettings(greeting.parameters),
+      startup: Object.fromEntries(startupSettings(greeting.parameters)),
       settings: {},
       statements: new Map(),
       reply: (bytes) => void socket.write(bytes),

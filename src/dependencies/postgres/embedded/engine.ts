@@ -4,10 +4,6 @@ import { CLIENT, int32, message, runAside, SERVER, SYNC } from "../wire/messages
 
 const ROLLBACK = message(CLIENT.query, "ROLLBACK");
 
-export function quote(text: string): string {
-  return `E'${text.replace(/['\\]/g, "\\$&")}'`;
-}
-
 /** PGlite as a function from messages to messages. */
 export class Engine {
   /** The ParameterStatus messages that each new session gets. */

@@ -2,7 +2,7 @@ import type { Client } from "pg";
 import type { Scan } from "../../../model/query.js";
 import { candidatesFor } from "./candidates.js";
 import { explainOnCopies, isOnCopy, type Relation, tentatively } from "./copies.js";
-import type { Execution, Reading } from "./explain.js";
+import { type Execution, explain, type Reading } from "./explain.js";
 import { type PlanNode, quoteName, tableOf } from "./plan.js";
 
 const DESCRIBE = `
@@ -36,11 +36,15 @@ export async function advise(
   relations: Relation[],
 ): Promise<Scan[]> {
   const advice: Scan[] = [];
+  const sorted = await tentatively(client, async () => {
+    await client.query("SET LOCAL enable_seqscan = on");
+    return (await explain(client, execution, "filter")).plan;
+  });
   let left = reading.scans.length;
   for (const node of byTable(reading.scans)) {
     const scan = await describeScan(client, node, relations);
     advice.push(scan);
-    for (const indexes of isOnCopy(node) ? candidatesFor(node, reading.plan) : []) {
+    for (const indexes of isOnCopy(node) ? candidatesFor(node, reading.plan, sorted ?? reading.plan) : []) {
       const after = await tentatively(client, async () => {
         await client.query(create(tableOf(node), indexes));
         return (await explainOnCopies(client, execution)).scans;

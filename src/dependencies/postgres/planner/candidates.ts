@@ -47,14 +47,17 @@ function forOne({ text, operator }: Key): string[] {
   return operator === "=" || RANGES.includes(operator) ? [`(${key})`] : [];
 }
 
-/** What follows `CREATE INDEX ON table`. A candidate is several indexes where the query has an OR. */
-export function candidatesFor(scan: PlanNode, plan: PlanNode): string[][] {
+/**
+ * What follows `CREATE INDEX ON table`. A candidate is several indexes where the query has an OR. `sorted` is a plan of
+ * the same query that takes its order from no index.
+ */
+export function candidatesFor(scan: PlanNode, plan: PlanNode, sorted: PlanNode): string[][] {
   const filters = keysIn([scan.Filter, scan["Index Cond"] ?? scan["Recheck Cond"]], scan.Alias);
   const joins = nodesOf(plan).flatMap((node) => (node === scan ? [] : [node["Join Filter"], node["Index Cond"]]));
   const having = (...operators: string[]): Key[] => filters.filter(({ operator }) => operators.includes(operator));
   const equal = having("=").map(({ text }) => asKey(text));
   const ranged = having(...RANGES).map(({ text }) => asKey(text));
-  const order = ranged.length > 0 ? ranged.slice(0, 1) : sortKeys(plan, scan.Alias);
+  const order = ranged.length > 0 ? ranged.slice(0, 1) : sortKeys(sorted, scan.Alias);
   const together = [...new Set([...equal, ...order])].join(", ");
   const broad = having("is null", "is not null", "boolean");
 

@@ -23,6 +23,7 @@ export const SERVER = {
   authentication: byte("R"),
   backendKey: byte("K"),
   commandComplete: byte("C"),
+  copyIn: byte("G"),
   dataRow: byte("D"),
   error: byte("E"),
   notification: byte("A"),
