@@ -115,6 +115,19 @@ describe("on generated schemas", () => {
     await fc.assert(agrees, { seed: 1, numRuns: 200 });
   });
 
+  it("finds a loosening wherever the branch allows a body that the base forbids", async () => {
+    const ajv = new Ajv2020({ strict: false, validateSchema: false, allErrors: true });
+    // Alternatives are compared as if they never overlapped, and a new property is an addition.
+    const base = schema.filter((one) => !/oneOf/.test(JSON.stringify(one)));
+    const branch = schema.filter((one) => !/"properties"/.test(JSON.stringify(one)));
+    const sound = fc.asyncProperty(base, branch, fc.array(value, { minLength: 20 }), async (base, branch, bodies) => {
+      const loosened = findLoosening(await load(answering("3.1.0", base)), await load(answering("3.1.0", branch)));
+      if (loosened.length > 0) return;
+      expect(bodies.filter((body) => ajv.validate(branch, body) && !ajv.validate(base, body))).toEqual([]);
+    });
+    await fc.assert(sound, { seed: 1, numRuns: 500 });
+  });
+
   it("finds no loosening in a schema that moved behind a $ref", async () => {
     const unchanged = fc.asyncProperty(schema, async (one) => {
       const moved = await load(answering("3.1.0", ref("One"), { One: one }));

@@ -76,7 +76,9 @@ function settings(shape: Shape): (name: string) => { value: unknown; text: strin
 export function relaxedConstraints(strictShape: Shape, laxShape: Shape): Relaxed[] {
   const [strictOf, laxOf] = [settings(strictShape), settings(laxShape)];
   const { type } = laxShape;
-  const plain = CONSTRAINTS.filter(({ on }) => !type || covers(on, type)).flatMap((constraint) => {
+  // Where the values are listed, the lists say all that bounds and formats could.
+  const isListed = type === "null" || (strictShape.values && laxShape.values);
+  const plain = CONSTRAINTS.filter(({ on }) => !isListed && (!type || covers(on, type))).flatMap((constraint) => {
     const { name } = constraint;
     const keepers = [constraint, TWINS[name] ?? []].flat();
     return strictOf(name)

@@ -42,8 +42,6 @@ export function compareShapes(pair: Pair, base: Shape, branch: Shape): Step {
   const { direction, path } = pair;
   const [strict, lax] = strictFirst(direction, base, branch);
   const step: Step = { changes: [], deeper: [] };
-  if (lax.type === "null" || (strict.values && lax.values)) return step;
-
   for (const { name, ...sides } of relaxedConstraints(strict, lax)) {
     const [before, after] = strictFirst(direction, sides.strict, sides.lax);
     const text = `has ${name} changed from ${before?.text ?? "none"} to ${after?.text ?? "none"}`;
