@@ -1,0 +1,85 @@
+/**
+ * The extension point for `init`. A reader turns one kind of file into clues, and knows nothing of the others.
+ *
+ *     Folder ──readers──▶ Clues ──propose──▶ Proposal ──▶ firedrill.yaml and a drill
+ */
+import type { Source } from "../routes/sources.js";
+
+export interface Folder {
+  root: string;
+  /** Without tests, dependencies and build output; shallowest first. */
+  files: string[];
+  sources: Source[];
+  read(file: string): string | undefined;
+}
+
+export interface Guess<Value = string> {
+  value: Value;
+  /** The file that says so. */
+  from: string;
+}
+
+export type StoreType = "postgres" | "mysql" | "mongodb" | "redis";
+
+export interface Variable {
+  name: string;
+  from: string;
+  /** `code` reads it, `local` is a developer's own `.env`, and `example` is a file meant to be shared. */
+  origin: "code" | "local" | "example";
+  /** Of its value, if that is a URL: `postgresql+asyncpg`. This is all that is ever kept of a `local` value. */
+  scheme?: string;
+  /** The value in `.env.example`. */
+  example?: string;
+}
+
+export interface ProbeClue {
+  path: string;
+  headers?: Record<string, string>;
+  timeoutSeconds?: number;
+}
+
+/** Each list has the likeliest clue first. */
+export interface Clues {
+  start: Guess[];
+  build: Guess[];
+  migrate: Guess[];
+  /** A port that the service listens on whatever `PORT` says. */
+  port: Guess<number>[];
+  live: Guess<ProbeClue>[];
+  ready: Guess<ProbeClue>[];
+  /** Stores that the code has a driver for. */
+  drivers: Guess<StoreType>[];
+  /** Stores that are run beside the service. */
+  servers: Guess<StoreType>[];
+  variables: Variable[];
+  /** Files that make `.env` win over the environment. */
+  overriders: string[];
+  /** A sentence for each file that could not be read. */
+  unread: string[];
+}
+
+export type Reader = (folder: Folder) => Partial<Clues>;
+
+/** A guess as a list, which is empty if there is no value. */
+export function guess<Value>(value: Value | undefined, from: string): Guess<Value>[] {
+  return value === undefined ? [] : [{ value, from }];
+}
+
+/** Joins each list, in the order of `parts`. */
+export function mergeClues(parts: Partial<Clues>[]): Clues {
+  const all = <Key extends keyof Clues>(key: Key): Clues[Key] =>
+    parts.flatMap((part): unknown[] => part[key] ?? []) as Clues[Key];
+  return {
+    start: all("start"),
+    build: all("build"),
+    migrate: all("migrate"),
+    port: all("port"),
+    live: all("live"),
+    ready: all("ready"),
+    drivers: all("drivers"),
+    servers: all("servers"),
+    variables: all("variables"),
+    overriders: all("overriders"),
+    unread: all("unread"),
+  };
+}

@@ -1,0 +1,56 @@
+/** What the service's own code reads from its environment, and where it listens. */
+import type { Source } from "../../routes/sources.js";
+import { guess, type Reader, type Variable } from "../clues.js";
+import { schemeOf } from "../stores.js";
+
+/** Settings files that name variables as code does. */
+const SETTINGS = /(^|\/)(application[\w-]*\.(properties|ya?ml)|config\/[\w-]+\.ya?ml)$/;
+
+const READS = [
+  // process.env.NAME
+  /\benv\.([A-Z][A-Z\d_]*)\b/g,
+  // os.environ["NAME"], config.get("NAME"), `env:"NAME"`
+  /(?:[([]\s*|env(?:config)?:)["'`]([A-Z][A-Z\d_]*)["'`,]/g,
+  // ${NAME:default}
+  /\$\{([A-Z][A-Z\d_]*):/g,
+  // NAME: z.string()
+  /\b([A-Z][A-Z\d_]*):\s*(?:z|Joi|v|t)\./g,
+];
+
+const OVERRIDES =
+  /\b(load_dotenv|read_env)\([^\n]*\bover(ride|write)\s*=\s*True|\.config\(\s*\{[^}]*\boverride:\s*true|godotenv\.Overload|\bdotenv_values\(/;
+
+function variablesOf({ file, text }: Source): Variable[] {
+  const named = READS.flatMap((pattern) => [...text.matchAll(pattern)]).map(({ 0: all, 1: name = "", index }) => {
+    const fallback = /^[\])]?\s*(?:\|\||\?\?|,|or)\s*(?:default\s*=\s*)?["'`](.*)/.exec(
+      text.slice(index + all.length, index + all.length + 80),
+    );
+    return { name, scheme: schemeOf(fallback?.[1] ?? "") };
+  });
+  const destructured = [...text.matchAll(/\{([^{}]*)\}\s*=\s*process\.env\b/g)].flatMap(
+    ([, names = ""]) => names.match(/\b[A-Z][A-Z\d_]*\b/g) ?? [],
+  );
+  // pydantic reads each field from the variable of its name, in any case.
+  const prefix = /env_prefix\s*=\s*["'](\w*)/.exec(text)?.[1] ?? "";
+  const fields = /\(BaseSettings\)/.test(text) ? (text.match(/(?<=^ {4})\w+(?=: )/gm) ?? []) : [];
+  const others = [...destructured, ...fields.map((field) => (prefix + field).toUpperCase())].map((name) => ({ name }));
+  return [...named, ...others].map((variable) => ({ ...variable, from: file, origin: "code" }));
+}
+
+function fixedPortOf({ text }: Source): number | undefined {
+  const argument = /\.(?:listen|ListenAndServe|Run)\(\s*(?:\{\s*port:\s*|"[\w.]*:)?(\w+)/.exec(text)?.[1];
+  if (!argument) return undefined;
+  const digits = /^\d+$/.test(argument) ? argument : new RegExp(`\\b${argument}\\s*:?=\\s*(\\d+)`).exec(text)?.[1];
+  return Number(digits) > 0 && Number(digits) < 65_536 ? Number(digits) : undefined;
+}
+
+export const readCode: Reader = ({ files, sources, read }) => {
+  const settings = files.filter((file) => SETTINGS.test(file)).map((file) => ({ file, text: read(file) ?? "" }));
+  const variables = [...sources, ...settings].flatMap(variablesOf);
+  const takesPort = variables.some(({ name }) => name === "PORT");
+  return {
+    variables,
+    port: takesPort ? [] : sources.flatMap((source) => guess(fixedPortOf(source), source.file)),
+    overriders: sources.filter(({ text }) => OVERRIDES.test(text)).map(({ file }) => file),
+  };
+};
