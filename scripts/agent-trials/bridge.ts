@@ -21,10 +21,12 @@ interface Trial {
   code?: string;
 }
 
+const SAMPLE = "Morning all. Short one today.";
 const DRAFT = "Thanks, @ana. It ships on Friday.";
 const FILE_TEXT = "text-of-a-file-that-was-only-mentioned";
 const TRIALS: Trial[] = [
   { name: "a draft", reply: { text: DRAFT } },
+  { name: "an empty reply", reply: { text: "" }, code: "draft_empty" },
   { name: "no login", reply: { status: 401 }, loggedIn: false, code: "agent_not_logged_in" },
   { name: "a rejected key", reply: { status: 401 }, code: "agent_not_logged_in" },
   { name: "a rate limit", reply: { status: 429 }, code: "agent_rate_limited" },
@@ -36,9 +38,11 @@ const SCRATCH = tmpdir();
 async function attempt(program: Program, trial: Trial, folder: string): Promise<void> {
   const [home, sources, mentioned] = [join(folder, "home"), join(folder, "sources"), join(folder, "mentioned.txt")];
   mkdirSync(sources);
-  writeFileSync(join(sources, "sample.md"), "Morning all. Short one today.");
+  writeFileSync(join(sources, "sample.md"), SAMPLE);
   writeFileSync(mentioned, FILE_TEXT);
-  const model = await startMockModel(() => trial.reply);
+  const model = await startMockModel(({ body }) =>
+    "text" in trial.reply && body.includes(SAMPLE) ? { text: "Brief and dry." } : trial.reply,
+  );
   // Agents inherit the bridge's environment.
   for (const name of Object.keys(process.env)) if (!name.startsWith("FIREDRILL_")) delete process.env[name];
   Object.assign(process.env, agentEnvironment(program, home, model.url, { loggedIn: trial.loggedIn }), {
@@ -67,7 +71,7 @@ async function attempt(program: Program, trial: Trial, folder: string): Promise<
 
 function checkRequests(program: Program, requests: ModelRequest[]): void {
   const [compile, draft, ...more] = requests;
-  assert.ok(compile?.body.includes("Short one today."), "the samples did not reach the model");
+  assert.ok(compile?.body.includes(SAMPLE), "the samples did not reach the model");
   assert.ok(draft?.body.includes("/help Thank her"), "the prompt did not reach the model");
   assert.ok(!draft?.body.includes(FILE_TEXT), "a file that the context mentions was attached");
   assert.equal(more.length, 0, "the model was called more than twice");

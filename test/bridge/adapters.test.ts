@@ -120,12 +120,22 @@ it("takes the first agent that is installed, and looks again at each request", a
   expect((await call("/health")).body.agent).toBe("gemini");
 });
 
+const claudeStop = (stop_reason) => ({ type: "result", subtype: "success", result: "", stop_reason });
+const codexStop = (reason) => ({ type: "turn.failed", error: { message: `Incomplete response, reason: ${reason}` } });
+const geminiStop = (message) => ({ type: "error", severity: "error", message });
+
 it.each([
-  ["max_tokens", "draft_truncated"],
-  ["refusal", "draft_refused"],
-])("believes a stop reason of %s", async (stop_reason, code) => {
-  const { script, draft } = await openWith(["claude"]);
-  script("card", OUTPUT.claude.reply("Terse."));
-  script("draft", lines({ type: "result", subtype: "success", result: "Dear", stop_reason }));
-  expect(expectProblem(await draft(), 422, code).raw_text).toBe("Dear");
+  ["claude", "draft_truncated", claudeStop("max_tokens")],
+  ["claude", "draft_refused", claudeStop("refusal")],
+  ["codex", "draft_truncated", codexStop("max_output_tokens")],
+  ["codex", "draft_refused", codexStop("content_filter")],
+  ["gemini", "draft_empty", geminiStop("The model returned an empty response")],
+  ["gemini", "draft_truncated", geminiStop("Model response was truncated")],
+  ["gemini", "draft_refused", geminiStop("The model response was blocked")],
+  ["opencode", "draft_truncated", { type: "step_finish", part: { reason: "length" } }],
+])("reads how %s says %s", async (name, code, event) => {
+  const { script, draft } = await openWith([name]);
+  script("card", OUTPUT[name].reply("Terse."));
+  script("draft", lines(event));
+  expect(expectProblem(await draft(), 422, code).raw_text).toBe("");
 });

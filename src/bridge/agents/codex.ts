@@ -57,7 +57,14 @@ export const codex: Agent = {
       case "turn.completed":
         return { type: "done" };
       case "turn.failed":
-        return { type: "failed", message: textAt(event, "error.message") };
+        return readError(textAt(event, "error.message"));
     }
   },
 };
+
+/** It reports an unfinished reply as an error of its own, though the model did answer. */
+function readError(message: string): AgentEvent {
+  if (message.includes("reason: max_output_tokens")) return { type: "done", stop: "truncated" };
+  if (message.includes("reason: content_filter")) return { type: "done", stop: "refused" };
+  return { type: "failed", message };
+}

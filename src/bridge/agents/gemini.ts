@@ -28,6 +28,8 @@ export const gemini: Agent = {
         return textAt(event, "role") === "assistant" ? { type: "text", text: textAt(event, "content") } : undefined;
       case "tool_use":
         return { type: "failed", cause: "tool", message: textAt(event, "tool_name") };
+      case "error":
+        return textAt(event, "severity") === "error" ? readError(textAt(event, "message")) : undefined;
       case "result":
         if (textAt(event, "status") === "success") return { type: "done" };
         return { type: "failed", message: textAt(event, "error.message") };
@@ -39,3 +41,11 @@ export const gemini: Agent = {
     return { type: "failed", cause: "limit", message: "The model's API answered 429 twice." };
   },
 };
+
+/** It reports an unusable reply as an error of its own, though the model did answer. */
+function readError(message: string): AgentEvent {
+  if (/model returned (an empty|reasoning thoughts)/i.test(message)) return { type: "done" };
+  if (/response was truncated/i.test(message)) return { type: "done", stop: "truncated" };
+  if (/response was blocked/i.test(message)) return { type: "done", stop: "refused" };
+  return { type: "failed", message };
+}
