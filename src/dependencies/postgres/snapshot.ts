@@ -7,7 +7,7 @@ import { chownSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSyn
 import { join } from "node:path";
 
 /** Part of every cached snapshot's name. Raise it when the layout, or the way a cluster is made, changes. */
-export const SNAPSHOT_VERSION = 1;
+export const SNAPSHOT_VERSION = 2;
 
 export interface Owner {
   uid: number;
@@ -16,6 +16,9 @@ export interface Owner {
 
 /** A folder has no range. A folder is listed before what it holds. */
 type Entry = [path: string, range?: [start: number, end: number]];
+
+/** Free space and visibility maps: a fifth of the files, which Postgres makes again when it wants them. */
+const REBUILT = /_(fsm|vm)$/;
 
 const CHECKSUM_BYTES = 20;
 const LISTING_START = CHECKSUM_BYTES + 4;
@@ -29,6 +32,7 @@ export function takeSnapshot(folder: string): Buffer {
   const contents: Buffer[] = [];
   let size = 0;
   const entries = readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((path) => !REBUILT.test(path))
     .sort()
     .map((path): Entry => {
       if (statSync(join(folder, path)).isDirectory()) return [path];

@@ -1,5 +1,4 @@
-import { statSync } from "node:fs";
-import { cp } from "node:fs/promises";
+import { copyFileSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { assetPath } from "../../../model/asset.js";
@@ -28,6 +27,17 @@ function pgliteBuild(): string {
   const entry = createRequire(import.meta.url).resolve("@electric-sql/pglite");
   const sizes = ["pglite.wasm", "pglite.data"].map((name) => statSync(join(dirname(entry), name)).size);
   return `PGlite ${sizes.join(" ")}`;
+}
+
+/** Node's own `cp` takes several times as long over a thousand small files. */
+function copyFolder(from: string, to: string): void {
+  for (const entry of readdirSync(from, { withFileTypes: true })) {
+    const [source, copy] = [join(from, entry.name), join(to, entry.name)];
+    if (entry.isDirectory()) {
+      mkdirSync(copy, { mode: 0o700 });
+      copyFolder(source, copy);
+    } else copyFileSync(source, copy);
+  }
 }
 
 function program(): Command {
@@ -73,7 +83,7 @@ export async function provideEmbedded(config: DependencyConfig, context: Provide
     },
     async open() {
       const folder = makeTempFolder();
-      await cp(template, folder, { recursive: true });
+      copyFolder(template, folder);
       return serve(folder, async (child) => {
         await child.stop(0);
         await removeTempFolder(folder);

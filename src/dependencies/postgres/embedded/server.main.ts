@@ -13,7 +13,7 @@ const { PORT, PASSWORD } = process.env;
 const database = await PGlite.create({
   dataDir: process.cwd(),
   extensions: PORT ? await loadExtensions() : {},
-  initDbStartParams: ["--wal-segsize=1"],
+  initDbStartParams: ["--wal-segsize=1", "--locale=C.UTF-8"],
   startParams: [...PGlite.defaultStartParams, "-c", 'search_path="$user", public', "-c", "shared_buffers=16MB"],
 });
 

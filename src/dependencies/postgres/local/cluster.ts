@@ -1,4 +1,4 @@
-import { chownSync, readFileSync, writeFileSync } from "node:fs";
+import { chownSync, closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { DependencyConfig } from "../../../model/config.js";
 import { StartError } from "../../../model/errors.js";
@@ -7,14 +7,14 @@ import { HAS_PROCFS } from "../../../process/procfs.js";
 import { makeTempFolder } from "../../../process/temp.js";
 import type { ProvideContext } from "../../dependency.js";
 import { fillCluster } from "../cache.js";
-import { SUPERUSER, storedForm } from "../login.js";
+import { SUPERUSER } from "../login.js";
 import type { Owner } from "../snapshot.js";
 import type { Installation } from "./installation.js";
 
 /** The data is thrown away, so nothing is made durable. No table is analysed behind the service's back. */
 const SETTINGS = [
   "listen_addresses=127.0.0.1",
-  "unix_socket_directories=",
+  "unix_socket_directories=.",
   "fsync=off",
   "synchronous_commit=off",
   "full_page_writes=off",
@@ -26,6 +26,12 @@ const SETTINGS = [
   "timezone=UTC",
   "log_timezone=UTC",
 ].flatMap((setting) => ["-c", setting]);
+
+/**
+ * The socket is in the data folder, which only its owner can enter, and is how the password gets set. A plain password,
+ * unlike SCRAM, costs a client no hashing.
+ */
+const ACCESS = "local all all trust\nhost all all 127.0.0.1/32 password\n";
 
 /** In order of choice. Under plain C an ordinary index serves `LIKE 'a%'`, as it would not in production. */
 const LOCALES = ["C.UTF-8", "en_US.UTF-8", "C"];
@@ -51,13 +57,16 @@ export class Cluster {
     if (this.#owner) chownSync(this.folder, this.#owner.uid, this.#owner.gid);
   }
 
-  async create(password: string): Promise<void> {
+  async create(): Promise<void> {
     const cluster = { build: this.installation.build, owner: this.#owner, initialise: () => this.#initialise() };
     await fillCluster(this.folder, cluster, this.context.env);
-    // A plain password, unlike SCRAM, costs a client no hashing.
-    writeFileSync(join(this.folder, "pg_hba.conf"), "host all all 127.0.0.1/32 password\n");
-    const statement = `ALTER ROLE ${SUPERUSER} PASSWORD '${storedForm(password)}'`;
-    await this.#run("postgres", ["--single", ...SETTINGS, "-c", "exit_on_error=on", "postgres"], statement);
+    writeFileSync(join(this.folder, "pg_hba.conf"), ACCESS);
+  }
+
+  /** Lends the folder of the server's socket, by a path that is short enough for one however deep TMPDIR is. */
+  async withSocketFolder<T>(use: (path: string) => Promise<T>): Promise<T> {
+    const descriptor = openSync(this.folder, "r");
+    return use(HAS_PROCFS ? `/proc/self/fd/${descriptor}` : this.folder).finally(() => closeSync(descriptor));
   }
 
   /** SIGQUIT ends it at once, and still lets it give back its shared memory. */
@@ -70,7 +79,7 @@ export class Cluster {
     const args = ["--no-sync", "--wal-segsize=1", "--encoding=UTF8", `--username=${SUPERUSER}`, "--auth=reject"];
     for (const locale of LOCALES) {
       try {
-        return await this.#run("initdb", [...args, `--locale=${locale}`]);
+        return await this.#initdb([...args, `--locale=${locale}`]);
       } catch (error) {
         const log = error instanceof StartError ? error.details.log : undefined;
         if (locale === LOCALES.at(-1) || !log?.some((line) => line.includes("invalid locale"))) throw error;
@@ -78,12 +87,12 @@ export class Cluster {
     }
   }
 
-  async #run(program: string, args: string[], input = ""): Promise<void> {
+  async #initdb(args: string[]): Promise<void> {
     const { startTimeout: timeoutMs, signal } = this.context;
-    const options = { ...this.#options(input), timeoutMs, signal };
-    const { code, description, log } = await runToEnd(this.#command(program, args), options);
+    const options = { ...this.#options(), timeoutMs, signal };
+    const { code, description, log } = await runToEnd(this.#command("initdb", args), options);
     if (code === 0) return;
-    const path = join(this.installation.bin, program);
+    const path = join(this.installation.bin, "initdb");
     const asRoot = this.#owner ? "Under root it runs as `nobody`, who must be allowed to run it. " : "";
     throw new StartError(`Dependency "${this.config.name}" could not be set up: ${path} ${description}.`, {
       at: this.config.at,
@@ -95,13 +104,13 @@ export class Cluster {
   /** The owner may be barred from the folders above its own, such as a private TMPDIR. An open descriptor gets it in. */
   #command(program: string, args: string[]): Command {
     const data = this.#owner && HAS_PROCFS ? "/proc/self/fd/9" : this.folder;
-    const script = 'exec 9<. && cd / && export PGDATA="$0" && exec "$@" <<END\n$INPUT\nEND';
+    const script = 'exec 9<. && cd / && export PGDATA="$0" && exec "$@"';
     return ["/bin/sh", "-c", script, data, join(this.installation.bin, program), ...args];
   }
 
   /** None of the user's PG* variables get through. */
-  #options(input = ""): ChildOptions {
+  #options(): ChildOptions {
     const { PATH, LD_LIBRARY_PATH } = this.context.env;
-    return { cwd: this.folder, env: { PATH, LD_LIBRARY_PATH, LC_ALL: "C", TZ: "UTC", INPUT: input }, ...this.#owner };
+    return { cwd: this.folder, env: { PATH, LD_LIBRARY_PATH, LC_ALL: "C", TZ: "UTC" }, ...this.#owner };
   }
 }

@@ -6,7 +6,7 @@ import type { Instance, ProvideContext, Provider } from "../../dependency.js";
 import { frontOrClose, type Server } from "../../network/server.js";
 import { listenOptions, waitUntilReady } from "../../network/started.js";
 import { connect, disconnect } from "../client.js";
-import { loginTo, makePassword } from "../login.js";
+import { loginTo, makePassword, SUPERUSER, storedForm } from "../login.js";
 import { postgresType } from "../network.js";
 import { Cluster } from "./cluster.js";
 import { Databases } from "./databases.js";
@@ -27,15 +27,19 @@ export async function provideLocal(
     await removeTempFolder(cluster.folder);
   };
   try {
-    await cluster.create(password);
+    await cluster.create();
     const [{ child, host, port }] = await Promise.all([
       startListening((port) => cluster.serve(port), listenOptions(config, context)),
       // The driver loads while the server starts.
       import("pg"),
     ]);
-    server = { host, port, parts: loginTo("postgres", password), close: () => child.stop() };
-    await waitUntilReady(server, child, config, context, type);
-    const admin = await connect(server);
+    const started = { host, port, parts: loginTo("postgres", password), close: () => child.stop() };
+    server = started;
+    const admin = await cluster.withSocketFolder(async (folder) => {
+      await waitUntilReady({ ...started, host: folder }, child, config, context, type);
+      return connect(started, { host: folder });
+    });
+    await admin.query(`ALTER ROLE ${SUPERUSER} PASSWORD '${storedForm(password)}'`);
     const { rows } = await admin.query<{ server_version: string }>("SHOW server_version");
     const [version = ""] = rows[0]?.server_version.split(" ") ?? [];
     const databases = new Databases(admin, Number.parseInt(version, 10));
