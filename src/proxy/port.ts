@@ -14,6 +14,7 @@ export class HeldPort {
   #anchor: Socket[] = [];
   #onConnection: (socket: Socket) => void = () => {};
 
+  /** Connections come paused. */
   async take(onConnection: (socket: Socket) => void): Promise<void> {
     await this.listen();
     const outer = connect({ host: PROXY_HOST, port: this.number });
@@ -27,7 +28,9 @@ export class HeldPort {
 
   async listen(): Promise<void> {
     if (this.#listener) return;
-    const listener = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => this.#onConnection(socket));
+    const listener = createServer({ allowHalfOpen: true, noDelay: true, pauseOnConnect: true }, (socket) =>
+      this.#onConnection(socket),
+    );
     await once(listener.listen({ host: PROXY_HOST, port: this.number, backlog: 4096 }), "listening");
     // A failed accept costs that one connection.
     this.#listener = listener.on("error", () => {});

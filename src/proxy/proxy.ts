@@ -3,7 +3,8 @@ import type { Fault } from "../model/fault.js";
 import { Link } from "./link.js";
 import { HeldPort, PROXY_HOST } from "./port.js";
 import type { Protocol } from "./protocol.js";
-import { dial, reset, type Upstream } from "./sockets.js";
+import { dialQuickly, takeOver } from "./reading.js";
+import { reset, type Upstream } from "./sockets.js";
 
 export interface ProxyUsage {
   connections: number;
@@ -35,7 +36,7 @@ export class FaultProxy {
 
   static async start(upstream: Upstream, protocol: Protocol = {}): Promise<FaultProxy> {
     const proxy = new FaultProxy(upstream, protocol);
-    await proxy.#port.take((client) => proxy.#accept(client));
+    await proxy.#port.take((client) => proxy.#accept(takeOver(client)));
     return proxy;
   }
 
@@ -98,10 +99,9 @@ export class FaultProxy {
       this.#clients.set(client, undefined);
       client.on("end", () => client.end());
       this.protocol.refuse?.(client, undeliverable);
-      client.resume();
       return;
     }
-    const server = dial(this.upstream);
+    const server = dialQuickly(this.upstream);
     this.#servers.add(server.on("close", () => this.#servers.delete(server)));
     this.#clients.set(client, new Link(client, server, { fault: this.#fault, protocol: this.protocol, undeliverable }));
   }

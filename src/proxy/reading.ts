@@ -1,0 +1,39 @@
+/**
+ * Sockets for the hot path. Node's usual read allocates 64 KB and goes through a stream, which costs more than all
+ * the rest of relaying a short message. These read into one shared buffer, and emit a copy as `data`.
+ */
+import { connect, type OnReadOpts, Socket, type SocketConstructorOpts } from "node:net";
+import { dial, type Upstream } from "./sockets.js";
+
+const shared = Buffer.allocUnsafeSlow(256 * 1024);
+
+function withSharedBuffer(make: (onread: OnReadOpts) => Socket): Socket {
+  const socket = make({
+    buffer: shared,
+    callback(length) {
+      const chunk = Buffer.allocUnsafe(length);
+      shared.copy(chunk, 0, 0, length);
+      socket.emit("data", chunk);
+      return true;
+    },
+  });
+  return socket;
+}
+
+export function dialQuickly(upstream: Upstream): Socket {
+  if (upstream.tlsName !== undefined) return dial(upstream);
+  const { host, port } = upstream;
+  return withSharedBuffer((onread) => connect({ host, port, allowHalfOpen: true, noDelay: true, onread }));
+}
+
+/**
+ * A server cannot be told to accept with `onread`, so the connection, which must not have been read yet, moves to a
+ * socket that has it. A runtime that keeps its handles elsewhere gets the socket back as it was.
+ */
+export function takeOver(accepted: Socket): Socket {
+  const handle: unknown = Reflect.get(accepted, "_handle");
+  if (typeof handle !== "object" || handle === null || !("useUserBuffer" in handle)) return accepted.resume();
+  Reflect.set(accepted, "_handle", null);
+  accepted.destroy();
+  return withSharedBuffer((onread) => new Socket({ handle, allowHalfOpen: true, onread } as SocketConstructorOpts));
+}
