@@ -1,110 +1,101 @@
-/** What the fault proxy costs, beside HAProxy: the latency of `select 1`, and the time and memory for 1 GB. */
-import { execFile } from "node:child_process";
+/** What the Postgres proxy costs with its tap on, beside HAProxy as a plain TCP relay. */
+import { execFile, fork } from "node:child_process";
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import type { Instance } from "../src/dependencies/dependency.js";
-import { dependencyType } from "../src/dependencies/index.js";
-import { shellQuote } from "../src/model/text.js";
+import { findInstallation } from "../src/dependencies/postgres/local/installation.js";
 import { Child } from "../src/process/child.js";
 import { startListening } from "../src/process/listener.js";
 import { findProgram } from "../src/process/programs.js";
 import { makeTempFolder } from "../src/process/temp.js";
+import type { Served } from "./proxy/serve.js";
 import { median, table } from "./support/figures.js";
 
-const ROUNDS = 7;
-const QUERIES = 10_000;
-const MEGABYTES = 1024;
+const ROUNDS = 5;
+const TRANSACTIONS = "5000";
+const GIGABYTE = "COPY (SELECT repeat('x', 999) FROM generate_series(1, 1000000)) TO STDOUT";
 
-const SOURCE = `
-  const block = Buffer.alloc(1 << 20);
-  function* blocks() { for (let n = 0; n < ${MEGABYTES}; n++) yield block; }
-  require("net").createServer((socket) => require("stream").pipeline(blocks(), socket, () => {}))
-    .listen(process.env.PORT, "127.0.0.1")`;
+const LOADS = [
+  { name: "`select 1`", sql: "select 1", protocol: "simple" },
+  {
+    name: "look-up, extended",
+    sql: "\\set id random(1, 1000)\nselect * from items where id = :id",
+    protocol: "extended",
+  },
+];
 
-const SINK = `
-  let bytes = 0;
-  const started = performance.now();
-  const onread = { buffer: Buffer.alloc(1 << 20), callback: (count) => { bytes += count; } };
-  require("net").connect({ host: "127.0.0.1", port: process.argv[1], onread })
-    .on("end", () => console.log(bytes === ${MEGABYTES} * 2 ** 20 ? performance.now() - started : "short"))`;
+const exec = promisify(execFile);
 
-const execute = promisify(execFile);
-
-/** The ports by which one server can be reached: directly, through HAProxy and through firedrill. */
-async function withRoutes(
-  entry: { type: string; start?: string },
-  measure: (ports: [name: string, port: number][], instance: Instance) => Promise<void>,
-): Promise<void> {
-  const lists = { tolerates: [], aliases: [], words: [], auditFaults: [], allowScans: [] };
-  const config = { at: { file: "bench" }, name: entry.type, critical: true, remote: false, ...lists, ...entry };
-  const context = { root: ".", env: process.env, startTimeout: 60_000, signal: new AbortController().signal };
-  const provider = await dependencyType(entry.type)?.provide(config, context);
-  const instance = await provider?.open();
-  const haproxy = findProgram(["haproxy"], process.env, ["/usr/sbin"]);
-  if (!instance?.upstream || !haproxy) throw new Error("this benchmark needs haproxy and a Postgres server");
-  const direct = instance.upstream.port;
-  const file = join(makeTempFolder(), "haproxy.cfg");
-  const peer = await startListening(
+function startHaproxy(program: string, folder: string, upstream: number): ReturnType<typeof startListening> {
+  return startListening(
     (port) => {
-      const timeouts = ["connect", "client", "server"].map((side) => `timeout ${side} 60s`);
-      const lines = ["listen relay", "mode tcp", ...timeouts, `bind 127.0.0.1:${port}`, `server s 127.0.0.1:${direct}`];
-      writeFileSync(file, `${lines.join("\n")}\n`);
-      return new Child([haproxy, "-db", "-f", file], { cwd: ".", env: process.env });
+      const timeouts = ["connect", "client", "server"].map((name) => `  timeout ${name} 1m`);
+      const lines = ["listen relay", "  mode tcp", ...timeouts, `  bind 127.0.0.1:${port}`];
+      writeFileSync(join(folder, "haproxy.cfg"), `${lines.join("\n")}\n  server db 127.0.0.1:${upstream}\n`);
+      return new Child([program, "-db", "-f", "haproxy.cfg"], { cwd: folder, env: {} });
     },
     { subject: "HAProxy", timeoutMs: 10_000 },
   );
-  const ports = { direct, HAProxy: peer.port, firedrill: Number(instance.fields.port) };
-  await measure(Object.entries(ports), instance);
-  await Promise.all([peer.child.stop(), instance.close()]);
-  await provider?.close();
-}
-
-/** Takes the routes in turns, so that a busy spell falls on all of them alike. */
-async function compare(ports: [string, number][], sample: (port: number) => Promise<number>): Promise<string[][]> {
-  const samples = ports.map((): number[] => []);
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const [index, [, port]] of ports.entries()) samples[index]?.push(await sample(port));
-  }
-  const medians = samples.map(median);
-  if (medians.some(Number.isNaN)) throw new Error("a run did not finish its work");
-  return medians.map((ms, index) => [ports[index]?.[0] ?? "", ms.toPrecision(3), (ms / (medians[1] ?? 0)).toFixed(2)]);
-}
-
-async function latency(): Promise<void> {
-  const script = join(makeTempFolder(), "select.sql");
-  writeFileSync(script, "select 1\n");
-  await withRoutes({ type: "postgres" }, async (ports, { fields, queries }) => {
-    const stopWatching = queries?.watch();
-    const rows = await compare(ports, async (port) => {
-      const url = String(fields.url).replace(`:${fields.port}/`, `:${port}/`);
-      const { stdout } = await execute("pgbench", ["-n", "-f", script, "-t", String(QUERIES), url]);
-      return 1000 / Number(/tps = ([\d.]+)/.exec(stdout)?.[1]);
-    });
-    await stopWatching?.();
-    table("`select 1` by pgbench, with the query tap on", [["route", "ms", "× HAProxy"], ...rows]);
-  });
-}
-
-async function throughput(): Promise<void> {
-  const start = [process.execPath, "-e", SOURCE].map(shellQuote).join(" ");
-  await withRoutes({ type: "tcp", start }, async (ports) => {
-    const before = process.memoryUsage.rss();
-    let peak = before;
-    const watch = setInterval(() => {
-      peak = Math.max(peak, process.memoryUsage.rss());
-    }, 10);
-    const rows = await compare(ports, async (port) => {
-      const { stdout } = await execute(process.execPath, ["-e", SINK, String(port)]);
-      return Number(stdout) / 1000;
-    });
-    clearInterval(watch);
-    const memory = `this process grew from ${Math.round(before / 2 ** 20)} to at most ${Math.round(peak / 2 ** 20)} MB`;
-    table(`1 GB from a server; ${memory}`, [["route", "s", "× HAProxy"], ...rows]);
-  });
 }
 
 export async function run(): Promise<void> {
-  await throughput();
-  await latency();
+  const bin = findInstallation(process.env)?.bin;
+  const haproxyProgram = findProgram(["haproxy"], process.env, ["/usr/sbin"]);
+  if (!bin || !haproxyProgram) throw new Error("this benchmark needs PostgreSQL with pgbench, and HAProxy");
+  const folder = makeTempFolder();
+  // In a process of its own, so that its peak memory is its own.
+  const proxy = fork(new URL("proxy/serve.ts", import.meta.url));
+  const [served] = (await once(proxy, "message")) as [Served];
+  const peakMb = async (): Promise<string> => {
+    proxy.send("peak");
+    return `${Math.round((await once(proxy, "message"))[0] / 1024)} MB`;
+  };
+  const haproxy = await startHaproxy(haproxyProgram, folder, served.direct);
+  const routes = { direct: served.direct, HAProxy: haproxy.port, firedrill: served.proxy };
+  const call = (program: string, port: number, args: string[]): Promise<{ stdout: string }> =>
+    exec(join(bin, program), ["-h", "127.0.0.1", "-p", String(port), ...args], { env: served.env, cwd: folder });
+
+  /** The routes take turns, so that a busy moment does not fall on one of them. */
+  async function row(
+    name: string,
+    unit: string,
+    rounds: number,
+    measure: (port: number) => Promise<number>,
+  ): Promise<string[]> {
+    const samples = Object.values(routes).map((port) => ({ port, values: [] as number[] }));
+    for (let round = 0; round < rounds; round++)
+      for (const { port, values } of samples) values.push(await measure(port));
+    const [direct = 0, peer = 0, ours = 0] = samples.map(({ values }) => median(values));
+    return [
+      name,
+      ...[direct, peer, ours].map((value) => `${Math.round(value)} ${unit}`),
+      `${(ours / peer).toFixed(2)}x`,
+    ];
+  }
+
+  try {
+    await call("psql", served.direct, ["-Xc", "CREATE TABLE items (id int PRIMARY KEY)"]);
+    const rows = [["Load", ...Object.keys(routes), "firedrill / HAProxy"]];
+    for (const { name, sql, protocol } of LOADS) {
+      writeFileSync(join(folder, "load.sql"), `${sql};\n`);
+      const latency = async (port: number): Promise<number> => {
+        const { stdout } = await call("pgbench", port, ["-n", "-f", "load.sql", "-M", protocol, "-t", TRANSACTIONS]);
+        return 1e6 / Number(/tps = ([\d.]+)/.exec(stdout)?.[1]);
+      };
+      rows.push(await row(name, "µs", ROUNDS, latency));
+    }
+    const before = await peakMb();
+    const transfer = async (port: number): Promise<number> => {
+      const started = performance.now();
+      await call("psql", port, ["-Xc", GIGABYTE, "-o", "/dev/null"]);
+      return performance.now() - started;
+    };
+    rows.push(await row("1 GB of rows", "ms", 3, transfer));
+    table("Postgres through the proxy, one connection, tap watching (medians)", rows);
+    console.log(`\nPeak memory of the proxy's process: ${before} before the 1 GB transfers, ${await peakMb()} after.`);
+  } finally {
+    await haproxy.child.stop();
+    proxy.disconnect();
+  }
 }

@@ -139,6 +139,13 @@ describe("PGlite's sessions", () => {
     expect(await outcome(connect(String(url).replace(String(password), "wrong")))).toBe("28P01");
   });
 
+  it("can create the extensions that come with it", async () => {
+    const client = await session(db());
+    await client.query('CREATE EXTENSION pgcrypto; CREATE EXTENSION "uuid-ossp"; CREATE EXTENSION pg_trgm');
+    const uses = "SELECT length(digest(uuid_generate_v4()::text, 'sha256')) + similarity('a', 'a')";
+    expect(await value(client, uses)).toBe(33);
+  });
+
   it("each keep their own prepared statements and settings", async () => {
     const [one, two] = [await session(db(), "&options=-c%20search_path%3Done"), await session(db())];
     await two.query("SET app.tenant = 'two'; SET TIME ZONE 'Asia/Tokyo'");

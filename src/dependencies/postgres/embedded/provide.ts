@@ -20,8 +20,8 @@ const CAPACITY = 2;
 /** For a clean shutdown, after which the data folder can be copied. */
 const SEED_GRACE_MS = 30_000;
 
-/** V8's optimising compiler costs more time and memory on this much WebAssembly than a short run wins back. */
-const NODE_FLAGS = ["--liftoff-only"];
+/** On this much WebAssembly, checking it all up front and optimising it cost more than a short run wins back. */
+const NODE_FLAGS = ["--liftoff-only", "--wasm-lazy-validation"];
 
 function pgliteBuild(): string {
   const entry = createRequire(import.meta.url).resolve("@electric-sql/pglite");

@@ -6,14 +6,13 @@ import { createServer } from "node:net";
 import { PGlite } from "@electric-sql/pglite";
 import { Backend } from "./backend.js";
 import { serve } from "./connection.js";
-import { loadExtensions } from "./extensions.js";
+import { offerExtensions } from "./extensions.js";
 
 const { PORT, PASSWORD } = process.env;
 
 const database = await PGlite.create({
   dataDir: process.cwd(),
-  extensions: PORT ? await loadExtensions() : {},
-  initDbStartParams: ["--wal-segsize=1", "--locale=C.UTF-8"],
+  initDbStartParams: ["--wal-segsize=1"],
   startParams: [...PGlite.defaultStartParams, "-c", 'search_path="$user", public', "-c", "shared_buffers=16MB"],
 });
 
@@ -23,6 +22,7 @@ async function shutDown(): Promise<never> {
 }
 
 if (PORT && PASSWORD) {
+  offerExtensions(database);
   const backend = new Backend(database);
   createServer({ noDelay: true }, (socket) => serve(socket, backend, PASSWORD)).listen(Number(PORT), "127.0.0.1");
   process.once("SIGTERM", shutDown);
