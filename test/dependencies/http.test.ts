@@ -61,13 +61,14 @@ describe("http, started", () => {
 describe("http, running", () => {
   it("passes a call and its answer on as they are, and adds nothing", async () => {
     let seen: unknown;
-    const { instance, url } = await before(async (request, response) => {
+    const { instance, url, server } = await before(async (request, response) => {
       seen = [request.method, request.url, request.rawHeaders, await text(request)];
       response.sendDate = false;
       response
         .writeHead(418, "Short And Stout", ["Set-Cookie", "a=1", "set-cookie", "b=2", "Content-Length", "2"])
         .end("hi");
     }, "/v1");
+    server.httpAllowHalfOpen = true;
     expect(url).toBe(`http://127.0.0.1:${instance.fields.port}/v1`);
     const client = await rawClient(instance.fields.port);
     client.socket.end("PATCH /v1/a%2Fb?x=1 HTTP/1.1\r\nHost: h\r\nX-A: 1\r\nx-a: 2\r\nContent-Length: 3\r\n\r\nabc");
@@ -104,6 +105,24 @@ describe("http, running", () => {
     expect(String((await once(response, "data"))[0])).toBe("second");
     upload.destroy();
     await eventually(() => expect(left).toBe(true));
+  });
+
+  it("tells a server that has not answered yet when the caller gives up", async () => {
+    const { url, server } = await before(() => {});
+    const waiting = request(url, { agent: false })
+      .on("error", () => {})
+      .end();
+    const [, response] = await once(server, "request");
+    waiting.destroy();
+    await once(response, "close");
+    expect(response.writableEnded).toBe(false);
+  });
+
+  it("does not reuse a connection that the server has ended", async () => {
+    const { url, server } = await before((_, response) => response.end("ok"));
+    const [[socket]] = await Promise.all([once(server, "connection"), call(url)]);
+    await once(socket.end(), "close");
+    expect(await call(url)).toMatchObject({ status: 200, body: "ok" });
   });
 
   it("does not make a broken server look better than it is", async () => {

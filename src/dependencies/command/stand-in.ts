@@ -22,7 +22,8 @@ export class StandIn implements Instance {
   #fault: Fault | undefined;
   /** Numbers the files of each fault, which a run that began under it may still be using. */
   #generation = 0;
-  #closed = false;
+  /** Set by `close`, which removes the file that the counts come from. */
+  #finalUsage: Usage | undefined;
 
   constructor(private readonly program: string) {
     this.fields = { path: join(this.#folder, "bin", basename(program)) };
@@ -32,7 +33,7 @@ export class StandIn implements Instance {
   }
 
   async setFault(fault: Fault | undefined): Promise<void> {
-    if (this.#closed || (fault?.kind === "hang" && this.#fault?.kind === "hang")) return;
+    if (this.#finalUsage || (fault?.kind === "hang" && this.#fault?.kind === "hang")) return;
     const previous = this.#file("latch");
     this.#generation++;
     this.#fault = fault;
@@ -42,7 +43,8 @@ export class StandIn implements Instance {
   }
 
   usage(): Usage {
-    const runs = this.#closed ? [] : readFileSync(this.#runs, "latin1").split("\n").slice(0, -1);
+    if (this.#finalUsage) return this.#finalUsage;
+    const runs = readFileSync(this.#runs, "latin1").split("\n").slice(0, -1);
     return {
       connections: runs.length,
       open: runs.filter((run) => isRunning(Number.parseInt(run, 10))).length,
@@ -52,7 +54,7 @@ export class StandIn implements Instance {
 
   /** Hung runs end by themselves once their latch is gone. */
   async close(): Promise<void> {
-    this.#closed = true;
+    this.#finalUsage = this.usage();
     await removeTempFolder(this.#folder);
   }
 

@@ -25,7 +25,8 @@ export function forwardTo(server: Server): Backend {
   const host = requiredHost(server);
   const origin = `${server.tlsName ? "https" : "http"}://${host ?? joinHostPort(server.hostname ?? server.host, server.port)}`;
   const agent = Object.assign(new Agent({ keepAlive: true, timeout: IDLE_MS }), {
-    createConnection: () => dial(server),
+    // An idle connection that the server ends must leave the pool.
+    createConnection: () => Object.assign(dial(server), { allowHalfOpen: false }),
   });
   const address = (headers: Header[]): Header[] =>
     host === undefined ? headers : [["Host", host], ...headers.filter(([name]) => !/^host$/i.test(name))];
@@ -48,7 +49,15 @@ export function forwardTo(server: Server): Backend {
         reset(socket);
       }
     });
-    response.on("close", () => reply?.complete || call.destroy());
+    // Whether a caller's FIN cancels the call is for the server to say.
+    const passFin = (): void => void (call.writableFinished ? call.socket?.end() : call.once("finish", passFin));
+    socket.once("end", passFin);
+    response.on("close", () => {
+      socket.off("end", passFin);
+      if (!reply?.complete) call.destroy();
+    });
+    // A server may answer without reading the body, and the caller's next request comes after it.
+    call.on("close", () => request.unpipe(call).resume());
     request.pipe(call);
   }
 
