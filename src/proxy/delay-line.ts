@@ -45,7 +45,8 @@ export class DelayLine {
 
   #arm(): void {
     const [next] = this.#queue;
-    if (next) this.#timer ??= setTimeout(() => this.#release(performance.now()), next.due - performance.now());
+    if (!next) return;
+    this.#timer ??= setTimeout(() => this.#release(performance.now()), Math.max(0, next.due - performance.now()));
   }
 
   #release(now: number): void {

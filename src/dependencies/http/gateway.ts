@@ -30,8 +30,12 @@ export class Gateway {
   readonly #http = createHttpServer({ keepAliveTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES, requireHostHeader: false });
 
   private constructor(private readonly backend: Backend) {
-    // Node's own switch for answering a client that sent its FIN right after its request.
-    Object.assign(this.#http, { httpAllowHalfOpen: true });
+    Object.assign(this.#http, {
+      // Answers a client that sent its FIN right after its request.
+      httpAllowHalfOpen: true,
+      // Node 20 does not ask, and raises `upgrade` for every offer.
+      shouldUpgradeCallback: (request: IncomingMessage) => !this.#declines(request),
+    });
     this.#http.on("request", (request, response) => this.#call(request, response));
     this.#http.on("upgrade", (request, socket, rest) => this.#upgrade(request, socket as Socket, rest));
   }
@@ -94,10 +98,14 @@ export class Gateway {
     }
   }
 
+  /** Java's client offers h2c on every connection. Any server may decline, and then later calls stay in sight. */
+  #declines({ headers }: IncomingMessage): boolean {
+    return !this.backend.upstream || this.#forced.times > 0 || headers.upgrade === "h2c";
+  }
+
   #upgrade(request: IncomingMessage, socket: Socket, rest: Buffer): void {
     const { upstream } = this.backend;
-    // Java's client offers h2c on every connection. Any server may decline, and then later calls stay in sight.
-    if (!upstream || this.#forced.times > 0 || request.headers.upgrade === "h2c") {
+    if (!upstream || this.#declines(request)) {
       const headers = headersOf(request, /^(upgrade|connection|http2-settings)$/i);
       this.#parse(socket, Buffer.concat([formatHead(request, headers), rest]));
     } else {
