@@ -1,6 +1,6 @@
 /** firedrill's own connections, which go straight to the server. */
 import type { Client, ClientConfig } from "pg";
-import { codeOf } from "../../model/errors.js";
+import { codeOf, messageOf } from "../../model/errors.js";
 import { decodePart } from "../network/address.js";
 import type { Server } from "../network/server.js";
 
@@ -47,6 +47,7 @@ export async function answersQueries(server: Server): Promise<boolean> {
     await client.query("SELECT 1").finally(() => disconnect(client));
     return true;
   } catch (error) {
-    return TURNED_DOWN.test(codeOf(error) ?? "");
+    // The driver itself gives up, with no code, when it is asked for a password that it does not have.
+    return TURNED_DOWN.test(codeOf(error) ?? "") || messageOf(error).startsWith("SASL");
   }
 }
