@@ -1,4 +1,3 @@
-import type { HeaderList } from "../../model/exchange.js";
 import { isNumber, type Json, mapLeaves } from "../../model/json.js";
 import type { Call } from "../call.js";
 import { type Chain, isDistinctive } from "./chain.js";
@@ -27,8 +26,6 @@ export class Rewriter {
 
   /** The path and the query. */
   target(): string {
-    const redirected = this.#query && isDistinctive(this.#query) && this.chain.link(`${this.#path}?${this.#query}`, []);
-    if (redirected) return redirected;
     const path = this.#path.split("/").map((segment, index, all) => {
       const value = percentDecode(segment);
       return (
@@ -52,13 +49,7 @@ export class Rewriter {
     return this.chain.link(value, []) ?? `${scheme} ${this.field(SCHEMES[scheme.toLowerCase()] ?? name, credential)}`;
   }
 
-  cookies(cookies: HeaderList): string {
-    return cookies
-      .map(([name, value]) => `${name}=${this.chain.link(value, [name]) ?? this.field(name, value)}`)
-      .join("; ");
-  }
-
-  /** A named piece of text, such as a form's field. */
+  /** A named piece of text: a form's field, a header or a cookie. */
   field(name: string, value: string): string {
     return this.#reference(name, value) ?? this.text(value);
   }
