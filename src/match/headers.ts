@@ -1,6 +1,6 @@
 import { type HeaderList, headerValues } from "../model/exchange.js";
+import type { Difference } from "../model/observation.js";
 import type { Scope } from "../model/template.js";
-import type { Difference } from "./difference.js";
 import { matchesText } from "./text-pattern.js";
 
 const ACTED_ON = [

@@ -9,8 +9,8 @@ import {
   member,
   stringifyJson,
 } from "../model/json.js";
+import type { Difference } from "../model/observation.js";
 import { isPlaceholder, renderText, type Scope, soleName } from "../model/template.js";
-import { type Difference, isAddition } from "./difference.js";
 import { pairUp } from "./pairing.js";
 import { selection } from "./select.js";
 import { matchesText } from "./text-pattern.js";
@@ -23,7 +23,11 @@ export interface JsonMatch {
   unordered?: string[];
 }
 
-export function typeOf(value: Json): string {
+export function isAddition({ wanted }: Difference): boolean {
+  return wanted === undefined;
+}
+
+function typeOf(value: Json): string {
   if (value === null) return "null";
   return Array.isArray(value) ? "array" : isNumber(value) ? "number" : typeof value;
 }

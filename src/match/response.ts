@@ -3,10 +3,10 @@ import type { Expectation, Recorded, RequestStep } from "../model/drill.js";
 import { describeDuration } from "../model/duration.js";
 import { type Answer, type Body, describeAnswer, type Response } from "../model/exchange.js";
 import { type Json, stringifyJson } from "../model/json.js";
+import type { Difference } from "../model/observation.js";
 import type { Scope } from "../model/template.js";
-import { type Difference, isAddition } from "./difference.js";
 import { compareHeaders } from "./headers.js";
-import { compareJson, type JsonMatch } from "./json.js";
+import { compareJson, isAddition, type JsonMatch } from "./json.js";
 import { namesDependency } from "./naming.js";
 import { containsText, matchesText } from "./text-pattern.js";
 

@@ -9,9 +9,9 @@ import {
   member,
   stringifyJson,
 } from "../../model/json.js";
+import type { Difference } from "../../model/observation.js";
 import type { Redactor } from "../../model/redactor.js";
 import { type Scope, writeTemplate } from "../../model/template.js";
-import type { Difference } from "../difference.js";
 import { equalJson, matchesLeaf } from "../json.js";
 import { selection } from "../select.js";
 import { matchesText } from "../text-pattern.js";

@@ -1,8 +1,8 @@
 import type { Recorded, RequestStep } from "../../model/drill.js";
 import { type Body, headerValues, type Response } from "../../model/exchange.js";
 import { LIMITS } from "../../model/limits.js";
+import type { Difference } from "../../model/observation.js";
 import { writeTemplate } from "../../model/template.js";
-import type { Difference } from "../difference.js";
 import { compareHeaders, isPinnedHeader, splitCookie } from "../headers.js";
 import { compareRecorded, sha256 } from "../response.js";
 import { matchesText } from "../text-pattern.js";

@@ -1,0 +1,171 @@
+/** What the engine saw. Rules turn it into findings; nothing here is a verdict or is redacted yet. */
+import type { RequestStep } from "./drill.js";
+import type { Span } from "./errors.js";
+import type { Exchange } from "./exchange.js";
+import type { Fault } from "./fault.js";
+import type { Json } from "./json.js";
+import type { Query } from "./query.js";
+import type { BudgetTask, ColdTask, LeakTask, OutageTask, ScenarioTask, Task } from "./task.js";
+import type { Scope } from "./template.js";
+
+/** One way in which a response is not what was wanted, with the values as text. */
+export interface Difference {
+  /** `status`, `header location`, `$.items[0].sku`. */
+  where: string;
+  /** Unset for something that was added. */
+  wanted?: string;
+  /** Unset for something that is missing. */
+  got?: string;
+  hint?: string;
+}
+
+/** The faults in force, by dependency. */
+export type Faults = Readonly<Record<string, Fault>>;
+
+export interface ExchangeEvent extends Exchange {
+  kind: "exchange";
+  at: Span;
+  faults: Faults;
+  /** Whether it was sent as the kubelet sends a probe. */
+  probe: boolean;
+  /** Where a redirect sent it. */
+  redirectedTo?: string;
+}
+
+export type Event =
+  ExchangeEvent | { kind: "log" | "fault" | "heal" | "restart" | "run"; time: number; text: string; at?: Span };
+
+export interface Crash {
+  /** `exited with code 1`. */
+  description: string;
+  faults: Faults;
+  at: Span;
+}
+
+/** What every task yields. */
+export interface Trace {
+  started: number;
+  ms: number;
+  events: Event[];
+  /** The last lines that the service printed. */
+  log: string[];
+  crash?: Crash;
+  /** Dependencies to whose real address the service held a connection. */
+  bypassed: string[];
+}
+
+/** A request step, as it was last sent. */
+export interface Attempt {
+  step: RequestStep;
+  exchange: ExchangeEvent;
+  differences: Difference[];
+  /** Fields that the response has and `recorded` does not. */
+  additions: Difference[];
+  /** The value of every `${{ name }}` at that moment, but for `env`. */
+  values: Readonly<Record<string, Json>>;
+  scope: Scope;
+}
+
+export interface StepResult extends Attempt {
+  queries: Query[];
+  /** The dependencies under `needs` without which the request still got its answer. */
+  notNeeded: string[];
+  /** For a request to the ready probe in an outage: its answer once `detectWithin` had passed, if that is a pass. */
+  stillReady?: ExchangeEvent;
+  /** For a step with `maxLatency`: the quickest of the samples that could be taken. */
+  bestMs: number;
+}
+
+/** A fault of which the dependency's proxy saw no sign. */
+export interface UnfeltFault {
+  at: Span;
+  dependency: string;
+  fault: Fault;
+  /** Whether any request failed under it. */
+  requestFailed: boolean;
+}
+
+export interface ScenarioObservation extends Trace {
+  kind: "scenario";
+  task: ScenarioTask;
+  /** Up to the first that failed. */
+  steps: StepResult[];
+  /** A `run` or `restart` step that failed. */
+  failure?: { at: Span; message: string; output: string[] };
+  unfelt: UnfeltFault[];
+  /** Under `--cold`, when it fails alone and passes in its file: the scenarios after which it passes. */
+  leansOn?: string[];
+}
+
+export interface TrafficResult extends Attempt {
+  ok: boolean;
+}
+
+/** The settled answers in one state of the world. */
+export interface Sample {
+  live?: ExchangeEvent;
+  ready?: ExchangeEvent;
+  traffic: TrafficResult[];
+}
+
+export interface OutageObservation extends Trace {
+  kind: "outage";
+  task: OutageTask;
+  healthy: Sample;
+  during: Sample;
+  /** Whether the fault is known to have reached the service. */
+  felt: boolean;
+  /** Under `down-at-boot`: the service exited or did not listen, which is acceptable. */
+  stayedDown: boolean;
+  /** The last answers, if the service did not recover. */
+  unrecovered?: Sample;
+}
+
+export interface LeakObservation extends Trace {
+  kind: "leak";
+  task: LeakTask;
+  probesPerBatch: number;
+  /** By dependency: the connections open at the start and after each batch of probes. */
+  open: Record<string, number[]>;
+}
+
+export interface ColdObservation extends Trace {
+  kind: "cold";
+  task: ColdTask;
+  /** The quickest first answer of the starts that were tried. */
+  first: ExchangeEvent;
+  /** Files under `tmp` that the probe wrote, and `command` dependencies that it ran. */
+  wrote: string[];
+  ran: string[];
+}
+
+export interface BudgetObservation extends Trace {
+  kind: "budget";
+  task: BudgetTask;
+  samplesMs: number[];
+  forced: { limitMs: number; differences: Difference[] } | { untested: string };
+}
+
+export interface Skipped {
+  kind: "skipped";
+  task: Task;
+  reason: string;
+}
+
+export type Observation =
+  ScenarioObservation | OutageObservation | LeakObservation | ColdObservation | BudgetObservation;
+
+export interface Run {
+  /** In the order of the plan. */
+  observations: Observation[];
+  skipped: Skipped[];
+  /** The dependencies that the service was seen to use. */
+  used: Set<string>;
+  /** What ended the run early, or left it inconclusive. */
+  error?: unknown;
+}
+
+export type ProgressEvent =
+  | { kind: "phase"; text: string }
+  | { kind: "planned"; count: number }
+  | { kind: "started" | "finished"; id: string; name: string };

@@ -1,0 +1,60 @@
+/** What a plan is made of. Each task becomes one scenario of the report. */
+import type { DependencyConfig, Probe } from "./config.js";
+import type { Budget, Scenario } from "./drill.js";
+import type { Span } from "./errors.js";
+import type { AuditFault } from "./fault.js";
+
+interface Named {
+  /** Unique within a run, and the same from run to run. */
+  id: string;
+  name: string;
+  at: Span;
+}
+
+export interface ScenarioTask extends Named {
+  kind: "scenario";
+  scenario: Scenario;
+  /** Under `--cold`: this is the scenario once more, alone. These are the tasks of its file, up to its own. */
+  inFile?: ScenarioTask[];
+}
+
+/** One dependency under one fault, with the probes held against the traffic: the floor, or a cell of the audit. */
+export interface OutageTask extends Named {
+  kind: "outage";
+  dependency: DependencyConfig;
+  fault: AuditFault;
+  floor: boolean;
+}
+
+/** Many probes in a row, while counting connections. */
+export interface LeakTask extends Named {
+  kind: "leak";
+}
+
+export type ProbeName = "live" | "ready";
+
+/** A probe as the first request of a fresh process. */
+export interface ColdTask extends Named {
+  kind: "cold";
+  probeName: ProbeName;
+  probe: Probe;
+}
+
+export interface BudgetTask extends Named {
+  kind: "budget";
+  budget: Budget;
+}
+
+export type WorldTask = ScenarioTask | OutageTask | LeakTask;
+
+export type Task = WorldTask | ColdTask | BudgetTask;
+
+export interface Plan {
+  /** Each list runs in order in a fresh world. Worlds overlap. */
+  worlds: WorldTask[][];
+  /** These measure time, so they run afterwards, one by one. */
+  timed: (ColdTask | BudgetTask)[];
+  /** These run only if a start in `worlds` gave cause for suspicion. */
+  onSuspicion: ColdTask[];
+  skipped: { task: Task; reason: string }[];
+}

@@ -1,0 +1,17 @@
+import type { Instance } from "../dependencies/dependency.js";
+import type { Config, DependencyConfig } from "../model/config.js";
+import type { Redactor } from "../model/redactor.js";
+
+const STOCK_PASSWORDS = ["password", "secret", "test", "root", "admin", "pass", "example"];
+
+export function hideDeclared(redactor: Redactor, config: Config, env: NodeJS.ProcessEnv): void {
+  for (const name of config.secrets) redactor.add(name, env[name] ?? "");
+}
+
+export function hidePasswords(redactor: Redactor, dependency: DependencyConfig, { secrets, fields }: Instance): void {
+  const ordinaryWords = [...STOCK_PASSWORDS, ...dependency.words, fields.user, fields.database];
+  for (const secret of secrets) {
+    // A development server's password is often "postgres". A body may say that word; it may not hold the login.
+    redactor.add(`${dependency.name}'s password`, ordinaryWords.includes(secret) ? `:${secret}@` : secret);
+  }
+}

@@ -1,0 +1,116 @@
+import { availableParallelism } from "node:os";
+import type { Instance, Provider } from "../dependencies/dependency.js";
+import { dependencyType } from "../dependencies/index.js";
+import type { DependencyConfig } from "../model/config.js";
+import { createLimiter } from "../model/limiter.js";
+import { renderCommand, renderText } from "../model/template.js";
+import { inheritedEnv, scopeOf } from "./names.js";
+import { type Surroundings, World } from "./world.js";
+
+interface Closable {
+  close(): Promise<void>;
+}
+
+/** Opens all at once. If one fails, those that opened are closed again. */
+async function openAll<T extends Closable>(openers: [string, () => Promise<T>][]): Promise<Map<string, T>> {
+  const results = await Promise.allSettled(
+    openers.map(async ([name, open]): Promise<[string, T]> => [name, await open()]),
+  );
+  const opened = new Map(results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])));
+  const failure = results.find((result) => result.status === "rejected");
+  if (!failure) return opened;
+  await closeAll(opened);
+  throw failure.reason;
+}
+
+async function closeAll(opened: Map<string, Closable>): Promise<void> {
+  await Promise.all([...opened.values()].map((item) => item.close()));
+}
+
+function provide(config: DependencyConfig, { project, signal }: Surroundings): Promise<Provider> {
+  const type = dependencyType(config.type);
+  if (!type) throw new Error(`there is no dependency type ${config.type}`);
+  const scope = scopeOf({}, process.env, config.at);
+  const render = (text: string | undefined): string | undefined => text && renderText(text, scope);
+  const start = config.start
+    ? renderCommand(config.start.replace(/(?<!\$)\$\{\{\s*port\s*\}\}/g, "$${PORT}"), scope)
+    : undefined;
+  const env = { ...inheritedEnv(), ...start?.env };
+  const rendered = { ...config, url: render(config.url), run: render(config.run), start: start?.command };
+  return type.provide(rendered, { root: project.root, env, startTimeout: project.config.service.startTimeout, signal });
+}
+
+/** The dependencies of one run, from which any number of worlds can be made. */
+export class Stage {
+  /** Starting takes processor time, which the worlds that are already being timed must not be starved of. */
+  readonly starting = createLimiter(availableParallelism());
+  readonly #settingUp = createLimiter(1);
+
+  private constructor(
+    readonly surroundings: Surroundings,
+    private readonly providers: Map<string, Provider>,
+  ) {}
+
+  static async open(surroundings: Surroundings): Promise<Stage> {
+    const { dependencies, service } = surroundings.project.config;
+    const providers = await openAll(dependencies.map((config) => [config.name, () => provide(config, surroundings)]));
+    const stage = new Stage(surroundings, providers);
+    try {
+      if (service.setup && !stage.#setsUpEachWorld) await stage.#seed(new Map());
+      return stage;
+    } catch (error) {
+      await stage.close();
+      throw error;
+    }
+  }
+
+  get descriptions(): { name: string; description: string }[] {
+    return [...this.providers].map(([name, { description }]) => ({ name, description }));
+  }
+
+  /** How many worlds can be open at once. */
+  get capacity(): number {
+    const { jobs, service } = this.surroundings.project.config;
+    const limits = [...this.providers.values()].map(({ capacity }) => capacity);
+    return Math.min(...[...limits, jobs, service.port && 1].map((limit) => limit ?? Infinity));
+  }
+
+  /** Lends `use` a world with fresh data, whose service is not yet started. */
+  inWorld<T>(use: (world: World) => Promise<T>): Promise<T> {
+    return this.#lend(new Map(), async (world) => {
+      if (this.#setsUpEachWorld) await this.#settingUp(() => world.setUp());
+      return use(world);
+    });
+  }
+
+  close(): Promise<void> {
+    return closeAll(this.providers);
+  }
+
+  /** A store that a command starts cannot be copied, so there `setup` has to fill each one. */
+  get #setsUpEachWorld(): boolean {
+    return this.surroundings.project.config.dependencies.some(
+      ({ start, type }) => start && dependencyType(type)?.stateful,
+    );
+  }
+
+  /** Runs `setup` once, while every store that can be copied lends its original. */
+  async #seed(lent: Map<string, Instance>): Promise<void> {
+    const [name, provider] = [...this.providers].find(([name, { seed }]) => seed && !lent.has(name)) ?? [];
+    if (name === undefined) return this.#lend(lent, (world) => world.setUp());
+    await provider?.seed?.((instance) => this.#seed(new Map([...lent, [name, instance]])));
+  }
+
+  async #lend<T>(lent: Map<string, Instance>, use: (world: World) => Promise<T>): Promise<T> {
+    this.surroundings.signal.throwIfAborted();
+    const others = [...this.providers].filter(([name]) => !lent.has(name));
+    const opened = await openAll(others.map(([name, provider]) => [name, () => provider.open()]));
+    const world = new World(this.surroundings, new Map([...lent, ...opened]));
+    try {
+      return await use(world);
+    } finally {
+      await world.close();
+      await closeAll(opened);
+    }
+  }
+}
