@@ -1,0 +1,66 @@
+/** The healthy state that every fault starts from and has to end in. */
+import { describeRequest, isRepeatable } from "../model/drill.js";
+import { UsageError } from "../model/errors.js";
+import { describeAnswer, passes } from "../model/exchange.js";
+import type { Sample } from "../model/observation.js";
+import { restartHealthy, shortfall, startFailure } from "./boot.js";
+import type { Session } from "./session.js";
+import { settle } from "./settle.js";
+import { allWork, type Round, sendTraffic } from "./traffic.js";
+
+export function isHealthy({ ready, live, traffic }: Sample): boolean {
+  return [ready, live].every((probe) => !probe || passes(probe.answer)) && allWork(traffic);
+}
+
+/** Samples until all is steadily well, or until `allowance` is used up. Slowness is not judged here. */
+export function awaitHealth(session: Session, round: Round, allowance: number): Promise<Sample> {
+  const { ready, live, probeTimeout, requestTimeout } = session.config.service;
+  const timeout = Math.max(probeTimeout, requestTimeout);
+  const take = async (): Promise<Sample> => ({
+    ready: ready && (await session.caller.probe(ready, timeout)),
+    live: live && (await session.caller.probe(live, timeout)),
+    traffic: await sendTraffic(session, round),
+  });
+  return settle(take, {
+    kindOf: (sample) => String(isHealthy(sample)),
+    isGood: isHealthy,
+    needed: (sample) => (isHealthy(sample) ? 3 : 2),
+    deadline: performance.now() + allowance,
+    isOver: () => session.crashed,
+    signal: session.signal,
+  });
+}
+
+/** The answers while all is well. If they are not good ones, no fault can be judged. */
+export async function takeBaseline(session: Session): Promise<Sample> {
+  const { traffic, service } = session.config;
+  const sample = await awaitHealth(session, { steps: traffic }, service.detectWithin);
+  const log = session.world.log.tail();
+  if (session.crashed && service.ready && sample.ready) throw await startFailure(session, service.ready, sample.ready);
+  for (const probe of [sample.ready, sample.live]) {
+    if (!probe || passes(probe.answer)) continue;
+    const message = `${probe.request.path} gets ${describeAnswer(probe.answer)} with no fault on.`;
+    throw new UsageError(message, { at: probe.at, log, next: "A probe has to pass steadily while all is well." });
+  }
+  const failed = sample.traffic.find(({ ok }) => !ok);
+  if (!failed) return sample;
+  throw new UsageError(`The traffic request ${describeRequest(failed.step)} ${shortfall(failed)} with no fault on.`, {
+    at: failed.step.at,
+    log,
+    next: "Traffic has to succeed every time while all is well. A write may need a fresh ${{ uuid }}, and a route a login in `before`.",
+  });
+}
+
+/** Within a drill only reads are sent: how many rounds it takes varies, and writes would change what is recorded. */
+export async function recover(session: Session, allowance: number): Promise<boolean> {
+  const { traffic } = session.config;
+  const steps = traffic.some(({ capture }) => capture) ? [] : traffic.filter(isRepeatable);
+  return isHealthy(await awaitHealth(session, { steps }, allowance)) && !session.crashed;
+}
+
+/** Makes the service fit for the next task, after one that broke something. */
+export async function restore(session: Session): Promise<void> {
+  const { service, traffic } = session.config;
+  const canTell = service.ready !== undefined || traffic.some(isRepeatable);
+  if (session.crashed || !canTell || !(await recover(session, service.detectWithin))) await restartHealthy(session);
+}

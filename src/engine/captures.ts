@@ -1,0 +1,30 @@
+import { locate, valueAt } from "../match/select.js";
+import { type Answer, headerValues } from "../model/exchange.js";
+import type { Json } from "../model/json.js";
+import type { Difference } from "../model/observation.js";
+import type { Cookies } from "./http/cookies.js";
+
+function read(source: string, answer: Answer, cookies: Cookies): Json | undefined {
+  if (answer.status === null) return undefined;
+  if (source.startsWith("header:")) return headerValues(answer.headers, source.slice("header:".length))[0];
+  if (source.startsWith("cookie:")) return cookies.valueOf(source.slice("cookie:".length));
+  const { json } = answer.body;
+  const [first] = json === undefined ? [] : locate(json, source);
+  return first && valueAt(json, first);
+}
+
+/** The captured values as `vars.NAME`, and a difference for each that the answer does not hold. */
+export function takeCaptures(
+  captures: Record<string, string>,
+  answer: Answer,
+  cookies: Cookies,
+): { vars: Record<string, Json>; missing: Difference[] } {
+  const vars: Record<string, Json> = {};
+  const missing: Difference[] = [];
+  for (const [name, source] of Object.entries(captures)) {
+    const value = read(source, answer, cookies);
+    if (value === undefined) missing.push({ where: `capture ${name}`, wanted: `a value at ${source}` });
+    vars[`vars.${name}`] = value ?? null;
+  }
+  return { vars, missing };
+}

@@ -1,0 +1,165 @@
+/** Runs a plan: worlds side by side, and then whatever has to have the machine to itself. */
+import { StartError } from "../model/errors.js";
+import { createLimiter } from "../model/limiter.js";
+import type { Observation, ProgressEvent, Run, ScenarioObservation, Skipped } from "../model/observation.js";
+import type { ColdTask, Plan, ProbeName, ScenarioTask, Task, WorldTask } from "../model/task.js";
+import { Stage } from "../world/stage.js";
+import type { Target } from "../world/target.js";
+import type { Surroundings } from "../world/world.js";
+import { restore } from "./baseline.js";
+import { runBefore, warmUp } from "./boot.js";
+import { runBudget } from "./budget.js";
+import { type FreshStart, runCold } from "./cold.js";
+import { runLeak } from "./leak.js";
+import { runOutage } from "./outage.js";
+import { hasFailed, runScenario } from "./scenario.js";
+import { type Conditions, Session } from "./session.js";
+
+export interface EngineOptions extends Surroundings {
+  /** A cap on worlds at once. */
+  jobs: number;
+  recording: boolean;
+  onProgress(event: ProgressEvent): void;
+}
+
+type Result = Observation | Skipped;
+
+/** Whether the task may have left the service other than healthy. */
+function disturbs(result: Result): boolean {
+  return (
+    result.kind !== "scenario" ||
+    !!result.crash ||
+    result.events.some(({ kind }) => kind === "fault" || kind === "restart")
+  );
+}
+
+export class Engine {
+  readonly #results = new Map<Task, Result>();
+  readonly #suspects = new Set<ProbeName>();
+  readonly #conditions: Conditions;
+  #error: unknown;
+
+  /** `venue` makes the worlds, or is the one system that all scenarios run against. */
+  constructor(
+    private readonly venue: Stage | Target,
+    private readonly options: EngineOptions,
+  ) {
+    this.#conditions = { ...options, used: new Set() };
+  }
+
+  async run(plan: Plan): Promise<Run> {
+    const { jobs, onProgress } = this.options;
+    const planned = [...plan.worlds.flat(), ...plan.timed];
+    onProgress({ kind: "planned", count: planned.length });
+    const limit = createLimiter(Math.min(jobs, this.venue instanceof Stage ? this.venue.capacity : 1));
+    const keep = (result: Result): void => void this.#results.set(result.task, result);
+    await Promise.all(plan.worlds.map((tasks) => limit(() => this.#guarded(() => this.#runWorld(tasks, keep)))));
+
+    for (const result of [...this.#results.values()]) {
+      if (result.kind === "scenario") await this.#guarded(() => this.#findNeighbour(result));
+    }
+    for (const task of plan.onSuspicion.filter(({ probeName }) => this.#suspects.has(probeName))) {
+      await this.#guarded(() => this.#confirm(task));
+    }
+    for (const task of plan.timed) {
+      const run = (): Promise<Result> =>
+        task.kind === "cold" ? this.#runCold(task) : runBudget(this.#freshStart, task);
+      await this.#guarded(async () => keep(await this.#tracked(task, run)));
+    }
+
+    const results = [...planned, ...plan.onSuspicion].flatMap((task): Result[] => {
+      const result = this.#results.get(task);
+      return result
+        ? [result]
+        : planned.includes(task)
+          ? [{ kind: "skipped", task, reason: "an error ended its run" }]
+          : [];
+    });
+    return {
+      observations: results.filter((result) => result.kind !== "skipped"),
+      skipped: [
+        ...results.filter((result) => result.kind === "skipped"),
+        ...plan.skipped.map((skip): Skipped => ({ kind: "skipped", ...skip })),
+      ],
+      used: this.#conditions.used,
+      error: this.#error,
+    };
+  }
+
+  /** Keeps the first error. Other worlds may still give a verdict, unless the service does not start at all. */
+  async #guarded(work: () => Promise<void>): Promise<void> {
+    if (this.#error instanceof StartError || this.options.signal.aborted) return;
+    try {
+      await work();
+    } catch (error) {
+      this.#error ??= error;
+    }
+  }
+
+  async #tracked({ id, name }: Task, work: () => Promise<Result>): Promise<Result> {
+    this.options.onProgress({ kind: "started", id, name });
+    try {
+      return await work();
+    } finally {
+      this.options.onProgress({ kind: "finished", id, name });
+    }
+  }
+
+  readonly #freshStart: FreshStart = (use, overrides = {}) => {
+    const stage = this.venue;
+    if (!(stage instanceof Stage)) return use(new Session(this.#conditions, stage));
+    return stage.inWorld(async (world) => {
+      world.overrides = overrides;
+      await stage.starting(() => world.start());
+      return use(new Session(this.#conditions, world));
+    });
+  };
+
+  #runWorld(tasks: WorldTask[], keep: (result: Result) => void): Promise<void> {
+    return this.#freshStart(async (session) => {
+      if (session.ownWorld) for (const suspect of await warmUp(session)) this.#suspects.add(suspect);
+      else await runBefore(session);
+      for (const task of tasks) {
+        const isLast = task === tasks.at(-1);
+        session.begin();
+        const result = await this.#tracked(task, () => {
+          if (task.kind === "scenario") return runScenario(session, task, isLast);
+          return task.kind === "outage" ? runOutage(session, task) : runLeak(session, task);
+        });
+        keep(result);
+        if (!isLast && disturbs(result)) await restore(session);
+      }
+    });
+  }
+
+  #runCold(task: ColdTask): ReturnType<typeof runCold> {
+    return runCold(this.#freshStart, task, this.options.project.config.service.probeTimeout);
+  }
+
+  /** A start among other worlds proves nothing, so a probe that looked wrong there is reported only if it does alone too. */
+  async #confirm(task: ColdTask): Promise<void> {
+    this.options.onProgress({ kind: "phase", text: `Starting alone, to time ${task.probe.path}` });
+    const cold = await this.#runCold(task);
+    const slow = cold.first.answer.ms > this.options.project.config.service.probeTimeout;
+    if (slow || cold.wrote.length + cold.ran.length > 0) this.#results.set(task, cold);
+  }
+
+  /** For a scenario that fails alone and passes in its file, finds the one earlier scenario after which it passes. */
+  async #findNeighbour(alone: ScenarioObservation): Promise<void> {
+    const earlier = [...(alone.task.inFile ?? [])];
+    const own = earlier.pop();
+    const together = own && this.#results.get(own);
+    if (!own || together?.kind !== "scenario" || !hasFailed(alone) || hasFailed(together)) return;
+    const passesAfter = async (neighbour: ScenarioTask): Promise<boolean> => {
+      const results: Result[] = [];
+      await this.#runWorld([neighbour, own], (result) => results.push(result));
+      return results[1]?.kind === "scenario" && !hasFailed(results[1]);
+    };
+    alone.leansOn = earlier.map(({ name }) => name);
+    for (const neighbour of earlier.length > 1 ? earlier.toReversed() : []) {
+      if (!(await passesAfter(neighbour))) continue;
+      alone.leansOn = [neighbour.name];
+      return;
+    }
+  }
+}

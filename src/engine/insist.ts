@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { gistOf } from "../match/naming.js";
+import type { RequestStep } from "../model/drill.js";
+import { describeDuration } from "../model/duration.js";
+import type { Attempt } from "../model/observation.js";
+import type { Session } from "./session.js";
+import { pauseAfter } from "./settle.js";
+
+function gist({ exchange: { answer } }: Attempt): string {
+  return answer.status === null ? answer.why : `${answer.status} ${gistOf(answer.body)}`;
+}
+
+/** While recording, an answer that is still changing gets this many more tries to come to rest. */
+const RESTLESS = 5;
+
+/** Sends a step once, or under `eventually` until it holds twice running. */
+export async function insist(session: Session, step: RequestStep, attempt: () => Promise<Attempt>): Promise<Attempt> {
+  const allowance = step.expect?.eventually;
+  if (allowance === undefined) return attempt();
+  const started = performance.now();
+  let previous: Attempt | undefined;
+  let restless = 0;
+  for (;;) {
+    const late = performance.now() - started > allowance;
+    const latest = await attempt();
+    const holds = latest.differences.length === 0;
+    if (holds && previous) {
+      if (!session.conditions.recording || gist(previous) === gist(latest) || ++restless > RESTLESS) return latest;
+    }
+    if (!holds && (late || session.crashed)) {
+      const hint = `It did not hold twice running within ${describeDuration(allowance)}.`;
+      return {
+        ...latest,
+        differences: latest.differences.map((difference, i) => (i > 0 ? difference : { hint, ...difference })),
+      };
+    }
+    previous = holds ? latest : undefined;
+    await sleep(holds ? 0 : pauseAfter(performance.now() - started), undefined, { signal: session.signal });
+  }
+}

@@ -1,0 +1,97 @@
+/** One request step of a scenario, with everything that its `expect` asks the engine to find out. */
+import { describeRequest, isRepeatable, type RequestStep } from "../model/drill.js";
+import { type Body, passes } from "../model/exchange.js";
+import { isOutage } from "../model/fault.js";
+import type { Attempt, ExchangeEvent, StepResult } from "../model/observation.js";
+import type { Query } from "../model/query.js";
+import { recover } from "./baseline.js";
+import type { Caller } from "./caller.js";
+import { insist } from "./insist.js";
+import { watchQueries, withoutBackground } from "./queries.js";
+import type { Session } from "./session.js";
+import { settleProbe } from "./watch.js";
+
+/** How many more times a read that came near its `maxLatency` is timed. */
+const RETIMINGS = 2;
+
+/** The request under `down`, before it is sent for real: a write then leaves nothing, and a read fills no cache. */
+async function sendWithout(session: Session, caller: Caller, step: RequestStep, name: string): Promise<Attempt> {
+  const previous = session.world.faults[name];
+  await session.breakDependency(name, { kind: "down" }, step.at);
+  const attempt = await caller.fork().attempt({ ...step, expect: { ...step.expect, maxLatency: undefined } });
+  if (previous) await session.breakDependency(name, previous, step.at);
+  else await session.heal([name], step.at);
+  if (!session.faulted) await recover(session, session.config.service.recoverWithin);
+  return attempt;
+}
+
+/** If the step is the ready probe, passing in an outage: its answer once it has had the time to notice. */
+async function stillReady(
+  session: Session,
+  step: RequestStep,
+  exchange: ExchangeEvent,
+  faultsSince: number,
+): Promise<ExchangeEvent | undefined> {
+  const { service, dependencies } = session.config;
+  const inOutage = dependencies.some(({ name, critical, tolerates }) => {
+    const kind = exchange.faults[name]?.kind;
+    return critical && kind && isOutage(kind) && !tolerates.some((tolerated) => tolerated === kind);
+  });
+  if (!service.ready || step.path !== service.ready.path || !inOutage || !passes(exchange.answer)) return undefined;
+  const settled = await settleProbe(session, service.ready, faultsSince, { isGood: ({ answer }) => !passes(answer) });
+  return passes(settled.answer) ? settled : undefined;
+}
+
+async function bestTime(caller: Caller, step: RequestStep, { exchange, differences }: Attempt): Promise<number> {
+  let best = exchange.answer.ms;
+  const near = (): boolean => 2 * best > (step.expect?.maxLatency ?? Infinity);
+  for (let count = 0; count < RETIMINGS && near() && differences.length === 0 && isRepeatable(step); count++) {
+    best = Math.min(best, (await caller.fork().attempt(step)).exchange.answer.ms);
+  }
+  return best;
+}
+
+export interface StepContext {
+  session: Session;
+  caller: Caller;
+  /** The bodies that requests got with no fault on, by request line. */
+  healthy: Map<string, Body>;
+  /** When the faults in force last changed. */
+  faultsSince: number;
+}
+
+export async function runRequestStep(
+  { session, caller, healthy, faultsSince }: StepContext,
+  written: RequestStep,
+): Promise<StepResult> {
+  const step = session.conditions.recording ? { ...written, recorded: undefined } : written;
+  const needs = step.expect?.needs ?? [];
+  const without: Attempt[] = [];
+  for (const name of needs) without.push(await sendWithout(session, caller, step, name));
+
+  let queries: Query[] = [];
+  // The outage just now may have left a dead connection in a pool.
+  const eventually =
+    step.expect?.eventually ??
+    (needs.length > 0 && isRepeatable(step) ? session.config.service.detectWithin : undefined);
+  const attempt = await insist(session, { ...step, expect: { eventually } }, async () => {
+    const collected = watchQueries(session, step);
+    const sent = await caller.attempt(step, healthy.get(describeRequest(step)));
+    queries = await collected();
+    return sent;
+  });
+  const { answer } = attempt.exchange;
+  if (answer.status === null) await session.awaitCrash();
+  else if (!session.faulted && passes(answer)) healthy.set(describeRequest(step), answer.body);
+
+  const gotItsAnswer = (index: number): boolean =>
+    without[index]?.differences.length === 0 && without[index].exchange.answer.status === answer.status;
+  return {
+    ...attempt,
+    step: written,
+    queries: await withoutBackground(session, written, queries),
+    notNeeded: needs.filter((_, index) => gotItsAnswer(index)),
+    stillReady: await stillReady(session, step, attempt.exchange, faultsSince),
+    bestMs: await bestTime(caller, step, attempt),
+  };
+}

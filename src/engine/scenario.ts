@@ -1,0 +1,86 @@
+import { describeRequest, isRepeatable, type RequestStep, type Step } from "../model/drill.js";
+import { StartError, UsageError } from "../model/errors.js";
+import { passes } from "../model/exchange.js";
+import type { ScenarioObservation, StepResult } from "../model/observation.js";
+import type { ScenarioTask } from "../model/task.js";
+import { Deliveries } from "./delivery.js";
+import { runRequestStep, type StepContext } from "./request-step.js";
+import type { Session } from "./session.js";
+
+type Failure = ScenarioObservation["failure"];
+
+/** How long a service gets to show that a fault has killed it, after its last answer. */
+const AFTERSHOCK_MS = 40;
+
+/** `names` compares with the healthy body, so a read that the scenario makes only under a fault is made before it too. */
+async function learnHealthyBodies({ caller, healthy }: StepContext, upcoming: Step[]): Promise<void> {
+  const naming = upcoming.filter(
+    (step): step is RequestStep => step.kind === "request" && !!step.expect?.names && isRepeatable(step),
+  );
+  for (const step of naming) {
+    if (healthy.has(describeRequest(step))) continue;
+    try {
+      const { answer } = (await caller.fork().attempt({ ...step, expect: undefined, recorded: undefined })).exchange;
+      if (answer.status !== null && passes(answer)) healthy.set(describeRequest(step), answer.body);
+    } catch (error) {
+      // It uses a value that is captured only later.
+      if (!(error instanceof UsageError)) throw error;
+    }
+  }
+}
+
+async function restart(session: Session, step: Step): Promise<Failure> {
+  session.journal.note("restart", "a fresh process", step.at);
+  try {
+    await session.world.start();
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof StartError) || !session.faulted) throw error;
+    await session.world.stop();
+    return { at: step.at, message: error.message, output: [] };
+  }
+}
+
+async function run({ session, caller }: StepContext, { command, at }: Step & { kind: "run" }): Promise<Failure> {
+  session.journal.note("run", command, at);
+  const { code, description, log } = await session.world.run(command, caller.values, at);
+  return code === 0 ? undefined : { at, message: `The command ${description}.`, output: log };
+}
+
+export function hasFailed({
+  steps,
+  failure,
+  crash,
+}: Pick<ScenarioObservation, "steps" | "failure" | "crash">): boolean {
+  return !!failure || !!crash || !!steps.at(-1)?.differences.length;
+}
+
+/** Runs the steps up to the first that fails, and ends with every fault healed. */
+export async function runScenario(session: Session, task: ScenarioTask, isLast: boolean): Promise<ScenarioObservation> {
+  const context: StepContext = { session, caller: session.caller.fork(), healthy: new Map(), faultsSince: 0 };
+  const deliveries = new Deliveries(context);
+  const steps: StepResult[] = [];
+  let failure: Failure;
+  let at = task.at;
+
+  for (const [index, step] of task.scenario.steps.entries()) {
+    at = step.at;
+    if (step.kind === "request") steps.push(await runRequestStep(context, step));
+    else if (step.kind === "heal") await deliveries.heal(step.dependencies, at);
+    else if (step.kind === "restart") failure = await restart(session, step);
+    else if (step.kind === "run") failure = await run(context, step);
+    else {
+      if (!session.faulted) await learnHealthyBodies(context, task.scenario.steps.slice(index));
+      await session.lookForBypass();
+      await deliveries.begin(step);
+      context.faultsSince = performance.now();
+    }
+    if (session.crashed || hasFailed({ steps, failure })) break;
+  }
+
+  if (deliveries.any || isLast) await session.lookForBypass();
+  await deliveries.heal();
+  if (deliveries.any) await session.awaitCrash(AFTERSHOCK_MS);
+  const unfelt = session.crashed || hasFailed({ steps, failure }) ? [] : await deliveries.unfelt(steps);
+  return { kind: "scenario", task, steps, failure, unfelt, ...(await session.end(at)) };
+}

@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RequestStep } from "../model/drill.js";
+import type { Attempt, TrafficResult } from "../model/observation.js";
+import { shortfall } from "./boot.js";
+import type { Session } from "./session.js";
+
+/** A request that takes longer than this no longer holds up the next, so that hung ones time out side by side. */
+const HEAD_START_MS = 250;
+
+/** More than the usual pool holds. */
+const BURST = 16;
+
+export interface Round {
+  steps: RequestStep[];
+  /** The results while all was well. A request must stay in their status class. */
+  healthy?: TrafficResult[];
+  /** Cuts each request short. */
+  timeout?: number;
+}
+
+function statusClass({ exchange }: Attempt): number {
+  return Math.floor((exchange.answer.status ?? 0) / 100);
+}
+
+/** Sends each request once, in order. */
+export async function sendTraffic(session: Session, { steps, healthy, timeout }: Round): Promise<TrafficResult[]> {
+  const caller = session.caller.fork();
+  const results: Promise<TrafficResult>[] = [];
+  let uncaptured: TrafficResult | undefined;
+  for (const step of steps) {
+    // Without the value that an earlier request failed to capture, this one cannot be made, and shares its fate.
+    if (uncaptured) {
+      results.push(Promise.resolve({ ...uncaptured, step }));
+      continue;
+    }
+    const usual = healthy?.find((result) => result.step === step);
+    const sent = caller.attempt({ ...step, timeout: timeout ?? step.timeout }).then((attempt): TrafficResult => {
+      const sameClass = !usual || statusClass(attempt) === statusClass(usual);
+      return { ...attempt, step, ok: sameClass && !shortfall(attempt) };
+    });
+    results.push(sent);
+    const patient = step.capture || !session.faulted;
+    const result = await (patient ? sent : Promise.race([sent, sleep(HEAD_START_MS, undefined, { ref: false })]));
+    if (step.capture && result && !result.ok) uncaptured = result;
+  }
+  return Promise.all(results);
+}
+
+/** Many rounds at once, so that a pool has to grow. For each request, gives a failure if there was one. */
+export async function sendBurst(session: Session, round: Round): Promise<TrafficResult[]> {
+  const rounds = await Promise.all(Array.from({ length: BURST }, () => sendTraffic(session, round)));
+  return (rounds[0] ?? []).map(
+    (first, index) => rounds.map((results) => results[index]).find((result) => !result?.ok) ?? first,
+  );
+}
+
+export function allWork(traffic: TrafficResult[]): boolean {
+  return traffic.every(({ ok }) => ok);
+}

@@ -1,0 +1,96 @@
+/** Watches the probes and the traffic side by side while a fault is on. */
+import { namesDependency } from "../match/naming.js";
+import type { Probe } from "../model/config.js";
+import { passes } from "../model/exchange.js";
+import { isOutage } from "../model/fault.js";
+import type { ExchangeEvent, Sample, TrafficResult } from "../model/observation.js";
+import type { OutageTask } from "../model/task.js";
+import type { Session } from "./session.js";
+import { type Settling, settle } from "./settle.js";
+import { allWork, sendBurst, sendTraffic } from "./traffic.js";
+
+/** How long a right answer has to last. The floor runs on every verify; an audit can afford to look for longer. */
+const SPAN_MS = { floor: 60, audit: 500 };
+
+function kindOfProbe({ answer }: ExchangeEvent): string {
+  return answer.status === null ? answer.why : String(passes(answer));
+}
+
+function timedOut(traffic: TrafficResult[]): boolean {
+  return traffic.some(({ exchange: { answer } }) => answer.status === null && answer.why === "timeout");
+}
+
+type ProbeSettling = Pick<Settling<ExchangeEvent>, "isGood" | "isDamning" | "holds" | "spanMs">;
+
+/** A probe's settled answer, given `detectWithin` from `since` to become a good one. */
+export function settleProbe(
+  session: Session,
+  probe: Probe,
+  since: number,
+  settling: ProbeSettling,
+): Promise<ExchangeEvent> {
+  return settle(() => session.caller.probe(probe), {
+    kindOf: (exchange) => `${kindOfProbe(exchange)} ${settling.isGood(exchange)}`,
+    deadline: since + session.config.service.detectWithin,
+    isOver: () => session.crashed,
+    signal: session.signal,
+    ...settling,
+  });
+}
+
+export async function watchFault(session: Session, task: OutageTask, healthy: Sample, burst: boolean): Promise<Sample> {
+  const { service, traffic: steps } = session.config;
+  const { dependency, fault, floor } = task;
+  const started = performance.now();
+  const spanMs = floor ? SPAN_MS.floor : SPAN_MS.audit;
+  // Under these the probes are shown and not judged: the question is what the caller is told.
+  const probesJudged = fault !== "empty" && fault !== "malformed";
+  const mustFail = dependency.critical && isOutage(fault) && !dependency.tolerates.includes(fault);
+  const healthyBody = healthy.ready?.answer.status ? healthy.ready.answer.body : undefined;
+
+  const watchReady = (probe: Probe, since: number): Promise<ExchangeEvent> =>
+    settleProbe(session, probe, since, {
+      isGood: ({ answer }) =>
+        !probesJudged ||
+        (answer.status !== null && !passes(answer) && namesDependency(answer.body, healthyBody, dependency.words)),
+      isDamning: ({ answer }) => passes(answer),
+      spanMs,
+    });
+
+  // Live and the traffic are sampled for at least as long as ready is, since a fault may take as long to reach them.
+  let ready: ExchangeEvent | undefined;
+  const holds = (): boolean =>
+    service.ready ? !ready : probesJudged && performance.now() < started + service.detectWithin;
+  const trafficDecides = (): boolean => probesJudged && !mustFail && !!ready && passes(ready.answer);
+  let failingSince: number | undefined;
+  const takeTraffic = async (): Promise<TrafficResult[]> => {
+    const round = { steps, healthy: healthy.traffic, timeout: floor && mustFail ? service.probeTimeout : undefined };
+    const results = await (burst ? sendBurst : sendTraffic)(session, round);
+    failingSince = allWork(results) ? undefined : (failingSince ?? performance.now());
+    return results;
+  };
+
+  const [, live, traffic] = await Promise.all([
+    service.ready &&
+      watchReady(service.ready, started).then((settled) => {
+        ready = settled;
+      }),
+    service.live && settleProbe(session, service.live, started, { isGood: ({ answer }) => passes(answer), holds }),
+    settle(takeTraffic, {
+      kindOf: (results) => results.map(({ ok }) => ok).join(),
+      isGood: (results) => allWork(results) || !trafficDecides(),
+      // A timeout has had its whole allowance, so one is enough to show and two to accuse.
+      needed: (results) => (timedOut(results) ? (trafficDecides() ? 2 : 1) : 3),
+      deadline: started + service.detectWithin,
+      holds,
+      isOver: () => session.crashed,
+      signal: session.signal,
+    }),
+  ]);
+
+  // Where only the traffic shows that ready is wrong, ready gets its allowance from when the traffic began to fail.
+  if (service.ready && trafficDecides() && !allWork(traffic) && !session.crashed) {
+    ready = await watchReady(service.ready, failingSince ?? started);
+  }
+  return { ready, live, traffic };
+}

@@ -1,0 +1,76 @@
+import type { Config } from "../model/config.js";
+import { type Drill, describeRequest, type Scenario, type Step } from "../model/drill.js";
+import { UsageError } from "../model/errors.js";
+import type { Plan, ScenarioTask } from "../model/task.js";
+import { parseTemplate } from "../model/template.js";
+import { aloneTask, budgetTask, coldTasks, floorTasks, scenarioTask } from "./tasks.js";
+
+export interface DrillPlanning {
+  floor: boolean;
+  cold: boolean;
+  budgets: boolean;
+  /** The service is already running, so nothing can be broken, restarted or looked into. */
+  running: boolean;
+}
+
+function needsOurWorld(step: Step): string | undefined {
+  if (step.kind !== "request") return `a ${step.kind} step`;
+  if (step.expect?.needs) return "`needs`";
+  if (step.expect?.queries) return "`queries`";
+  const [name] = parseTemplate(JSON.stringify(step)).flatMap((part) =>
+    typeof part === "string" || /^(port$|uuid$|env\.|vars\.|any\.)/.test(part.name) ? [] : part.name,
+  );
+  return name && `\${{ ${name} }}`;
+}
+
+function whySkipped({ steps }: Scenario): string | undefined {
+  const need = steps.map(needsOurWorld).find(Boolean);
+  return need && `it has ${need}, and under --url the service is not ours`;
+}
+
+/** The floor in one world, and each drill file in another. */
+export function planDrills(config: Config, drills: Drill[], { floor, cold, budgets, running }: DrillPlanning): Plan {
+  const floorWorld = floor ? floorTasks(config) : [];
+  const files = drills.map(({ scenarios }) => scenarios.map(scenarioTask));
+  const timed = budgets ? drills.flatMap((drill) => drill.budgets.map(budgetTask)) : [];
+
+  if (running) {
+    const reasons = new Map(files.flat().map((task) => [task, whySkipped(task.scenario)]));
+    const skipped = [
+      ...[...floorWorld, ...timed].map((task) => ({ task, reason: "under --url the service is not ours to break" })),
+      ...[...reasons].flatMap(([task, reason]) => (reason ? { task, reason } : [])),
+    ];
+    const worlds = files.map((tasks) => tasks.filter((task) => !reasons.get(task)));
+    return { worlds: worlds.filter((tasks) => tasks.length > 0), timed: [], onSuspicion: [], skipped };
+  }
+
+  // The first scenario of a file is alone already.
+  const eachAlone = (tasks: ScenarioTask[]): ScenarioTask[][] =>
+    tasks.slice(1).map(({ scenario }, index) => [aloneTask(scenario, tasks.slice(0, index + 2))]);
+  return {
+    worlds: [floorWorld, ...files, ...(cold ? files.flatMap(eachAlone) : [])].filter((tasks) => tasks.length > 0),
+    timed: [...(cold ? coldTasks(config) : []), ...timed],
+    onSuspicion: cold ? [] : coldTasks(config),
+    skipped: [],
+  };
+}
+
+/** A pass is proof only if something was compared. */
+export function requireComparisons(drills: Drill[]): void {
+  for (const { steps, at, name } of drills.flatMap(({ scenarios }) => scenarios)) {
+    const requests = steps.filter((step) => step.kind === "request");
+    if (requests.length === 0)
+      throw new UsageError(`The scenario "${name}" sends no request, so it proves nothing.`, { at });
+    const bare = requests.find(
+      ({ expect = {}, recorded }) => !recorded && Object.keys(expect).every((key) => key === "eventually"),
+    );
+    if (!bare) continue;
+    throw new UsageError(
+      `${describeRequest(bare)} has nothing under "expect" or "recorded" to compare its answer with.`,
+      {
+        at: bare.at,
+        next: "Run `firedrill record`, or add an `expect`.",
+      },
+    );
+  }
+}
