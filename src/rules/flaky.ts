@@ -1,0 +1,23 @@
+import { describeRequest } from "../model/drill.js";
+import type { Difference, ScenarioObservation, StepResult } from "../model/observation.js";
+import type { Redactor } from "../model/redactor.js";
+import { type Charge, underFaults } from "./rule.js";
+import { hintsOf, listPlaces, showDifferences } from "./show.js";
+
+/** Not in the list of rules, since it takes two runs: `record` calls it with what it could not reconcile. */
+export function flaky(
+  seen: ScenarioObservation,
+  { step, exchange }: StepResult,
+  differences: Difference[],
+  redactor: Redactor,
+): Charge {
+  return {
+    rule: "flaky",
+    message: `${describeRequest(step)} differs in ${listPlaces(differences)} between two fresh runs.`,
+    diff: showDifferences(differences, redactor),
+    detail: hintsOf(differences),
+    seen,
+    at: step.at,
+    ...underFaults(exchange.faults),
+  };
+}

@@ -1,0 +1,64 @@
+import type { Config } from "../model/config.js";
+import type { Finding } from "../model/report.js";
+import { RULES } from "../model/rules.js";
+import { budgets, tightLatencies } from "./budget.js";
+import { coldProbes } from "./cold.js";
+import { connectionLeaks } from "./connection-leak.js";
+import { contractBreaches } from "./contract.js";
+import { mismatches } from "./mismatch.js";
+import { unnamedInCells, unnamedInDrills } from "./naming.js";
+import { opaqueErrors } from "./opaque-error.js";
+import { bypassedDependencies, unfeltFaults, unprovenDependencies, unusedDependencies } from "./proof.js";
+import { unindexedQueries } from "./queries.js";
+import { readinessInCells, readinessInDrills } from "./ready.js";
+import type { Charge, Evidence, Rule } from "./rule.js";
+import { secretLeaks } from "./secret-leak.js";
+import { crashes, liveCoupled, noRecovery } from "./survival.js";
+
+/** Causes come before their symptoms. */
+const ALL_RULES: Rule[] = [
+  crashes,
+  bypassedDependencies,
+  unusedDependencies,
+  readinessInDrills,
+  readinessInCells,
+  unnamedInCells,
+  liveCoupled,
+  noRecovery,
+  coldProbes,
+  mismatches,
+  unnamedInDrills,
+  unfeltFaults,
+  secretLeaks,
+  contractBreaches,
+  unindexedQueries,
+  budgets,
+  tightLatencies,
+  opaqueErrors,
+  connectionLeaks,
+  unprovenDependencies,
+];
+
+const LOG_LINES = 8;
+
+export function chargesFrom(evidence: Evidence): Charge[] {
+  return ALL_RULES.flatMap((rule) => rule(evidence));
+}
+
+/** Gives each charge the severity that the config sets for its rule, and says each thing once per scenario. */
+export function toFindings(charges: Charge[], { rules }: Pick<Config, "rules">): Finding[] {
+  const findings = new Map<string, Finding>();
+  for (const { rule, message, next, seen, at, mild, detail, dependency, fault, diff } of charges) {
+    const level = rules[rule] ?? RULES[rule].level;
+    const key = JSON.stringify([rule, seen?.task.id, at, message]);
+    if (level === "off" || findings.has(key)) continue;
+    const severity = mild ? "warning" : level;
+    const log = severity === "error" ? seen?.log.slice(rule === "crash" ? 0 : -LOG_LINES) : undefined;
+    const optional = { scenario: seen?.task.id, dependency, fault, ...at, diff, detail, log };
+    const present = Object.entries(optional).filter(([, value]) =>
+      Array.isArray(value) ? value.length > 0 : value !== undefined,
+    );
+    findings.set(key, { rule, severity, message, next: next ?? RULES[rule].fix, ...Object.fromEntries(present) });
+  }
+  return [...findings.values()];
+}

@@ -1,0 +1,69 @@
+/** Whether a failing answer says which dependency failed. */
+import { gistOf, namesDependency } from "../match/naming.js";
+import { describeRequest } from "../model/drill.js";
+import { passes } from "../model/exchange.js";
+import type { ExchangeEvent } from "../model/observation.js";
+import { type Charge, type Evidence, inCell, judgedOutages, observed, underFaults, whileCell } from "./rule.js";
+import { showExchange } from "./show.js";
+
+/** Another dependency for whose failure the same request got the same body. Such a body names neither. */
+function twinOf(exchange: ExchangeEvent, others: ExchangeEvent[]): string | undefined {
+  const signature = ({ request, answer }: ExchangeEvent): string =>
+    `${describeRequest(request)} ${answer.status === null ? "" : gistOf(answer.body)}`;
+  const broken = ({ faults }: ExchangeEvent): string => Object.keys(faults).sort().join(", ");
+  const disjoint = ({ faults }: ExchangeEvent): boolean =>
+    Object.keys(faults).every((name) => !(name in exchange.faults));
+  const twin = others.find(
+    (other) => broken(other) !== "" && disjoint(other) && signature(other) === signature(exchange),
+  );
+  return twin && broken(twin);
+}
+
+/** `ready-unnamed` */
+export function unnamedInCells(evidence: Evidence): Charge[] {
+  const cells = judgedOutages(evidence);
+  const answers = cells.flatMap(({ during: { ready } }) =>
+    ready?.answer.status && !passes(ready.answer) ? ready : [],
+  );
+  return cells.flatMap((seen): Charge[] => {
+    const { ready } = seen.during;
+    if (!ready || passes(ready.answer) || (ready.answer.status === null && ready.answer.why === "timeout")) return [];
+    const { name, words } = seen.task.dependency;
+    const healthy = seen.healthy.ready?.answer.status ? seen.healthy.ready.answer.body : undefined;
+    const named = ready.answer.status !== null && namesDependency(ready.answer.body, healthy, words);
+    const twin = named ? twinOf(ready, answers) : undefined;
+    if (named && !twin) return [];
+    const lack = twin ? `with the same body as when ${twin} fails` : `and its body does not name ${name}`;
+    const detail = [showExchange(ready, evidence.redactor)];
+    return [
+      { rule: "ready-unnamed", message: `Ready fails ${whileCell(seen)}, ${lack}.`, detail, ...inCell(seen, ready.at) },
+    ];
+  });
+}
+
+/** `mismatch`, for the part of `names` that takes two steps to see. */
+export function unnamedInDrills(evidence: Evidence): Charge[] {
+  const naming = observed(evidence, "scenario").flatMap((seen) =>
+    seen.steps
+      .filter(({ step, differences }) => step.expect?.names && differences.length === 0)
+      .map((result) => ({ seen, ...result })),
+  );
+  const answers = naming.map(({ exchange }) => exchange);
+  return naming.flatMap(({ seen, step, exchange }): Charge[] => {
+    const twin = Object.keys(exchange.faults).length > 0 && twinOf(exchange, answers);
+    if (!twin) return [];
+    const message = `${describeRequest(step)} gives the same body when ${twin} fails, so it does not name ${step.expect?.names?.join(", ")}.`;
+    const detail = [showExchange(exchange, evidence.redactor)];
+    return [
+      {
+        rule: "mismatch",
+        message,
+        detail,
+        next: "Say in the body which one failed.",
+        seen,
+        at: step.at,
+        ...underFaults(exchange.faults),
+      },
+    ];
+  });
+}

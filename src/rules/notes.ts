@@ -1,0 +1,35 @@
+/** What is worth saying and fails nothing. */
+import { locate } from "../match/select.js";
+import { describeRequest } from "../model/drill.js";
+import type { StepResult } from "../model/observation.js";
+import type { Note } from "../model/report.js";
+import { type Evidence, exchangesOf, observed } from "./rule.js";
+import { listPlaces } from "./show.js";
+
+function stepNotes({ step, exchange: { answer }, additions, differences }: StepResult): string[] {
+  if (answer.status === null || differences.length > 0) return [];
+  const { json = null } = answer.body;
+  const idle = [...(step.ignore ?? []), ...(step.unordered ?? [])].filter(
+    (query) => query.startsWith("$") && locate(json, query).length === 0,
+  );
+  return [
+    ...(additions.length > 0
+      ? [`${describeRequest(step)} now also has ${listPlaces(additions)}. \`firedrill record\` pins what is new.`]
+      : []),
+    ...idle.map((query) => `${query} matches nothing in the answer to ${describeRequest(step)}.`),
+  ];
+}
+
+export function notesOn(evidence: Evidence): Note[] {
+  const fromSteps = observed(evidence, "scenario")
+    .flatMap(({ steps }) => steps)
+    .flatMap((result) => stepNotes(result).map((message) => ({ message, ...result.step.at })));
+  const redirects = evidence.observations
+    .flatMap(exchangesOf)
+    .filter(({ probe, redirectedTo }) => probe && redirectedTo)
+    .map(({ redirectedTo, at }) => ({
+      message: `This probe is answered with a redirect to ${redirectedTo}. The kubelet passes on a login page as readily as on a health check.`,
+      ...at,
+    }));
+  return [...new Map([...fromSteps, ...redirects].map((note) => [JSON.stringify(note), note])).values()];
+}

@@ -1,0 +1,69 @@
+/** Whether an error's body gives its caller anything to act on. */
+import { SHAPES } from "../match/text-pattern.js";
+import type { Body } from "../model/exchange.js";
+import { mapLeaves } from "../model/json.js";
+
+const STACK_FRAMES = [
+  /\bat (\S+ ){0,3}\(?(file:\/\/|node:|\/|[A-Z]:\\)\S*:\d+/, // JavaScript
+  /Traceback \(most recent call last\)|File "[^"]+", line \d+|Traceback Switch to copy-and-paste/, // Python
+  /\bat [\w$.<>]+\(\w+\.(java|kt|scala):\d+\)/, // the JVM
+  /goroutine \d+ \[\w+/, // Go
+  /\.rb:\d+:in /, // Ruby
+  /#\d+ \S+\.php\(\d+\)/, // PHP
+  /\bat \S+\(.*\) in \S+:line \d+/, // .NET
+];
+
+/** The words of the sentences that frameworks, and tired people, send for any error at all. */
+const STOCK_WORDS = new Set(
+  `a an the is was has have be been there in on at of to for and or we re s it its this that your you our while with no
+   internal server error errors err unexpected unexpectedly unknown unhandled occurred occured happened something went
+   wrong oops sorry but exception failed failure fail problem bad gateway service unavailable timeout time out timed
+   not implemented http status code message request processing process encountered unable complete either overloaded
+   application please again later try false true null undefined object ok blank about nginx apache ubuntu whitelabel
+   page explicit mapping so are seeing as fallback type none available if owner check logs more information`.split(
+    /\s+/,
+  ),
+);
+
+/** Fields that say where and when, not what. */
+const ENVELOPE = /^(path|url|uri|method|instance|timestamp|time|date|(request|trace|correlation|error)?[_-]?id)$/i;
+
+const VOLATILE = new RegExp(`${Object.values(SHAPES).join("|")}|https?://\\S+`, "g");
+
+/** What the body says, without markup or field names. */
+function proseOf({ json, text = "" }: Body): string {
+  if (json === undefined) {
+    const bare = text.replace(/<(style|script)\b.*?<\/\1>|<[^<>]*>/gis, " ");
+    return bare.replace(/&quot;|&#34;/g, '"').replace(/&#?\w+;/g, " ");
+  }
+  const said: string[] = [];
+  mapLeaves(json, (leaf, path) => {
+    const keys = path.filter((key) => typeof key === "string");
+    if (!ENVELOPE.test(keys.at(-1) ?? "")) said.push(String(leaf));
+    // In `{ "db": "fail" }` the key is the news.
+    said.push(
+      ...keys.filter(
+        (key) =>
+          !ENVELOPE.test(key) &&
+          !/^(status_?code|success|detail|title|name|data|result|msg|reason|description)$/i.test(key),
+      ),
+    );
+    return leaf;
+  });
+  return said.join("\n");
+}
+
+/** `empty`, `a stock phrase` or `a stack trace`; nothing for a body that is of some use. */
+export function whyOpaque(body: Body): string | undefined {
+  if (body.text === undefined) return undefined;
+  if (body.text.trim() === "") return "empty";
+  const prose = proseOf({ ...body, text: body.text.slice(0, 200_000) });
+  if (STACK_FRAMES.some((frame) => frame.test(prose.replace(/\s+/g, " ")))) return "a stack trace";
+  const words =
+    prose
+      .replace(VOLATILE, " ")
+      .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+      .toLowerCase()
+      .match(/\p{L}+/gu) ?? [];
+  return words.every((word) => STOCK_WORDS.has(word)) ? "a stock phrase" : undefined;
+}

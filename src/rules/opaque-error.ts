@@ -1,0 +1,37 @@
+import { describeRequest } from "../model/drill.js";
+import { describeAnswer } from "../model/exchange.js";
+import type { ExchangeEvent, Observation } from "../model/observation.js";
+import { whyOpaque } from "./opaque-body.js";
+import { type Charge, type Evidence, exchangesOf, inCell, underFaults, whileCell, whileFaults } from "./rule.js";
+import { showExchange } from "./show.js";
+
+/** A probe's body is for `ready-unnamed` to judge, and the floor asks about readiness alone. */
+function callersAnswers(seen: Observation): ExchangeEvent[] {
+  if (seen.kind === "scenario") return seen.steps.map(({ exchange }) => exchange);
+  if (seen.kind === "budget") return exchangesOf(seen).filter(({ probe }) => !probe);
+  if (seen.kind !== "outage" || seen.task.floor) return [];
+  return exchangesOf(seen).filter(({ probe, faults }) => !probe && Object.keys(faults).length > 0);
+}
+
+function judge(seen: Observation, { request, answer }: ExchangeEvent): string | undefined {
+  if (answer.status === null) {
+    const uselessAnswer =
+      seen.kind === "outage" && !seen.crash && (seen.task.fault === "empty" || seen.task.fault === "malformed");
+    return uselessAnswer ? `gets ${describeAnswer(answer).replace(/ in .*/, "")}` : undefined;
+  }
+  const why = answer.status >= 500 && request.method !== "HEAD" ? whyOpaque(answer.body) : undefined;
+  return why && `answers ${answer.status} with a body that is ${why}`;
+}
+
+export function opaqueErrors({ observations, redactor }: Evidence): Charge[] {
+  return observations.flatMap((seen) =>
+    callersAnswers(seen).flatMap((exchange): Charge[] => {
+      const verdict = judge(seen, exchange);
+      if (!verdict) return [];
+      const { request, faults, at } = exchange;
+      const place = seen.kind === "outage" ? inCell(seen, at) : { seen, at, ...underFaults(faults) };
+      const message = `${describeRequest(request)} ${verdict}${seen.kind === "outage" ? ` ${whileCell(seen)}` : whileFaults(faults)}.`;
+      return [{ rule: "opaque-error", message, detail: [showExchange(exchange, redactor)], ...place }];
+    }),
+  );
+}

@@ -1,0 +1,69 @@
+/** Whether the run really tested the dependencies: `dependency-unused`, `dependency-bypassed` and `unproven`. */
+import { describeRequest, type Step } from "../model/drill.js";
+import { describeCondition, describeFault } from "../model/fault.js";
+import { type Charge, type Evidence, observed } from "./rule.js";
+
+function isBypassed({ observations }: Evidence, name: string): boolean {
+  return observations.some(({ bypassed }) => bypassed.includes(name));
+}
+
+export function unusedDependencies(evidence: Evidence): Charge[] {
+  const { config, used, allDrills, sharded, observations } = evidence;
+  const cells = observed(evidence, "outage");
+  return config.dependencies.flatMap(({ name, critical, at }): Charge[] => {
+    const seen = cells.find(({ task }) => task.dependency.name === name);
+    const wholeRun = allDrills && !sharded && observations.length > 0;
+    if (!critical || used.has(name) || isBypassed(evidence, name) || !(seen ?? wholeRun)) return [];
+    const message = `Nothing came through the proxy of ${name}: the service reaches it another way, or no probe or request uses it.`;
+    return [{ rule: "dependency-unused", message, dependency: name, seen, at }];
+  });
+}
+
+export function unfeltFaults(evidence: Evidence): Charge[] {
+  return observed(evidence, "scenario").flatMap((seen) => [
+    ...seen.unfelt
+      // A refusal cannot be counted. It is believed of a service that failed under it and uses the proxy elsewhere.
+      .filter(
+        ({ dependency, fault, requestFailed }) =>
+          !(fault.kind === "down" && requestFailed && evidence.used.has(dependency)),
+      )
+      .map(({ at, dependency, fault }): Charge => {
+        const message = `The service did not call ${dependency} while ${describeCondition("it", fault)}, so the fault proves nothing.`;
+        return { rule: "dependency-unused", message, dependency, fault: describeFault(fault), seen, at };
+      }),
+    ...seen.steps.flatMap(({ step, notNeeded }) =>
+      notNeeded.map((dependency): Charge => {
+        const message = `${describeRequest(step)} gets its answer with ${dependency} down, though it is said to need it.`;
+        const next = "See whether the handler really uses it, or answers from a constant, a cache or another address.";
+        return { rule: "dependency-unused", message, next, dependency, fault: "down", seen, at: step.at };
+      }),
+    ),
+  ]);
+}
+
+export function bypassedDependencies({ config, observations }: Evidence): Charge[] {
+  return config.dependencies.flatMap(({ name, at }): Charge[] => {
+    const seen = observations.find(({ bypassed }) => bypassed.includes(name));
+    const message = `The service holds a connection to the real address of ${name}, which goes round the proxy.`;
+    return seen ? [{ rule: "dependency-bypassed", message, dependency: name, seen, at }] : [];
+  });
+}
+
+function broken(step: Step): string[] {
+  return step.kind === "fault" ? Object.keys(step.faults) : step.kind === "request" ? (step.expect?.needs ?? []) : [];
+}
+
+export function unprovenDependencies({ config, allDrills }: Evidence): Charge[] {
+  if (!allDrills || config.service.ready) return [];
+  const drilled = new Set(
+    allDrills.flatMap(({ scenarios }) => scenarios.flatMap(({ steps }) => steps.flatMap(broken))),
+  );
+  return config.dependencies
+    .filter(({ name, critical }) => critical && !drilled.has(name))
+    .map(({ name, at }) => ({
+      rule: "unproven",
+      message: `${name} is critical, and nothing ever breaks it.`,
+      dependency: name,
+      at,
+    }));
+}

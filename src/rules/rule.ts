@@ -1,0 +1,87 @@
+import type { Config } from "../model/config.js";
+import type { Drill } from "../model/drill.js";
+import type { Span } from "../model/errors.js";
+import type { Exchange } from "../model/exchange.js";
+import { describeCondition, describeFault } from "../model/fault.js";
+import type { ExchangeEvent, Faults, Observation, OutageObservation, Run } from "../model/observation.js";
+import type { Redactor } from "../model/redactor.js";
+import type { RuleId } from "../model/rules.js";
+
+/** Everything that a rule may look at. */
+export interface Evidence extends Pick<Run, "observations" | "used"> {
+  config: Config;
+  redactor: Redactor;
+  /** In `record`, what a step has under `recorded` binds nothing. */
+  recording: boolean;
+  /** Set when the run stands for the whole project, so that what it lacks, the project lacks. */
+  allDrills?: Drill[];
+  /** Whether other shards run the rest of the drills. */
+  sharded?: boolean;
+  contract?: {
+    documents(request: { method: string; path: string }): boolean;
+    check(exchange: Exchange): { message: string; severity: "error" | "warning"; at: Span; next?: string }[];
+  };
+}
+
+/** A finding, before the config has given it a severity. */
+export interface Charge {
+  rule: RuleId;
+  message: string;
+  at: Span;
+  /** Where it was seen. */
+  seen?: Observation;
+  dependency?: string;
+  fault?: string;
+  /** Replaces the rule's usual fix. */
+  next?: string;
+  diff?: string[];
+  detail?: string[];
+  /** The rule's lesser case, which is never more than a warning. */
+  mild?: boolean;
+}
+
+export type Rule = (evidence: Evidence) => Charge[];
+
+export function observed<Kind extends Observation["kind"]>(
+  { observations }: Evidence,
+  kind: Kind,
+): (Observation & { kind: Kind })[] {
+  return observations.filter((observation): observation is Observation & { kind: Kind } => observation.kind === kind);
+}
+
+export function exchangesOf({ events }: Observation): ExchangeEvent[] {
+  return events.filter((event) => event.kind === "exchange");
+}
+
+/** The cells whose probes can be judged: the service was there to answer, and the dependency really failed. */
+export function judgedOutages(evidence: Evidence): OutageObservation[] {
+  return observed(evidence, "outage").filter(
+    ({ crash, stayedDown, task }) => !crash && !stayedDown && task.fault !== "empty" && task.fault !== "malformed",
+  );
+}
+
+export function inCell(
+  seen: OutageObservation,
+  at = seen.task.at,
+): Pick<Charge, "seen" | "dependency" | "fault" | "at"> {
+  return { seen, at, dependency: seen.task.dependency.name, fault: seen.task.fault };
+}
+
+export function whileCell({ task }: OutageObservation): string {
+  return `while ${describeCondition(task.dependency.name, task.fault)}`;
+}
+
+export function underFaults(faults: Faults): Pick<Charge, "dependency" | "fault"> {
+  const entries = Object.entries(faults);
+  if (entries.length === 0) return {};
+  return {
+    dependency: Object.keys(faults).join(", "),
+    fault: entries.map(([, fault]) => describeFault(fault)).join(", "),
+  };
+}
+
+/** ` while db is down`, or nothing. */
+export function whileFaults(faults: Faults): string {
+  const conditions = Object.entries(faults).map(([name, fault]) => describeCondition(name, fault));
+  return conditions.length > 0 ? ` while ${conditions.join(" and ")}` : "";
+}

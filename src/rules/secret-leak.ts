@@ -1,0 +1,24 @@
+import { describeRequest } from "../model/drill.js";
+import { type Charge, type Evidence, exchangesOf, underFaults, whileFaults } from "./rule.js";
+import { showExchange } from "./show.js";
+
+export function secretLeaks({ observations, redactor }: Evidence): Charge[] {
+  return observations.flatMap((seen) =>
+    exchangesOf(seen).flatMap((exchange) => {
+      const { request, answer, faults, at } = exchange;
+      if (answer.status === null) return [];
+      const texts = [answer.body.text ?? answer.body.bytes.toString(), ...answer.headers.map(([, value]) => value)];
+      return redactor.find(texts.join("\n")).map((label): Charge => {
+        const message = `The answer to ${describeRequest(request)} holds ${label}${whileFaults(faults)}.`;
+        return {
+          rule: "secret-leak",
+          message,
+          detail: [showExchange(exchange, redactor)],
+          seen,
+          at,
+          ...underFaults(faults),
+        };
+      });
+    }),
+  );
+}

@@ -1,0 +1,58 @@
+/** Whether the service outlives a fault: `live-coupled`, `no-recovery` and `crash`. */
+import { describeRequest } from "../model/drill.js";
+import { describeDuration } from "../model/duration.js";
+import { describeAnswer, passes } from "../model/exchange.js";
+import { describeCondition } from "../model/fault.js";
+import {
+  type Charge,
+  type Evidence,
+  inCell,
+  judgedOutages,
+  observed,
+  underFaults,
+  whileCell,
+  whileFaults,
+} from "./rule.js";
+import { showExchange } from "./show.js";
+
+export function liveCoupled(evidence: Evidence): Charge[] {
+  return judgedOutages(evidence).flatMap((seen): Charge[] => {
+    const { live } = seen.during;
+    if (!live || passes(live.answer)) return [];
+    const message = `Live gets ${describeAnswer(live.answer)} ${whileCell(seen)}.`;
+    return [
+      { rule: "live-coupled", message, detail: [showExchange(live, evidence.redactor)], ...inCell(seen, live.at) },
+    ];
+  });
+}
+
+export function noRecovery(evidence: Evidence): Charge[] {
+  return observed(evidence, "outage").flatMap((seen): Charge[] => {
+    if (!seen.unrecovered) return [];
+    const { ready, live, traffic } = seen.unrecovered;
+    const probes = [ready, live].flatMap((probe) => (probe && !passes(probe.answer) ? probe : []));
+    const failing = [...probes, ...traffic.filter(({ ok }) => !ok).map(({ exchange }) => exchange)];
+    const subject = failing[0] ? describeRequest(failing[0].request) : "The service";
+    const wait = describeDuration(evidence.config.service.recoverWithin);
+    const message = `${subject} still fails ${wait} after the end of the fault (${describeCondition(seen.task.dependency.name, seen.task.fault)}).`;
+    return [
+      {
+        rule: "no-recovery",
+        message,
+        detail: failing.map((exchange) => showExchange(exchange, evidence.redactor)),
+        ...inCell(seen),
+      },
+    ];
+  });
+}
+
+export function crashes({ observations }: Evidence): Charge[] {
+  return observations.flatMap((seen): Charge[] => {
+    if (!seen.crash) return [];
+    const { description, faults, at } = seen.crash;
+    const message = `The service ${description}${whileFaults(faults) || " with no fault on"}.`;
+    return [
+      { rule: "crash", message, ...(seen.kind === "outage" ? inCell(seen) : { seen, at, ...underFaults(faults) }) },
+    ];
+  });
+}
