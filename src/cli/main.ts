@@ -1,0 +1,43 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { packageVersion } from "../model/asset.js";
+import { EXIT, UsageError } from "../model/errors.js";
+import { failedReport } from "../run/conclude.js";
+import { emit } from "./output.js";
+
+const COMMANDS = ["demo", "init", "record", "verify", "audit", "capture", "import", "report", "mcp", "hook", "bridge"];
+
+const args = process.argv.slice(2);
+
+async function fail(error: unknown): Promise<number> {
+  const command = args[0] === "record" || args[0] === "audit" ? args[0] : "verify";
+  return emit(failedReport(command, error), { json: args.includes("--json") });
+}
+
+async function main(): Promise<void> {
+  const program = new Command("firedrill")
+    .description("Starts a service on its real dependencies, breaks them, and holds it to recordings.")
+    .version(packageVersion())
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  for (const name of COMMANDS) {
+    try {
+      (await import(`./${name}.ts`)).register(program);
+    } catch {}
+  }
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return;
+    if (error.code === "commander.help") process.exitCode = EXIT.usage;
+    else throw new UsageError(error.message.replace(/^error: /, "").replaceAll("\n", " "), { next: "See --help." });
+  }
+}
+
+// Node would exit with 1, which means that the service misbehaved.
+process.on("uncaughtException", (error) => void fail(error).then(process.exit));
+
+main().catch(async (error: unknown) => {
+  process.exitCode = await fail(error);
+});

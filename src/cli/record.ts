@@ -1,0 +1,12 @@
+import type { Command } from "commander";
+import { type RecordOptions, record } from "../index.js";
+import { addRunOptions, addSelectionOptions, type RunFlags, runAndReport } from "./running.js";
+
+export function register(program: Command): void {
+  const command = addSelectionOptions(program.command("record")).description(
+    "run drills twice from fresh, and write what was observed into them",
+  );
+  addRunOptions(command).action((paths: string[], flags: RunFlags & RecordOptions) =>
+    runAndReport(flags, (hooks) => record({ ...flags, ...hooks, paths })),
+  );
+}

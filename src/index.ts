@@ -1,0 +1,42 @@
+/**
+ * firedrill from code. Each call gives the object that `--json` prints, whatever the outcome: read `ok` or `exitCode`.
+ *
+ *     const report = await verify({ cwd: "services/orders" });
+ */
+import type { Report } from "./model/report.js";
+import type * as Run from "./run/options.js";
+
+export type { Finding, MatrixCell, Report, ScenarioResult } from "./model/report.js";
+export type { RecordOptions } from "./run/options.js";
+
+export interface VerifyOptions extends Run.VerifyOptions {
+  /** A git ref. Its drills and rules judge the code too, and whatever has been loosened since is a finding. */
+  base?: string;
+  /** The digest of a loosening that a maintainer has accepted. */
+  approve?: string | string[];
+}
+
+export interface AuditOptions extends Run.AuditOptions {
+  /** Writes the result as a drill, unless there are errors. */
+  record?: boolean;
+  /** Where that drill goes. Beside the ready route by default. */
+  out?: string;
+}
+
+/** The merge gate: the floor, then every drill. It never writes a drill. */
+export async function verify({ base, approve, ...options }: VerifyOptions = {}): Promise<Report> {
+  if (base === undefined) return (await import("./run/verify.js")).verify(options);
+  const { verifyAgainstBase } = await import(`./${String("gate/guard")}/index.ts`);
+  return verifyAgainstBase({ ...options, base, approve: [approve ?? []].flat() });
+}
+
+/** Runs drills twice from fresh, and writes what was observed into them. */
+export async function record(options: Run.RecordOptions = {}): Promise<Report> {
+  return (await import("./run/record.js")).record(options);
+}
+
+/** Takes every dependency through every fault, and holds the probes against real requests. */
+export async function audit(options: AuditOptions = {}): Promise<Report> {
+  if (options.record) return (await import("./author/audit-drill.js")).auditAndRecord(options);
+  return (await import("./run/audit.js")).audit(options);
+}

@@ -1,0 +1,53 @@
+import { availableParallelism } from "node:os";
+import { InconclusiveError } from "../model/errors.js";
+import type { Report } from "../model/report.js";
+import { planAudit } from "../plan/audit.js";
+import { loadConfig } from "../project/load.js";
+import { chargesFrom } from "../rules/index.js";
+import { failedReport } from "./conclude.js";
+import { Job } from "./job.js";
+import type { AuditOptions } from "./options.js";
+import { matrixOf } from "./results.js";
+
+/** A cell spends most of its time waiting, so several share a core. */
+const WORLDS_AT_ONCE = Math.min(16, 5 * availableParallelism());
+
+async function examine(job: Job, options: AuditOptions): Promise<void> {
+  const {
+    project: { config },
+    draft,
+  } = job;
+  const plan = planAudit(config, options);
+  const cells = plan.worlds.flat();
+  // Hangs take longest, so they start first.
+  const hangs = ([task]: (typeof plan.worlds)[number]): number =>
+    Number(task?.kind === "outage" && task.fault === "hang");
+  const run = await job.run({ ...plan, worlds: plan.worlds.toSorted((a, b) => hangs(b) - hangs(a)) }, WORLDS_AT_ONCE);
+  const order = [...cells, ...plan.timed];
+  run.observations.sort((a, b) => order.indexOf(a.task) - order.indexOf(b.task));
+
+  job.enter(run, chargesFrom(job.evidence(run)));
+  draft.matrix = matrixOf(cells, run, draft.findings);
+  draft.complete = !options.faults && !options.dependencies && run.skipped.length === 0;
+  if (config.traffic.length === 0) {
+    draft.notes.push({
+      message: "With no `traffic`, the probes were held against the dependencies alone. Add a real read and a write.",
+      file: config.file,
+    });
+  }
+  if (run.error) throw run.error;
+  if (!run.observations.some((seen) => seen.kind === "outage" && seen.felt)) {
+    throw new InconclusiveError("No fault reached the service, so nothing was proven.", {
+      next: "Add `traffic` that uses these dependencies.",
+    });
+  }
+}
+
+/** Every dependency under every fault, with the probes beside real requests. Never throws. */
+export async function audit(options: AuditOptions = {}): Promise<Report> {
+  try {
+    return await Job.perform("audit", loadConfig(options), options, (job) => examine(job, options));
+  } catch (error) {
+    return failedReport("audit", error);
+  }
+}

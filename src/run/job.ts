@@ -1,0 +1,130 @@
+import { setMaxListeners } from "node:events";
+import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { type Contract, loadContract } from "../contract/index.js";
+import { Engine } from "../engine/engine.js";
+import type { Project } from "../model/config.js";
+import { UsageError } from "../model/errors.js";
+import type { Run } from "../model/observation.js";
+import { MIN_SECRET_LENGTH, Redactor } from "../model/redactor.js";
+import type { Report } from "../model/report.js";
+import type { Plan } from "../model/task.js";
+import { toFindings } from "../rules/index.js";
+import { notesOn } from "../rules/notes.js";
+import type { Charge, Evidence } from "../rules/rule.js";
+import { inheritedEnv } from "../world/names.js";
+import { hideDeclared } from "../world/secrets.js";
+import { Stage } from "../world/stage.js";
+import { runningTarget } from "../world/target.js";
+import { conclude, type Draft, emptyDraft, failureOf } from "./conclude.js";
+import type { RecordOptions } from "./options.js";
+import { scenarioResults } from "./results.js";
+
+function folderInRepository(root: string): string {
+  for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, ".git"))) return relative(folder, root);
+  }
+  return "";
+}
+
+/** One `verify`, `record` or `audit`: it runs plans, fills in a report, and lets nothing out unredacted. */
+export class Job {
+  readonly redactor = new Redactor();
+  readonly draft: Draft;
+  #contract: Contract | undefined;
+
+  private constructor(
+    command: Report["command"],
+    readonly project: Project,
+    readonly options: RecordOptions,
+  ) {
+    this.draft = { ...emptyDraft(command), folder: folderInRepository(project.root) };
+    hideDeclared(this.redactor, project.config, process.env);
+  }
+
+  /** Has `work` fill in the draft. Whatever it throws becomes the report's error. */
+  static async perform(
+    command: Report["command"],
+    project: Project,
+    options: RecordOptions,
+    work: (job: Job) => Promise<void>,
+  ): Promise<Report> {
+    const started = performance.now();
+    const job = new Job(command, project, options);
+    const failure = await work(job).then(
+      () => undefined,
+      (thrown) => failureOf(options.signal?.aborted ? new DOMException("", "AbortError") : thrown),
+    );
+    job.draft.ms = Math.round(performance.now() - started);
+    return job.redactor.deep(conclude(job.draft, { strict: options.strict, failure }));
+  }
+
+  /** Starts the dependencies, runs the plan and stops them again. */
+  async run(plan: Plan, defaultJobs = Math.max(2, availableParallelism())): Promise<Run> {
+    const { project, redactor, draft } = this;
+    const { jobs = defaultJobs, url, remote = false, onProgress = () => {} } = this.options;
+    if (!Number.isInteger(jobs) || jobs < 1) throw new UsageError("--jobs must be a whole number, 1 or more.");
+    if (project.config.openapi) this.#contract ??= await loadContract(project.config.openapi, project.read);
+    // A signal of our own, since every request and wait listens on it.
+    const signal = AbortSignal.any(this.options.signal ? [this.options.signal] : []);
+    setMaxListeners(0, signal);
+
+    onProgress({ kind: "phase", text: "Starting the dependencies" });
+    const surroundings = { project, redactor, signal };
+    const venue =
+      url === undefined ? await Stage.open(surroundings) : await runningTarget(url, remote, this.#runningEnv());
+    try {
+      if (venue instanceof Stage) draft.dependencies = venue.descriptions;
+      const run = await new Engine(venue, {
+        ...surroundings,
+        jobs,
+        onProgress,
+        recording: draft.command === "record",
+      }).run(plan);
+      signal.throwIfAborted();
+      return run;
+    } finally {
+      if (venue instanceof Stage) await venue.close();
+      else venue.agent?.destroy();
+    }
+  }
+
+  evidence({ observations, used }: Run): Evidence {
+    const { project, redactor, draft } = this;
+    return {
+      observations,
+      used,
+      config: project.config,
+      redactor,
+      recording: draft.command === "record",
+      contract: this.#contract,
+    };
+  }
+
+  /** Puts the run and the charges against it into the report. */
+  enter(run: Run, charges: Charge[]): void {
+    const { draft, project, redactor, options } = this;
+    draft.findings = toFindings(charges, project.config);
+    draft.scenarios = scenarioResults(run, draft.findings, redactor, options.strict);
+    draft.notes.push(...notesOn(this.evidence(run)));
+    for (const name of project.config.secrets) {
+      const { length } = project.config.service.env[name] ?? process.env[name] ?? "";
+      const reason = length === 0 ? "is not set" : "is too short to be recognised";
+      if (length < MIN_SECRET_LENGTH)
+        draft.notes.push({
+          message: `The secret ${name} ${reason}, so it cannot be hidden.`,
+          file: project.config.file,
+        });
+    }
+    if (this.#contract) draft.coverage = this.#contract.coverage();
+  }
+
+  /** Under `--url` a variable that is not set falls back on the plain text that `service.env` gives it. */
+  #runningEnv(): NodeJS.ProcessEnv {
+    const plain = Object.entries(this.project.config.service.env).filter(([, text]) => !text.includes("${{"));
+    const env = { ...Object.fromEntries(plain), ...inheritedEnv() };
+    hideDeclared(this.redactor, this.project.config, env);
+    return env;
+  }
+}

@@ -1,0 +1,43 @@
+/** The options of the package's three calls, which are the flags of the commands of the same names. */
+import type { ProgressEvent } from "../model/observation.js";
+
+export interface RunOptions {
+  /** Where to look for `firedrill.yaml`, and what relative paths start from. The current folder by default. */
+  cwd?: string;
+  /** The config file, if it is not the nearest `firedrill.yaml`. */
+  config?: string;
+  /** How many worlds may run at once. */
+  jobs?: number;
+  /** Makes warnings fail. */
+  strict?: boolean;
+  /** Ends the run, which cleans up and reports exit code 130. */
+  signal?: AbortSignal;
+  onProgress?(event: ProgressEvent): void;
+}
+
+export interface RecordOptions extends RunOptions {
+  /** Drill files or folders. All drills by default. */
+  paths?: string[];
+  /** A regular expression for the names of the scenarios to run. */
+  grep?: string;
+  /** A service that is already running. Scenarios that would break or restart it are skipped. */
+  url?: string;
+  /** Allows a `url` whose host is not loopback. */
+  remote?: boolean;
+}
+
+export interface VerifyOptions extends RecordOptions {
+  /** Also runs each scenario alone, in a fresh world. */
+  cold?: boolean;
+  /** Also runs the drills' budgets. */
+  budgets?: boolean;
+  /** Runs one share of the drill files; `index` counts from 1. */
+  shard?: { index: number; count: number };
+}
+
+export interface AuditOptions extends RunOptions {
+  /** Only these faults. */
+  faults?: string[];
+  /** Only these dependencies. */
+  dependencies?: string[];
+}

@@ -1,0 +1,60 @@
+/** From two runs of the same scenarios to what each step should have under `recorded`. */
+import { queriesToPin } from "../engine/queries.js";
+import type { Both, Known } from "../match/noise/known.js";
+import { recordingOf } from "../match/noise/recording.js";
+import type { Recorded, RequestStep } from "../model/drill.js";
+import { describeAnswer } from "../model/exchange.js";
+import type { ScenarioObservation, StepResult } from "../model/observation.js";
+import { flaky } from "../rules/flaky.js";
+import type { Charge, Evidence } from "../rules/rule.js";
+
+/** These are ordinary words and addresses, which a response may hold for reasons of its own. */
+function isCoincidental(name: string, value: unknown): boolean {
+  return !name.startsWith("vars.") && (/\.(host|user)$/.test(name) || /^[a-z]+$/i.test(String(value)));
+}
+
+function knownsOf([first, second]: Both<StepResult>, secrets: string[]): Known[] {
+  const names = Object.keys(first.values).filter((name) => !isCoincidental(name, first.values[name]));
+  return [...names, ...secrets.map((name) => `env.${name}`)].flatMap((name): Known[] => {
+    try {
+      return [{ name, values: [first.scope(name), second.scope(name)] }];
+    } catch {
+      // A declared secret that is not set.
+      return [];
+    }
+  });
+}
+
+export interface Reconciled {
+  recordings: Map<RequestStep, Recorded>;
+  charges: Charge[];
+}
+
+export function reconcile(pairs: Both<ScenarioObservation>[], { config, redactor }: Evidence): Reconciled {
+  const reconciled: Reconciled = { recordings: new Map(), charges: [] };
+  for (const [seen, again] of pairs) {
+    for (const [index, first] of seen.steps.entries()) {
+      const second = again.steps[index];
+      if (!second) break;
+      const [a, b] = [first.exchange.answer, second.exchange.answer];
+      if (a.status === null || b.status === null) {
+        const difference = { where: "status", wanted: describeAnswer(a), got: describeAnswer(b) };
+        if (a.status !== b.status) reconciled.charges.push(flaky(seen, first, [difference], redactor));
+        break;
+      }
+      const knowns = knownsOf([first, second], config.secrets);
+      const recording = recordingOf(first.step, [a, b], {
+        knowns,
+        scopes: [first.scope, second.scope],
+        redactor,
+        now: Date.now(),
+      });
+      if (recording.flaky.length > 0) reconciled.charges.push(flaky(seen, first, recording.flaky, redactor));
+      else {
+        const queries = queriesToPin(first.queries, second.queries);
+        reconciled.recordings.set(first.step, { ...recording.recorded, ...(queries.length > 0 && { queries }) });
+      }
+    }
+  }
+  return reconciled;
+}

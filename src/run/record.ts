@@ -1,0 +1,94 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasFailed } from "../engine/scenario.js";
+import type { Both } from "../match/noise/known.js";
+import { isRepeatable } from "../model/drill.js";
+import type { Run, ScenarioObservation } from "../model/observation.js";
+import type { Report } from "../model/report.js";
+import type { Plan, WorldTask } from "../model/task.js";
+import { planDrills } from "../plan/drills.js";
+import { loadProject } from "../project/load.js";
+import { replaceFile, withRecordings } from "../project/save.js";
+import { chargesFrom } from "../rules/index.js";
+import { observed } from "../rules/rule.js";
+import { failedReport, fails } from "./conclude.js";
+import { Job } from "./job.js";
+import type { RecordOptions } from "./options.js";
+import { type Reconciled, reconcile } from "./reconcile.js";
+import { isFiltered, noDrills, nothingToRun, selectDrills } from "./selection.js";
+
+/** So that a clock that counts whole seconds reads differently in the second run. */
+const BETWEEN_RUNS_MS = 1000;
+
+/** A running service cannot be made fresh again, so under `--url` a file that writes is run only once. */
+function secondPlan(plan: Plan, running: boolean): Plan {
+  const onlyReads = (task: WorldTask): boolean =>
+    task.kind === "scenario" && task.scenario.steps.every((step) => step.kind === "request" && isRepeatable(step));
+  return running ? { ...plan, worlds: plan.worlds.filter((tasks) => tasks.every(onlyReads)) } : plan;
+}
+
+/** Writes each file in which every scenario ran to its end, and against which nothing was found. */
+function save({ project, draft, options }: Job, runs: Run[], { recordings }: Reconciled): void {
+  const fileOf = new Map(draft.scenarios.map(({ id, file }) => [id, file]));
+  // A leaked secret fails the run, but the recording is faithful and does not hold it.
+  const blocking = draft.findings.filter((finding) => fails(finding, options.strict) && finding.rule !== "secret-leak");
+  const cutShort = runs
+    .flatMap(({ observations }) => observations)
+    .filter((seen) => seen.kind === "scenario" && hasFailed(seen));
+  const spoiled = new Set([
+    ...blocking.map(({ scenario = "" }) => fileOf.get(scenario)),
+    ...cutShort.map(({ task }) => task.at.file),
+  ]);
+  const recorded = new Set([...recordings.keys()].map(({ at }) => at.file));
+  const changes = project.drills
+    .filter(({ file }) => recorded.has(file) && !spoiled.has(file))
+    .map((drill) => ({ file: drill.file, bytes: withRecordings(project, drill, recordings) }));
+  for (const { file, bytes } of changes) {
+    if (!bytes) continue;
+    replaceFile(project.root, file, bytes);
+    draft.written?.push(file);
+  }
+}
+
+async function observe(job: Job): Promise<void> {
+  const { project, options, draft } = job;
+  const running = options.url !== undefined;
+  draft.written = [];
+  if (project.drills.length === 0) throw noDrills();
+  const planned = planDrills(project.config, selectDrills(project, options), {
+    floor: false,
+    cold: false,
+    budgets: false,
+    running,
+  });
+  const plan = { ...planned, onSuspicion: [] };
+  if (plan.worlds.length === 0) throw nothingToRun();
+
+  const first = await job.run(plan);
+  if (!first.error) await sleep(BETWEEN_RUNS_MS, undefined, { signal: options.signal });
+  const second = first.error ? first : await job.run(secondPlan(plan, running));
+  const [evidence, again] = [job.evidence(first), job.evidence(second)];
+  const repeats = new Map(observed(again, "scenario").map((seen) => [seen.task, seen]));
+  const pairs = observed(evidence, "scenario").map(
+    (seen): Both<ScenarioObservation> => [seen, repeats.get(seen.task) ?? seen],
+  );
+  const reconciled = reconcile(pairs, evidence);
+
+  const charges = [...chargesFrom(evidence), ...reconciled.charges];
+  const known = new Set(charges.map(({ rule, at }) => JSON.stringify([rule, at])));
+  job.enter(first, [
+    ...charges,
+    ...chargesFrom(again).filter(({ rule, at }) => !known.has(JSON.stringify([rule, at]))),
+  ]);
+  draft.complete = !isFiltered(options) && first.skipped.length === 0;
+  if (second.error) throw second.error;
+  save(job, [first, second], reconciled);
+}
+
+/** Runs drills twice from fresh, and writes what was observed into them. Never throws. */
+export async function record(options: RecordOptions = {}): Promise<Report> {
+  try {
+    return await Job.perform("record", loadProject(options), options, observe);
+  } catch (error) {
+    return failedReport("record", error);
+  }
+}

@@ -1,0 +1,80 @@
+/** The rows of a report, from what was seen and what was found. */
+import { gistOf } from "../match/naming.js";
+import { describeRequest } from "../model/drill.js";
+import type { BudgetObservation, ExchangeEvent, OutageObservation, Run } from "../model/observation.js";
+import type { Redactor } from "../model/redactor.js";
+import type { BudgetResult, Finding, MatrixCell, ScenarioResult } from "../model/report.js";
+import type { Task } from "../model/task.js";
+import { suggestedLimit } from "../rules/budget.js";
+import { fails } from "./conclude.js";
+import { summarise, timelineOf } from "./timeline.js";
+
+export function scenarioResults(run: Run, findings: Finding[], redactor: Redactor, strict = false): ScenarioResult[] {
+  const failed = new Set(findings.filter((finding) => fails(finding, strict)).map(({ scenario }) => scenario));
+  const head = ({ id, at, name }: Task): Pick<ScenarioResult, "id" | "file" | "line" | "name"> => ({ id, ...at, name });
+  return [
+    ...run.observations.map((seen): ScenarioResult => {
+      const status = failed.has(seen.task.id) ? "failed" : "passed";
+      return { ...head(seen.task), status, ms: Math.round(seen.ms), timeline: timelineOf(seen, redactor) };
+    }),
+    ...run.skipped.map(
+      ({ task, reason }): ScenarioResult => ({ ...head(task), status: "skipped", ms: 0, reason, timeline: [] }),
+    ),
+  ];
+}
+
+function changedAnything({ healthy, during }: OutageObservation): boolean {
+  const gist = (probe: ExchangeEvent | undefined): unknown =>
+    probe?.answer.status && `${probe.answer.status} ${gistOf(probe.answer.body)}`;
+  return (
+    during.traffic.some(({ ok }) => !ok) ||
+    gist(during.ready) !== gist(healthy.ready) ||
+    during.live?.answer.status !== healthy.live?.answer.status
+  );
+}
+
+function verdictOf(seen: OutageObservation, findings: Finding[]): MatrixCell["verdict"] {
+  const own = findings.filter(({ scenario }) => scenario === seen.task.id);
+  if (own.length > 0) return own.some((finding) => fails(finding)) ? "failed" : "warning";
+  if (!seen.felt || !changedAnything(seen)) return "no effect";
+  return seen.task.dependency.tolerates.includes(seen.task.fault) ? "tolerated" : "honest";
+}
+
+/** One cell for each of `tasks`, in their order. */
+export function matrixOf(tasks: Task[], run: Run, findings: Finding[]): MatrixCell[] {
+  return tasks.flatMap((task): MatrixCell[] => {
+    if (task.kind !== "outage") return [];
+    const cell = { dependency: task.dependency.name, fault: task.fault, scenario: task.id };
+    const seen = run.observations.find((observation) => observation.task === task);
+    if (seen?.kind !== "outage") {
+      const reason = run.skipped.find((skipped) => skipped.task === task)?.reason;
+      return [{ ...cell, live: null, ready: null, traffic: [], verdict: "skipped", reason }];
+    }
+    const { live, ready, traffic } = seen.during;
+    return [
+      {
+        ...cell,
+        live: live ? summarise(live.answer) : null,
+        ready: ready ? summarise(ready.answer) : null,
+        traffic: traffic.map(({ step, exchange, ok }) => ({
+          request: describeRequest(step),
+          ok,
+          ...summarise(exchange.answer),
+        })),
+        verdict: verdictOf(seen, findings),
+        ...(seen.stayedDown && { reason: "the service exits or does not listen" }),
+      },
+    ];
+  });
+}
+
+export function budgetResult({ task, samplesMs, forced }: BudgetObservation): BudgetResult {
+  return {
+    scenario: task.id,
+    name: task.name,
+    limitMs: task.budget.limit,
+    samplesMs: samplesMs.map(Math.round),
+    suggestedLimitMs: suggestedLimit(Math.max(...samplesMs)),
+    boundary: "untested" in forced ? "untested" : forced.differences.length > 0 ? "not enforced" : "enforced",
+  };
+}

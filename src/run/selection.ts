@@ -1,0 +1,33 @@
+import { existsSync, realpathSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import type { Project } from "../model/config.js";
+import type { Drill } from "../model/drill.js";
+import { UsageError } from "../model/errors.js";
+import { matching, underPaths } from "../plan/select.js";
+import type { RecordOptions } from "./options.js";
+
+export function isFiltered({ paths = [], grep }: RecordOptions): boolean {
+  return paths.length > 0 || grep !== undefined;
+}
+
+/** The drills that `paths` and `grep` ask for. */
+export function selectDrills(
+  { root, drills }: Project,
+  { cwd = process.cwd(), paths = [], grep }: RecordOptions,
+): Drill[] {
+  const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
+  const fromRoot = paths.map((path) => relative(real(root), resolve(real(cwd), path)));
+  return matching(underPaths(drills, fromRoot), grep);
+}
+
+export function noDrills(): UsageError {
+  return new UsageError("There are no drills, so nothing was proven.", {
+    next: "Write a NAME.drill.yaml beside a route, or let `firedrill audit --record` or `firedrill capture` make one.",
+  });
+}
+
+export function nothingToRun(): UsageError {
+  return new UsageError("No scenario could be run, so nothing was proven.", {
+    next: "Budgets need --budgets. Under --url, only scenarios that break and restart nothing are run.",
+  });
+}

@@ -1,0 +1,71 @@
+/** An observation as a report shows it. */
+import { describeRequest } from "../model/drill.js";
+import type { Answer, HeaderList } from "../model/exchange.js";
+import type { Difference, Event, ExchangeEvent, Observation } from "../model/observation.js";
+import type { Redactor } from "../model/redactor.js";
+import type { AnswerSummary, TimelineEvent } from "../model/report.js";
+import { showBody, showDifferences } from "../rules/show.js";
+
+const BODY_LENGTH = 4000;
+
+/** Of a scenario's log, only the latest lines are shown. */
+const LOG_LINES = 200;
+
+function round(ms: number): number {
+  return Math.round(ms * 10) / 10;
+}
+
+export function summarise(answer: Answer): AnswerSummary {
+  return answer.status === null ? { status: null, why: answer.why } : { status: answer.status, ms: round(answer.ms) };
+}
+
+/** These carry credentials, whether or not anybody declared them secret. */
+function withoutCredentials(headers: HeaderList): HeaderList {
+  return headers.map(([name, value]) => {
+    if (name === "set-cookie") return [name, value.replace(/=[^;]+/, "=[redacted]")];
+    return [name, /^(cookie|(proxy-)?authorization)$|api-?key|token|secret/.test(name) ? "[redacted]" : value];
+  });
+}
+
+/** Polling sends the same request many times. It is shown when its status or the faults in force change. */
+function news(events: Event[], steps: Set<Event>): Event[] {
+  const latest = new Map<unknown, ExchangeEvent>();
+  const logs = events.filter(({ kind }) => kind === "log");
+  const oldLogs = new Set(logs.slice(0, -LOG_LINES));
+  return events.filter((event) => {
+    if (event.kind !== "exchange") return !oldLogs.has(event);
+    const previous = latest.get(event.at);
+    latest.set(event.at, event);
+    return steps.has(event) || previous?.answer.status !== event.answer.status || previous.faults !== event.faults;
+  });
+}
+
+export function timelineOf(seen: Observation, redactor: Redactor): TimelineEvent[] {
+  const steps = new Map<Event, Difference[]>(
+    seen.kind === "scenario" ? seen.steps.map((step) => [step.exchange, step.differences]) : [],
+  );
+  const events = [...new Set([...seen.events, ...steps.keys()])].sort((a, b) => a.time - b.time);
+  return news(events, new Set(steps.keys())).map((event): TimelineEvent => {
+    const place = {
+      ms: round(event.time - seen.started),
+      ...(event.at?.file === seen.task.at.file && { line: event.at.line }),
+    };
+    if (event.kind !== "exchange") return { kind: event.kind, text: event.text, ...place };
+    const { request, answer } = event;
+    const differences = steps.get(event) ?? [];
+    const sent = request.body
+      ? showBody({ bytes: request.body, text: request.body.toString() }, redactor, BODY_LENGTH)
+      : "";
+    return {
+      kind: "exchange",
+      text: describeRequest(request),
+      ...place,
+      request: { headers: withoutCredentials(request.headers), body: sent },
+      answer: summarise(answer),
+      ...(answer.status !== null && {
+        response: { headers: withoutCredentials(answer.headers), body: showBody(answer.body, redactor, BODY_LENGTH) },
+      }),
+      ...(differences.length > 0 && { diff: showDifferences(differences, redactor) }),
+    };
+  });
+}

@@ -1,0 +1,73 @@
+import { createHash } from "node:crypto";
+import type { Project } from "../model/config.js";
+import type { Drill } from "../model/drill.js";
+import { UsageError } from "../model/errors.js";
+import type { Report } from "../model/report.js";
+import { plural } from "../model/text.js";
+import { planDrills, requireComparisons } from "../plan/drills.js";
+import { inShard } from "../plan/select.js";
+import { loadProject } from "../project/load.js";
+import { chargesFrom } from "../rules/index.js";
+import { observed } from "../rules/rule.js";
+import { failedReport } from "./conclude.js";
+import { Job } from "./job.js";
+import type { VerifyOptions } from "./options.js";
+import { budgetResult } from "./results.js";
+import { isFiltered, noDrills, nothingToRun, selectDrills } from "./selection.js";
+
+/** The same in every shard of one run, and different if the shards were given different work. */
+function fingerprint(drills: Drill[], { cold = false, budgets = false }: VerifyOptions): string {
+  return createHash("sha256")
+    .update(JSON.stringify([drills, cold, budgets]))
+    .digest("hex")
+    .slice(0, 16);
+}
+
+async function replay(job: Job, options: VerifyOptions): Promise<void> {
+  const { project, draft } = job;
+  const { shard, cold = false, budgets = false } = options;
+  const running = options.url !== undefined;
+  if (running && cold)
+    throw new UsageError("--cold needs fresh starts, and under --url the service is already running.");
+  const selected = selectDrills(project, options);
+  const whole = !isFiltered(options) && (shard?.index ?? 1) === 1;
+  if (shard) draft.shard = { ...shard, plan: fingerprint(selected, options), filtered: isFiltered(options) || running };
+  requireComparisons(selected);
+
+  const plan = planDrills(project.config, inShard(selected, shard), { floor: whole, cold, budgets, running });
+  if (plan.worlds.length === 0 && !plan.timed.some(({ kind }) => kind === "budget")) {
+    job.enter(
+      { observations: [], skipped: plan.skipped.map((skip) => ({ kind: "skipped", ...skip })), used: new Set() },
+      [],
+    );
+    throw project.drills.length === 0 ? noDrills() : nothingToRun();
+  }
+  const run = await job.run(plan);
+  const evidence = {
+    ...job.evidence(run),
+    allDrills: whole && !running && !run.error ? project.drills : undefined,
+    sharded: !!shard,
+  };
+  job.enter(run, chargesFrom(evidence));
+  draft.complete = !isFiltered(options) && (shard?.count ?? 1) === 1 && run.skipped.length === 0;
+  if (budgets) draft.budgets = observed(evidence, "budget").map(budgetResult);
+
+  const unrun = budgets ? 0 : selected.flatMap((drill) => drill.budgets).length;
+  if (unrun > 0) draft.notes.push({ message: `--budgets would also run ${plural(unrun, "budget")}.` });
+  if (run.error) throw run.error;
+  if (project.drills.length === 0) throw noDrills();
+}
+
+/** The floor and the drills of a project that is already loaded. Never throws. */
+export function verifyProject(project: Project, options: VerifyOptions): Promise<Report> {
+  return Job.perform("verify", project, options, (job) => replay(job, options));
+}
+
+/** The merge gate. Never throws, and never writes a drill. */
+export async function verify(options: VerifyOptions = {}): Promise<Report> {
+  try {
+    return await verifyProject(loadProject(options), options);
+  } catch (error) {
+    return failedReport("verify", error);
+  }
+}
