@@ -11,7 +11,7 @@ interface Cell {
 
 interface Report {
   error: { message: string } | null;
-  matrix: Cell[];
+  matrix: (Cell & { verdict: string })[];
   findings: (Cell & { rule: string })[];
 }
 
@@ -57,7 +57,9 @@ export function audit(service: string, peers: string): string[] {
 }
 
 function score({ matrix, findings }: Report): string[] {
-  const rulesByCell = matrix.map((cell) =>
+  // A fault that was not delivered, or changed nothing, earns no credit.
+  const judged = matrix.filter(({ verdict }) => verdict !== "skipped" && verdict !== "no effect");
+  const rulesByCell = judged.map((cell) =>
     findings.filter((it) => it.dependency === cell.dependency && it.fault === cell.fault).map((it) => it.rule),
   );
   const truthful = rulesByCell.filter((rules) => !rules.some((rule) => UNTRUTHFUL.includes(rule)));
