@@ -1,0 +1,73 @@
+/** The guard's part of a report. */
+import type { Config } from "../../model/config.js";
+import { type Json, stringifyJson } from "../../model/json.js";
+import { Redactor } from "../../model/redactor.js";
+import type { Finding, Report } from "../../model/report.js";
+import { RULES } from "../../model/rules.js";
+import { shorten } from "../../model/text.js";
+import type { Loosening } from "./loosening.js";
+import { FROM_BASE } from "./replay.js";
+import type { Rearrangement } from "./review.js";
+
+const MAX_VALUE_LENGTH = 300;
+
+/** What the base's document says of an operation or a status that the branch added, which is no fault. */
+const NEWER_THAN_DOCUMENT = /, but the document (has no such operation|lists only)/;
+
+/** Hides what either side declares secret: the branch may be the one that takes a name off the list. */
+export function redactorFor(configs: Config[]): Redactor {
+  const redactor = new Redactor();
+  for (const name of configs.flatMap(({ secrets }) => secrets)) {
+    const values = [process.env[name], ...configs.map(({ service }) => service.env[name])];
+    for (const value of values) if (value && !value.includes("${{")) redactor.add(name, value);
+  }
+  return redactor;
+}
+
+export function findingOf({ what, was, now, unshown, at }: Loosening, redactor = new Redactor()): Finding {
+  const line = (sign: string, value: unknown): string[] =>
+    value === undefined || unshown
+      ? []
+      : [`${sign} ${shorten(redactor.text(stringifyJson(value as Json)), MAX_VALUE_LENGTH)}`];
+  const diff = [...line("-", was), ...line("+", now)];
+  return {
+    rule: "weakened",
+    severity: "error",
+    message: `${redactor.text(what)}.`,
+    next: RULES.weakened.fix,
+    ...at,
+    ...(diff.length > 0 && { diff }),
+  };
+}
+
+export function staleApproval(approvals: string[], digest: string): Finding {
+  return {
+    rule: "weakened",
+    severity: "error",
+    message: `The approval ${approvals.join(", ")} is not for this change, whose digest is ${digest}.`,
+    next: "It is mistyped, or what is loosened has changed since. A maintainer reads the change again and approves it.",
+  };
+}
+
+/** Whether the base's file failed while the branch's version of it did not: then the edit is what hides the failure. */
+export function hidesFailure({ replay }: Rearrangement, { scenarios }: Report): boolean {
+  const failed = scenarios.filter(({ status }) => status === "failed");
+  const isOwn = (name: string, file: string): boolean =>
+    !name.includes(FROM_BASE) && replay.scenarios.some(({ at }) => at.file === file);
+  const isReplay = (name: string, file: string): boolean =>
+    replay.scenarios.some((scenario) => name.startsWith(scenario.name) && scenario.at.file === file);
+  return failed.some(({ name, file }) => isReplay(name, file)) && !failed.some(({ name, file }) => isOwn(name, file));
+}
+
+/** Says of the run's own findings which came from the base, where recording again cannot help. */
+export function attribute(findings: Finding[], hasBaseDocument: boolean): Finding[] {
+  return findings.flatMap((finding): Finding | [] => {
+    const { rule, message, scenario, line, ...rest } = finding;
+    if (rule === "contract" && hasBaseDocument) {
+      if (NEWER_THAN_DOCUMENT.test(message)) return [];
+      return { ...rest, rule, scenario, message: `By line ${line ?? 1} of the base's document, ${message}` };
+    }
+    if (rule !== "mismatch" || !scenario?.includes(FROM_BASE)) return finding;
+    return { ...finding, next: "This is the step as the base has it, so no edit to the drill helps. Fix the service." };
+  });
+}

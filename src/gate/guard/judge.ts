@@ -1,0 +1,87 @@
+/** Runs what the approvals leave of the base, and gives the verdict. */
+import type { Config, Project } from "../../model/config.js";
+import type { Finding, Note, Report } from "../../model/report.js";
+import { conclude } from "../../run/conclude.js";
+import type { VerifyOptions } from "../../run/options.js";
+import { verifyProject } from "../../run/verify.js";
+import { levelOf } from "./compare/config.js";
+import { attribute, findingOf, hidesFailure, redactorFor, staleApproval } from "./findings.js";
+import { digestOf } from "./loosening.js";
+import type { Review } from "./review.js";
+
+export interface Case extends Review {
+  branch: Project;
+  /** Unset if it is not valid. */
+  baseConfig?: Config;
+  /** Where the base has its config, from the top of the repository. */
+  configPath: string;
+}
+
+type Options = VerifyOptions & { approve?: string[] };
+
+/** The run's report with the guard's findings first, and its verdict drawn again. */
+function amend(
+  report: Report,
+  added: { findings: Finding[]; notes: Note[]; digest: string | null },
+  options: Options,
+): Report {
+  const { version: _version, ok: _ok, exitCode, error, ...draft } = report;
+  const { findings, notes, digest } = added;
+  const amended = { ...draft, findings: [...findings, ...draft.findings], notes: [...notes, ...draft.notes], digest };
+  const concluded = conclude(amended, { strict: options.strict, failure: error ? { exitCode, error } : undefined });
+  // The guard can only make a verdict worse.
+  return concluded.ok && !report.ok ? { ...concluded, ok: false, exitCode } : concluded;
+}
+
+export async function judge(found: Case, options: Options): Promise<Report> {
+  const { loosenings, rearrangements, branch, baseConfig, configPath } = found;
+  const approvals = (options.approve ?? []).map((digest) => digest.trim().toLowerCase()).filter(Boolean);
+  const isApproved = (digest: string | null): boolean => digest === null || approvals.includes(digest);
+  const redactor = redactorFor([branch.config, ...(baseConfig ? [baseConfig] : [])]);
+  const isFirstShard = (options.shard?.index ?? 1) === 1;
+  const listed = isFirstShard ? loosenings.map((loosening) => findingOf(loosening, redactor)) : [];
+  const asNotes = (lead: string, findings: Finding[]): Note[] =>
+    findings.map(({ message, file, line }) => ({ message: `${lead}: ${message}`, file, line }));
+
+  const digest = digestOf(configPath, loosenings);
+  // Covers the edits that turn out to be loosenings only when run. It is known beforehand, so every shard accepts it.
+  const wider = digestOf(configPath, [...loosenings, ...rearrangements]);
+
+  // Only the base's setting counts.
+  const level = baseConfig ? levelOf(baseConfig, "weakened") : "error";
+  if (level !== "error") {
+    const findings = level === "warning" ? listed.map((finding): Finding => ({ ...finding, severity: level })) : [];
+    const notes = level === "off" ? asNotes("Allowed, since the base has `weakened` off", listed) : [];
+    if (!isApproved(digest)) return amend(await verifyProject(branch, options), { findings, notes, digest }, options);
+  }
+
+  if (wider !== digest && isApproved(wider)) {
+    const notes = [
+      ...asNotes("Approved", listed),
+      { message: "Approved: the branch's drills stand in for the base's." },
+    ];
+    return amend(await verifyProject(branch, options), { findings: [], notes, digest: wider }, options);
+  }
+
+  if (digest !== null && !isApproved(digest)) {
+    const report = await verifyProject(found.strict, options);
+    const stale = isFirstShard && approvals.length > 0 ? [staleApproval(approvals, digest)] : [];
+    const findings = attribute(report.findings, found.hasBaseDocument);
+    return amend({ ...report, findings }, { findings: [...stale, ...listed], notes: [], digest }, options);
+  }
+
+  const report = await verifyProject(found.approved, options);
+  const next = `Make the service pass without the new steps. If they are meant, a maintainer approves ${wider}.`;
+  const hiding = rearrangements
+    .filter((edit) => hidesFailure(edit, report))
+    .map((edit) => ({ ...findingOf(edit), next }));
+  const isUnused = isFirstShard && digest === null && hiding.length === 0 && approvals.length > 0;
+  const notes = isUnused
+    ? [{ message: "Nothing was loosened, so the approval was not needed." }]
+    : asNotes("Approved", listed);
+  return amend(
+    { ...report, findings: attribute(report.findings, false) },
+    { findings: hiding, notes, digest: hiding.length > 0 ? wider : digest },
+    options,
+  );
+}
