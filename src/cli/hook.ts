@@ -1,0 +1,61 @@
+import { text } from "node:stream/consumers";
+import type { Command } from "commander";
+import { AGENT_NAMES, findAgent } from "../gate/hook/agents/index.js";
+import { parseDuration } from "../model/duration.js";
+import { UsageError } from "../model/errors.js";
+
+interface Flags {
+  config?: string;
+  project?: string;
+  base?: string;
+  timeout: string;
+}
+
+const AGENT = AGENT_NAMES.join(", ");
+const CONFIG = "the config file (default: the nearest firedrill.yaml upward)";
+
+function withRunOptions(command: Command): Command {
+  return command
+    .argument("<agent>", AGENT)
+    .option("--base <ref>", "the branch to hold the work against (default: origin's default branch, main or master)")
+    .option("--timeout <duration>", "how long one verification may take", "9m");
+}
+
+function secondsOf({ timeout }: Flags): number {
+  const ms = parseDuration(timeout);
+  if (!ms) throw new UsageError(`--timeout must be a duration above zero with a unit, such as 5m, not "${timeout}".`);
+  return Math.ceil(ms / 1000);
+}
+
+export function register(program: Command): void {
+  const hook = program.command("hook").description("send a coding agent back to work while verify fails");
+
+  withRunOptions(hook.command("install"))
+    .description("add the stop hook to the agent's settings in this repository")
+    .option("--config <file>", CONFIG)
+    .action(async (agent: string, flags: Flags) => {
+      const { installHook } = await import("../gate/hook/install.js");
+      console.log(installHook(findAgent(agent), { ...flags, cwd: process.cwd(), timeout: secondsOf(flags) }));
+    });
+
+  hook
+    .command("uninstall")
+    .description("take the stop hook out again")
+    .argument("<agent>", AGENT)
+    .option("--config <file>", CONFIG)
+    .action(async (agent: string, { config }: Flags) => {
+      const { uninstallHook } = await import("../gate/hook/install.js");
+      console.log(uninstallHook(findAgent(agent), { cwd: process.cwd(), config }));
+    });
+
+  withRunOptions(hook.command("run"))
+    .description("what the agent runs when it stops: JSON in on stdin, JSON out on stdout")
+    .option("--project <path>", "the project's folder or config file, from the top of the repository")
+    .action(async (agent: string, flags: Flags) => {
+      const { runHook } = await import("../gate/hook/run.js");
+      const input = process.stdin.isTTY ? "" : await text(process.stdin);
+      const { answer, tell } = await runHook(findAgent(agent), input, { ...flags, timeout: secondsOf(flags) });
+      if (tell) console.error(tell);
+      console.log(JSON.stringify(answer));
+    });
+}

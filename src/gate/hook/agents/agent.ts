@@ -1,0 +1,47 @@
+import type { JsonObject } from "../../../model/json.js";
+
+/** What an agent says when it is about to stop. */
+export interface Stop {
+  session: string;
+  /** Where it is working. */
+  cwd?: string;
+  /** Why the stop is no claim to be done, if it is not. */
+  unfinished?: string;
+  /** Names this one stop, where two hooks may be asked about it. */
+  id?: string;
+}
+
+/** With `sendBack` the agent goes on working. `tell` is for the person. */
+export type Decision = { sendBack: string } | { tell?: string };
+
+/** A coding agent's way of running a command when it stops. */
+export interface Agent {
+  name: string;
+  title: string;
+  /** Its settings, from the top of the repository. */
+  file: string;
+  /** What a settings file must hold beside `hooks`. */
+  preamble?: JsonObject;
+  /** The key under `hooks`. */
+  event: string;
+  /** An item of that list, which runs `command` and waits `seconds` for it. */
+  entry(command: string, seconds: number): JsonObject;
+  /** What the person still has to do. */
+  afterInstall: string;
+  read(payload: JsonObject): Stop;
+  /** What to print. Codex drops an answer with a key that it does not know. */
+  answer(decision: Decision): JsonObject;
+}
+
+export function textOf(value: unknown): string | undefined {
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+/** The exchange that Claude Code defined, and that Codex and Gemini CLI adopted. */
+export const COMMON_PROTOCOL: Pick<Agent, "read" | "answer"> = {
+  read: (payload) => ({ session: textOf(payload.session_id) ?? "", cwd: textOf(payload.cwd) }),
+  answer: (decision): JsonObject => {
+    if ("sendBack" in decision) return { decision: "block", reason: decision.sendBack };
+    return decision.tell ? { systemMessage: decision.tell } : {};
+  },
+};
