@@ -81,6 +81,4 @@ export interface Instance {
 export interface QueryTap {
   /** Starts collecting. The returned function stops it, and gives each shape seen in between with its verdict. */
   watch(): () => Promise<Query[]>;
-  /** Whether the shape has ever been sent while nobody was watching. */
-  seenUnwatched(sql: string): Promise<boolean>;
 }

@@ -1,56 +1,107 @@
 /** Ties the statements that a database saw to the step that caused them. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { QueryTap } from "../dependencies/dependency.js";
-import type { RecordedQuery, RequestStep } from "../model/drill.js";
+import { describeRequest, type RecordedQuery, type RequestStep } from "../model/drill.js";
 import { InconclusiveError } from "../model/errors.js";
-import type { Query } from "../model/query.js";
+import { forbiddenScans, isLoop, type Query } from "../model/query.js";
 import type { Session } from "./session.js";
 
-/** How long the service is left alone, to see whether it sends a suspect query by itself. */
+/** How long the service is left alone, to see what it sends by itself. Before a failure it is `detectWithin`. */
 const QUIET_MS = 1200;
 
-const quietened = new WeakSet<Session>();
+/** Work that trails a response by less than this still belongs to its request. */
+const TRAILING_MS = 100;
 
-function tapsOf({ ownWorld }: Session): [string, QueryTap][] {
-  return [...(ownWorld?.instances ?? [])].flatMap(([name, { queries }]): [string, QueryTap][] =>
-    queries ? [[name, queries]] : [],
-  );
+const SLICE_MS = 100;
+
+/** What a session's quiet spells have shown. */
+interface Habits {
+  /** Whether one has run its full length. */
+  observed: boolean;
+  background: Set<string>;
+  /** Shapes that have been waited for as long as a failure deserves. */
+  awaited: Set<string>;
+}
+
+const habitsOf = new WeakMap<Session, Habits>();
+
+function keyOf({ dependency, sql }: Query): string {
+  return `${dependency} ${sql}`;
+}
+
+function watchAll({ ownWorld }: Session): (() => Promise<Query[]>) | undefined {
+  const stops = [...(ownWorld?.instances.values() ?? [])].flatMap(({ queries }) => queries?.watch() ?? []);
+  return stops.length > 0 ? async () => (await Promise.all(stops.map((stop) => stop()))).flat() : undefined;
 }
 
 /** Starts collecting, for one request. Under a fault nothing is collected: retries and fallbacks are not the usual path. */
 export function watchQueries(session: Session, step: RequestStep): () => Promise<Query[]> {
-  const taps = tapsOf(session);
-  if (step.expect?.queries && (taps.length === 0 || session.faulted)) {
+  const stop = session.faulted ? undefined : watchAll(session);
+  if (!stop && step.expect?.queries) {
     throw new InconclusiveError('"queries: indexed" needs a postgres dependency, and no fault on.', { at: step.at });
   }
-  const stops = session.faulted ? [] : taps.map(([, tap]) => tap.watch());
-  return async () => (await Promise.all(stops.map((stop) => stop()))).flat();
+  return stop ?? (async () => []);
 }
 
-/** Leaves out what the service also sends when nobody is calling it. */
-export async function withoutBackground(session: Session, step: RequestStep, queries: Query[]): Promise<Query[]> {
-  const pinned = (sql: string): boolean => step.recorded?.queries?.some((query) => query.sql === sql) ?? false;
-  const suspect = queries.some(
-    ({ sql, verdict }) => !pinned(sql) && (session.conditions.recording || verdict === "unindexed"),
-  );
-  if (suspect && !quietened.has(session)) {
-    quietened.add(session);
-    await sleep(QUIET_MS, undefined, { signal: session.signal });
+/**
+ * Sends nothing for `ms`, or until every suspect has come by itself. Only such a spell is evidence: at any other time
+ * a statement may be the work of `traffic`, of a `run` step or of the start-up.
+ */
+async function keepQuiet(session: Session, { background }: Habits, suspects: Query[], ms: number): Promise<void> {
+  const { signal } = session;
+  await sleep(TRAILING_MS, undefined, { signal });
+  const deadline = performance.now() + ms;
+  let stop = watchAll(session);
+  while (performance.now() < deadline && !suspects.every((query) => background.has(keyOf(query)))) {
+    await sleep(SLICE_MS, undefined, { signal });
+    const seen = stop?.();
+    // The next slice begins before this one is planned, so nothing falls between them.
+    stop = watchAll(session);
+    for (const query of (await seen) ?? []) background.add(keyOf(query));
   }
-  const taps = new Map(tapsOf(session));
-  const background = await Promise.all(
-    queries.map(({ dependency, sql }) => suspect && taps.get(dependency)?.seenUnwatched(sql)),
-  );
-  return queries.filter(({ sql }, index) => pinned(sql) || !background[index]);
+  for (const query of (await stop?.()) ?? []) background.add(keyOf(query));
+}
+
+/** Leaves out what the service also sends when nobody is calling it. Finding that out is put off until it matters. */
+export async function withoutBackground(session: Session, step: RequestStep, queries: Query[]): Promise<Query[]> {
+  const habits = habitsOf.get(session) ?? { observed: false, background: new Set(), awaited: new Set() };
+  habitsOf.set(session, habits);
+  const { config, conditions } = session;
+  const pins = step.recorded?.queries ?? [];
+  const isPinned = (query: Query): boolean => pins.some(({ sql }) => sql === query.sql);
+  const isBad = (query: Query): boolean => query.verdict === "unknown" || forbiddenScans(query, config).length > 0;
+  const isOwn = (query: Query): boolean => isPinned(query) || !habits.background.has(keyOf(query));
+
+  const open = queries.filter((query) => !isPinned(query) && isOwn(query) && !habits.awaited.has(keyOf(query)));
+  const strict = step.expect?.queries || (!conditions.recording && pins.some(({ indexed }) => indexed));
+  const failing = open.filter((query) => isBad(query) && (query.verdict === "unknown" ? step.expect?.queries : strict));
+  const telling = open.filter((query) => conditions.recording || isBad(query) || isLoop(query));
+  if (failing.length > 0 || (telling.length > 0 && !habits.observed)) {
+    const ms = failing.length > 0 ? Math.max(QUIET_MS, config.service.detectWithin) : QUIET_MS;
+    await keepQuiet(session, habits, telling, ms);
+    // A spell that ended early says nothing of slower habits.
+    habits.observed ||= telling.some(isOwn);
+    for (const query of failing) habits.awaited.add(keyOf(query));
+  }
+
+  const own = queries.filter(isOwn);
+  const unplanned = step.expect?.queries && own.find(({ verdict }) => verdict === "unknown");
+  if (unplanned) {
+    throw new InconclusiveError(`A query of ${describeRequest(step)} could not be planned: ${unplanned.reason}.`, {
+      at: step.at,
+      next: "Remove `queries: indexed` from this step, or remove that cause.",
+      log: [unplanned.sql],
+    });
+  }
+  return own;
 }
 
 /** What `record` pins: the shapes that the step caused in both runs. */
 export function queriesToPin(first: Query[], second: Query[]): RecordedQuery[] {
-  return first
-    .filter(
-      ({ sql, verdict }) =>
-        verdict !== "unknown" && second.some((other) => other.sql === sql && other.verdict === verdict),
-    )
+  const inBoth = first.filter(({ sql, verdict }) =>
+    second.some((other) => other.sql === sql && other.verdict === verdict),
+  );
+  return inBoth
+    .filter(({ verdict }) => verdict !== "unknown")
     .map(({ sql, verdict }) => ({ sql, indexed: verdict === "indexed" }))
     .sort((a, b) => (a.sql < b.sql ? -1 : 1));
 }

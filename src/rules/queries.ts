@@ -1,60 +1,101 @@
-import { describeRequest } from "../model/drill.js";
+import { describeRequest, type RecordedQuery } from "../model/drill.js";
 import type { StepResult } from "../model/observation.js";
-import type { Query } from "../model/query.js";
+import { forbiddenScans, isLoop, type Query, type Scan } from "../model/query.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
 
-/** One statement sent this often by one request is taken for a query in a loop. */
-const REPEATS = 5;
+type Complaint = Pick<Charge, "message" | "detail" | "next" | "mild" | "dependency">;
 
-function scanCharge({ step }: StepResult, query: Query, { config, recording }: Evidence): Charge[] {
-  const allowed = config.dependencies.find(({ name }) => name === query.dependency)?.allowScans ?? [];
-  const scans = query.scans.filter(
-    ({ table }) => !allowed.some((name) => table === name || table.endsWith(`.${name}`)),
-  );
-  if (scans.length === 0) return [];
-  const pins = (!recording && step.recorded?.queries) || [];
-  const knownScan = pins.some(({ sql, indexed }) => sql === query.sql && !indexed);
-  const lost = !knownScan && pins.some(({ indexed }) => indexed);
-  const tables = scans.map(({ table }) => table).join(" and ");
-  return [
-    {
-      rule: "unindexed-query",
-      message: `${describeRequest(step)} ${lost ? "no longer has" : "has no"} usable index on ${tables}.`.replace(
-        "has usable",
-        "has a usable",
-      ),
-      detail: [
-        query.sql,
-        ...scans.flatMap(({ table, indexes }) => [
-          `Indexes on ${table}:${indexes.length > 0 ? "" : " none"}`,
-          ...indexes,
-        ]),
-      ],
-      next:
-        scans
-          .flatMap(({ suggestion }) => suggestion ?? [])
-          .map((sql) => `Add: ${sql}`)
-          .join(" ") || undefined,
-      mild: !lost && !step.expect?.queries,
-      dependency: query.dependency,
-      at: step.at,
-    },
-  ];
+function mentions(sql: string, { table }: Scan): boolean {
+  const name = table.slice(table.indexOf(".") + 1).replaceAll('"', "");
+  return sql
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}_$]+/u)
+    .includes(name.toLowerCase());
 }
 
-function loopCharge({ step }: StepResult, { sql, count, dependency }: Query): Charge[] {
-  if (count < REPEATS) return [];
-  const message = `${describeRequest(step)} sends the same query ${count} times (N+1).`;
-  const next = "Fetch the rows in one query, with a join or `= ANY($1)`.";
-  return [{ rule: "unindexed-query", message, detail: [sql], next, mild: true, dependency, at: step.at }];
+/** Whether the step was recorded as indexed where it now scans. */
+function hasLostIndex(query: Query, sent: Query[], pins: RecordedQuery[]): boolean {
+  const pinOf = ({ sql }: Query): RecordedQuery | undefined => pins.find((pin) => pin.sql === sql);
+  const own = pinOf(query);
+  if (own) return own.indexed;
+  // A recorded scan that is gone may only have been reworded, by a new column for one.
+  const onSameTables = ({ sql }: { sql: string }): boolean => query.scans.every((scan) => mentions(sql, scan));
+  const gone = pins.filter((pin) => !pin.indexed && onSameTables(pin) && !sent.some(({ sql }) => sql === pin.sql));
+  const added = sent.filter((other) => other.verdict === "unindexed" && onSameTables(other) && !pinOf(other));
+  return pins.some(({ indexed }) => indexed) && (gone.length === 0 || added.length > gone.length);
+}
+
+function describeIndexes({ table, indexes }: Scan): string[] {
+  return [`Indexes on ${table}:${indexes.length > 0 ? "" : " none"}`, ...indexes.map((index) => `  ${index}`)];
+}
+
+function scanning({ step, queries }: StepResult, pins: RecordedQuery[], { config }: Evidence): Complaint[] {
+  return queries.flatMap((query) => {
+    const scans = forbiddenScans(query, config);
+    if (scans.length === 0) return [];
+    const lost = hasLostIndex(query, queries, pins);
+    const tables = scans.map(({ table }) => table).join(" and ");
+    const suggestions = scans.flatMap(({ suggestion }) => suggestion ?? []);
+    return {
+      message: `${describeRequest(step)} ${lost ? "no longer has a" : "has no"} usable index on ${tables}.`,
+      detail: [query.sql, ...scans.flatMap(describeIndexes)],
+      next: suggestions.length > 0 ? `Change the query, or add an index: ${suggestions.join(" ")}` : undefined,
+      mild: !lost && !step.expect?.queries,
+      dependency: query.dependency,
+    };
+  });
+}
+
+function looping({ step, queries }: StepResult): Complaint[] {
+  return queries.filter(isLoop).map(({ sql, count, dependency }) => ({
+    message: `${describeRequest(step)} sends the same query ${count} times (N+1).`,
+    detail: [sql],
+    next: "Handle the rows in one query, with a join or `= ANY($1)`.",
+    mild: true,
+    dependency,
+  }));
+}
+
+/** A check that had nothing to go on is no failure, but must not pass in silence. */
+function unchecked({ step, queries, differences }: StepResult, pins: RecordedQuery[]): Complaint[] {
+  if (step.expect?.queries && queries.length === 0 && differences.length === 0) {
+    const message = `${describeRequest(step)} sent no query of its own, so \`queries: indexed\` proves nothing.`;
+    return [{ message, next: "If a cache answered, put `restart: true` before the step.", mild: true }];
+  }
+  if (!pins.some(({ indexed }) => indexed)) return [];
+  return queries
+    .filter(({ verdict }) => verdict === "unknown")
+    .map(({ sql, reason, dependency }) => ({
+      message: `A query of ${describeRequest(step)} could not be planned: ${reason}.`,
+      detail: [sql],
+      next: "Until that cause is removed, its indexes go unchecked.",
+      mild: true,
+      dependency,
+    }));
+}
+
+/** Findings with the same message are shown as one, which has to hold the evidence of all. */
+function merged(complaints: Complaint[]): Complaint[] {
+  const byMessage = new Map<string, Complaint>();
+  for (const complaint of complaints) {
+    const earlier = byMessage.get(complaint.message);
+    const detail = [...(earlier?.detail ?? []), ...(complaint.detail ?? [])];
+    byMessage.set(complaint.message, { ...complaint, ...earlier, detail: [...new Set(detail)] });
+  }
+  return [...byMessage.values()];
 }
 
 export function unindexedQueries(evidence: Evidence): Charge[] {
   return observed(evidence, "scenario").flatMap((seen) =>
-    seen.steps
-      .flatMap((result) =>
-        result.queries.flatMap((query) => [...scanCharge(result, query, evidence), ...loopCharge(result, query)]),
-      )
-      .map((charge) => ({ ...charge, seen })),
+    seen.steps.flatMap((result) => {
+      const pins = (!evidence.recording && result.step.recorded?.queries) || [];
+      const complaints = [...scanning(result, pins, evidence), ...looping(result), ...unchecked(result, pins)];
+      return merged(complaints).map((complaint) => ({
+        ...complaint,
+        rule: "unindexed-query",
+        at: result.step.at,
+        seen,
+      }));
+    }),
   );
 }

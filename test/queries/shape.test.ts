@@ -38,7 +38,8 @@ it("takes any depth of brackets and any length of string", () => {
 it("remembers only so much, and the latest", () => {
   const recent = new Recent(10_000);
   const keys = Array.from({ length: 1000 }, (_, n) => `statement ${n}`);
-  for (const key of keys) recent.remember(key, () => true);
-  expect(keys.filter((key) => recent.has(key)).length).toBeLessThan(100);
-  expect(recent.has("statement 999")).toBe(true);
+  for (const key of keys) recent.remember(key, () => "old");
+  const kept = keys.toReversed().findIndex((key) => recent.remember(key, () => "new") === "new");
+  expect(kept).toBeGreaterThan(0);
+  expect(kept).toBeLessThan(100);
 });

@@ -158,12 +158,4 @@ with psycopg.connect(sys.argv[1]) as db:
       ["unknown", "it is longer than 1 MiB"],
     ]);
   });
-
-  it("knows which shapes were sent while nobody watched", async () => {
-    const client = await session(db());
-    await client.query("SELECT weight FROM parts LIMIT 5");
-    await watch(() => client.query("SELECT code FROM parts LIMIT 5"));
-    expect(await db().queries.seenUnwatched("SELECT weight FROM parts LIMIT $1")).toBe(true);
-    expect(await db().queries.seenUnwatched("SELECT code FROM parts LIMIT $1")).toBe(false);
-  });
 });

@@ -8,10 +8,6 @@ export class Recent<T> {
 
   constructor(private readonly capacity: number) {}
 
-  has(key: string): boolean {
-    return this.#entries.has(key);
-  }
-
   /** The value under `key`, made now if there is none. */
   remember(key: string, make: () => T): T {
     const known = this.#entries.get(key);

@@ -17,7 +17,6 @@ const TOO_LONG = "it is longer than 1 MiB";
 export class Tap implements QueryTap, Listener {
   readonly #watches = new Set<Watch>();
   readonly #meanings = new Recent<Meaning[]>(MEMORY);
-  readonly #unwatched = new Recent<true>(MEMORY);
   readonly #verdicts = new Recent<Promise<Verdict | undefined>>(MEMORY);
 
   constructor(
@@ -32,10 +31,6 @@ export class Tap implements QueryTap, Listener {
       this.#watches.delete(watch);
       return watch.judge(this.dependency, (key, sample) => this.#judge(key, sample));
     };
-  }
-
-  async seenUnwatched(sql: string): Promise<boolean> {
-    return this.#unwatched.has(sql);
   }
 
   connected(parameters: Map<string, string>): (request: Request) => void {
@@ -61,7 +56,6 @@ export class Tap implements QueryTap, Listener {
   }
 
   #note(query: TableQuery, request: Request, login: Sample["login"], session: Settings): void {
-    if (this.#watches.size === 0) this.#unwatched.remember(query.shape, () => true);
     for (const watch of this.#watches) {
       const values = query.onlyInserts ? [] : request.values();
       if (query.onlyInserts) watch.add(query.shape, "", { verdict: "indexed", scans: [] });
