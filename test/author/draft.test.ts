@@ -17,7 +17,7 @@ function call(line, { json, payload, headers = {}, status = 200, got, gotHeaders
 }
 
 function draft(calls, settings = {}) {
-  const defaults = { declared: {}, committed: [], env: {}, variables: [], folder: "files" };
+  const defaults = { declared: {}, provided: [], isCommitted: () => false, env: {}, variables: [], folder: "files" };
   const result = draftDrill([{ name: "visit", calls }], { ...defaults, ...settings });
   return { ...result, steps: result.drill.scenarios[0].steps };
 }
@@ -102,7 +102,7 @@ describe("credentials", () => {
     expect(steps[1].headers).toEqual({
       authorization: "Bearer ${{ vars.accessToken }}",
       "x-csrf": "${{ vars.csrf }}",
-      cookie: "theme=dark",
+      cookie: "csrf=${{ vars.csrf }}; theme=dark",
     });
     expect(needed.size).toBe(0);
   });
@@ -116,7 +116,7 @@ describe("credentials", () => {
           headers: { authorization: "Basic ZmFrZTpmYWtl", cookie: "connect.sid=fake-sid", "x-api-key": "dev-key" },
         }),
       ],
-      { declared: { OURS: "declared-1" }, committed: ["dev-key"], env: { PASSWORD: "another" } },
+      { declared: { OURS: "declared-1" }, provided: ["KEY"], env: { PASSWORD: "another", KEY: "dev-key" } },
     );
     expect(steps[0].body).toBe("key=${{ env.API_KEY }} and ${{ env.OURS }}");
     expect(steps[1]).toMatchObject({
@@ -125,9 +125,10 @@ describe("credentials", () => {
       headers: {
         authorization: "Basic ${{ env.BASIC_AUTH }}",
         cookie: "connect.sid=${{ env.CONNECT_SID }}",
-        "x-api-key": "dev-key",
+        "x-api-key": "${{ env.KEY }}",
       },
     });
+    expect([...needed.keys()]).toEqual(["API_KEY", "BASIC_AUTH", "CONNECT_SID", "PASSWORD_2"]);
     expect(needed.get("API_KEY")).toBe("fake/key+1");
   });
 

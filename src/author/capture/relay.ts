@@ -5,6 +5,7 @@ import type { Duplex } from "node:stream";
 import { codeOf, messageOf, UsageError } from "../../model/errors.js";
 import type { HeaderList } from "../../model/exchange.js";
 import { LIMITS } from "../../model/limits.js";
+import { Leftovers } from "./leftovers.js";
 
 /** A request or a response as it went over the wire. */
 export interface RawMessage {
@@ -34,15 +35,12 @@ interface Target {
   port: number;
 }
 
-/** With these, the service could answer 304 to a browser that has a copy, and a replay has none. */
-const CONDITIONAL = ["if-none-match", "if-modified-since"];
-
 function pairs(raw: string[]): HeaderList {
   return raw.flatMap((name, index): HeaderList => (index % 2 === 0 ? [[name, raw[index + 1] ?? ""]] : []));
 }
 
-function watch(message: IncomingMessage): RawMessage {
-  const headers = pairs(message.rawHeaders).map(([name, value]): HeaderList[0] => [name.toLowerCase(), value]);
+function watch(message: IncomingMessage, sent = pairs(message.rawHeaders)): RawMessage {
+  const headers = sent.map(([name, value]): HeaderList[0] => [name.toLowerCase(), value]);
   const raw: RawMessage = { headers, chunks: [], size: 0, complete: false };
   message.on("data", (chunk: Buffer) => {
     raw.size += chunk.length;
@@ -57,18 +55,18 @@ function watch(message: IncomingMessage): RawMessage {
 /** Bytes pass as they come, and the Host header stays the relay's, so that the service's links lead back through it. */
 function forward(
   target: Target,
+  leftovers: Leftovers,
   incoming: IncomingMessage,
   outgoing: ServerResponse,
   answered: (passage: Passage) => void,
 ): Passage {
   const { method = "GET", url: path = "/" } = incoming;
-  const passage: Passage = { method, path, request: watch(incoming) };
-  const headers = pairs(incoming.rawHeaders).filter(
-    ([name]) => method !== "GET" || !CONDITIONAL.includes(name.toLowerCase()),
-  );
+  const headers = leftovers.remove(pairs(incoming.rawHeaders), method);
+  const passage: Passage = { method, path, request: watch(incoming, headers) };
   const upstream = request({ ...target, method, path, headers: headers.flat(), agent: false }, (answer) => {
     const status = answer.statusCode ?? 0;
     passage.response = Object.assign(watch(answer), { status });
+    leftovers.learn(passage.response.headers);
     answered(passage);
     outgoing.writeHead(status, answer.rawHeaders).flushHeaders();
     answer.on("error", () => outgoing.destroy()).pipe(outgoing);
@@ -96,8 +94,11 @@ function tunnel(target: Target, { method, url, rawHeaders }: IncomingMessage, cl
 /** Listens on loopback and passes every request on to `target`. Port 0 takes a free one. */
 export async function startRelay(target: Target, port: number, answered: (passage: Passage) => void): Promise<Relay> {
   const passages: Passage[] = [];
+  const leftovers = new Leftovers();
   const sockets = new Set<Socket>();
-  const server = createServer((incoming, outgoing) => passages.push(forward(target, incoming, outgoing, answered)));
+  const server = createServer((incoming, outgoing) =>
+    passages.push(forward(target, leftovers, incoming, outgoing, answered)),
+  );
   server.on("upgrade", (incoming, client, head) => tunnel(target, incoming, client, head));
   server.on("connection", (socket) => {
     sockets.add(socket);

@@ -70,7 +70,8 @@ export class Chain {
     });
     for (const [name, value] of headers) {
       const words = wordsOf(name).filter((word) => word !== "x");
-      if (OFFERED_HEADER.test(name)) offer(value, `header:${name}`, words, ["match"]);
+      const text = name === "location" ? value.replace(/^https?:\/\/[^/]+/, "") : value;
+      if (OFFERED_HEADER.test(name)) offer(text, `header:${name}`, words, name === "etag" ? ["match"] : []);
     }
     for (const [name, value] of cookiesSet(headers)) {
       for (const form of new Set([value, percentDecode(value)])) offer(form, `cookie:${name}`, wordsOf(name), []);

@@ -31,6 +31,9 @@ export interface Draft {
 /** How long a replay waits for an answer that the client had to ask for more than once. */
 const PATIENCE = "10s";
 
+/** Analytics cookies, such as `_ga`. */
+const TRACKER = /^_(?!_)(?!.*sess)/;
+
 export function draftDrill(visits: Visit[], settings: DraftSettings): Draft {
   const secrets = new Secrets(settings);
   // The first pass meets every credential, so that the second also finds each one before the field that names it.
@@ -62,7 +65,7 @@ class Drafting {
   scenarios(visits: Visit[]): Json[] {
     const names = new Set<string>();
     return visits.map((visit) => {
-      const name = unique(visit.name, (one) => names.has(one), " ");
+      const name = unique(this.secrets.scrub(visit.name), (one) => names.has(one), " ");
       names.add(name);
       return { name, steps: this.#steps(withoutRepeats(visit.calls)) };
     });
@@ -78,10 +81,9 @@ class Drafting {
       const headers = Object.fromEntries(
         meaningfulHeaders(call).map(([name, value]) => [name, rewrite.header(name, value)]),
       );
-      // A replay keeps the cookies that the service sets. Those that start with `_` and came from elsewhere are trackers.
-      const cookies = cookiesSent(call.headers).filter(([name]) => !jar.has(name) && !/^_(?!_)(?!.*sess)/.test(name));
-      if (cookies.length > 0)
-        headers.cookie = cookies.map(([name, value]) => `${name}=${rewrite.field(name, value)}`).join("; ");
+      // A replay keeps the cookies that the service sets, unless the step has a cookie header, which must then hold all.
+      const cookies = cookiesSent(call.headers).filter(([name]) => jar.has(name) || !TRACKER.test(name));
+      if (cookies.some(([name]) => !jar.has(name))) headers.cookie = rewrite.cookies(cookies);
       const body = call.payload && this.#body(call.payload, rewrite);
 
       const capture: Record<string, string> = {};

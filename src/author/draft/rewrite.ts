@@ -1,3 +1,4 @@
+import type { HeaderList } from "../../model/exchange.js";
 import { isNumber, type Json, mapLeaves } from "../../model/json.js";
 import type { Call } from "../call.js";
 import { type Chain, isDistinctive } from "./chain.js";
@@ -26,6 +27,8 @@ export class Rewriter {
 
   /** The path and the query. */
   target(): string {
+    const redirected = this.#query && isDistinctive(this.#query) && this.chain.link(`${this.#path}?${this.#query}`, []);
+    if (redirected) return redirected;
     const path = this.#path.split("/").map((segment, index, all) => {
       const value = percentDecode(segment);
       return (
@@ -49,7 +52,13 @@ export class Rewriter {
     return this.chain.link(value, []) ?? `${scheme} ${this.field(SCHEMES[scheme.toLowerCase()] ?? name, credential)}`;
   }
 
-  /** A named piece of text: a form's field, a header or a cookie. */
+  cookies(cookies: HeaderList): string {
+    return cookies
+      .map(([name, value]) => `${name}=${this.chain.link(value, [name]) ?? this.field(name, value)}`)
+      .join("; ");
+  }
+
+  /** A named piece of text, such as a form's field. */
   field(name: string, value: string): string {
     return this.#reference(name, value) ?? this.text(value);
   }

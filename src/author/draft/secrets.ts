@@ -22,9 +22,11 @@ export function isCredential(name: string): boolean {
 export interface SecretsSettings {
   /** The values of the variables that the project lists under `secrets`. */
   declared: Record<string, string>;
-  /** Values that the project's files spell out already. Hiding them would protect nothing. */
-  committed: string[];
-  /** A variable is not reused for another value than it has here. */
+  /** The variables that the project sets or declares, which nobody needs to be told of. */
+  provided: string[];
+  /** Whether the project's files spell the value out already, so that hiding it would protect nothing. */
+  isCommitted(value: string): boolean;
+  /** What `env.X` reads. */
   env: Record<string, string | undefined>;
 }
 
@@ -49,16 +51,15 @@ export class Secrets {
    */
   replace(name: string, value: string, chooses: boolean): string | undefined {
     const [, bare, braced = bare] = SHELL_VARIABLE.exec(value) ?? [];
-    if (braced) {
-      if (!(braced in this.settings.declared)) this.needed.set(braced, this.settings.env[braced]);
-      return `\${{ env.${braced} }}`;
-    }
+    if (braced) return this.#use(braced, this.settings.env[braced]);
     if (!isCredential(name) || value === "") return undefined;
     const known = this.#replacements.get(value);
-    if (known || this.settings.committed.includes(value)) return known;
+    if (known || this.settings.isCommitted(value)) return known;
 
     const isNew = chooses && PASSWORD.test(wordsOf(name).join(" "));
-    const replacement = isNew ? `${STAND_IN}${this.#standIns++ || ""}` : this.#variableFor(name, value);
+    const replacement = isNew
+      ? `${STAND_IN}${this.#standIns++ || ""}`
+      : this.#use(this.#variableFor(name, value), value);
     this.#replacements.set(value, replacement);
     if (value.length >= SOUGHT_FROM_LENGTH) this.#seek(value, replacement);
     return replacement;
@@ -80,11 +81,17 @@ export class Secrets {
     this.#sought.push({ finder, replacement });
   }
 
-  #variableFor(name: string, value: string): string {
-    const words = wordsOf(name).filter((word) => word !== "x" && !/^\d/.test(word));
-    const isTaken = (one: string): boolean => this.needed.has(one) || (this.settings.env[one] ?? value) !== value;
-    const variable = unique(words.join("_").toUpperCase(), isTaken, "_");
-    this.needed.set(variable, value);
+  #use(variable: string, value: string | undefined): string {
+    if (!this.settings.provided.includes(variable)) this.needed.set(variable, value);
     return `\${{ env.${variable} }}`;
+  }
+
+  /** A variable that holds the value already, or else a free one named after the field. */
+  #variableFor(name: string, value: string): string {
+    const { env, provided } = this.settings;
+    const holders = [...provided, ...Object.keys(env).filter(isCredential)];
+    const words = wordsOf(name).filter((word) => word !== "x" && !/^\d/.test(word));
+    const isTaken = (one: string): boolean => this.needed.has(one) || env[one] !== undefined;
+    return holders.find((one) => env[one] === value) ?? unique(words.join("_").toUpperCase(), isTaken, "_");
   }
 }

@@ -1,0 +1,98 @@
+import { once } from "node:events";
+import { warmUp } from "../../engine/boot.js";
+import { decodeBody } from "../../engine/http/body.js";
+import { Session } from "../../engine/session.js";
+import type { Project } from "../../model/config.js";
+import { StartError } from "../../model/errors.js";
+import { headerValues } from "../../model/exchange.js";
+import { describeBytes, LIMITS } from "../../model/limits.js";
+import { Redactor } from "../../model/redactor.js";
+import { Stage } from "../../world/stage.js";
+import type { World } from "../../world/world.js";
+import { type Call, readPayload } from "../call.js";
+import { isIncidental } from "../draft/select.js";
+import { type Passage, startRelay } from "./relay.js";
+
+export interface CaptureOptions {
+  /** 0 takes a free one. */
+  port: number;
+  /** Ends the visit. Before the relay listens, it ends the start. */
+  signal: AbortSignal;
+  onListening(url: string): void;
+  /** `POST /orders 201`, without the query, which may hold a credential. */
+  onCall(line: string): void;
+}
+
+export interface Captured {
+  calls: Call[];
+  /** What was left out, and why. */
+  notes: string[];
+}
+
+/** Starts a fresh world as `verify` does, and gives the calls that clients make to it until the signal. */
+export async function captureVisit(project: Project, options: CaptureOptions): Promise<Captured> {
+  const surroundings = { project, redactor: new Redactor(), signal: options.signal };
+  try {
+    const stage = await Stage.open(surroundings);
+    try {
+      return await stage.inWorld(async (world) => {
+        await world.start();
+        await warmUp(new Session({ ...surroundings, recording: true, used: new Set() }, world));
+        return listen(world, options, surroundings.redactor);
+      });
+    } finally {
+      await stage.close();
+    }
+  } catch (error) {
+    if (!(error instanceof StartError)) throw error;
+    throw new StartError(surroundings.redactor.text(error.message), surroundings.redactor.deep(error.details));
+  }
+}
+
+function describe({ method, path }: Passage): string {
+  return `${method} ${path.split("?")[0]}`;
+}
+
+function isWanted(passage: Passage): boolean {
+  return passage.path.startsWith("/") && !isIncidental({ ...passage, headers: passage.request.headers });
+}
+
+async function listen(
+  world: World,
+  { port, signal, onListening, onCall }: CaptureOptions,
+  redactor: Redactor,
+): Promise<Captured> {
+  const target = { host: world.url.hostname.replace(/[[\]]/g, ""), port: Number(world.url.port) };
+  const relay = await startRelay(target, port, (passage) => {
+    if (isWanted(passage)) onCall(redactor.text(`${describe(passage)} ${passage.response?.status}`));
+  });
+  onListening(`http://127.0.0.1:${relay.port}`);
+  if (!signal.aborted) await Promise.race([once(signal, "abort"), world.exited]);
+  await relay.close();
+
+  const calls: Call[] = [];
+  const notes = world.exit ? [`The service ${world.exit.description}, which ended the capture.`] : [];
+  for (const passage of relay.passages.filter(isWanted)) {
+    const { method, path, request, response } = passage;
+    if (!response) notes.push(`Left out ${describe(passage)}: it got no answer.`);
+    else if (!request.complete || request.size > LIMITS.responseBytes) {
+      notes.push(
+        `Left out ${describe(passage)}: its body was cut short or is over ${describeBytes(LIMITS.responseBytes)}.`,
+      );
+    } else {
+      const payload = await readPayload(
+        headerValues(request.headers, "content-type")[0] ?? "",
+        Buffer.concat(request.chunks),
+      );
+      const { status, headers, chunks } = response;
+      calls.push({
+        method,
+        path,
+        headers: request.headers,
+        payload,
+        response: { status, headers, body: decodeBody(Buffer.concat(chunks), headers) },
+      });
+    }
+  }
+  return { calls, notes: redactor.deep(notes) };
+}

@@ -1,0 +1,94 @@
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { listExamples } from "../../contract/examples.js";
+import { loadContract } from "../../contract/index.js";
+import { codeOf, messageOf, UsageError } from "../../model/errors.js";
+import { decodeFile } from "../../model/text.js";
+import type { Visit } from "../call.js";
+import { curlCall, looksLikeCurl, splitCommands } from "./curl.js";
+import { harCalls } from "./har.js";
+import { exampleVisits } from "./openapi.js";
+
+export interface Imported {
+  visits: Visit[];
+  /** What was left out, and why. */
+  notes: string[];
+}
+
+const STDIN = "-";
+
+function readIfPresent(file: string): Buffer | undefined {
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return undefined;
+    throw new UsageError(`The file cannot be read: ${messageOf(error)}.`, { at: { file } });
+  }
+}
+
+function mustRead(file: string): Buffer {
+  const bytes = readIfPresent(file);
+  if (!bytes) throw new UsageError(`There is no file ${file}.`);
+  return bytes;
+}
+
+/** Reads what `import` was given: the words of a curl command, one quoted command, a file, or `-` for stdin. */
+export async function readSource([first = "", ...rest]: string[], origin?: string): Promise<Imported> {
+  if (first === "curl") return fromCurl([{ words: rest }]);
+  if (rest.length > 0)
+    throw new UsageError("Import one file or one curl command at a time.", { next: "Quote the command." });
+  if (looksLikeCurl(first)) return fromCurl(splitCommands(first));
+
+  const file = first === STDIN ? "stdin" : first;
+  const bytes = first === STDIN ? await buffer(process.stdin) : mustRead(file);
+  const text = textOf(file, bytes);
+  if (looksLikeCurl(text)) return fromCurl(splitCommands(text), file);
+  if (/\.har$/i.test(file) || /^\s*\{\s*"log"/.test(text)) {
+    const { calls, notes } = await harCalls(file, jsonOf(file, text), origin);
+    return { visits: [{ name: `the visit in ${basename(file)}`, calls }], notes };
+  }
+  if (!/(openapi|swagger)["']?\s*:/.test(text)) {
+    throw new UsageError("This is not a curl command, a HAR file or an OpenAPI document.", { at: { file } });
+  }
+  const contract = await loadContract(file, (name) => (first === STDIN && name === file ? bytes : readIfPresent(name)));
+  const imported = exampleVisits(listExamples(contract));
+  if (imported.visits.length > 0) return imported;
+  throw new UsageError("The document has no operation with enough examples to send.", {
+    at: { file },
+    next: imported.notes[0],
+  });
+}
+
+function textOf(file: string, bytes: Buffer): string {
+  try {
+    return decodeFile(bytes);
+  } catch {
+    throw new UsageError("The file is not UTF-8 text.", { at: { file }, next: "Save it as UTF-8." });
+  }
+}
+
+function jsonOf(file: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // The parser's own message quotes the file, which may hold credentials.
+    const position = Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? text.length);
+    const line = text.slice(0, position).split("\n").length;
+    throw new UsageError("The HAR file is not valid JSON.", { at: { file, line }, next: "Export it again." });
+  }
+}
+
+async function fromCurl(commands: { line?: number; words: string[] }[], file?: string): Promise<Imported> {
+  const calls = [];
+  for (const { line, words } of commands) {
+    try {
+      calls.push(await curlCall(words, mustRead));
+    } catch (error) {
+      if (!file || !(error instanceof UsageError)) throw error;
+      throw new UsageError(error.message, { ...error.details, at: { file, line } });
+    }
+  }
+  const name = calls.length === 1 ? `${calls[0]?.method} ${calls[0]?.path.split("?")[0]}` : "imported requests";
+  return { visits: [{ name, calls }], notes: [] };
+}

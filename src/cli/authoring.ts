@@ -1,0 +1,34 @@
+/** What `capture` and `import` share: where the drill goes, and recording it. */
+import type { Command } from "commander";
+import type { Written } from "../author/write.js";
+import type { Project } from "../model/config.js";
+import { plural } from "../model/text.js";
+import { printable } from "../report/printable.js";
+import { emit } from "./output.js";
+import { type RunFlags, runAndReport } from "./running.js";
+
+export interface AuthoringFlags extends RunFlags {
+  out?: string;
+  name?: string;
+  record: boolean;
+}
+
+export function addAuthoringOptions(command: Command, stem: string): Command {
+  return command
+    .option("-o, --out <file>", `the drill to write, which must be new (default: ${stem}.drill.yaml, numbered if need be)`)
+    .option("--name <name>", "the name of the scenario")
+    .option("--no-record", "write the steps, and leave recording them for later")
+    .option("--config <file>", "the config file (default: the nearest firedrill.yaml upward)")
+    .option("--json", "print one JSON object, and nothing else, on stdout");
+}
+
+export async function recordAndReport(project: Project, written: Written, flags: AuthoringFlags): Promise<void> {
+  const { leaveUnrecorded, recordWritten } = await import("../author/finish.js");
+  const say = (line: string): boolean => process.stdout.write(`${printable(line)}\n`);
+  if (!flags.json) say(`Wrote ${plural(written.requests, "request")} to ${written.file}.`);
+  if (flags.record) return runAndReport(flags, (hooks) => recordWritten(project, written, hooks));
+
+  const report = leaveUnrecorded(written);
+  if (flags.json) await emit(report, flags);
+  else for (const { message } of report.notes) say(message);
+}
