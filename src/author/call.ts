@@ -23,6 +23,8 @@ export interface Call {
   headers: HeaderList;
   payload?: Payload;
   follow?: boolean;
+  /** It was written, not sent, so `$NAME` in its address, its headers or a credential stands for a variable. */
+  hasVariables?: boolean;
   /** The client asked more than once, and got another answer at first. */
   awaited?: boolean;
   /** For a call with no response: what it will return, with made-up values that later calls may send. */

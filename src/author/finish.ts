@@ -14,7 +14,8 @@ import type { Written } from "./write.js";
 
 function notesOn({ file, needed, notes }: Written, isRecorded: boolean): Note[] {
   const variables = [...needed.keys()].map(
-    (name) => `The drill reads a credential from ${name}. Set it wherever the drill runs, and list it under \`secrets\`.`,
+    (name) =>
+      `The drill reads a credential from ${name}. Set it wherever the drill runs, and list it under \`secrets\`.`,
   );
   const unrecorded = `The drill is not recorded yet. Run \`firedrill record ${shellQuote(file)}\`.`;
   return [...notes, ...variables, ...(isRecorded ? [] : [unrecorded])].map((message) => ({ message, file }));
@@ -49,7 +50,11 @@ export async function recordWritten(project: Project, written: Written, options:
 }
 
 /** `record` hides only declared secrets, and the service may have sent one of these back. */
-function withoutEchoes(steps: RequestStep[], credentials: { name: string; value: string }[], redactor: Redactor): Map<RequestStep, Recorded> {
+function withoutEchoes(
+  steps: RequestStep[],
+  credentials: { name: string; value: string }[],
+  redactor: Redactor,
+): Map<RequestStep, Recorded> {
   const hide = (leaf: Json): Json => {
     if (typeof leaf !== "string") return leaf;
     const whole = credentials.find(({ value }) => value === leaf);
@@ -57,7 +62,10 @@ function withoutEchoes(steps: RequestStep[], credentials: { name: string; value:
   };
   const hidden = ({ headers, json, text, ...rest }: Recorded): Recorded => ({
     ...rest,
-    ...(mapLeaves({ ...(headers && { headers }), ...(json !== undefined && { json }), ...(text && { text }) }, hide) as Partial<Recorded>),
+    ...(mapLeaves(
+      { ...(headers && { headers }), ...(json !== undefined && { json }), ...(text && { text }) },
+      hide,
+    ) as Partial<Recorded>),
   });
   return new Map(steps.flatMap((step) => (step.recorded ? [[step, hidden(step.recorded)]] : [])));
 }

@@ -15,7 +15,10 @@ export interface AuthoringFlags extends RunFlags {
 
 export function addAuthoringOptions(command: Command, stem: string): Command {
   return command
-    .option("-o, --out <file>", `the drill to write, which must be new (default: ${stem}.drill.yaml, numbered if need be)`)
+    .option(
+      "-o, --out <file>",
+      `the drill to write, which must be new (default: ${stem}.drill.yaml, numbered if need be)`,
+    )
     .option("--name <name>", "the name of the scenario")
     .option("--no-record", "write the steps, and leave recording them for later")
     .option("--config <file>", "the config file (default: the nearest firedrill.yaml upward)")

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { unescape as percentDecode } from "node:querystring";
 import type { ReadFile } from "../model/config.js";
 import { UsageError } from "../model/errors.js";
 import { isObject } from "../model/json.js";
@@ -54,7 +55,7 @@ class Files implements Document {
 
   #find(reference: string, from: Part): Part {
     const at = from.get("$ref");
-    const [address = "", fragment = ""] = reference.split("#").map(percentDecode);
+    const [address = "", fragment = ""] = reference.split("#").map((part) => percentDecode(part));
     if (ABSOLUTE.test(address) && !this.#named.has(address)) {
       throw at.error(`The $ref "${reference}" is remote, and is never fetched.`, "Keep a copy and refer to its path.");
     }
@@ -108,14 +109,6 @@ class Files implements Document {
         this.#scan(part.get(key), !named && NAMED.has(key));
       }
     }
-  }
-}
-
-export function percentDecode(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
   }
 }
 

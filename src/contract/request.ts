@@ -1,6 +1,6 @@
+import { unescape as percentDecode } from "node:querystring";
 import { headerValues, type Request } from "../model/exchange.js";
 import { type Breach, toBreaches } from "./breach.js";
-import { percentDecode } from "./document.js";
 import { checkField, interpret } from "./fields.js";
 import { type Field, isJsonType, mediaFor, mediaType, parametersOf, requestBodyOf } from "./operation.js";
 import type { Part } from "./part.js";

@@ -1,5 +1,5 @@
+import { unescape as percentDecode } from "node:querystring";
 import { escapeRegExp } from "../model/redactor.js";
-import { percentDecode } from "./document.js";
 import type { Operation } from "./operation.js";
 
 export interface Route {
@@ -48,14 +48,14 @@ export class Router {
       const bare = prefixes.includes("") || template.startsWith("/{") ? [] : [""];
       return [...prefixes, ...bare].map((prefix) => ({
         operation,
-        template: segmentsOf(prefix + template).map(percentDecode),
+        template: segmentsOf(prefix + template).map((part) => percentDecode(part)),
         prefixed: prefixes.includes(prefix),
       }));
     });
   }
 
   find(method: string, target: string): Route | undefined {
-    const segments = segmentsOf(target.split(/[?#]/)[0] ?? "").map(percentDecode);
+    const segments = segmentsOf(target.split(/[?#]/)[0] ?? "").map((part) => percentDecode(part));
     const matches = this.#entries.flatMap(({ operation, template, prefixed }) => {
       const values = operation.method === method && matchSegments(template, segments);
       return values

@@ -160,6 +160,16 @@ it("keeps the headers that matter, and users' text as text", () => {
   });
 });
 
+it("reads $NAME as a variable only in a call that was written by hand", () => {
+  const sent = call("POST /a/$ID", { headers: { "x-shop": "${SHOP}" }, json: { ticker: "$ACME", password: "$PW" } });
+  expect(draft([{ ...sent, hasVariables: true }]).steps[0]).toMatchObject({
+    request: "POST /a/${{ env.ID }}",
+    headers: { "x-shop": "${{ env.SHOP }}" },
+    json: { ticker: "$ACME", password: "${{ env.PW }}" },
+  });
+  expect([...draft([sent]).needed]).toEqual([["PASSWORD", "$PW"]]);
+});
+
 it("keeps an upload inside its folder, whatever it was called", () => {
   const upload = { filename: "../../a.drill.yaml", bytes: Buffer.from("x") };
   const payload = {

@@ -1,7 +1,8 @@
+import { unescape as percentDecode } from "node:querystring";
 import { describePath, isNumber, type Json, type JsonPath, mapLeaves } from "../../model/json.js";
 import type { Call } from "../call.js";
 import { cookiesSet } from "./headers.js";
-import { percentDecode, singular, unique, wordsOf } from "./words.js";
+import { singular, unique, wordsOf } from "./words.js";
 
 /** A value in a response that a later request may send back. */
 interface Offer {

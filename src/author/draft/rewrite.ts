@@ -1,9 +1,9 @@
+import { unescape as percentDecode } from "node:querystring";
 import type { HeaderList } from "../../model/exchange.js";
 import { isNumber, type Json, mapLeaves } from "../../model/json.js";
 import type { Call } from "../call.js";
 import { type Chain, isDistinctive } from "./chain.js";
-import type { Secrets } from "./secrets.js";
-import { percentDecode } from "./words.js";
+import { isCredential, type Secrets } from "./secrets.js";
 
 const SIGN_UP = /\/(sign-?up|register|registrations?|users|accounts)\/?$/i;
 
@@ -16,7 +16,7 @@ export class Rewriter {
   readonly #choosesPassword: boolean;
 
   constructor(
-    call: Call,
+    private readonly call: Call,
     private readonly chain: Chain,
     private readonly secrets: Secrets,
   ) {
@@ -31,16 +31,12 @@ export class Rewriter {
     if (redirected) return redirected;
     const path = this.#path.split("/").map((segment, index, all) => {
       const value = percentDecode(segment);
-      return (
-        this.chain.link(value, all.slice(index - 1, index)) ??
-        this.secrets.replace("", value, false) ??
-        this.#plain(segment)
-      );
+      return this.chain.link(value, all.slice(index - 1, index)) ?? this.#expand(value) ?? this.#plain(segment);
     });
     const location = path.some((segment) => segment.startsWith("${{")) ? undefined : this.#located(path);
     const query = this.#query?.split("&").map((pair) => {
       const [[name, value] = ["", ""]] = new URLSearchParams(pair);
-      const reference = this.#reference(name, value);
+      const reference = this.#expand(value) ?? this.#reference(name, value);
       return reference ? `${pair.split("=")[0]}=${reference}` : this.#plain(pair);
     });
     return (location ?? path.join("/")) + (query ? `?${query.join("&")}` : "");
@@ -48,13 +44,13 @@ export class Rewriter {
 
   header(name: string, value: string): string {
     const [, scheme, credential] = (name === "authorization" && /^(\w+) +(.+)$/.exec(value)) || [];
-    if (!scheme || !credential) return this.field(name, value);
+    if (!scheme || !credential) return this.#expand(value) ?? this.field(name, value);
     return this.chain.link(value, []) ?? `${scheme} ${this.field(SCHEMES[scheme.toLowerCase()] ?? name, credential)}`;
   }
 
   cookies(cookies: HeaderList): string {
     return cookies
-      .map(([name, value]) => `${name}=${this.chain.link(value, [name]) ?? this.field(name, value)}`)
+      .map(([name, value]) => `${name}=${this.chain.link(value, [name]) ?? this.header(name, value)}`)
       .join("; ");
   }
 
@@ -87,8 +83,13 @@ export class Rewriter {
     return location ? [location, ...segments.slice(end)].join("/") : undefined;
   }
 
+  #expand(value: string): string | undefined {
+    return this.call.hasVariables ? this.secrets.expand(value) : undefined;
+  }
+
   #reference(name: string, value: string, wantsNumber?: boolean): string | undefined {
     return (
+      (isCredential(name) ? this.#expand(value) : undefined) ??
       this.chain.link(value, this.#context(name), wantsNumber) ??
       this.secrets.replace(name, value, this.#choosesPassword)
     );

@@ -50,8 +50,6 @@ export class Secrets {
    * does, can be any password, so it gets a made-up one and the drill needs no variable.
    */
   replace(name: string, value: string, chooses: boolean): string | undefined {
-    const [, bare, braced = bare] = SHELL_VARIABLE.exec(value) ?? [];
-    if (braced) return this.#use(braced, this.settings.env[braced]);
     if (!isCredential(name) || value === "") return undefined;
     const known = this.#replacements.get(value);
     if (known || this.settings.isCommitted(value)) return known;
@@ -63,6 +61,12 @@ export class Secrets {
     this.#replacements.set(value, replacement);
     if (value.length >= SOUGHT_FROM_LENGTH) this.#seek(value, replacement);
     return replacement;
+  }
+
+  /** The reference for a value that is all of `$NAME` or `${NAME}`. */
+  expand(value: string): string | undefined {
+    const [, bare, name = bare] = SHELL_VARIABLE.exec(value) ?? [];
+    return name && this.#use(name, this.settings.env[name]);
   }
 
   /** Replaces the credentials that are known so far, wherever they stand in `text`. */

@@ -17,11 +17,3 @@ export function unique(name: string, isTaken: (candidate: string) => boolean, jo
   for (let count = 2; isTaken(candidate); count++) candidate = `${name}${joiner}${count}`;
   return candidate;
 }
-
-export function percentDecode(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}

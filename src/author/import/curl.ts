@@ -1,9 +1,9 @@
 import { basename } from "node:path";
+import { unescape as percentDecode } from "node:querystring";
 import { split } from "shlex";
 import { UsageError } from "../../model/errors.js";
 import { type HeaderList, headerValues } from "../../model/exchange.js";
 import { type Call, type Payload, readPayload, type Upload } from "../call.js";
-import { percentDecode } from "../draft/words.js";
 import { readFlags } from "./curl-flags.js";
 
 /** Reads a file that a command names, as in `-d @order.json`. */
@@ -77,7 +77,14 @@ export async function curlCall(words: string[], read: ReadNamed): Promise<Call> 
   const payload = formOf(flags, read) ?? (await readPayload(headerValues(headers, "content-type")[0] ?? "", bytes));
   const implied = has("head") ? "HEAD" : upload ? "PUT" : payload || sendsData ? "POST" : "GET";
   const method = all("request").at(-1)?.toUpperCase() ?? implied;
-  return { method, path: path.replace(/[^!-~]+/g, encodeURIComponent), headers, payload, follow: has("location") };
+  return {
+    method,
+    path: path.replace(/[^!-~]+/g, encodeURIComponent),
+    headers,
+    payload,
+    follow: has("location"),
+    hasVariables: true,
+  };
 }
 
 function headersOf(flags: HeaderList, login: string | undefined): HeaderList {

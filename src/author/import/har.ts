@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
 import { UsageError } from "../../model/errors.js";
 import { type HeaderList, headerValues } from "../../model/exchange.js";
@@ -6,7 +7,6 @@ import { parseJson } from "../../model/parse-json.js";
 import { plural, suggest } from "../../model/text.js";
 import { type Call, type Payload, readPayload } from "../call.js";
 import { isIncidental } from "../draft/select.js";
-import { percentDecode } from "../draft/words.js";
 
 const headers = z.array(z.object({ name: z.string(), value: z.string() })).default([]);
 const content = z.object({

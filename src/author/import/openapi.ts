@@ -100,7 +100,7 @@ function toCall(operation: ExampleOperation, ids: (string | undefined)[], body?:
     : form.length > 0
       ? { kind: "form", fields: form }
       : undefined;
-  return { method: operation.method, path: query ? `${path}?${query}` : path, headers, payload };
+  return { method: operation.method, path: query ? `${path}?${query}` : path, headers, payload, hasVariables: true };
 }
 
 function toPayload({ type, value }: Body): Payload {

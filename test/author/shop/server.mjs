@@ -22,7 +22,7 @@ const SCRIPT = `document.querySelector("button").onclick = async () => {
   document.querySelector("output").textContent = order.sku + " with photo " + order.photo;
 };`;
 
-const accounts = new Set();
+const accounts = new Map();
 const tokens = new Set([process.env.SHOP_KEY ?? "fake-partner-key-77"]);
 const orders = new Map();
 
@@ -31,22 +31,25 @@ createServer(async (request, response) => {
   const route = `${request.method} ${request.url}`;
   const text = (type, content) => response.writeHead(200, { "content-type": type }).end(content);
   const json = (status, value) =>
-    response.writeHead(status, { "content-type": "application/json", "content-encoding": "gzip" }).end(gzipSync(JSON.stringify(value)));
-  const account = /sid=([\w-]+)/.exec(request.headers.cookie ?? "")?.[1];
+    response
+      .writeHead(status, { "content-type": "application/json", "content-encoding": "gzip" })
+      .end(gzipSync(JSON.stringify(value)));
+  const account = accounts.get(/sid=([\w-]+)/.exec(request.headers.cookie ?? "")?.[1]);
   const token = request.headers.authorization?.replace("Bearer ", "");
 
   if (route === "GET /") return text("text/html", PAGE);
   if (route === "GET /shop.js") return text("text/javascript", SCRIPT);
-  if (route === "GET /news") return response.writeHead(200, { "content-type": "text/event-stream" }).write("data: hi\n\n");
+  if (route === "GET /news")
+    return response.writeHead(200, { "content-type": "text/event-stream" }).write("data: hi\n\n");
   if (route === "GET /broken") return response.destroy();
   if (route === "POST /signup") {
-    const id = randomUUID();
-    accounts.add(id);
+    const [sid, id] = [randomUUID(), randomUUID()];
+    accounts.set(sid, id);
     const location = `http://${request.headers.host}/accounts/${id}`;
-    return response.writeHead(303, { location, "set-cookie": `sid=${id}; HttpOnly` }).end();
+    return response.writeHead(303, { location, "set-cookie": `sid=${sid}; HttpOnly` }).end();
   }
-  if (route === `GET /accounts/${account}` && accounts.has(account)) return text("text/html", ACCOUNT);
-  if (route === "POST /token" && accounts.has(account)) {
+  if (route === `GET /accounts/${account}` && account) return text("text/html", ACCOUNT);
+  if (route === "POST /token" && account) {
     const issued = randomUUID().replaceAll("-", "");
     tokens.add(issued);
     return json(200, { token: issued });

@@ -1,0 +1,121 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { split } from "shlex";
+import { describe, expect, it } from "vitest";
+import { firedrill, GREEN, shop } from "./cli.js";
+
+const KEY = "fake-partner-key-77";
+const messagesOf = ({ notes }) => notes.map(({ message }) => message);
+
+const OPENAPI = `openapi: 3.0.3
+security: [{ key: [] }]
+paths:
+  /orders:
+    post:
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Order" }
+      responses:
+        201: { content: { application/json: { schema: { $ref: "#/components/schemas/Order" } } } }
+  /orders/{orderId}:
+    get:
+      parameters: [{ name: orderId, in: path, required: true }]
+      responses: { 200: { description: ok } }
+  /gifts/{id}:
+    put:
+      parameters: [{ name: id, in: path, example: a b }, { name: tag, in: query, example: [x, y] }]
+      requestBody:
+        content:
+          application/json: { examples: { small: { value: { size: 1 } }, large: { value: { size: 9 } } } }
+      responses: { 404: { description: none } }
+    delete:
+      parameters: [{ name: id, in: path }]
+      responses: { 204: { description: gone } }
+components:
+  securitySchemes: { key: { type: http, scheme: bearer } }
+  schemas:
+    Order:
+      required: [id, sku]
+      properties: { id: { readOnly: true }, sku: { example: A1 }, note: { type: string } }
+`;
+
+it("makes a green drill of a curl command, and keeps its credential out even where it is echoed", async () => {
+  const { root, read, scenarios } = shop();
+  const report = await firedrill(root, ["import", `curl localhost:3000/me -H 'Authorization: Bearer ${KEY}'`]);
+  expect(report).toMatchObject(GREEN);
+  expect(messagesOf(report)).toEqual([expect.stringContaining("reads a credential from TOKEN")]);
+  expect(JSON.stringify(report) + read("imported.drill.yaml")).not.toContain(KEY);
+  expect(scenarios("imported.drill.yaml")[0].steps).toMatchObject([
+    { request: "GET /me", recorded: { status: 200, json: { key: "${{ env.TOKEN }}" } } },
+  ]);
+  expect(await firedrill(root, ["verify"], { env: { TOKEN: KEY } })).toMatchObject(GREEN);
+});
+
+it("makes a green drill of a document's examples", async () => {
+  const { root, scenarios } = shop({ "openapi.yaml": OPENAPI }, "openapi: openapi.yaml\n");
+  const env = { TOKEN: KEY };
+  const report = await firedrill(root, ["import", "openapi.yaml", "-o", "api/shop.drill.yaml"], { env });
+  expect(report).toMatchObject(GREEN);
+  expect(messagesOf(report)).toContain(
+    "Left out DELETE /gifts/{id}: the document has no example of the path parameter id.",
+  );
+  expect(messagesOf(report)).toContain("PUT /gifts/a%20b?tag=x&tag=y was recorded as 404. Check that this is meant.");
+  const create = { request: "POST /orders", json: { sku: "A1" }, recorded: { status: 201 } };
+  expect(scenarios("api/shop.drill.yaml")).toMatchObject([
+    { name: "POST /orders", steps: [create] },
+    {
+      name: "GET /orders/{orderId}",
+      steps: [create, { request: "GET /orders/${{ vars.orderId }}", recorded: { status: 200 } }],
+    },
+    { name: "PUT /gifts/{id} (small)", steps: [{ json: { size: 1 } }] },
+    { name: "PUT /gifts/{id} (large)", steps: [{ json: { size: 9 } }] },
+  ]);
+  expect(await firedrill(root, ["verify"], { env })).toMatchObject(GREEN);
+});
+
+const entry = (url, status = 200) => ({ request: { method: "GET", url }, response: { status } });
+const har = (...entries) => ({ log: { entries } });
+
+it("keeps the steps, and fails, when a HAR's visit does not replay", async () => {
+  const visit = har(entry("https://shop.test/me"), entry("https://shop.test/a.css"), entry("https://ads.test/b"));
+  const { root, scenarios } = shop();
+  const report = await firedrill(root, ["import", "-"], { stdin: JSON.stringify(visit) });
+  expect(report).toMatchObject({ code: 1, findings: [{ rule: "mismatch" }], written: ["imported.drill.yaml"] });
+  expect(messagesOf(report)).toContain("Left out 1 request to https://ads.test. Use --origin to take those.");
+  expect(scenarios("imported.drill.yaml")[0].steps).toEqual([{ request: "GET /me", expect: { status: 200 } }]);
+});
+
+it("runs the commands in the manual", async () => {
+  const manual = readFileSync(new URL("../../docs/capture.md", import.meta.url), "utf8");
+  const commands = manual.match(/^firedrill import .*/gm);
+  const { root } = shop({ "visit.har": har(entry("http://localhost/")), "openapi.yaml": OPENAPI });
+  for (const command of commands) {
+    expect(await firedrill(root, ["import", "--no-record", ...split(command).slice(2)])).toMatchObject(GREEN);
+  }
+  expect(readdirSync(root).filter((file) => file.endsWith(".drill.yaml"))).toHaveLength(4);
+});
+
+describe("bad input exits 2 and writes nothing", () => {
+  const files = {
+    "mine.drill.yaml": "mine",
+    "notes.txt": "hello",
+    "cut.har": '{"log":\n{"entries": [',
+    "odd.har": har({ request: { method: "GET", url: "nowhere" } }),
+    "calls.sh": "curl a\ncurl b --frm x",
+  };
+  it.each([
+    [["curl a", "-o", "mine.drill.yaml"], { message: "The file already exists." }],
+    [["curl a", "-o", "../x.drill.yaml"], { message: expect.stringContaining("would not find") }],
+    [["gone.har"], { message: "There is no file gone.har." }],
+    [["notes.txt"], { message: expect.stringContaining("not a curl command"), file: "notes.txt" }],
+    [["cut.har"], { file: "cut.har", line: 2 }],
+    [["odd.har"], { message: expect.stringContaining("$.log.entries[0].request.url") }],
+    [["calls.sh"], { file: "calls.sh", line: 2, next: 'Did you mean "--form"?' }],
+  ])("%j", async (args, error) => {
+    const { root, read } = shop(files);
+    expect(await firedrill(root, ["import", ...args])).toMatchObject({ code: 2, error });
+    expect(readdirSync(root)).toHaveLength(Object.keys(files).length + 2);
+    expect(read("mine.drill.yaml")).toBe("mine");
+  });
+});
