@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import postgres from "postgres";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -145,6 +146,17 @@ with psycopg.connect(sys.argv[1]) as db:
     await client.query("SET ROLE tenant");
     await client.query("SELECT set_config($1, $2, false)", ["app.tenant", "7"]);
     expect(await verdicts(() => client.query("SELECT * FROM secrets"))).toEqual(["indexed"]);
+  });
+
+  it("gives the verdicts that the manual lists", async () => {
+    const client = await session(db());
+    await client.query("CREATE TABLE users (id int PRIMARY KEY, email text UNIQUE, name text, deleted_at date)");
+    const listed = [...readFileSync("docs/queries.md", "utf8").matchAll(/^\| `(WHERE .*)` \| (\w+)/gm)];
+    expect(listed.length).toBeGreaterThan(0);
+    for (const [, clause, verdict] of listed) {
+      const sql = `SELECT * FROM users ${clause.replace(/\$\d/g, "'a'")}`;
+      expect(await verdicts(() => client.query(sql)), sql).toEqual([verdict === "scan" ? "unindexed" : verdict]);
+    }
   });
 
   it("says why it cannot tell", async () => {
