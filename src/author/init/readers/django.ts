@@ -22,7 +22,8 @@ export const readDjango: Reader = (folder) => {
       ? [
           `${python} -m gunicorn ${shellQuote(moduleOf(posix.relative(home, wsgi)))}`,
           ...(home === "." ? [] : [`--chdir ${shellQuote(home)}`]),
-          "--bind 127.0.0.1:$PORT --threads 32",
+          // With one thread a hung request would hold up the probes, and without --preload the port opens too early.
+          "--bind 127.0.0.1:$PORT --threads 32 --preload",
         ].join(" ")
       : `${script} runserver --noreload 127.0.0.1:$PORT`;
   const settings = folder.sources.filter(({ file }) => /settings/.test(file));
