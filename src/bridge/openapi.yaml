@@ -106,7 +106,7 @@ paths:
   /health/ready:
     get:
       operationId: ready
-      summary: Readiness, which needs the agent's executable and at least one source
+      summary: Readiness, which needs a source, and an agent that is installed and has not just failed
       security: []
       responses:
         "200": { $ref: "#/components/responses/Probe" }

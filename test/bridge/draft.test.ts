@@ -4,7 +4,7 @@ import { afterEach, describe, expect, it, vi } from "vitest";
 import { flawIn } from "../../src/bridge/draft/judge.js";
 import { expectProblem, isAlive, openBridge, TOKEN, until } from "./support.js";
 
-afterEach(() => vi.unstubAllEnvs());
+afterEach(() => vi.unstubAllEnvs().restoreAllMocks());
 
 const STREAM = { method: "POST", body: '{"prompt":"Hi"}', headers: { accept: "text/event-stream" } };
 
@@ -135,6 +135,24 @@ describe("a failing agent", () => {
     expectProblem(await draft(), 503, "agent_rate_limited");
   });
 
+  it("fails readiness until it next answers, or until the failure is old", async () => {
+    const { script, draft, call } = await openBridge();
+    const readiness = async () => (await call("/health/ready")).body.checks.agent;
+    const loggedOut = { stderr: "Not logged in", exit: 1 };
+    script("draft", loggedOut);
+    await draft();
+    expect(await readiness()).toEqual({ status: "fail", reason: "not-logged-in" });
+    script("draft", { stdout: "" });
+    await draft();
+    expect(await readiness()).toEqual({ status: "pass" });
+
+    script("draft", loggedOut);
+    await draft();
+    const now = performance.now.bind(performance);
+    vi.spyOn(performance, "now").mockImplementation(() => now() + 30_000);
+    expect(await readiness()).toEqual({ status: "pass" });
+  });
+
   it("fails readiness and drafts alike while it is missing", async () => {
     const { agentPath, install, draft, call } = await openBridge();
     rmSync(agentPath);
@@ -168,7 +186,7 @@ describe("the two clocks", () => {
 
 describe("the agent's process group ends", () => {
   it("when the client leaves", async () => {
-    const { script, draft, runs } = await openBridge();
+    const { script, draft, runs, call } = await openBridge();
     script("draft", { hold: true, child: true });
     const client = new AbortController();
     draft(undefined, { signal: client.signal }).catch(() => {});
@@ -176,6 +194,7 @@ describe("the agent's process group ends", () => {
     expect([pid, child].map(isAlive)).toEqual([true, true]);
     client.abort();
     await until(() => ![pid, child].some(isAlive));
+    expect((await call("/health/ready")).status).toBe(200);
   });
 
   it("when the agent has answered, though a child of its holds the pipe", async () => {

@@ -23,6 +23,7 @@ const BUGS = [
     ],
     drill: "draft",
     scenario: "the compile does not use up the request budget",
+    seen: "504",
   },
   {
     bug: "a /health that compiles",
@@ -35,6 +36,7 @@ const BUGS = [
     ],
     drill: "health",
     scenario: "asking after a cold card leaves it cold",
+    seen: "$.card",
   },
   {
     bug: "a bare 500 for an empty draft",
@@ -50,6 +52,7 @@ const BUGS = [
     ],
     drill: "draft",
     scenario: "an unusable reply is a 422 with the raw text",
+    seen: "500",
   },
 ];
 
@@ -81,8 +84,9 @@ it("passes its own drills, cold, with budgets, and with no warning", async () =>
   expect(await verify(ROOT, "--cold", "--budgets")).toMatchObject({ findings: [], exitCode: 0, complete: true });
 });
 
-it.each(BUGS)("fails them with $bug", async ({ file, edits, drill, scenario }) => {
+it.each(BUGS)("fails them with $bug", async ({ file, edits, drill, scenario, seen }) => {
   const report = await verify(await buildWith(file, edits), `routes/${drill}.drill.yaml`);
   expect(report.exitCode).toBe(1);
   expect(report.scenarios.filter(({ status }) => status === "failed").map(({ name }) => name)).toEqual([scenario]);
+  expect(report.findings.find(({ rule }) => rule === "mismatch").message).toContain(seen);
 });

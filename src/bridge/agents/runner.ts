@@ -5,6 +5,7 @@ import { firstInstalled, type Installed } from "./locate.js";
 import { type Exit, runProcess } from "./process.js";
 import { redact } from "./redact.js";
 import { Transcript } from "./transcript.js";
+import { versionOf } from "./version.js";
 
 export interface Reply {
   text: string;
@@ -12,10 +13,13 @@ export interface Reply {
 }
 
 const TAIL_CHARACTERS = 2000;
-const VERSION_WAIT_MS = 5000;
+/** A failure is forgotten after this, since a caller that waits for readiness would otherwise never try again. */
+const MEMORY_MS = 30_000;
 
 /** Asks the user's agent for text. Whatever the agent does, the outcome is a reply or a `Problem`. */
 export class AgentRunner {
+  private lastFailure: { problem: Problem; at: number } | undefined;
+
   constructor(
     private readonly candidates: Agent[],
     private readonly extraArgs: string[],
@@ -40,7 +44,29 @@ export class AgentRunner {
 
   /** Rejects with the signal's reason if that fires before the agent has finished. */
   async ask(prompt: string, signal: AbortSignal, onText: (text: string) => void = () => {}): Promise<Reply> {
-    const { agent, path } = this.require();
+    const installed = this.require();
+    try {
+      const reply = await this.run(installed, prompt, signal, onText);
+      this.lastFailure = undefined;
+      return reply;
+    } catch (error) {
+      if (error instanceof Problem) this.lastFailure = { problem: error, at: performance.now() };
+      throw error;
+    }
+  }
+
+  /** How the latest run failed, if it did and was recent. Probes may not run the agent, so this is all they can know. */
+  recentFailure(): Problem | undefined {
+    const { lastFailure } = this;
+    return lastFailure && performance.now() - lastFailure.at < MEMORY_MS ? lastFailure.problem : undefined;
+  }
+
+  private async run(
+    { agent, path }: Installed,
+    prompt: string,
+    signal: AbortSignal,
+    onText: (text: string) => void,
+  ): Promise<Reply> {
     const { args, stdin, env } = agent.launch(prompt);
     const transcript = new Transcript(agent, onText);
     const exit = await runProcess({
@@ -85,24 +111,4 @@ export class AgentRunner {
     const how = exit.signal ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`;
     return new Problem("agent_failed", `The agent (${agent.name}) ${how}.`, evidence);
   }
-}
-
-/** An update is the usual reason why an agent's output stops making sense, so a 502 says which version ran. */
-async function versionOf(path: string, outer: AbortSignal): Promise<string | undefined> {
-  let output = "";
-  const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(), VERSION_WAIT_MS);
-  await runProcess({
-    path,
-    args: ["--version"],
-    stdin: "",
-    signal: AbortSignal.any([outer, patience.signal]),
-    onStdout: (chunk) => {
-      output ||= chunk;
-      return true;
-    },
-    onStderr: () => false,
-  }).catch(() => {});
-  clearTimeout(timer);
-  return /\d+\.\d+\.\d+/.exec(output)?.[0];
 }

@@ -90,6 +90,18 @@ scenarios:
             retryable: true
             exit_code: 1
             stderr_tail: "plain-agent.sh: internal error"
+      - request: GET /health/ready
+        expect: { status: 503, names: agent }
+        recorded:
+          status: 503
+          headers:
+            cache-control: no-store
+            content-type: application/json; charset=utf-8
+          json:
+            status: fail
+            checks:
+              agent: { status: fail, reason: failed }
+              sources: { status: pass }
       - fault: { agent: { stdout: Not logged in, exit: 1 } }
       - request: POST /draft
         headers: { authorization: Bearer drill-token }

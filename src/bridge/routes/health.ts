@@ -11,6 +11,8 @@ export function healthRoutes(sources: string, cards: CardKeeper, agent: AgentRun
     checks: {
       agent(): void {
         if (!agent.find()) throw new HealthError("not-installed", "no executable was found");
+        const failure = agent.recentFailure();
+        if (failure) throw new HealthError(failure.code.replace("agent_", "").replaceAll("_", "-"), failure.message);
       },
       sources(): void {
         if (listSources(sources).length === 0) throw new HealthError("missing", `no Markdown or text in ${sources}`);
