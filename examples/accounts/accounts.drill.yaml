@@ -11,7 +11,7 @@ scenarios:
             id: 1
             email: ada@example.com
             plan: team
-            projects: [ engine, notes ]
+            projects: [engine, notes]
           queries:
             - sql: select "id", "account_id", "name" from "projects" where "projects"."account_id" = $1 order by "projects"."name"
               indexed: true
