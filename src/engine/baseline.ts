@@ -8,6 +8,14 @@ import type { Session } from "./session.js";
 import { settle } from "./settle.js";
 import { allWork, type Round, sendTraffic } from "./traffic.js";
 
+/** How long a service that has only just started, perhaps on a busy machine, may go on stumbling. */
+const WARMING_MS = 10_000;
+
+/** A 4xx does not go away by waiting. */
+function isRefusal({ traffic }: Sample): boolean {
+  return traffic.some(({ ok, exchange: { answer } }) => !ok && answer.status !== null && answer.status < 500);
+}
+
 export function isHealthy({ ready, live, traffic }: Sample): boolean {
   return [ready, live].every((probe) => !probe || passes(probe.answer)) && allWork(traffic);
 }
@@ -34,7 +42,8 @@ export function awaitHealth(session: Session, round: Round, allowance: number): 
 /** The answers while all is well. If they are not good ones, no fault can be judged. */
 export async function takeBaseline(session: Session): Promise<Sample> {
   const { traffic, service } = session.config;
-  const sample = await awaitHealth(session, { steps: traffic }, service.detectWithin);
+  let sample = await awaitHealth(session, { steps: traffic }, service.detectWithin);
+  if (!isHealthy(sample) && !isRefusal(sample)) sample = await awaitHealth(session, { steps: traffic }, WARMING_MS);
   const log = session.world.log.tail();
   if (session.crashed && service.ready && sample.ready) throw await startFailure(session, service.ready, sample.ready);
   for (const probe of [sample.ready, sample.live]) {

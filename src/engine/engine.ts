@@ -115,8 +115,10 @@ export class Engine {
     });
   };
 
-  #runWorld(tasks: WorldTask[], keep: (result: Result) => void): Promise<void> {
-    return this.#freshStart(async (session) => {
+  async #runWorld(tasks: WorldTask[], keep: (result: Result) => void): Promise<void> {
+    // All but drills start from the same baseline, so each would only meet the same error.
+    if (this.#error && tasks.every(({ kind }) => kind !== "scenario")) return;
+    await this.#freshStart(async (session) => {
       if (session.ownWorld) for (const suspect of await warmUp(session)) this.#suspects.add(suspect);
       else await runBefore(session);
       for (const task of tasks) {

@@ -7,9 +7,6 @@ import type { Session } from "./session.js";
 /** A request that takes longer than this no longer holds up the next, so that hung ones time out side by side. */
 const HEAD_START_MS = 250;
 
-/** More than the usual pool holds. */
-const BURST = 16;
-
 export interface Round {
   steps: RequestStep[];
   /** The results while all was well. A request must stay in their status class. */
@@ -44,14 +41,6 @@ export async function sendTraffic(session: Session, { steps, healthy, timeout }:
     if (step.capture && result && !result.ok) uncaptured = result;
   }
   return Promise.all(results);
-}
-
-/** Many rounds at once, so that a pool has to grow. For each request, gives a failure if there was one. */
-export async function sendBurst(session: Session, round: Round): Promise<TrafficResult[]> {
-  const rounds = await Promise.all(Array.from({ length: BURST }, () => sendTraffic(session, round)));
-  return (rounds[0] ?? []).map(
-    (first, index) => rounds.map((results) => results[index]).find((result) => !result?.ok) ?? first,
-  );
 }
 
 export function allWork(traffic: TrafficResult[]): boolean {

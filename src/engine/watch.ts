@@ -2,12 +2,12 @@
 import { namesDependency } from "../match/naming.js";
 import type { Probe } from "../model/config.js";
 import { passes } from "../model/exchange.js";
-import { isOutage } from "../model/fault.js";
+import { isOutage, isUselessAnswer } from "../model/fault.js";
 import type { ExchangeEvent, Sample, TrafficResult } from "../model/observation.js";
 import type { OutageTask } from "../model/task.js";
 import type { Session } from "./session.js";
 import { type Settling, settle } from "./settle.js";
-import { allWork, sendBurst, sendTraffic } from "./traffic.js";
+import { allWork, sendTraffic } from "./traffic.js";
 
 /** How long a right answer has to last. The floor runs on every verify; an audit can afford to look for longer. */
 const SPAN_MS = { floor: 60, audit: 500 };
@@ -38,24 +38,24 @@ export function settleProbe(
   });
 }
 
-export async function watchFault(session: Session, task: OutageTask, healthy: Sample, burst: boolean): Promise<Sample> {
+/** Ready's settled answer under a fault. A failure that names the dependency is the one that ends the wait early. */
+export function watchReady(session: Session, task: OutageTask, healthy: Sample, probe: Probe, since: number): Promise<ExchangeEvent> {
+  const healthyBody = healthy.ready?.answer.status ? healthy.ready.answer.body : undefined;
+  const ownsUp = ({ answer }: ExchangeEvent): boolean =>
+    answer.status !== null && !passes(answer) && namesDependency(answer.body, healthyBody, task.dependency.words);
+  return settleProbe(session, probe, since, {
+    isGood: isUselessAnswer(task.fault) ? () => true : ownsUp,
+    isDamning: ({ answer }) => passes(answer),
+    spanMs: task.floor ? SPAN_MS.floor : SPAN_MS.audit,
+  });
+}
+
+export async function watchFault(session: Session, task: OutageTask, healthy: Sample): Promise<Sample> {
   const { service, traffic: steps } = session.config;
   const { dependency, fault, floor } = task;
   const started = performance.now();
-  const spanMs = floor ? SPAN_MS.floor : SPAN_MS.audit;
-  // Under these the probes are shown and not judged: the question is what the caller is told.
-  const probesJudged = fault !== "empty" && fault !== "malformed";
+  const probesJudged = !isUselessAnswer(fault);
   const mustFail = dependency.critical && isOutage(fault) && !dependency.tolerates.includes(fault);
-  const healthyBody = healthy.ready?.answer.status ? healthy.ready.answer.body : undefined;
-
-  const watchReady = (probe: Probe, since: number): Promise<ExchangeEvent> =>
-    settleProbe(session, probe, since, {
-      isGood: ({ answer }) =>
-        !probesJudged ||
-        (answer.status !== null && !passes(answer) && namesDependency(answer.body, healthyBody, dependency.words)),
-      isDamning: ({ answer }) => passes(answer),
-      spanMs,
-    });
 
   // Live and the traffic are sampled for at least as long as ready is, since a fault may take as long to reach them.
   let ready: ExchangeEvent | undefined;
@@ -65,14 +65,14 @@ export async function watchFault(session: Session, task: OutageTask, healthy: Sa
   let failingSince: number | undefined;
   const takeTraffic = async (): Promise<TrafficResult[]> => {
     const round = { steps, healthy: healthy.traffic, timeout: floor && mustFail ? service.probeTimeout : undefined };
-    const results = await (burst ? sendBurst : sendTraffic)(session, round);
+    const results = await sendTraffic(session, round);
     failingSince = allWork(results) ? undefined : (failingSince ?? performance.now());
     return results;
   };
 
   const [, live, traffic] = await Promise.all([
     service.ready &&
-      watchReady(service.ready, started).then((settled) => {
+      watchReady(session, task, healthy, service.ready, started).then((settled) => {
         ready = settled;
       }),
     service.live && settleProbe(session, service.live, started, { isGood: ({ answer }) => passes(answer), holds }),
@@ -90,7 +90,7 @@ export async function watchFault(session: Session, task: OutageTask, healthy: Sa
 
   // Where only the traffic shows that ready is wrong, ready gets its allowance from when the traffic began to fail.
   if (service.ready && trafficDecides() && !allWork(traffic) && !session.crashed) {
-    ready = await watchReady(service.ready, failingSince ?? started);
+    ready = await watchReady(session, task, healthy, service.ready, failingSince ?? started);
   }
   return { ready, live, traffic };
 }

@@ -23,6 +23,11 @@ export function isOutage(fault: FaultKind | AuditFault): boolean {
   return fault === "down" || fault === "hang" || fault === "error" || fault === "down-at-boot";
 }
 
+/** Under these the dependency answers, uselessly. The question then is what the caller is told, not what probes say. */
+export function isUselessAnswer(fault: AuditFault): fault is "empty" | "malformed" {
+  return fault === "empty" || fault === "malformed";
+}
+
 /** A short name for reports: `down`, `slow 2s`, `status 503 ×2`. */
 export function describeFault(fault: Fault): string {
   switch (fault.kind) {

@@ -1,5 +1,6 @@
 import { describeRequest } from "../model/drill.js";
 import { describeAnswer } from "../model/exchange.js";
+import { isUselessAnswer } from "../model/fault.js";
 import type { ExchangeEvent, Observation } from "../model/observation.js";
 import { whyOpaque } from "./opaque-body.js";
 import { type Charge, type Evidence, exchangesOf, inCell, underFaults, whileCell, whileFaults } from "./rule.js";
@@ -16,7 +17,7 @@ function callersAnswers(seen: Observation): ExchangeEvent[] {
 function judge(seen: Observation, { request, answer }: ExchangeEvent): string | undefined {
   if (answer.status === null) {
     const uselessAnswer =
-      seen.kind === "outage" && !seen.crash && (seen.task.fault === "empty" || seen.task.fault === "malformed");
+      seen.kind === "outage" && !seen.crash && isUselessAnswer(seen.task.fault);
     return uselessAnswer ? `gets ${describeAnswer(answer).replace(/ in .*/, "")}` : undefined;
   }
   const why = answer.status >= 500 && request.method !== "HEAD" ? whyOpaque(answer.body) : undefined;

@@ -2,7 +2,7 @@ import type { Config } from "../model/config.js";
 import type { Drill } from "../model/drill.js";
 import type { Span } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
-import { describeCondition, describeFault } from "../model/fault.js";
+import { describeCondition, describeFault, isUselessAnswer } from "../model/fault.js";
 import type { ExchangeEvent, Faults, Observation, OutageObservation, Run } from "../model/observation.js";
 import type { Redactor } from "../model/redactor.js";
 import type { RuleId } from "../model/rules.js";
@@ -56,7 +56,7 @@ export function exchangesOf({ events }: Observation): ExchangeEvent[] {
 /** The cells whose probes can be judged: the service was there to answer, and the dependency really failed. */
 export function judgedOutages(evidence: Evidence): OutageObservation[] {
   return observed(evidence, "outage").filter(
-    ({ crash, stayedDown, task }) => !crash && !stayedDown && task.fault !== "empty" && task.fault !== "malformed",
+    ({ crash, stayedDown, task }) => !crash && !stayedDown && !isUselessAnswer(task.fault),
   );
 }
 

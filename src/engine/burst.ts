@@ -1,0 +1,35 @@
+/** A pool hides refused connections until it has to grow, which a burst of requests makes it do. */
+import { passes } from "../model/exchange.js";
+import type { Sample, TrafficResult } from "../model/observation.js";
+import type { OutageTask } from "../model/task.js";
+import type { Session } from "./session.js";
+import { allWork, type Round, sendTraffic } from "./traffic.js";
+import { watchReady } from "./watch.js";
+
+/** More than the usual pool holds. */
+const BURST = 16;
+
+/** Many rounds at once. For each request, gives a failure if there was one. */
+async function sendBurst(session: Session, round: Round): Promise<TrafficResult[]> {
+  const rounds = await Promise.all(Array.from({ length: BURST }, () => sendTraffic(session, round)));
+  return (rounds[0] ?? []).map((first, index) => rounds.map((results) => results[index]).find((result) => !result?.ok) ?? first);
+}
+
+/** The results of the second of two bursts in a row that both fail. */
+export async function failingBurst(session: Session, round: Round): Promise<TrafficResult[] | undefined> {
+  if (allWork(await sendBurst(session, round))) return undefined;
+  const again = await sendBurst(session, round);
+  return allWork(again) ? undefined : again;
+}
+
+/**
+ * The answers after a burst, if it makes requests fail that worked one by one. Ready is asked once the burst is over:
+ * in the middle of it, even a probe that only uses the pool would fail, and seem honest.
+ */
+export async function underBurst(session: Session, task: OutageTask, healthy: Sample, calm: Sample): Promise<Sample | undefined> {
+  const { traffic: steps, service } = session.config;
+  const traffic = allWork(calm.traffic) && (await failingBurst(session, { steps, healthy: healthy.traffic }));
+  if (!traffic) return undefined;
+  if (!service.ready || !calm.ready || !passes(calm.ready.answer)) return { ...calm, traffic };
+  return { ...calm, traffic, ready: await watchReady(session, task, healthy, service.ready, performance.now()) };
+}

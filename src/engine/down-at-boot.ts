@@ -1,0 +1,52 @@
+/** A start without the dependency. The service may exit, stay closed or serve errors; it may not claim to be ready. */
+import { passes } from "../model/exchange.js";
+import type { Sample } from "../model/observation.js";
+import type { OutageTask } from "../model/task.js";
+import { restartHealthy, runBefore } from "./boot.js";
+import type { Session } from "./session.js";
+import { settle } from "./settle.js";
+import { watchFault } from "./watch.js";
+
+/** What a caller gets from a service that is not listening. Nothing is sent, since the port is then not ours. */
+export function refusals({ live, ready, traffic }: Sample): Sample {
+  const answer = { status: null, ms: 0, why: "refused", detail: "the service is not listening" } as const;
+  return {
+    live: live && { ...live, answer },
+    ready: ready && { ...ready, answer },
+    traffic: traffic.map((result) => ({ ...result, exchange: { ...result.exchange, answer }, ok: false })),
+  };
+}
+
+/** Once the new process is ready, makes the logins of `before` again. */
+async function logInWhenReady(session: Session, allowance: number): Promise<void> {
+  const { ready } = session.config.service;
+  const isUp = async (): Promise<boolean> =>
+    (await session.world.isListening()) && (!ready || passes((await session.caller.probe(ready)).answer));
+  const up = await settle(isUp, {
+    kindOf: String,
+    isGood: Boolean,
+    needed: () => 1,
+    deadline: performance.now() + allowance,
+    isOver: () => session.crashed,
+    signal: session.signal,
+  });
+  if (up) await runBefore(session, { lenient: true });
+}
+
+/** The settled answers, or nothing if the service exits or does not listen. */
+export async function bootWithout(session: Session, task: OutageTask, healthy: Sample): Promise<Sample | undefined> {
+  const { world, config } = session;
+  const { detectWithin } = config.service;
+  session.journal.note("restart", `started while ${task.dependency.name} is down`);
+  if (!(await world.tryStart(2 * world.startMs + detectWithin))) return undefined;
+  if (config.before.length > 0 && !task.dependency.critical) await logInWhenReady(session, detectWithin);
+  const during = await watchFault(session, task, healthy);
+  if (during.ready?.answer.status === null) await session.awaitCrash();
+  return session.crashed ? undefined : during;
+}
+
+/** After healing: the service may have been waiting to listen, or have given up and left its restart to an orchestrator. */
+export async function finishBoot(session: Session): Promise<void> {
+  await logInWhenReady(session, session.config.service.recoverWithin);
+  if (session.crashed) await restartHealthy(session);
+}
