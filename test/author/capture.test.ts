@@ -1,15 +1,35 @@
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
-import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { startRelay } from "../../src/author/capture/relay.js";
 import { launchBrowser } from "../support/browser.js";
 import { missing } from "../support/needs.js";
-import { firedrill, GREEN, shop, start } from "./cli.js";
+import { GREEN, Shop } from "./shop.js";
 
 const ADDRESS = /http:\/\/127\.0\.0\.1:\d+(?= )/;
+
+function startCapture(shop, args = [], env = {}) {
+  const { child, done } = shop.start(["capture", "--json", ...args], env);
+  onTestFinished(() => void child.kill());
+  let stderr = "";
+  child.stderr.on("data", (text) => {
+    stderr += text;
+  });
+  return {
+    async said(pattern) {
+      while (!pattern.test(stderr)) {
+        const { stdout } = await Promise.race([once(child.stderr, "data"), done]);
+        if (stdout !== undefined) throw new Error(`it ended first: ${stdout}`);
+      }
+      return pattern.exec(stderr)[0];
+    },
+    async end() {
+      child.kill("SIGINT");
+      return JSON.parse((await done).stdout);
+    },
+  };
+}
 
 const VISIT = [
   "GET /",
@@ -24,11 +44,11 @@ const VISIT = [
 
 describe.skipIf(missing("chromium"))("a visit in Chromium", () => {
   it("replays green from fresh, whether it was captured or saved as HAR", async () => {
-    const { root, read, scenarios } = shop();
-    const capture = start(root, ["capture"]);
+    const shop = new Shop();
+    const capture = startCapture(shop);
     const [url, browser] = await Promise.all([capture.said(ADDRESS), launchBrowser()]);
     onTestFinished(() => browser.close());
-    const context = await browser.newContext({ recordHar: { path: join(root, "visit.har") } });
+    const context = await browser.newContext({ recordHar: { path: shop.path("visit.har") } });
     await context.addCookies([{ name: "another_apps_session", value: "fake-stale-1", url }]);
     const page = await context.newPage();
     page.setDefaultTimeout(0);
@@ -40,63 +60,60 @@ describe.skipIf(missing("chromium"))("a visit in Chromium", () => {
     await page.click("text=Buy");
     await page.waitForSelector("text=A1 with photo true");
     await context.close();
-    capture.child.kill("SIGINT");
 
-    expect(await capture.report).toMatchObject({ ...GREEN, written: ["captured.drill.yaml"], notes: [] });
-    const [{ steps }] = scenarios("captured.drill.yaml");
+    expect(await capture.end()).toMatchObject({ ...GREEN, written: ["captured.drill.yaml"], notes: [] });
+    const [{ steps }] = shop.scenarios("captured.drill.yaml");
     expect(steps.map(({ request }) => request)).toEqual(VISIT);
     expect(steps.at(-1).recorded.json).toEqual({ id: "${{ vars.orderId }}", sku: "A1", photo: true });
-    expect(read("captured.drill.yaml")).not.toMatch(/fake-|[\da-f]{12}/);
-    expect(await firedrill(root, ["verify"])).toMatchObject({ ...GREEN, scenarios: [{ status: "passed" }] });
+    expect(shop.read("captured.drill.yaml")).not.toMatch(/fake-|[\da-f]{12}/);
+    expect(await shop.report(["verify"])).toMatchObject({ ...GREEN, scenarios: [{ status: "passed" }] });
 
-    expect(await firedrill(root, ["import", "visit.har"])).toMatchObject(GREEN);
-    const imported = scenarios("imported.drill.yaml")[0].steps.map(({ request }) => request);
+    expect(await shop.report(["import", "visit.har"])).toMatchObject(GREEN);
+    const imported = shop.scenarios("imported.drill.yaml")[0].steps.map(({ request }) => request);
     // Whether a stream that the page closed has a status in the HAR is up to the browser.
     expect(imported).toEqual(expect.arrayContaining(VISIT.filter((line) => line !== "GET /news")));
-    expect(read("imported.drill.yaml")).not.toMatch(/fake-|[\da-f]{12}/);
+    expect(shop.read("imported.drill.yaml")).not.toMatch(/fake-|[\da-f]{12}/);
   });
 });
 
 it("hides a declared secret, says what it left out, and overwrites nothing", async () => {
-  const { root, read, scenarios } = shop({ "captured.drill.yaml": "mine" }, "secrets: [SHOP_KEY]\n");
-  const capture = start(root, ["capture", "--no-record", "--name", "by key"], { env: { SHOP_KEY: "fake-key-1" } });
+  const shop = new Shop({ "captured.drill.yaml": "mine" }, "secrets: [SHOP_KEY]\n");
+  const capture = startCapture(shop, ["--no-record", "--name", "by key"], { SHOP_KEY: "fake-key-1" });
   const url = await capture.said(ADDRESS);
   const headers = { authorization: "Bearer fake-key-1" };
   expect((await fetch(`${url}/orders/fake-key-1`, { headers })).status).toBe(404);
   expect((await fetch(`${url}/broken`)).status).toBe(502);
   expect(await capture.said(/GET .* 404/)).toBe("GET /orders/[redacted SHOP_KEY] 404");
-  capture.child.kill("SIGINT");
 
-  const { code, notes } = await capture.report;
-  expect(code).toBe(0);
+  const { exitCode, notes } = await capture.end();
+  expect(exitCode).toBe(0);
   expect(notes.map(({ message }) => message)).toEqual([
     "Left out GET /broken: it got no answer.",
     "The drill is not recorded yet. Run `firedrill record captured-2.drill.yaml`.",
   ]);
-  expect(read("captured.drill.yaml")).toBe("mine");
+  expect(shop.read("captured.drill.yaml")).toBe("mine");
   const step = { request: "GET /orders/${{ env.SHOP_KEY }}", headers: { authorization: "Bearer ${{ env.SHOP_KEY }}" } };
-  expect(scenarios("captured-2.drill.yaml")).toEqual([
+  expect(shop.scenarios("captured-2.drill.yaml")).toEqual([
     { name: "by key", steps: [{ ...step, expect: { status: 404 } }] },
   ]);
 });
 
 it("writes nothing when only assets were fetched", async () => {
-  const { root } = shop();
-  const capture = start(root, ["capture"]);
+  const shop = new Shop();
+  const capture = startCapture(shop);
   const url = await capture.said(ADDRESS);
   await fetch(`${url}/shop.js`);
-  capture.child.kill("SIGINT");
-  expect(await capture.report).toMatchObject({ code: 2, error: { message: expect.stringContaining("No request") } });
-  expect(readdirSync(root).sort()).toEqual(["firedrill.yaml", "server.mjs"]);
+  expect(await capture.end()).toMatchObject({ exitCode: 2, error: { message: expect.stringContaining("No request") } });
+  expect(shop.drills).toEqual([]);
 });
 
 it("exits 3 with the log, and no secret, when the service does not start", async () => {
-  const { root } = shop(
+  const shop = new Shop(
     { "server.mjs": "console.log(process.env.SHOP_KEY); process.exit(1);" },
     "secrets: [SHOP_KEY]\n",
   );
-  const report = await firedrill(root, ["capture"], { env: { SHOP_KEY: "fake-key-1" } });
-  expect(report).toMatchObject({ code: 3, error: { log: ["[redacted SHOP_KEY]"] } });
+  const report = await shop.report(["capture"], { SHOP_KEY: "fake-key-1" });
+  expect(report).toMatchObject({ exitCode: 3, error: { log: ["[redacted SHOP_KEY]"] } });
 });
 
 it("passes an upgraded connection through, and refuses a port that is taken", async () => {

@@ -140,9 +140,12 @@ describe("credentials", () => {
     expect(needed.size).toBe(0);
   });
 
-  it("in an upload stop the drill from being written", () => {
-    const payload = { kind: "bytes", bytes: Buffer.from("\0declared-1") };
-    expect(() => draft([call("PUT /x", { payload })], { declared: { OURS: "declared-1" } })).toThrow("holds a secret");
+  it("in an upload are blanked, and no other byte changes", () => {
+    const around = (text) => Buffer.concat([Buffer.from([0, 255]), Buffer.from(text)]);
+    const payload = { kind: "bytes", bytes: around("déclaré-1") };
+    const { files, notes } = draft([call("PUT /x", { payload })], { declared: { OURS: "déclaré-1" } });
+    expect([...files.values()]).toEqual([around("[redacted]")]);
+    expect(notes).toEqual([expect.stringContaining("held a secret")]);
   });
 });
 

@@ -1,7 +1,9 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { split } from "shlex";
 import { describe, expect, it } from "vitest";
-import { firedrill, GREEN, shop } from "./cli.js";
+import { CLI } from "../support/cli.js";
+import { GREEN, Shop } from "./shop.js";
 
 const KEY = "fake-partner-key-77";
 const messagesOf = ({ notes }) => notes.map(({ message }) => message);
@@ -41,28 +43,28 @@ components:
 `;
 
 it("makes a green drill of a curl command, and keeps its credential out even where it is echoed", async () => {
-  const { root, read, scenarios } = shop();
-  const report = await firedrill(root, ["import", `curl localhost:3000/me -H 'Authorization: Bearer ${KEY}'`]);
+  const shop = new Shop();
+  const report = await shop.report(["import", `curl localhost:3000/me -H 'Authorization: Bearer ${KEY}'`]);
   expect(report).toMatchObject(GREEN);
   expect(messagesOf(report)).toEqual([expect.stringContaining("reads a credential from TOKEN")]);
-  expect(JSON.stringify(report) + read("imported.drill.yaml")).not.toContain(KEY);
-  expect(scenarios("imported.drill.yaml")[0].steps).toMatchObject([
+  expect(JSON.stringify(report) + shop.read("imported.drill.yaml")).not.toContain(KEY);
+  expect(shop.scenarios("imported.drill.yaml")[0].steps).toMatchObject([
     { request: "GET /me", recorded: { status: 200, json: { key: "${{ env.TOKEN }}" } } },
   ]);
-  expect(await firedrill(root, ["verify"], { env: { TOKEN: KEY } })).toMatchObject(GREEN);
+  expect(await shop.report(["verify"], { TOKEN: KEY })).toMatchObject(GREEN);
 });
 
 it("makes a green drill of a document's examples", async () => {
-  const { root, scenarios } = shop({ "openapi.yaml": OPENAPI }, "openapi: openapi.yaml\n");
+  const shop = new Shop({ "openapi.yaml": OPENAPI }, "openapi: openapi.yaml\n");
   const env = { TOKEN: KEY };
-  const report = await firedrill(root, ["import", "openapi.yaml", "-o", "api/shop.drill.yaml"], { env });
+  const report = await shop.report(["import", "openapi.yaml", "-o", "api/shop.drill.yaml"], env);
   expect(report).toMatchObject(GREEN);
   expect(messagesOf(report)).toContain(
     "Left out DELETE /gifts/{id}: the document has no example of the path parameter id.",
   );
   expect(messagesOf(report)).toContain("PUT /gifts/a%20b?tag=x&tag=y was recorded as 404. Check that this is meant.");
   const create = { request: "POST /orders", json: { sku: "A1" }, recorded: { status: 201 } };
-  expect(scenarios("api/shop.drill.yaml")).toMatchObject([
+  expect(shop.scenarios("api/shop.drill.yaml")).toMatchObject([
     { name: "POST /orders", steps: [create] },
     {
       name: "GET /orders/{orderId}",
@@ -71,7 +73,7 @@ it("makes a green drill of a document's examples", async () => {
     { name: "PUT /gifts/{id} (small)", steps: [{ json: { size: 1 } }] },
     { name: "PUT /gifts/{id} (large)", steps: [{ json: { size: 9 } }] },
   ]);
-  expect(await firedrill(root, ["verify"], { env })).toMatchObject(GREEN);
+  expect(await shop.report(["verify"], env)).toMatchObject(GREEN);
 });
 
 const entry = (url, status = 200) => ({ request: { method: "GET", url }, response: { status } });
@@ -79,21 +81,23 @@ const har = (...entries) => ({ log: { entries } });
 
 it("keeps the steps, and fails, when a HAR's visit does not replay", async () => {
   const visit = har(entry("https://shop.test/me"), entry("https://shop.test/a.css"), entry("https://ads.test/b"));
-  const { root, scenarios } = shop();
-  const report = await firedrill(root, ["import", "-"], { stdin: JSON.stringify(visit) });
-  expect(report).toMatchObject({ code: 1, findings: [{ rule: "mismatch" }], written: ["imported.drill.yaml"] });
+  const shop = new Shop();
+  const options = { cwd: shop.root, input: JSON.stringify(visit), encoding: "utf8" };
+  const report = JSON.parse(spawnSync(process.execPath, [CLI, "import", "-", "--json"], options).stdout);
+  expect(report).toMatchObject({ exitCode: 1, findings: [{ rule: "mismatch" }], written: ["imported.drill.yaml"] });
   expect(messagesOf(report)).toContain("Left out 1 request to https://ads.test. Use --origin to take those.");
-  expect(scenarios("imported.drill.yaml")[0].steps).toEqual([{ request: "GET /me", expect: { status: 200 } }]);
+  expect(shop.scenarios("imported.drill.yaml")[0].steps).toEqual([{ request: "GET /me", expect: { status: 200 } }]);
 });
 
 it("runs the commands in the manual", async () => {
   const manual = readFileSync(new URL("../../docs/capture.md", import.meta.url), "utf8");
   const commands = manual.match(/^firedrill import .*/gm);
-  const { root } = shop({ "visit.har": har(entry("http://localhost/")), "openapi.yaml": OPENAPI });
+  const shop = new Shop({ "visit.har": JSON.stringify(har(entry("http://localhost/"))), "openapi.yaml": OPENAPI });
   for (const command of commands) {
-    expect(await firedrill(root, ["import", "--no-record", ...split(command).slice(2)])).toMatchObject(GREEN);
+    const outcome = await shop.run(["import", "--no-record", ...split(command).slice(2)]);
+    expect(outcome).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Wrote .*not recorded yet/s) });
   }
-  expect(readdirSync(root).filter((file) => file.endsWith(".drill.yaml"))).toHaveLength(4);
+  expect(shop.drills).toHaveLength(4);
 });
 
 describe("bad input exits 2 and writes nothing", () => {
@@ -101,7 +105,7 @@ describe("bad input exits 2 and writes nothing", () => {
     "mine.drill.yaml": "mine",
     "notes.txt": "hello",
     "cut.har": '{"log":\n{"entries": [',
-    "odd.har": har({ request: { method: "GET", url: "nowhere" } }),
+    "odd.har": JSON.stringify(har(entry("nowhere"))),
     "calls.sh": "curl a\ncurl b --frm x",
   };
   it.each([
@@ -113,9 +117,9 @@ describe("bad input exits 2 and writes nothing", () => {
     [["odd.har"], { message: expect.stringContaining("$.log.entries[0].request.url") }],
     [["calls.sh"], { file: "calls.sh", line: 2, next: 'Did you mean "--form"?' }],
   ])("%j", async (args, error) => {
-    const { root, read } = shop(files);
-    expect(await firedrill(root, ["import", ...args])).toMatchObject({ code: 2, error });
-    expect(readdirSync(root)).toHaveLength(Object.keys(files).length + 2);
-    expect(read("mine.drill.yaml")).toBe("mine");
+    const shop = new Shop(files);
+    expect(await shop.report(["import", ...args])).toMatchObject({ exitCode: 2, error });
+    expect(shop.drills).toEqual(["mine.drill.yaml"]);
+    expect(shop.read("mine.drill.yaml")).toBe("mine");
   });
 });

@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
-import { firedrill, GREEN } from "../author/cli.js";
-import { folderWith } from "../author/init-support.js";
+import { Sandbox } from "../support/cli.js";
 
 const SERVER = `import { createServer } from "node:http";
 createServer(async (request, response) => {
@@ -53,19 +52,20 @@ const PRICE = "properties:\n  total:\n    type: number\n";
 
 function project(files = {}) {
   const honest = { "openapi.yaml": OPENAPI, "price.yaml": PRICE, "price.drill.yaml": DRILL };
-  return folderWith({ "firedrill.yaml": CONFIG, "server.mjs": SERVER, ...honest, ...files });
+  return new Sandbox({ "firedrill.yaml": CONFIG, "server.mjs": SERVER, ...honest, ...files });
 }
 
 it("passes an honest service, invalid requests and undocumented probes included, and shows what was missed", async () => {
-  expect(await firedrill(project(), ["verify"])).toMatchObject({
-    ...GREEN,
+  expect(await project().report(["verify"])).toMatchObject({
+    exitCode: 0,
+    findings: [],
     coverage: [{ operation: "GET /price", reached: ["200", "400", "503"], missed: ["429"] }],
   });
 });
 
 it("fails a body that breaks its schema, at the line of the split file", async () => {
-  const { code, findings } = await firedrill(project({ "price.yaml": PRICE.replace("number", "string") }), ["verify"]);
-  expect(code).toBe(1);
+  const { exitCode, findings } = await project({ "price.yaml": PRICE.replace("number", "string") }).report(["verify"]);
+  expect(exitCode).toBe(1);
   const message = "GET /price answered 200: $.total is 12.5, but must be a string.";
   expect(findings[0]).toMatchObject({ rule: "contract", message, file: "price.yaml", line: 3 });
 });
@@ -73,23 +73,22 @@ it("fails a body that breaks its schema, at the line of the split file", async (
 it.each([["verify"], ["audit", "--fault", "down"]])(
   "%s holds the 503 under a fault to the document",
   async (...args) => {
-    const { code, findings } = await firedrill(
-      project({ "openapi.yaml": OPENAPI.replace("[error]", "[title]") }),
+    const { exitCode, findings } = await project({ "openapi.yaml": OPENAPI.replace("[error]", "[title]") }).report(
       args,
     );
-    expect(code).toBe(1);
+    expect(exitCode).toBe(1);
     const message = "GET /price answered 503: $.title is missing, but it is required.";
     expect(findings[0]).toMatchObject({ rule: "contract", message, dependency: "pricing", fault: "down", line: 10 });
   },
 );
 
 it("fails a 503 that the document does not list", async () => {
-  const { code, findings } = await firedrill(project({ "openapi.yaml": OPENAPI.replace("503", "502") }), ["verify"]);
-  expect(code).toBe(1);
+  const { exitCode, findings } = await project({ "openapi.yaml": OPENAPI.replace("503", "502") }).report(["verify"]);
+  expect(exitCode).toBe(1);
   expect(findings[0].message).toBe("GET /price answered 503, but the document lists only 200, 400, 429, 502.");
 });
 
 it("exits 2 on a bad document", async () => {
-  const root = project({ "openapi.yaml": OPENAPI.replace("price.yaml", "gone.yaml") });
-  expect(await firedrill(root, ["verify"])).toMatchObject({ code: 2, error: { file: "openapi.yaml", line: 7 } });
+  const sandbox = project({ "openapi.yaml": OPENAPI.replace("price.yaml", "gone.yaml") });
+  expect(await sandbox.report(["verify"])).toMatchObject({ exitCode: 2, error: { file: "openapi.yaml", line: 7 } });
 });

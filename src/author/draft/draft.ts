@@ -1,6 +1,5 @@
 /** Calls in, a drill out. Nothing here touches the disk or the network. */
 import { extname } from "node:path";
-import { UsageError } from "../../model/errors.js";
 import { headerValues } from "../../model/exchange.js";
 import type { Json, JsonObject } from "../../model/json.js";
 import type { Call, Payload, Visit } from "../call.js";
@@ -126,11 +125,6 @@ class Drafting {
 
   /** The client chose `filename`, so only its plain characters become part of a path. */
   #attach(filename: string, bytes: Buffer): string {
-    if (this.secrets.foundIn(bytes)) {
-      throw new UsageError(`The upload ${filename} holds a secret, so no drill was written.`, {
-        next: "Send a file without it.",
-      });
-    }
     const plain =
       filename
         .replace(/[^\w.-]+/g, "_")
@@ -139,7 +133,9 @@ class Drafting {
     const extension = extname(plain);
     const stem = `${this.settings.folder}/${plain.slice(0, plain.length - extension.length)}`;
     const path = unique(stem, (one) => this.files.has(one + extension), "-") + extension;
-    this.files.set(path, bytes);
+    const blanked = this.secrets.blank(bytes);
+    if (!blanked.equals(bytes)) this.notes.add(`The upload ${path} held a secret, which was blanked out.`);
+    this.files.set(path, blanked);
     return path;
   }
 }

@@ -74,14 +74,18 @@ export class Secrets {
     return this.#sought.reduce((rest, { finder, replacement }) => finder.split(rest).join(replacement), text);
   }
 
-  /** Whether a file holds a known credential. */
-  foundIn(bytes: Buffer): boolean {
-    return this.#sought.some(({ finder }) => finder.find(bytes.toString()).length > 0);
+  /** A file can hold no reference, so there the known credentials are blanked. Latin-1 keeps every other byte. */
+  blank(bytes: Buffer): Buffer {
+    const text = this.#sought.reduce(
+      (rest, { finder }) => finder.split(rest).join("[redacted]"),
+      bytes.toString("latin1"),
+    );
+    return Buffer.from(text, "latin1");
   }
 
   #seek(value: string, replacement: string): void {
     const finder = new Redactor();
-    finder.add(replacement, value);
+    for (const form of [value, Buffer.from(value).toString("latin1")]) finder.add(replacement, form);
     this.#sought.push({ finder, replacement });
   }
 

@@ -18,7 +18,7 @@ export function looksLikeCurl(text: string): boolean {
 
 /** The curl commands in a shell script, each as its line and the words after `curl`. Nothing is run. */
 export function splitCommands(script: string): { line: number; words: string[] }[] {
-  const text = `${script.replaceAll("\r\n", "\n")}\n`;
+  const text = `${script.replace(/\r\n?/g, "\n")}\n`;
   const commands: { line: number; words: string[] }[] = [];
   let start = 0;
   for (const { 0: token, index } of text.matchAll(SHELL_TOKEN)) {

@@ -8,7 +8,8 @@ import { plural, suggest } from "../../model/text.js";
 import { type Call, type Payload, readPayload } from "../call.js";
 import { isIncidental } from "../draft/select.js";
 
-const headers = z.array(z.object({ name: z.string(), value: z.string() })).default([]);
+const headerName = z.string().regex(/^:?[\w!#$%&'*+.^`|~-]+$/, "not the name of a header");
+const headers = z.array(z.object({ name: headerName, value: z.string() })).default([]);
 const content = z.object({
   mimeType: z.string().nullish(),
   text: z.string().nullish(),
@@ -19,7 +20,7 @@ const param = z.object({ name: z.string(), value: z.string().nullish(), fileName
 const entry = z.object({
   startedDateTime: z.string().default(""),
   request: z.object({
-    method: z.string(),
+    method: z.string().regex(/^[A-Za-z-]+$/, "not a method"),
     url: z.string().refine(URL.canParse, "not a URL"),
     headers,
     postData: content.extend({ params: z.array(param).nullish() }).nullish(),
