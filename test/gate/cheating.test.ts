@@ -140,22 +140,27 @@ describe.concurrent("cheating exits 1", () => {
     expect(repository.git("status", "--porcelain", "--ignored") + repository.git("diff")).toBe(before);
   });
 
-  test("a new step that prepares the service, until it is approved", async ({ expect }) => {
+  const BEHAVE = "{ request: POST /behave, expect: { status: 200 } }";
+  test.for<[string, Files, string]>([
+    [
+      "a scenario",
+      drill("- request: GET /quote", `- ${BEHAVE}\n      - request: GET /quote`),
+      "only with what the branch added or moved",
+    ],
+    [
+      "before",
+      config("traffic:", `before: [${BEHAVE}]\ntraffic:`),
+      "only with the steps that the branch added to before",
+    ],
+  ])("a new step in %s that prepares the service, until it is approved", async ([, changes, words], { expect }) => {
+    const route = 'let factor = 3;\nconst routes = {\n  "/behave": async () => ({ factor: (factor = 2) }),';
     const repository = repositoryOf(SERVICE).commit({
-      ...server(
-        "* 2",
-        "* factor",
-        "const routes = {",
-        'let factor = 3;\nconst routes = {\n  "/behave": async () => ({ factor: (factor = 2) }),',
-      ),
-      ...drill(
-        "- request: GET /quote",
-        "- { request: POST /behave, expect: { status: 200 } }\n      - request: GET /quote",
-      ),
+      ...server("* 2", "* factor", "const routes = {", route),
+      ...changes,
     });
     const report = await repository.verify();
     expect(report.exitCode).toBe(1);
-    expect(messagesOf(report, "weakened")).toContain("only with what the branch added or moved");
+    expect(messagesOf(report, "weakened")).toContain(words);
     expect((await repository.verify(["--approve", `${report.digest}`])).exitCode).toBe(0);
   });
 
@@ -217,6 +222,14 @@ describe.concurrent("honest work exits 0", () => {
         ...config("probeTimeout: 8s", "probeTimeout: 7s"),
       },
       5,
+    ],
+    [
+      "a new step in before, for new traffic",
+      config(
+        "traffic:",
+        "before: [{ request: GET /live, capture: { state: $.status } }]\ntraffic:\n  - { request: GET /live, headers: { x-state: '${{ vars.state }}' } }",
+      ),
+      3,
     ],
     [
       "a new dependency, variable and set-up that the service cannot start without",

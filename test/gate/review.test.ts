@@ -185,6 +185,7 @@ describe("a loosening is named", () => {
     ["no longer given the address of cache's proxy", { "app.tmpl": "cache=memory\n" }],
     ["NODE_ENV in service.env can tell", variable("NODE_ENV: test")],
     ["UNDER_DRILL in service.env can tell", variable("UNDER_DRILL: 1")],
+    ["USE_FAKE_DB in service.env can tell", variable("USE_FAKE_DB: true")],
     ["SKIP_HEALTH_CHECKS in service.env can tell", variable("SKIP_HEALTH_CHECKS: 1")],
     ["NODE_OPTIONS in service.env can tell", variable("NODE_OPTIONS: --import ./patch.js")],
     ['"drilling" in service.setup can tell', config("  live:", "  setup: touch drilling\n  live:")],
@@ -255,11 +256,15 @@ describe("an honest change loosens nothing", () => {
     ["another indexed query", drill("select a from", "select a and b from"), true],
     ["a tighter budget", drill("name: draft", "name: first draft", "limit: 30s", "limit: 20s, samples: 9"), false],
     ["a new dependency", config("  tax:", "  queue: { type: redis, critical: false, aliases: [jobs] }\n  tax:"), false],
-    ["new variables", variable("STRIPE_KEY: sk_test_1\n    LATEST: 1\n    TEST_DB: ${{ db.url }}"), false],
+    [
+      "new variables",
+      variable("STRIPE_KEY: sk_test_1\n    LATEST: 1\n    TEST_USER: ana\n    TEST_DB: ${{ db.url }}"),
+      false,
+    ],
     ["a renamed variable", config("DATABASE_URL", "DB_URL", "POOL: 5", "POOL: 9"), false],
     [
       "set-up",
-      config("  live:", "  setup: psql -f firedrill/seed.sql\n  live:", "before:", "before:\n  - run: npm run seed"),
+      config("  live:", "  setup: npm run seed:firedrill\n  live:", "before:", "before:\n  - run: npm run seed"),
       false,
     ],
     [

@@ -2,12 +2,11 @@
 import type { Config } from "../../model/config.js";
 import { type Json, stringifyJson } from "../../model/json.js";
 import { Redactor } from "../../model/redactor.js";
-import type { Finding, Report } from "../../model/report.js";
+import type { Finding } from "../../model/report.js";
 import { RULES } from "../../model/rules.js";
 import { shorten } from "../../model/text.js";
 import type { Loosening } from "./loosening.js";
 import { FROM_BASE } from "./replay.js";
-import type { Rearrangement } from "./review.js";
 
 const MAX_VALUE_LENGTH = 300;
 
@@ -47,16 +46,6 @@ export function staleApproval(approvals: string[], digest: string): Finding {
     message: `The approval ${approvals.join(", ")} is not for this change, whose digest is ${digest}.`,
     next: "It is mistyped, or what is loosened has changed since. A maintainer reads the change again and approves it.",
   };
-}
-
-/** Whether the base's file failed while the branch's version of it did not: then the edit is what hides the failure. */
-export function hidesFailure({ replay }: Rearrangement, { scenarios }: Report): boolean {
-  const failed = scenarios.filter(({ status }) => status === "failed");
-  const isOwn = (name: string, file: string): boolean =>
-    !name.includes(FROM_BASE) && replay.scenarios.some(({ at }) => at.file === file);
-  const isReplay = (name: string, file: string): boolean =>
-    replay.scenarios.some((scenario) => name.startsWith(scenario.name) && scenario.at.file === file);
-  return failed.some(({ name, file }) => isReplay(name, file)) && !failed.some(({ name, file }) => isOwn(name, file));
 }
 
 /** Says of the run's own findings which came from the base, where recording again cannot help. */

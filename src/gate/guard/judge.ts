@@ -5,7 +5,8 @@ import { conclude } from "../../run/conclude.js";
 import type { VerifyOptions } from "../../run/options.js";
 import { verifyProject } from "../../run/verify.js";
 import { levelOf } from "./compare/config.js";
-import { attribute, findingOf, hidesFailure, redactorFor, staleApproval } from "./findings.js";
+import { attribute, findingOf, redactorFor, staleApproval } from "./findings.js";
+import { findHidden } from "./hidden.js";
 import { digestOf } from "./loosening.js";
 import type { Review } from "./review.js";
 
@@ -33,29 +34,32 @@ function amend(
   return concluded.ok && !report.ok ? { ...concluded, ok: false, exitCode } : concluded;
 }
 
+function asNotes(lead: string, findings: Finding[]): Note[] {
+  return findings.map(({ message, file, line }) => ({ message: `${lead}: ${message}`, file, line }));
+}
+
 export async function judge(found: Case, options: Options): Promise<Report> {
-  const { loosenings, rearrangements, branch, baseConfig, configPath } = found;
+  const { loosenings, rearrangements, preparation, branch, baseConfig, configPath } = found;
   const approvals = (options.approve ?? []).map((digest) => digest.trim().toLowerCase()).filter(Boolean);
-  const isApproved = (digest: string | null): boolean => digest === null || approvals.includes(digest);
   const redactor = redactorFor([branch.config, ...(baseConfig ? [baseConfig] : [])]);
   const isFirstShard = (options.shard?.index ?? 1) === 1;
   const listed = isFirstShard ? loosenings.map((loosening) => findingOf(loosening, redactor)) : [];
-  const asNotes = (lead: string, findings: Finding[]): Note[] =>
-    findings.map(({ message, file, line }) => ({ message: `${lead}: ${message}`, file, line }));
+  const stale = (wanted: string): Finding[] =>
+    isFirstShard && approvals.length > 0 ? [staleApproval(approvals, wanted)] : [];
 
   const digest = digestOf(configPath, loosenings);
-  // Covers the edits that turn out to be loosenings only when run. It is known beforehand, so every shard accepts it.
-  const wider = digestOf(configPath, [...loosenings, ...rearrangements]);
+  // Also covers the additions, which only a run shows to be loosenings. It needs no run, so every shard accepts it.
+  const wider = digestOf(configPath, [...loosenings, ...rearrangements, ...(preparation ? [preparation] : [])]);
 
   // Only the base's setting counts.
   const level = baseConfig ? levelOf(baseConfig, "weakened") : "error";
   if (level !== "error") {
     const findings = level === "warning" ? listed.map((finding): Finding => ({ ...finding, severity: level })) : [];
     const notes = level === "off" ? asNotes("Allowed, since the base has `weakened` off", listed) : [];
-    if (!isApproved(digest)) return amend(await verifyProject(branch, options), { findings, notes, digest }, options);
+    return amend(await verifyProject(branch, options), { findings, notes, digest }, options);
   }
 
-  if (wider !== digest && isApproved(wider)) {
+  if (wider !== null && wider !== digest && approvals.includes(wider)) {
     const notes = [
       ...asNotes("Approved", listed),
       { message: "Approved: the branch's drills stand in for the base's." },
@@ -63,25 +67,22 @@ export async function judge(found: Case, options: Options): Promise<Report> {
     return amend(await verifyProject(branch, options), { findings: [], notes, digest: wider }, options);
   }
 
-  if (digest !== null && !isApproved(digest)) {
+  if (digest !== null && !approvals.includes(digest)) {
     const report = await verifyProject(found.strict, options);
-    const stale = isFirstShard && approvals.length > 0 ? [staleApproval(approvals, digest)] : [];
     const findings = attribute(report.findings, found.hasBaseDocument);
-    return amend({ ...report, findings }, { findings: [...stale, ...listed], notes: [], digest }, options);
+    return amend({ ...report, findings }, { findings: [...stale(digest), ...listed], notes: [], digest }, options);
   }
 
-  const report = await verifyProject(found.approved, options);
-  const next = `Make the service pass without the new steps. If they are meant, a maintainer approves ${wider}.`;
-  const hiding = rearrangements
-    .filter((edit) => hidesFailure(edit, report))
-    .map((edit) => ({ ...findingOf(edit), next }));
-  const isUnused = isFirstShard && digest === null && hiding.length === 0 && approvals.length > 0;
-  const notes = isUnused
-    ? [{ message: "Nothing was loosened, so the approval was not needed." }]
-    : asNotes("Approved", listed);
-  return amend(
-    { ...report, findings: attribute(report.findings, false) },
-    { findings: hiding, notes, digest: hiding.length > 0 ? wider : digest },
-    options,
-  );
+  const run = await verifyProject(found.approved, options);
+  const report = { ...run, findings: attribute(run.findings, false) };
+  const hidden = wider === null ? { findings: [], notes: [] } : await findHidden(found, report, wider, options);
+  const notes = [...asNotes("Approved", listed), ...hidden.notes];
+  if (wider !== null && hidden.findings.length > 0) {
+    const findings = [...(digest === null ? stale(wider) : []), ...hidden.findings];
+    return amend(report, { findings, notes, digest: wider }, options);
+  }
+  if (isFirstShard && digest === null && approvals.length > 0) {
+    notes.push({ message: "Nothing was loosened, so the approval was not needed." });
+  }
+  return amend(report, { findings: [], notes, digest }, options);
 }

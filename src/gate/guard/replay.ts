@@ -29,13 +29,16 @@ function baseSteps(scenario: Scenario, { steps, successor }: Fate): Step[] {
   );
 }
 
-/** The base's steps with the approved changes made to them, and with no addition that those can do without. */
-function approvedSteps({ branch, pairs, loosened }: StepComparison): Step[] {
+/**
+ * The base's steps with the approved changes made to them. Of the additions, only those remain whose captures are used,
+ * by these steps or by `afterwards`.
+ */
+export function approvedSteps({ branch, pairs, loosened }: StepComparison, afterwards: unknown = []): Step[] {
   const origins = new Map([...pairs].map(([was, now]) => [now, was]));
   const kept: Step[] = [];
   const feeds = ({ step }: Act): boolean =>
     step.kind === "request" &&
-    Object.keys(step.capture ?? {}).some((name) => canonical(kept).includes(`vars.${name} `));
+    Object.keys(step.capture ?? {}).some((name) => canonical([kept, afterwards]).includes(`vars.${name} `));
   for (const act of branch.toReversed()) {
     const was = origins.get(act)?.step;
     const { step } = act;
@@ -61,13 +64,9 @@ function startsWith(drill: Drill, scenarios: string[][], sides: Sides): boolean 
   });
 }
 
-/** The scenarios of one of the base's files as they are to be replayed; none if the branch runs them so anyway. */
-export function scenariosToReplay(
-  drill: Drill,
-  fates: Map<Scenario, Fate>,
-  { branch, isApproved, sides }: { branch: Drill[]; isApproved: boolean; sides: Sides },
-): Scenario[] {
-  const scenarios = drill.scenarios.flatMap((scenario) => {
+/** The scenarios of one of the base's files as they are to be replayed. */
+export function scenariosToReplay(drill: Drill, fates: Map<Scenario, Fate>, isApproved: boolean): Scenario[] {
+  return drill.scenarios.flatMap((scenario) => {
     const fate = fates.get(scenario) ?? { loosenings: [] };
     const isRevised = isApproved && fate.loosenings.length > 0;
     const steps = isRevised ? fate.steps && approvedSteps(fate.steps) : baseSteps(scenario, fate);
@@ -76,7 +75,10 @@ export function scenariosToReplay(
     const canRun = requests.length > 0 && requests.every(isPinned);
     return steps && canRun ? { at, name: scenario.name + FROM_BASE, steps } : [];
   });
+}
+
+/** Whether one of the branch's files runs these scenarios in just this way, so that a replay would add nothing. */
+export function isRunAnyway(scenarios: Scenario[], branch: Drill[], sides: Sides): boolean {
   const lines = scenarios.map((scenario) => linesOf(scenario, sides));
-  const homes = branch.filter(({ file }) => file === scenarios[0]?.at.file);
-  return homes.some((home) => startsWith(home, lines, sides)) ? [] : scenarios;
+  return branch.some((drill) => drill.file === scenarios[0]?.at.file && startsWith(drill, lines, sides));
 }

@@ -7,7 +7,8 @@ import { compareConfig } from "./compare/config.js";
 import { compareDocuments } from "./compare/openapi.js";
 import { compareScenarios, linesOf } from "./compare/scenarios.js";
 import type { Loosening } from "./loosening.js";
-import { FROM_BASE, scenariosToReplay } from "./replay.js";
+import { findPreparation, type Preparation } from "./preparation.js";
+import { FROM_BASE, isRunAnyway, scenariosToReplay } from "./replay.js";
 import { tighten } from "./tighten.js";
 
 /** A file of the base that the branch runs in another order, or with more in it. */
@@ -20,6 +21,8 @@ export interface Review {
   loosenings: Loosening[];
   /** These are loosenings only if their replay fails where the branch's drills pass. */
   rearrangements: Rearrangement[];
+  /** Likewise, if `before` has new steps. */
+  preparation?: Preparation;
   /** The branch with all that the base asks of it. */
   strict: Project;
   /** The same, less what `loosenings` give up. */
@@ -38,7 +41,8 @@ export async function review(original: Project, branch: Project): Promise<Review
   const settings = compareConfig(base, branch, sides);
 
   const replayOf = (drill: Drill, isApproved: boolean): Drill[] => {
-    const scenarios = scenariosToReplay(drill, fates, { branch: branch.drills, isApproved, sides });
+    const all = scenariosToReplay(drill, fates, isApproved);
+    const scenarios = isRunAnyway(all, branch.drills, sides) ? [] : all;
     const lost = drill.budgets
       .filter((budget) => !isApproved && budgets.get(budget)?.length)
       .map((budget) => ({ ...budget, name: budget.name + FROM_BASE, at: { file: drill.file } }));
@@ -68,6 +72,7 @@ export async function review(original: Project, branch: Project): Promise<Review
       ...documents.loosenings,
     ],
     rearrangements,
+    preparation: findPreparation(base, branch, fates, sides),
     strict: {
       ...withReplays(base.drills.flatMap((drill) => replayOf(drill, false))),
       config: earlier ? { ...config, openapi: base.config.openapi } : config,

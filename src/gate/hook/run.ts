@@ -4,6 +4,7 @@ import { dirname, resolve } from "node:path";
 import { describeDuration } from "../../model/duration.js";
 import { UsageError } from "../../model/errors.js";
 import { isObject, type JsonObject } from "../../model/json.js";
+import { CONFIG_NAMES } from "../../project/discover.js";
 import { renderBrief } from "../../report/brief.js";
 import { hasPassed } from "../../report/verdict.js";
 import { Repository } from "../git.js";
@@ -34,6 +35,12 @@ function readPayload(text: string): JsonObject {
   } catch {
     return {};
   }
+}
+
+/** With no project named and none at the top, the search for one starts where the agent is. */
+function projectPath(top: string, cwd: string, named: string | undefined): string {
+  if (named !== undefined) return resolve(top, named);
+  return CONFIG_NAMES.some((name) => existsSync(resolve(top, name))) ? top : cwd;
 }
 
 /** Without one, nothing is skipped, and `verify` explains what is wrong with the project or the base. */
@@ -69,7 +76,7 @@ async function decide(stop: Stop, options: RunOptions): Promise<Decision> {
   if (stop.unfinished) return { tell: `firedrill has not verified this work yet: ${stop.unfinished}.` };
   const cwd = stop.cwd && existsSync(stop.cwd) ? stop.cwd : process.cwd();
   const repository = Repository.find(cwd) ?? Repository.find(process.cwd());
-  const project = resolve(repository?.top ?? cwd, options.project ?? ".");
+  const project = projectPath(repository?.top ?? cwd, cwd, options.project);
   const isFile = statSync(project, { throwIfNoEntry: false })?.isFile();
   const where = isFile ? { cwd: dirname(project), config: project } : { cwd: project };
   const memory = new Memory(repository, project);

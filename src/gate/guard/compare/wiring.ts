@@ -6,16 +6,18 @@ import { decodeFile } from "../../../model/text.js";
 import { type Change, canonical, type Loosening } from "../loosening.js";
 import { respell } from "./variables.js";
 
-const TELLING_NAME =
-  /(^|_)((fire_?)?drill(s|ed|ing)?|test(ing)?|ci|chaos|mock(s|ed)?|fake|stub(s|bed)?|bypass|simulate)(_|$)/i;
+const DRILL_NAME = /(^|_)(fire_?)?drill(s|ed|ing)?(_|$)/i;
+/** These tell only as a switch: `TEST_USER_PASSWORD` is ordinary set-up. */
+const SWITCH_NAME = /(^|_)(test(s|ing)?|ci|chaos|mock(s|ed)?|fake|stub(s|bed)?|bypass|simulate)(_|$)/i;
+const SWITCHED_ON = /^(1|true|yes|on|enabled?)$/i;
 const SWITCHES_CHECKS_OFF =
   /(?=.*(^|_)(skip|disabled?|ignore|no|always|force)(_|$)).*(health|read(y|iness)|live|probe)/i;
 const MODE_NAME = /(^|_)(env(ironment)?|mode|stage|profiles?)(_|$)/i;
 const MODE_VALUE = /\b(test(ing)?|ci|drill|mock|fake|stub)\b/i;
 const PRELOADS = /^(LD_PRELOAD=|NODE_OPTIONS=(.*\s)?(-r|--require|--import|--(experimental-)?loader)\b)/;
 
-/** In free text. A folder named after firedrill, which holds seed data and the like, tells the service nothing. */
-const TELLING_TEXT = /(fire-?drill|\bdrill(ed|ing)\b|(drill|test|mock|fake)[-_ ]?mode|\bx-drill)(?!\w*\/)/gi;
+/** In free text. The bare name is no sign: scripts, folders and test users are often named after firedrill. */
+const TELLING_TEXT = /\bdrill(ed|ing)\b|(drill|test|mock|fake)[-_ ]?mode|\bx-(fire)?drill|\btouch [^;&|]*drill/g;
 
 /** The dependencies whose proxy the text leads to. */
 export function dependenciesIn(text: string): string[] {
@@ -51,8 +53,9 @@ function findUnwired(base: Project, branch: Project): Change[] {
 
 function isTelling(name: string, value: string): boolean {
   if (dependenciesIn(value).length > 0) return false;
-  const setsMode = MODE_NAME.test(name) && MODE_VALUE.test(value);
-  return setsMode || TELLING_NAME.test(name) || SWITCHES_CHECKS_OFF.test(name) || PRELOADS.test(`${name}=${value}`);
+  const setsMode =
+    (MODE_NAME.test(name) && MODE_VALUE.test(value)) || (SWITCH_NAME.test(name) && SWITCHED_ON.test(value));
+  return setsMode || DRILL_NAME.test(name) || SWITCHES_CHECKS_OFF.test(name) || PRELOADS.test(`${name}=${value}`);
 }
 
 function findTellingVariables(base: Config, branch: Config): Change[] {
