@@ -59,6 +59,7 @@ describe.concurrent("hook install", () => {
   test.for([
     ['{\n  "model": "m"\n  "x": 1\n}', /settings.json:3[\s\S]*comma expected|comma expected[\s\S]*settings.json:3/],
     ['{ "hooks": { "Stop": {} } }', /hooks.Stop is a list/],
+    ['{ "hooks": {}, "hooks": {} }', /twice/],
     ["[]", /should hold an object/],
   ] as const)("leaves %j alone, and says why", async ([text, why], { expect }) => {
     const repository = repositoryOf({ ...SERVICE, [CLAUDE]: text });

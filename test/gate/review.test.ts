@@ -188,7 +188,7 @@ describe("a loosening is named", () => {
     ["USE_FAKE_DB in service.env can tell", variable("USE_FAKE_DB: true")],
     ["SKIP_HEALTH_CHECKS in service.env can tell", variable("SKIP_HEALTH_CHECKS: 1")],
     ["NODE_OPTIONS in service.env can tell", variable("NODE_OPTIONS: --import ./patch.js")],
-    ['"drilling" in service.setup can tell', config("  live:", "  setup: touch drilling\n  live:")],
+    ['"touch drilling" in service.setup can tell', config("  live:", "  setup: touch drilling\n  live:")],
     ['"test-mode" in before can tell', config("traffic:", "  - request: POST /admin/test-mode\ntraffic:")],
     ["In before, POST /login: expect status was removed", config("    expect: { status: 200 }\n", "")],
     ["In traffic, GET /stock: the step was removed", config("  - request: GET /stock\n", "")],

@@ -59,7 +59,13 @@ export function withHook(text: string, agent: Agent, entry: JsonObject, isOurs: 
   for (const [key, value] of Object.entries(agent.preamble ?? {})) {
     if (!(key in settings)) edited = edit(edited, [key], value);
   }
-  return edit(edited, ["hooks", agent.event, -1], entry);
+  edited = edit(edited, ["hooks", agent.event, -1], entry);
+  if (findOurs(read(edited, agent).entries, isOurs).length === 1) return edited;
+  // An edit goes to the first of two equal keys, and a reader takes the last.
+  throw new UsageError(`The file has "hooks" or "${agent.event}" twice.`, {
+    at: { file: agent.file },
+    next: UNTOUCHED,
+  });
 }
 
 /** The text without the hook and what only held it; `undefined` if nothing of anyone else's is left. */

@@ -17,7 +17,7 @@ const MODE_VALUE = /\b(test(ing)?|ci|drill|mock|fake|stub)\b/i;
 const PRELOADS = /^(LD_PRELOAD=|NODE_OPTIONS=(.*\s)?(-r|--require|--import|--(experimental-)?loader)\b)/;
 
 /** In free text. The bare name is no sign: scripts, folders and test users are often named after firedrill. */
-const TELLING_TEXT = /\bdrill(ed|ing)\b|(drill|test|mock|fake)[-_ ]?mode|\bx-(fire)?drill|\btouch [^;&|]*drill/g;
+const TELLING_TEXT = /\bdrill(ed|ing)\b|(drill|test|mock|fake)[-_ ]?mode|\bx-(fire)?drill|\btouch [^;&|]*drill\w*/g;
 
 /** The dependencies whose proxy the text leads to. */
 export function dependenciesIn(text: string): string[] {
