@@ -7,7 +7,7 @@ import { annotate, input, setOutput, variable } from "./runner.js";
 
 /** @typedef {{ login: string, type: string }} Account */
 /** @typedef {{ number: number, user: Account, labels: { name: string }[] }} PullRequest */
-/** @typedef {{ digest: string, by: Account | null, at: string }} Claim */
+/** @typedef {{ digest: string, by: Account | null }} Claim */
 
 const LABEL = /^firedrill:([0-9a-f]+)$/;
 const COMMENT = /^\/firedrill approve ([0-9a-f]+)[ \t]*(?:\r?\n|$)/;
@@ -38,14 +38,12 @@ async function list(path) {
 async function labelClaims(pull) {
   const labels = pull.labels.filter(({ name }) => LABEL.test(name));
   if (labels.length === 0) return [];
-  /** @type {{ event: string, label?: { name: string }, actor: Account | null, created_at: string }[]} */
+  /** @type {{ event: string, label?: { name: string }, actor: Account | null }[]} */
   const events = await list(`issues/${pull.number}/events`);
   return labels.flatMap(({ name }) => {
     // A job that is run again gets its old event, in which a label that has since been taken off is still on.
     const last = events.findLast(({ label }) => label?.name === name);
-    return last?.event === "labeled"
-      ? [{ digest: name.replace(LABEL, "$1"), by: last.actor, at: last.created_at }]
-      : [];
+    return last?.event === "labeled" ? [{ digest: name.replace(LABEL, "$1"), by: last.actor }] : [];
   });
 }
 
@@ -57,7 +55,7 @@ async function commentClaims(pull) {
     const digest = COMMENT.exec(body.trimStart())?.[1];
     if (!digest) return [];
     // Whoever can push can edit another's comment, so an edited one is nobody's word.
-    return [{ digest, by: updated_at === created_at ? user : null, at: created_at }];
+    return [{ digest, by: updated_at === created_at ? user : null }];
   });
 }
 
@@ -71,11 +69,11 @@ async function objectionTo({ by }, pull) {
   return permission === "admin" || permission === "write" ? undefined : `${by.login} has no write access`;
 }
 
-/** @param {PullRequest} pull @returns {Promise<string[]>} The newest first. */
+/** @param {PullRequest} pull @returns {Promise<string[]>} */
 async function approvedDigests(pull) {
   const claims = (await Promise.all([labelClaims(pull), commentClaims(pull)])).flat();
   const digests = [];
-  for (const claim of claims.sort((a, b) => b.at.localeCompare(a.at))) {
+  for (const claim of claims) {
     const objection = await objectionTo(claim, pull).catch((error) => String(error));
     if (objection) annotate("notice", `An approval of ${claim.digest} does not count: ${objection}.`);
     else digests.push(claim.digest);

@@ -29,8 +29,8 @@ function findFiredrill(folder) {
 function guardArguments(command) {
   const base = input("BASE") || process.env.GITHUB_BASE_REF;
   if (command !== "verify" || !base || base === "none") return [];
-  const [newest] = input("APPROVED").split(" ");
-  return [`--base=${fetchBase(base)}`, ...(newest ? [`--approve=${newest}`] : [])];
+  const digests = input("APPROVED").split(" ").filter(Boolean);
+  return [`--base=${fetchBase(base)}`, ...digests.map((digest) => `--approve=${digest}`)];
 }
 
 /** @param {string[]} args @returns {number} */

@@ -17,7 +17,6 @@ export interface OutputFlags {
   markdown?: string;
 }
 
-const PIPED_WIDTH = 100;
 const MAX_WIDTH = 120;
 
 function optionOf({ name, description }: Format): Option {
@@ -90,7 +89,8 @@ export async function emit(result: Report, flags: OutputFlags, { root }: { root?
   if (flags.json) await print(process.stdout, renderJson(report));
   else {
     const stream = report.error && report.scenarios.length === 0 ? process.stderr : process.stdout;
-    const width = stream.isTTY && stream.columns ? Math.min(stream.columns, MAX_WIDTH) : PIPED_WIDTH;
+    // Piped lines stay whole, so that a search finds a message.
+    const width = stream.isTTY && stream.columns ? Math.min(stream.columns, MAX_WIDTH) : Number.POSITIVE_INFINITY;
     const source = root === undefined ? undefined : sourceOf(root, report);
     await print(stream, renderTerminal(report, { color: usesColor(stream), width, source }));
   }

@@ -58,13 +58,14 @@ function mergeCoverage(coverage: OperationCoverage[]): OperationCoverage[] {
 }
 
 function combine(reports: [Report, ...Report[]]): Report {
-  // A shard that stopped outranks one that found something: the findings are then not all there are.
-  const worst = reports.find(({ error }) => error) ?? reports.find(({ ok }) => !ok) ?? reports[0];
+  // As within one run, a misbehaviour that was seen is the verdict, even if something else then stopped.
+  const misbehaved = reports.find(({ exitCode }) => exitCode === EXIT.misbehaved);
+  const worst = misbehaved ?? reports.find(({ ok }) => !ok) ?? reports[0];
   const scenarios = reports.flatMap((report) => report.scenarios);
   if (worst.ok && scenarios.length === 0) refuse("No shard ran a scenario, so nothing was proven.");
   const otherErrors = reports.flatMap(({ error }) =>
     error && error.message !== worst.error?.message
-      ? [{ message: `Another shard stopped too: ${error.message}`, file: error.file, line: error.line }]
+      ? [{ message: `A shard stopped: ${error.message}`, file: error.file, line: error.line }]
       : [],
   );
   const gather = <T>(lists: (T[] | undefined)[]): T[] | undefined =>
@@ -76,7 +77,9 @@ function combine(reports: [Report, ...Report[]]): Report {
     command: worst.command,
     ok: worst.exitCode === EXIT.proven,
     exitCode: worst.exitCode,
-    complete: !worst.error && reports.every(({ shard }) => shard?.filtered === false),
+    complete:
+      reports.every(({ shard, error }) => shard?.filtered === false && !error) &&
+      scenarios.every(({ status }) => status !== "skipped"),
     error: worst.error,
     ms: Math.max(...reports.map(({ ms }) => ms)),
     folder: reports.find(({ folder }) => folder)?.folder ?? "",

@@ -20,7 +20,13 @@ export function printableLines(text: string): string[] {
   return text.split(/\r?\n/).map(printable);
 }
 
-/** What a process printed. Its colours mean nothing to a reader, so they are dropped rather than spelled out. */
+/** What a process printed. Its colours are dropped rather than spelled out, and a line that repeats is counted. */
 export function printableLog(log: readonly string[]): string[] {
-  return log.flatMap((line) => printableLines(stripVTControlCharacters(line)));
+  const runs: { line: string; count: number }[] = [];
+  for (const line of log.flatMap((text) => printableLines(stripVTControlCharacters(text)))) {
+    const last = runs.at(-1);
+    if (last?.line === line) last.count++;
+    else runs.push({ line, count: 1 });
+  }
+  return runs.map(({ line, count }) => (count > 1 && line ? `${line} (×${count})` : line));
 }

@@ -91,13 +91,18 @@ describe.skipIf(missing("git"))("the action", () => {
         "a maintainer's comment, past the first page",
         { comments: [...Array(100).fill(comment("visitor", "+1")), comment("maintainer", `${approve}\r\nAgreed.`)] },
       ],
-      [
-        "the newest of two",
-        { labels: [label], events: [added], comments: [comment("maintainer", "/firedrill approve 0ff")] },
-      ],
       ["the author's, with self-approval", { comments: [comment("author", approve)] }, { "self-approval": "true" }],
     ])("counts: %s", async (_, github, inputs) => {
       expect((await approved(github, inputs)).flags).toEqual(["--approve=abc123"]);
+    });
+
+    test("passes on every digest, as a repository with several projects has several", async () => {
+      const { flags } = await approved({
+        labels: [label],
+        events: [added],
+        comments: [comment("maintainer", "/firedrill approve 0ff")],
+      });
+      expect(flags).toEqual(["--approve=abc123", "--approve=0ff"]);
     });
 
     test.each<[string, Github, string]>([

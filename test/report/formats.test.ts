@@ -68,8 +68,8 @@ test("an annotation names its file from the top of the repository", () => {
 });
 
 describe("Markdown", () => {
-  test("a verify", () => expect(renderMarkdown(failedVerify)).toMatchFileSnapshot("golden/verify.md"));
-  test("an audit", () => expect(renderMarkdown(failedAudit)).toMatchFileSnapshot("golden/audit.md"));
+  test("a verify", () => expect(renderMarkdown(failedVerify)).toMatchFileSnapshot("golden/markdown-verify.txt"));
+  test("an audit", () => expect(renderMarkdown(failedAudit)).toMatchFileSnapshot("golden/markdown-audit.txt"));
   test("fits a job's summary, and counts what it leaves out", () => {
     expect(Buffer.byteLength(renderMarkdown(huge))).toBeLessThan(1024 * 1024);
     expect(renderMarkdown(huge)).toContain("And 125 more findings.");

@@ -32,14 +32,20 @@ describe("merging", () => {
   });
 
   test("a shard that stopped gives its error, even if it never learnt its plan", () => {
-    const failed = shard(1, 2, { exitCode: 1, findings: [finding("crash")] });
     for (const stopped of [notStarted, shard(2, 2, notStarted)]) {
-      const { error } = notStarted;
-      expect(merge(failed, stopped)).toMatchObject({ exitCode: 3, complete: false, error, findings: failed.findings });
+      expect(merge(shard(1, 2), stopped)).toMatchObject({ exitCode: 3, complete: false, error: notStarted.error });
     }
   });
 
-  test("a filtered shard leaves the run incomplete", () => {
+  test("a misbehaviour outranks another shard's error, which becomes a note", () => {
+    const merged = merge(shard(1, 2, notStarted), shard(2, 2, { exitCode: 1, findings: [finding("crash")] }));
+    expect(merged).toMatchObject({ exitCode: 1, complete: false, error: null });
+    expect(merged.notes).toMatchObject([{ message: `A shard stopped: ${notStarted.error?.message}` }]);
+  });
+
+  test("a filter or a skip leaves the run incomplete", () => {
+    const skipping = shard(2, 2, { scenarios: [scenario("a", { status: "skipped" })] });
+    expect(merge(shard(1, 2), skipping)).toMatchObject({ ok: true, complete: false });
     expect(merge(shard(1, 2), shard(2, 2, {}, { filtered: true }))).toMatchObject({ ok: true, complete: false });
   });
 

@@ -145,7 +145,7 @@ export function comment(login: string, body: string, rest: object = {}) {
 }
 
 export function labelled(login: string, name: string, event = "labeled") {
-  return { event, label: { name }, actor: { login, type: "User" }, created_at: "2026-01-02T00:00:00Z" };
+  return { event, label: { name }, actor: { login, type: "User" } };
 }
 
 /** The code block of a page under docs/ that holds `marker`. */

@@ -38,6 +38,15 @@ test("a sample is drawn on its own side of the limit, however near", () => {
   expect(axis(1001)).toContain("┃●");
 });
 
+test("a log line that repeats is counted", () => {
+  const log = ["refused", "refused", "refused", "closed", "refused"];
+  expect(plain(report({ findings: [finding("crash", { log })] })).match(/│ .*/g)).toEqual([
+    "│ refused (×3)",
+    "│ closed",
+    "│ refused",
+  ]);
+});
+
 describe("one cause, one finding", () => {
   const rules = (...findings: Finding[]) => causesOf({ findings }).map((cause) => cause.finding.rule);
 

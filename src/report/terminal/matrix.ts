@@ -15,6 +15,15 @@ function verdictText(cell: MatrixCell, { findings }: Report, pen: Pen): string {
   return pen.paint(`${MARKS[tone]} ${rulesOfCell(cell, findings).join(", ") || cell.verdict}`, tone);
 }
 
+/** Each reason once, after the cells that share it. */
+function reasonLines(matrix: MatrixCell[], pen: Pen): string[] {
+  const explained = matrix.filter(({ reason }) => reason);
+  return [...groupBy(explained, ({ verdict, reason }) => `(${verdict}): ${reason}`)].flatMap(([reason, cells]) => {
+    const names = cells.map(({ dependency, fault }) => `${dependency} ${fault}`).join(", ");
+    return pen.wrap("  ", `${names} ${reason}`, "quiet");
+  });
+}
+
 /** The audit: a row for each dependency and fault. Where requests' names do not fit, they move to a key below. */
 export function matrixBlock(report: Report, pen: Pen): string[] {
   const { matrix = [] } = report;
@@ -38,10 +47,7 @@ export function matrixBlock(report: Report, pen: Pen): string[] {
   const probes = titles.filter((title) => title === "live" || title === "ready");
   const requests = titles.slice(probes.length);
   const key = requests.map((title, index) => `  ${pen.paint(`[${index + 1}] ${title}`, "quiet")}`);
-  const reasons = matrix.flatMap(({ dependency, fault, verdict, reason }) =>
-    reason ? pen.wrap("  ", `${dependency} ${fault}, ${verdict}: ${reason}`, "quiet") : [],
-  );
-  const below = [...(fits ? [] : key), ...reasons];
+  const below = [...(fits ? [] : key), ...reasonLines(matrix, pen)];
   return [
     pen.paint("Audit", "bold"),
     ...(fits ? full : table([...probes, ...requests.map((_, index) => `[${index + 1}]`)])),

@@ -48,10 +48,14 @@ export class Pen {
     const indent = widthOf(lead);
     const lines = printableLines(text).flatMap((paragraph) => {
       const filled: string[] = [];
+      let column = 0;
       for (const word of paragraph.split(" ")) {
-        const longer = `${filled.at(-1)} ${word}`;
-        if (filled.length > 0 && indent + widthOf(longer) <= this.width) filled[filled.length - 1] = longer;
-        else filled.push(word);
+        column += 1 + widthOf(word);
+        if (filled.length > 0 && column <= this.width) filled[filled.length - 1] += ` ${word}`;
+        else {
+          filled.push(word);
+          column = indent + widthOf(word);
+        }
       }
       return filled;
     });
