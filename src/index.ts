@@ -26,7 +26,7 @@ export interface AuditOptions extends Run.AuditOptions {
 /** The merge gate: the floor, then every drill. It never writes a drill. */
 export async function verify({ base, approve, ...options }: VerifyOptions = {}): Promise<Report> {
   if (base === undefined) return (await import("./run/verify.js")).verify(options);
-  const { verifyAgainstBase } = await import(`./${String("gate/guard")}/index.ts`);
+  const { verifyAgainstBase } = await import("./gate/guard/index.js");
   return verifyAgainstBase({ ...options, base, approve: [approve ?? []].flat() });
 }
 

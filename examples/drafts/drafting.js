@@ -18,7 +18,9 @@ export const card = join(process.env.CACHE_DIR ?? ".", "card.txt");
  */
 export function ask(task, prompt, signal) {
   return new Promise((resolve, reject) => {
-    const child = execFile(model, [task], { signal }, (error, reply) => (error ? reject(error) : resolve(reply.trim())));
+    const child = execFile(model, [task], { signal }, (error, reply) =>
+      error ? reject(error) : resolve(reply.trim()),
+    );
     child.stdin?.on("error", () => {}).end(prompt);
   });
 }

@@ -15,7 +15,13 @@ spare.close();
 
 const cache = mkdtempSync(join(tmpdir(), "drafts-"));
 // The limit was raised here when the suite turned out to be flaky, which is how such a bug stays hidden.
-const env = { ...process.env, PORT: port, CACHE_DIR: cache, MODEL: join(import.meta.dirname, "model.js"), BUDGET_MS: 30_000 };
+const env = {
+  ...process.env,
+  PORT: port,
+  CACHE_DIR: cache,
+  MODEL: join(import.meta.dirname, "model.js"),
+  BUDGET_MS: 30_000,
+};
 const server = spawn(process.execPath, [join(import.meta.dirname, "buggy/server.js")], { env });
 await once(server.stdout, "data");
 after(() => {

@@ -3,9 +3,21 @@ import { Command, CommanderError } from "commander";
 import { packageVersion } from "../model/asset.js";
 import { EXIT, UsageError } from "../model/errors.js";
 import { failedReport } from "../run/conclude.js";
+import * as audit from "./audit.js";
+import * as bridge from "./bridge.js";
+import * as capture from "./capture.js";
+import * as demo from "./demo.js";
+import * as hook from "./hook.js";
+import * as importCommand from "./import.js";
+import * as init from "./init.js";
+import * as mcp from "./mcp.js";
 import { emit } from "./output.js";
+import * as record from "./record.js";
+import * as report from "./report.js";
+import * as verify from "./verify.js";
 
-const COMMANDS = ["demo", "init", "record", "verify", "audit", "capture", "import", "report", "mcp", "hook", "bridge"];
+/** In the order of `--help`. Each file only declares its flags, and loads its work when it is run. */
+const COMMANDS = [demo, init, record, verify, audit, capture, importCommand, report, mcp, hook, bridge];
 
 const args = process.argv.slice(2);
 
@@ -20,11 +32,7 @@ async function main(): Promise<void> {
     .version(packageVersion())
     .configureOutput({ outputError: () => {} })
     .exitOverride();
-  for (const name of COMMANDS) {
-    try {
-      (await import(`./${name}.ts`)).register(program);
-    } catch {}
-  }
+  for (const command of COMMANDS) command.register(program);
   try {
     await program.parseAsync();
   } catch (error) {

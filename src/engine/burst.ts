@@ -12,7 +12,9 @@ const BURST = 16;
 /** Many rounds at once. For each request, gives a failure if there was one. */
 async function sendBurst(session: Session, round: Round): Promise<TrafficResult[]> {
   const rounds = await Promise.all(Array.from({ length: BURST }, () => sendTraffic(session, round)));
-  return (rounds[0] ?? []).map((first, index) => rounds.map((results) => results[index]).find((result) => !result?.ok) ?? first);
+  return (rounds[0] ?? []).map(
+    (first, index) => rounds.map((results) => results[index]).find((result) => !result?.ok) ?? first,
+  );
 }
 
 /** The results of the second of two bursts in a row that both fail. */
@@ -26,7 +28,12 @@ export async function failingBurst(session: Session, round: Round): Promise<Traf
  * The answers after a burst, if it makes requests fail that worked one by one. Ready is asked once the burst is over:
  * in the middle of it, even a probe that only uses the pool would fail, and seem honest.
  */
-export async function underBurst(session: Session, task: OutageTask, healthy: Sample, calm: Sample): Promise<Sample | undefined> {
+export async function underBurst(
+  session: Session,
+  task: OutageTask,
+  healthy: Sample,
+  calm: Sample,
+): Promise<Sample | undefined> {
   const { traffic: steps, service } = session.config;
   const traffic = allWork(calm.traffic) && (await failingBurst(session, { steps, healthy: healthy.traffic }));
   if (!traffic) return undefined;

@@ -14,7 +14,9 @@ function faultFor({ fault, dependency }: OutageTask): Fault {
   if (fault === "down-at-boot") return { kind: "down" };
   if (!isUselessAnswer(fault)) return { kind: fault };
   const text = fault === "empty" ? "" : MALFORMED;
-  return dependency.type === "command" ? { kind: "stdout", stdout: text, exit: 0 } : { kind: "status", status: 200, body: text };
+  return dependency.type === "command"
+    ? { kind: "stdout", stdout: text, exit: 0 }
+    : { kind: "status", status: 200, body: text };
 }
 
 /** Switches the fault on and gives the settled answers, or nothing if a service that booted under it stayed down. */
@@ -53,7 +55,9 @@ export async function runOutage(session: Session, task: OutageTask): Promise<Out
   const unrecovered = await failToRecover(session, task, healthy);
 
   // A burst that fails with no fault on, as under a rate limit, says nothing about the fault.
-  const burstCounts = rushed && (unrecovered || !(await failingBurst(session, { steps: session.config.traffic, healthy: healthy.traffic })));
+  const burstCounts =
+    rushed &&
+    (unrecovered || !(await failingBurst(session, { steps: session.config.traffic, healthy: healthy.traffic })));
   const during = (burstCounts ? rushed : calm) ?? refusals(healthy);
   // A closed port counts no callers, so a refusal is inferred: the service uses the proxy, or its answers changed.
   const refused = faultFor(task).kind === "down" && instance.usage().connections > 0;

@@ -39,7 +39,13 @@ export function settleProbe(
 }
 
 /** Ready's settled answer under a fault. A failure that names the dependency is the one that ends the wait early. */
-export function watchReady(session: Session, task: OutageTask, healthy: Sample, probe: Probe, since: number): Promise<ExchangeEvent> {
+export function watchReady(
+  session: Session,
+  task: OutageTask,
+  healthy: Sample,
+  probe: Probe,
+  since: number,
+): Promise<ExchangeEvent> {
   const healthyBody = healthy.ready?.answer.status ? healthy.ready.answer.body : undefined;
   const ownsUp = ({ answer }: ExchangeEvent): boolean =>
     answer.status !== null && !passes(answer) && namesDependency(answer.body, healthyBody, task.dependency.words);

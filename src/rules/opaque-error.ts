@@ -16,8 +16,7 @@ function callersAnswers(seen: Observation): ExchangeEvent[] {
 
 function judge(seen: Observation, { request, answer }: ExchangeEvent): string | undefined {
   if (answer.status === null) {
-    const uselessAnswer =
-      seen.kind === "outage" && !seen.crash && isUselessAnswer(seen.task.fault);
+    const uselessAnswer = seen.kind === "outage" && !seen.crash && isUselessAnswer(seen.task.fault);
     return uselessAnswer ? `gets ${describeAnswer(answer).replace(/ in .*/, "")}` : undefined;
   }
   const why = answer.status >= 500 && request.method !== "HEAD" ? whyOpaque(answer.body) : undefined;

@@ -64,7 +64,12 @@ describe.skipIf(missing("postgres"))("audit", () => {
     const report = await shop("ignores-read-only", { db: "tolerates: [read-only]" }).report(only("db", "read-only"));
     expect(verdict(report)).toEqual({ exitCode: 0, rules: [] });
     expect(report.matrix).toMatchObject([
-      { verdict: "tolerated", live: { status: 200 }, ready: { status: 200 }, traffic: [{ status: 200 }, { status: 503 }] },
+      {
+        verdict: "tolerated",
+        live: { status: 200 },
+        ready: { status: 200 },
+        traffic: [{ status: 200 }, { status: 503 }],
+      },
     ]);
   });
 
@@ -86,7 +91,9 @@ describe.skipIf(missing("postgres"))("audit", () => {
 
   it.concurrent("obeys the level that the config gives a rule", async () => {
     const project = shop("opaque,unnamed");
-    project.write({ "firedrill.yaml": `${project.read("firedrill.yaml")}rules: { opaque-error: error, ready-unnamed: off }\n` });
+    project.write({
+      "firedrill.yaml": `${project.read("firedrill.yaml")}rules: { opaque-error: error, ready-unnamed: off }\n`,
+    });
     expect(verdict(await project.report(only("db", "down")))).toEqual({ exitCode: 1, rules: ["opaque-error"] });
   });
 

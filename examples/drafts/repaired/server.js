@@ -6,7 +6,9 @@ const draftMs = Number(process.env.DRAFT_BUDGET_MS ?? 2000);
 
 serve({
   async health() {
-    return existsSync(model) ? [200, { model: "ok", card: existsSync(card) ? "warm" : "cold" }] : [503, { model: "missing" }];
+    return existsSync(model)
+      ? [200, { model: "ok", card: existsSync(card) ? "warm" : "cold" }]
+      : [503, { model: "missing" }];
   },
 
   async draft(prompt) {
