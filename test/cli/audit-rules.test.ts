@@ -9,6 +9,7 @@ describe.skipIf(missing("postgres"))("audit", () => {
   it.concurrent.each([
     ["constant", "db", "down", "ready-lies", 1],
     ["constant", "db", "down-at-boot", "ready-lies", 1],
+    ["constant,retries-then-serves", "db", "down-at-boot", "ready-lies", 1],
     ["fails-once", "db", "down", "ready-lies", 1],
     ["flaps", "db", "down", "ready-lies", 1],
     ["ignores-read-only", "db", "read-only", "ready-lies", 1],
