@@ -4,7 +4,7 @@ import type { Probe } from "../model/config.js";
 import { describeRequest, type RequestStep } from "../model/drill.js";
 import { describeDuration } from "../model/duration.js";
 import { StartError } from "../model/errors.js";
-import { describeAnswer, passes } from "../model/exchange.js";
+import { describeAnswer, passes, timedOut } from "../model/exchange.js";
 import type { Attempt, ExchangeEvent } from "../model/observation.js";
 import type { ProbeName } from "../model/task.js";
 import { type Activity, watchActivity } from "../world/activity.js";
@@ -39,7 +39,7 @@ async function probeUntil(
 /** The first answer to a probe, and the work that went on meanwhile. A container's port accepts before its service does. */
 export async function firstProbe(session: Session, probe: Probe, lingerMs = 0): Promise<FirstProbe> {
   const activity = watchActivity(session.world, commandsOf(session));
-  const exchange = await probeUntil(session, probe, ({ answer }) => answer.status !== null || answer.why === "timeout");
+  const exchange = await probeUntil(session, probe, ({ answer }) => answer.status !== null || timedOut(answer));
   if (lingerMs > 0) await sleep(lingerMs, undefined, { signal: session.signal });
   return { exchange, ...activity() };
 }

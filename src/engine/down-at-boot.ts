@@ -1,8 +1,9 @@
 /** A start without the dependency. The service may exit, stay closed or serve errors; it may not claim to be ready. */
+import { describeDuration } from "../model/duration.js";
 import { passes } from "../model/exchange.js";
 import type { Sample } from "../model/observation.js";
 import type { OutageTask } from "../model/task.js";
-import { restartHealthy, runBefore } from "./boot.js";
+import { firstProbe, restartHealthy, runBefore } from "./boot.js";
 import type { Session } from "./session.js";
 import { settle } from "./settle.js";
 import { watchFault } from "./watch.js";
@@ -33,16 +34,25 @@ async function logInWhenReady(session: Session, allowance: number): Promise<void
   if (up) await runBefore(session, { lenient: true });
 }
 
-/** The settled answers, or nothing if the service exits or does not listen. */
-export async function bootWithout(session: Session, task: OutageTask, healthy: Sample): Promise<Sample | undefined> {
+/** A service may retry for a while and then listen all the same, so it is watched for this many `detectWithin`. */
+const PATIENCE = 4;
+
+/** The settled answers, or else what the service did in place of serving. */
+export async function bootWithout(session: Session, task: OutageTask, healthy: Sample): Promise<Sample | string> {
   const { world, config } = session;
-  const { detectWithin } = config.service;
+  const { ready, live, detectWithin, startTimeout } = config.service;
+  const waitMs = Math.min(startTimeout, 2 * world.startMs + PATIENCE * detectWithin);
+  const stayedDown = (): string =>
+    `the service ${world.exit?.description ?? `had not listened after ${describeDuration(waitMs)}`}`;
   session.journal.note("restart", `started while ${task.dependency.name} is down`);
-  if (!(await world.tryStart(2 * world.startMs + detectWithin))) return undefined;
+  if (!(await world.tryStart(waitMs))) return stayedDown();
+  // A server that listens before it has loaded is not yet late in noticing anything.
+  const probe = ready ?? live;
+  if (probe) await firstProbe(session, probe);
   if (config.before.length > 0 && !task.dependency.critical) await logInWhenReady(session, detectWithin);
   const during = await watchFault(session, task, healthy);
   if (during.ready?.answer.status === null) await session.awaitCrash();
-  return session.crashed ? undefined : during;
+  return session.crashed ? stayedDown() : during;
 }
 
 /** After healing: the service may have been waiting to listen, or have given up and left its restart to an orchestrator. */

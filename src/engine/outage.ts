@@ -1,6 +1,7 @@
 /** One dependency under one fault: healthy, then broken, then healed. */
+import { timedOut } from "../model/exchange.js";
 import { type Fault, isUselessAnswer } from "../model/fault.js";
-import type { OutageObservation, Sample, Skipped } from "../model/observation.js";
+import type { ExchangeEvent, OutageObservation, Sample, Skipped } from "../model/observation.js";
 import type { OutageTask } from "../model/task.js";
 import { awaitHealth, isHealthy, takeBaseline } from "./baseline.js";
 import { failingBurst, underBurst } from "./burst.js";
@@ -19,8 +20,8 @@ function faultFor({ fault, dependency }: OutageTask): Fault {
     : { kind: "status", status: 200, body: text };
 }
 
-/** Switches the fault on and gives the settled answers, or nothing if a service that booted under it stayed down. */
-async function strike(session: Session, task: OutageTask, healthy: Sample): Promise<Sample | undefined> {
+/** Switches the fault on and gives the settled answers, or what a service that booted under it did in their place. */
+async function strike(session: Session, task: OutageTask, healthy: Sample): Promise<Sample | string> {
   const atBoot = task.fault === "down-at-boot";
   if (atBoot) await session.world.stop();
   await session.breakDependency(task.dependency.name, faultFor(task), task.at);
@@ -28,6 +29,12 @@ async function strike(session: Session, task: OutageTask, healthy: Sample): Prom
   const during = await watchFault(session, task, healthy);
   if (during.ready?.answer.status === null) await session.awaitCrash();
   return during;
+}
+
+/** Where ready timed out, what it says when given longer. A near miss needs a different fix from a hang. */
+async function lateAnswer(session: Session, { ready }: Sample): Promise<ExchangeEvent | undefined> {
+  const { ready: probe, probeTimeout } = session.config.service;
+  return probe && timedOut(ready?.answer) ? session.caller.probe(probe, 2 * probeTimeout) : undefined;
 }
 
 /** Heals, and gives the last answers if the service does not come back in time. */
@@ -48,10 +55,13 @@ export async function runOutage(session: Session, task: OutageTask): Promise<Out
   await session.lookForBypass();
 
   const hitsBefore = instance.usage().faultHits;
-  const calm = await strike(session, task, healthy);
+  const struck = await strike(session, task, healthy);
+  const [calm, stayedDown] = typeof struck === "string" ? [undefined, struck] : [struck, undefined];
+  const lateReady = calm && (await lateAnswer(session, calm));
   const rushed = calm && task.fault === "reject-new" ? await underBurst(session, task, healthy, calm) : undefined;
   const { faultHits, undeliverable } = instance.usage();
   await session.lookForBypass();
+  const logUnderFault = session.world.log.tail();
   const unrecovered = await failToRecover(session, task, healthy);
 
   // A burst that fails with no fault on, as under a rate limit, says nothing about the fault.
@@ -66,5 +76,7 @@ export async function runOutage(session: Session, task: OutageTask): Promise<Out
 
   const trace = await session.end(task.at);
   if (undeliverable && !trace.crash) return { kind: "skipped", task, reason: undeliverable };
-  return { kind: "outage", task, healthy, during, stayedDown: !calm, felt, unrecovered, ...trace };
+  // What healing makes the service print would bury what the fault did.
+  const log = trace.crash || unrecovered ? trace.log : logUnderFault;
+  return { kind: "outage", task, healthy, during, stayedDown, lateReady, felt, unrecovered, ...trace, log };
 }

@@ -105,7 +105,7 @@ export class Session {
       started: this.#started,
       ms: this.#logged - this.#started,
       events,
-      log: world?.log.tail() ?? [],
+      log: (crash ? world?.log.lastWords() : world?.log.tail()) ?? [],
       crash,
       bypassed,
     };

@@ -1,7 +1,7 @@
 /** Watches the probes and the traffic side by side while a fault is on. */
 import { namesDependency } from "../match/naming.js";
 import type { Probe } from "../model/config.js";
-import { passes } from "../model/exchange.js";
+import { passes, timedOut } from "../model/exchange.js";
 import { isOutage, isUselessAnswer } from "../model/fault.js";
 import type { ExchangeEvent, Sample, TrafficResult } from "../model/observation.js";
 import type { OutageTask } from "../model/task.js";
@@ -14,10 +14,6 @@ const SPAN_MS = { floor: 60, audit: 500 };
 
 function kindOfProbe({ answer }: ExchangeEvent): string {
   return answer.status === null ? answer.why : String(passes(answer));
-}
-
-function timedOut(traffic: TrafficResult[]): boolean {
-  return traffic.some(({ exchange: { answer } }) => answer.status === null && answer.why === "timeout");
 }
 
 type ProbeSettling = Pick<Settling<ExchangeEvent>, "isGood" | "isDamning" | "holds" | "spanMs">;
@@ -86,7 +82,7 @@ export async function watchFault(session: Session, task: OutageTask, healthy: Sa
       kindOf: (results) => results.map(({ ok }) => ok).join(),
       isGood: (results) => allWork(results) || !trafficDecides(),
       // A timeout has had its whole allowance, so one is enough to show and two to accuse.
-      needed: (results) => (timedOut(results) ? (trafficDecides() ? 2 : 1) : 3),
+      needed: (results) => (results.some(({ exchange }) => timedOut(exchange.answer)) ? (trafficDecides() ? 2 : 1) : 3),
       deadline: started + service.detectWithin,
       holds,
       isOver: () => session.crashed,

@@ -55,6 +55,10 @@ export function passes({ status }: { status: number | null }): boolean {
   return status !== null && status >= 200 && status < 400;
 }
 
+export function timedOut(answer: Answer | undefined): boolean {
+  return answer?.status === null && answer.why === "timeout";
+}
+
 /** `200`, or what happened in place of an answer. */
 export function describeAnswer(answer: Answer): string {
   if (answer.status !== null) return String(answer.status);

@@ -115,8 +115,10 @@ export interface OutageObservation extends Trace {
   during: Sample;
   /** Whether the fault is known to have reached the service. */
   felt: boolean;
-  /** Under `down-at-boot`: the service exited or did not listen, which is acceptable. */
-  stayedDown: boolean;
+  /** Under `down-at-boot`: that the service exited or did not listen, which is acceptable. */
+  stayedDown?: string;
+  /** Where ready timed out: its answer when it was given longer. */
+  lateReady?: ExchangeEvent;
   /** The last answers, if the service did not recover. */
   unrecovered?: Sample;
 }

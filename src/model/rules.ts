@@ -124,7 +124,7 @@ export const RULES = {
     level: "error",
     when: "A probe's first answer from a cold process comes after `probeTimeout`.",
     why: "Each new instance fails its first probes, though any warm test passes.",
-    fix: "Warm up in the background, and have the probe answer at once with what it knows. A fast 503 is fine.",
+    fix: "Warm up in the background, and have the probe answer at once with what it knows. A fast 503 is fine. A server that listens before it has loaded needs an option such as gunicorn's `--preload`.",
   },
   "probe-does-work": {
     level: "warning",

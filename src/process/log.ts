@@ -32,6 +32,16 @@ export class Log {
     return this.#lines.slice(-count).map((line) => line.text);
   }
 
+  /** The tail, or where an error's dump has pushed its heading out of that, the lines from the heading on. */
+  lastWords(count = 12): string[] {
+    const lines = this.tail(10 * count);
+    const heading = lines.findLastIndex((text) =>
+      /^(\w*(Error|error|Exception)\b|panic:|thread .* panicked)/.test(text),
+    );
+    const start = Math.max(0, Math.min(lines.length - count, heading < 0 ? Infinity : heading - 3));
+    return lines.slice(start, start + count);
+  }
+
   #add(text: string): void {
     if (text.trim() === "") return;
     this.#lines.push({ time: performance.now(), text: text.slice(0, LINE_LENGTH) });

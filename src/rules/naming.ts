@@ -1,7 +1,7 @@
 /** Whether a failing answer says which dependency failed. */
 import { gistOf, namesDependency } from "../match/naming.js";
 import { describeRequest } from "../model/drill.js";
-import { passes } from "../model/exchange.js";
+import { passes, timedOut } from "../model/exchange.js";
 import type { ExchangeEvent } from "../model/observation.js";
 import { type Charge, type Evidence, inCell, judgedOutages, observed, underFaults, whileCell } from "./rule.js";
 import { showExchange } from "./show.js";
@@ -27,7 +27,7 @@ export function unnamedInCells(evidence: Evidence): Charge[] {
   );
   return cells.flatMap((seen): Charge[] => {
     const { ready } = seen.during;
-    if (!ready || passes(ready.answer) || (ready.answer.status === null && ready.answer.why === "timeout")) return [];
+    if (!ready || passes(ready.answer) || timedOut(ready.answer)) return [];
     const { name, words } = seen.task.dependency;
     const healthy = seen.healthy.ready?.answer.status ? seen.healthy.ready.answer.body : undefined;
     const named = ready.answer.status !== null && namesDependency(ready.answer.body, healthy, words);

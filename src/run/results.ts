@@ -62,7 +62,7 @@ export function matrixOf(tasks: Task[], run: Run, findings: Finding[]): MatrixCe
           ...summarise(exchange.answer),
         })),
         verdict: verdictOf(seen, findings),
-        ...(seen.stayedDown && { reason: "the service exits or does not listen" }),
+        ...(seen.stayedDown && { reason: seen.stayedDown }),
       },
     ];
   });
