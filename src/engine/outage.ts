@@ -52,7 +52,6 @@ export async function runOutage(session: Session, task: OutageTask): Promise<Out
   const { name } = task.dependency;
   const instance = session.world.instance(name);
   const healthy = await takeBaseline(session);
-  await session.lookForBypass();
 
   const hitsBefore = instance.usage().faultHits;
   const struck = await strike(session, task, healthy);

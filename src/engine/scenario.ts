@@ -71,7 +71,6 @@ export async function runScenario(session: Session, task: ScenarioTask, isLast: 
     else if (step.kind === "run") failure = await run(context, step);
     else {
       if (!session.faulted) await learnHealthyBodies(context, task.scenario.steps.slice(index));
-      await session.lookForBypass();
       await deliveries.begin(step);
       context.faultsSince = performance.now();
     }

@@ -42,7 +42,7 @@ export function matching(drills: Drill[], grep: string | undefined): Drill[] {
 }
 
 /** Deals the files out in turn. Where there are too few to go round, the first shard makes do with the floor. */
-export function inShard(drills: Drill[], shard: Shard | undefined): Drill[] {
+export function inShard(drills: Drill[], shard: Shard | undefined, hasFloor: boolean): Drill[] {
   if (!shard) return drills;
   const { index, count } = shard;
   if (!Number.isInteger(index) || !Number.isInteger(count) || index < 1 || index > count) {
@@ -50,7 +50,7 @@ export function inShard(drills: Drill[], shard: Shard | undefined): Drill[] {
       next: "Write it as --shard 1/3, counting from 1.",
     });
   }
-  const offset = drills.length < count ? 1 : 0;
+  const offset = hasFloor && drills.length < count ? 1 : 0;
   const mine = drills.filter((_, position) => (position + offset) % count === index - 1);
   if (mine.length > 0 || index === 1) return mine;
   throw new UsageError(

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Log } from "./log.js";
-import { familyOf, HAS_PROCFS, socketsOf, type TcpSocket } from "./procfs.js";
+import { familyOf, HAS_PROCFS, type SocketState, socketsOf, type TcpSocket } from "./procfs.js";
 import { reapOnExit, tempRoot } from "./reaper.js";
 
 export interface ChildOptions {
@@ -70,8 +70,8 @@ export class Child {
   }
 
   /** The TCP sockets of the process and its descendants, where the system shows them. */
-  sockets(): TcpSocket[] | undefined {
-    return socketsOf(this.#family());
+  sockets(state: SocketState): TcpSocket[] | undefined {
+    return socketsOf(this.#family(), state);
   }
 
   /** Asks the whole family to stop, and kills what is left of it after `graceMs`. */

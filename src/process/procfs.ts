@@ -1,5 +1,5 @@
 /** What Linux's /proc tells about processes and sockets. Elsewhere the answers are empty or `undefined`. */
-import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
 
 export interface ProcessInfo {
   pid: number;
@@ -8,8 +8,6 @@ export interface ProcessInfo {
 }
 
 export interface TcpSocket {
-  inode: string;
-  state: "listening" | "connected" | "other";
   localPort: number;
   /** IPv4 in dotted form, also where it is mapped into IPv6; IPv6 as eight groups. */
   remoteAddress: string;
@@ -27,10 +25,26 @@ function attempt<T>(read: () => T): T | undefined {
   }
 }
 
+const page = Buffer.alloc(4096);
+
+/** Reads page by page until `isEnough`. These files have no size, for which `readFileSync` allocates 64 KiB a read. */
+function readUntil(path: string, isEnough: (latest: string) => boolean): string {
+  const descriptor = openSync(path, "r");
+  try {
+    for (let text = ""; ; ) {
+      const latest = page.toString("latin1", 0, readSync(descriptor, page));
+      text += latest;
+      if (latest === "" || isEnough(latest)) return text;
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 function livingProcesses(): ProcessInfo[] {
   const pids = HAS_PROCFS ? readdirSync("/proc").filter((name) => /^\d+$/.test(name)) : [];
   return pids.flatMap((pid) => {
-    const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, "latin1"));
+    const stat = attempt(() => readUntil(`/proc/${pid}/stat`, () => true));
     const [state, parent, group] = stat?.slice(stat.lastIndexOf(")") + 2).split(" ", 3) ?? [];
     return state && state !== "Z" ? [{ pid: Number(pid), parent: Number(parent), group: Number(group) }] : [];
   });
@@ -53,24 +67,17 @@ function readAddress(hex: string): string {
   return full.replace(/.{4}(?!$)/g, "$&:");
 }
 
-function readSocket(line: string): TcpSocket[] {
-  const [, local = "", remote = "", state, , , , , , inode] = line.trim().split(/\s+/);
-  if (!inode || inode === "0") return [];
-  const [remoteAddress = "", remotePort = ""] = remote.split(":");
-  return [
-    {
-      inode,
-      state: state === "0A" ? "listening" : state === "01" ? "connected" : "other",
-      localPort: Number.parseInt(local.slice(-4), 16),
-      remoteAddress: readAddress(remoteAddress),
-      remotePort: Number.parseInt(remotePort, 16),
-    },
-  ];
+const STATES = { listening: "0A", connected: "01" };
+
+export type SocketState = keyof typeof STATES;
+
+/** Listeners come first in a table, and on a busy machine the thousands of rows after them are not worth reading. */
+function readTable(path: string, state: SocketState): string {
+  return readUntil(path, (latest) => state === "listening" && /:\w{4} (?!0A)\w\w /.test(latest));
 }
 
-/** The TCP sockets that the processes hold, or `undefined` where we may not look. */
-export function socketsOf(processes: ProcessInfo[]): TcpSocket[] | undefined {
-  if (!HAS_PROCFS) return undefined;
+/** The links of the processes' open files, or `undefined` where we may not look. */
+function openFiles(processes: ProcessInfo[]): Set<string | undefined> | undefined {
   const held = new Set<string | undefined>();
   for (const { pid } of processes) {
     const descriptors = attempt(() => readdirSync(`/proc/${pid}/fd`)) ?? (existsSync(`/proc/${pid}`) ? undefined : []);
@@ -78,8 +85,20 @@ export function socketsOf(processes: ProcessInfo[]): TcpSocket[] | undefined {
     if (!links || (links.length > 0 && links.every((link) => link === undefined))) return undefined;
     for (const link of links) held.add(link);
   }
+  return held;
+}
+
+/** The TCP sockets that the processes hold, or `undefined` where we may not look. */
+export function socketsOf(processes: ProcessInfo[], state: SocketState): TcpSocket[] | undefined {
+  const held = HAS_PROCFS ? openFiles(processes) : undefined;
+  if (!held) return undefined;
+  const row = new RegExp(String.raw`:(\w{4}) (\w+):(\w{4}) ${STATES[state]}(?: +\S+){5} +(\d+) `, "g");
   return ["tcp", "tcp6"]
-    .flatMap((table) => attempt(() => readFileSync(`/proc/net/${table}`, "latin1").split("\n").slice(1)) ?? [])
-    .flatMap(readSocket)
-    .filter(({ inode }) => held.has(`socket:[${inode}]`));
+    .flatMap((table) => [...(attempt(() => readTable(`/proc/net/${table}`, state)) ?? "").matchAll(row)])
+    .filter(([, , , , inode]) => held.has(`socket:[${inode}]`))
+    .map(([, localPort = "", remoteAddress = "", remotePort = ""]) => ({
+      localPort: Number.parseInt(localPort, 16),
+      remoteAddress: readAddress(remoteAddress),
+      remotePort: Number.parseInt(remotePort, 16),
+    }));
 }

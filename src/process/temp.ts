@@ -1,5 +1,6 @@
+import { execFile } from "node:child_process";
 import { mkdtempSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { tempRoot } from "./reaper.js";
 
@@ -10,5 +11,6 @@ export function makeTempFolder(prefix = "tmp"): string {
 
 /** Removes a folder from `makeTempFolder`. What resists is left to the reaper. */
 export async function removeTempFolder(folder: string): Promise<void> {
-  await rm(folder, { recursive: true, force: true, maxRetries: 2 }).catch(() => {});
+  // Most are empty. On a database's thousands of files, `rm` is several times as quick as Node.
+  await rmdir(folder).catch(() => new Promise((done) => execFile("/bin/rm", ["-rf", "--", folder], done)));
 }

@@ -6,6 +6,7 @@ import type { Report } from "../model/report.js";
 import { plural } from "../model/text.js";
 import { planDrills, requireComparisons } from "../plan/drills.js";
 import { inShard } from "../plan/select.js";
+import { floorTasks } from "../plan/tasks.js";
 import { loadProject } from "../project/load.js";
 import { chargesFrom } from "../rules/index.js";
 import { observed } from "../rules/rule.js";
@@ -16,9 +17,13 @@ import { budgetResult } from "./results.js";
 import { isFiltered, noDrills, nothingToRun, selectDrills } from "./selection.js";
 
 /** The same in every shard of one run, and different if the shards were given different work. */
-function fingerprint(drills: Drill[], { cold = false, budgets = false }: VerifyOptions): string {
+function fingerprint(
+  { config }: Project,
+  drills: Drill[],
+  { cold = false, budgets = false, strict = false }: VerifyOptions,
+): string {
   return createHash("sha256")
-    .update(JSON.stringify([drills, cold, budgets]))
+    .update(JSON.stringify([config, drills, cold, budgets, strict]))
     .digest("hex")
     .slice(0, 16);
 }
@@ -31,10 +36,12 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
     throw new UsageError("--cold needs fresh starts, and under --url the service is already running.");
   const selected = selectDrills(project, options);
   const whole = !isFiltered(options) && (shard?.index ?? 1) === 1;
-  if (shard) draft.shard = { ...shard, plan: fingerprint(selected, options), filtered: isFiltered(options) || running };
+  if (shard)
+    draft.shard = { ...shard, plan: fingerprint(project, selected, options), filtered: isFiltered(options) || running };
   requireComparisons(selected);
 
-  const plan = planDrills(project.config, inShard(selected, shard), { floor: whole, cold, budgets, running });
+  const hasFloor = !isFiltered(options) && !running && floorTasks(project.config).length > 0;
+  const plan = planDrills(project.config, inShard(selected, shard, hasFloor), { floor: whole, cold, budgets, running });
   if (plan.worlds.length === 0 && !plan.timed.some(({ kind }) => kind === "budget")) {
     job.enter(
       { observations: [], skipped: plan.skipped.map((skip) => ({ kind: "skipped", ...skip })), used: new Set() },

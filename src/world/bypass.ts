@@ -8,7 +8,7 @@ function canonical(address: string): string {
 
 /** Whether one of the sockets is connected to the server. */
 export async function reaches(sockets: TcpSocket[], { host, port }: { host: string; port: number }): Promise<boolean> {
-  const candidates = sockets.filter(({ state, remotePort }) => state === "connected" && remotePort === port);
+  const candidates = sockets.filter(({ remotePort }) => remotePort === port);
   if (candidates.length === 0) return false;
   const found = await lookup(host.replace(/^\[|\]$/g, ""), { all: true }).catch(() => []);
   const addresses = found.map(({ address }) => canonical(address));

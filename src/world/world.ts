@@ -140,7 +140,7 @@ export class World implements Target {
   /** The dependencies to whose real address the service holds a connection now. */
   async bypassed(): Promise<string[]> {
     const servers = [...this.instances].flatMap(([name, { upstream }]) => (upstream ? { name, upstream } : []));
-    const sockets = (servers.length > 0 && this.#service?.sockets()) || [];
+    const sockets = (servers.length > 0 && this.#service?.sockets("connected")) || [];
     const reached = await Promise.all(servers.map(({ upstream }) => reaches(sockets, upstream)));
     return servers.filter((_, index) => reached[index]).map(({ name }) => name);
   }

@@ -128,10 +128,13 @@ describe("faults", () => {
     await proxy.setFault({ kind: "down" });
     expect(await client.closed).toBe("ECONNRESET");
     await expect(rawClient(proxy.port)).rejects.toMatchObject({ code: "ECONNREFUSED" });
-    const held = socketsOf([{ pid: process.pid, parent: 0, group: 0 }])?.filter(
-      ({ localPort }) => localPort === proxy.port,
+    const held = (state) =>
+      socketsOf([{ pid: process.pid, parent: 0, group: 0 }], state)?.filter(
+        ({ localPort }) => localPort === proxy.port,
+      );
+    expect([held("listening")?.length, held("connected")?.length]).toEqual(
+      HAS_PROCFS ? [0, 1] : [undefined, undefined],
     );
-    expect(held?.map(({ state }) => state)).toEqual(HAS_PROCFS ? ["connected"] : undefined);
     expect(proxy.usage()).toEqual({ connections: 1, open: 0, faultHits: 1 });
   });
 

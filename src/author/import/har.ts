@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from "node:querystring";
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../../model/errors.js";
 import { type HeaderList, headerValues } from "../../model/exchange.js";
 import { describePath } from "../../model/json.js";
