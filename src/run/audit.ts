@@ -28,7 +28,7 @@ async function examine(job: Job, options: AuditOptions): Promise<void> {
 
   job.enter(run, chargesFrom(job.evidence(run)));
   draft.matrix = matrixOf(cells, run, draft.findings);
-  draft.complete = !options.faults && !options.dependencies && run.skipped.length === 0;
+  draft.complete &&= !options.faults && !options.dependencies;
   if (config.traffic.length === 0) {
     draft.notes.push({
       message: "With no `traffic`, the probes were held against the dependencies alone. Add a real read and a write.",

@@ -107,6 +107,7 @@ export class Job {
     const { draft, project, redactor, options } = this;
     draft.findings = toFindings(charges, project.config);
     draft.scenarios = scenarioResults(run, draft.findings, redactor, options.strict);
+    draft.complete = draft.scenarios.every(({ status }) => status !== "skipped");
     draft.notes.push(...notesOn(this.evidence(run)));
     for (const name of project.config.secrets) {
       const { length } = project.config.service.env[name] ?? process.env[name] ?? "";

@@ -79,7 +79,7 @@ async function observe(job: Job): Promise<void> {
     ...charges,
     ...chargesFrom(again).filter(({ rule, at }) => !known.has(JSON.stringify([rule, at]))),
   ]);
-  draft.complete = !isFiltered(options) && first.skipped.length === 0;
+  draft.complete &&= !isFiltered(options);
   if (second.error) throw second.error;
   save(job, [first, second], reconciled);
 }

@@ -1,7 +1,7 @@
 /** The rows of a report, from what was seen and what was found. */
 import { gistOf } from "../match/naming.js";
 import { describeRequest } from "../model/drill.js";
-import type { BudgetObservation, ExchangeEvent, OutageObservation, Run } from "../model/observation.js";
+import type { BudgetObservation, ExchangeEvent, Observation, OutageObservation, Run } from "../model/observation.js";
 import type { Redactor } from "../model/redactor.js";
 import type { BudgetResult, Finding, MatrixCell, ScenarioResult } from "../model/report.js";
 import type { Task } from "../model/task.js";
@@ -9,13 +9,26 @@ import { suggestedLimit } from "../rules/budget.js";
 import { fails } from "./conclude.js";
 import { summarise, timelineOf } from "./timeline.js";
 
+/** A task ends at a crash or a mismatch. Where the config forgives those, what came after was still not run. */
+function wasCutShort(seen: Observation): boolean {
+  if (seen.kind !== "scenario") return seen.crash !== undefined;
+  return seen.steps.length < seen.task.scenario.steps.filter(({ kind }) => kind === "request").length;
+}
+
 export function scenarioResults(run: Run, findings: Finding[], redactor: Redactor, strict = false): ScenarioResult[] {
   const failed = new Set(findings.filter((finding) => fails(finding, strict)).map(({ scenario }) => scenario));
   const head = ({ id, at, name }: Task): Pick<ScenarioResult, "id" | "file" | "line" | "name"> => ({ id, ...at, name });
   return [
     ...run.observations.map((seen): ScenarioResult => {
-      const status = failed.has(seen.task.id) ? "failed" : "passed";
-      return { ...head(seen.task), status, ms: Math.round(seen.ms), timeline: timelineOf(seen, redactor) };
+      const rest = { ms: Math.round(seen.ms), timeline: timelineOf(seen, redactor) };
+      if (failed.has(seen.task.id)) return { ...head(seen.task), status: "failed", ...rest };
+      if (!wasCutShort(seen)) return { ...head(seen.task), status: "passed", ...rest };
+      return {
+        ...head(seen.task),
+        status: "skipped",
+        reason: "it ended early, on a rule that is turned down",
+        ...rest,
+      };
     }),
     ...run.skipped.map(
       ({ task, reason }): ScenarioResult => ({ ...head(task), status: "skipped", ms: 0, reason, timeline: [] }),

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Project } from "../model/config.js";
 import type { Drill } from "../model/drill.js";
-import { UsageError } from "../model/errors.js";
+import { InconclusiveError, UsageError } from "../model/errors.js";
 import type { Report } from "../model/report.js";
 import { plural } from "../model/text.js";
 import { planDrills, requireComparisons } from "../plan/drills.js";
@@ -56,13 +56,15 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
     sharded: !!shard,
   };
   job.enter(run, chargesFrom(evidence));
-  draft.complete = !isFiltered(options) && (shard?.count ?? 1) === 1 && run.skipped.length === 0;
+  draft.complete &&= !isFiltered(options) && (shard?.count ?? 1) === 1;
   if (budgets) draft.budgets = observed(evidence, "budget").map(budgetResult);
 
   const unrun = budgets ? 0 : selected.flatMap((drill) => drill.budgets).length;
   if (unrun > 0) draft.notes.push({ message: `--budgets would also run ${plural(unrun, "budget")}.` });
   if (run.error) throw run.error;
   if (project.drills.length === 0) throw noDrills();
+  if (draft.scenarios.every(({ status }) => status === "skipped"))
+    throw new InconclusiveError("No scenario ran to its end.");
 }
 
 /** The floor and the drills of a project that is already loaded. Never throws. */

@@ -160,6 +160,14 @@ describe.concurrent("steps", () => {
     expect(verdict(await flaps.report(["verify"]))).toEqual({ exitCode: 1, rules: ["mismatch"] });
   });
 
+  it("that a forgiven mismatch kept from running do not count as passed", async () => {
+    const steps = drill("request: GET /, expect: { status: 201 }", "request: GET /, expect: { status: 200 }");
+    const report = await service("json({})", { config: "rules: { mismatch: off }", files: { [FILE]: steps } }).report([
+      "verify",
+    ]);
+    expect(report).toMatchObject({ exitCode: 4, complete: false, scenarios: [{ status: "skipped" }] });
+  });
+
   it("get the captures and cookies of `before` in every scenario", async () => {
     const project = service(
       `json({ token: "t" + process.pid, sent: request.headers.authorization === "t" + process.pid && request.headers.cookie }, 200, { "set-cookie": "s=1" })`,
