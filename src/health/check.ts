@@ -1,5 +1,5 @@
 /**
- * Fails by returning `false`, by throwing, or by missing the deadline; any other result passes.
+ * Fails by throwing, by missing the deadline, or by returning `false`, an error, or something whose `ok` is false.
  * `signal` aborts at the deadline, which is the moment to let go of whatever the check holds.
  */
 export type Check = (signal: AbortSignal) => unknown;

@@ -44,10 +44,7 @@ function runner(name: string, declared: Check | OptionalCheck, log: Log): Runner
 
   return async (signal) => {
     try {
-      const outcome = await untilAborted(signal, run(signal));
-      if (outcome === false) throw new HealthError("error", "the check returned false");
-      // `() => httpCheck(url)` makes a check and never runs it, so it would always pass.
-      if (typeof outcome === "function") throw new HealthError("error", "the check returned a function, uncalled");
+      expectPass(await untilAborted(signal, run(signal)));
       note({ status: "pass" });
       return [name, { status: "pass" }];
     } catch (error) {
@@ -56,4 +53,17 @@ function runner(name: string, declared: Check | OptionalCheck, log: Log): Runner
       return [name, result];
     }
   };
+}
+
+/** Besides `false`, rejects the results of some easy slips, each of which would make a check that cannot fail. */
+function expectPass(outcome: unknown): void {
+  if (outcome === false) throw new HealthError("error", "the check returned false");
+  // `() => httpCheck(url)` makes a check and never runs it.
+  if (typeof outcome === "function") throw new HealthError("error", "the check returned a function, uncalled");
+  if (outcome instanceof Error) throw outcome;
+  // `() => fetch(url)` resolves whatever the status.
+  const { ok, status } = Object(outcome) as { ok?: unknown; status?: unknown };
+  if (ok !== false) return;
+  if (typeof status === "number") throw new HealthError("bad-status", `answered ${status}`);
+  throw new HealthError("error", "the check returned { ok: false }");
 }

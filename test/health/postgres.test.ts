@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { PGlite } from "@electric-sql/pglite";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import pg from "pg";
@@ -92,6 +93,13 @@ describe.skipIf(missing("postgres"))("postgresCheck", () => {
       expect([app.pool.totalCount, app.pool.idleCount]).toEqual([1, 1]);
     });
 
+    it("takes a new client that is connected already, and closes it", async () => {
+      const client = new pg.Client(server.url(server.port));
+      const { probe } = await setUp({ connect: () => client.connect().then(() => client) });
+      expect(await probe()).toEqual(PASS);
+      await expect(client.query("SELECT 1")).rejects.toThrow("closed");
+    });
+
     it("recovers though the connections that hung stay silent for ever", async () => {
       const { relay, probe, nextProbe } = await setUp({ timeout: 400 });
       await eventually(nextProbe).toEqual(PASS);
@@ -104,6 +112,10 @@ describe.skipIf(missing("postgres"))("postgresCheck", () => {
 });
 
 it("postgresCheck works on PGlite, whose connections all share one session", async () => {
+  // Optimising its WebAssembly takes several times as long as the test itself.
+  setFlagsFromString("--liftoff-only");
+  setFlagsFromString("--no-wasm-tier-up");
+  setFlagsFromString("--no-wasm-dynamic-tiering");
   const advance = movableClock();
   const [db, port] = await Promise.all([PGlite.create(), freePort()]);
   const server = new PGLiteSocketServer({ db, port, host: "127.0.0.1", maxConnections: 20 });

@@ -13,7 +13,7 @@ describe("a custom check", () => {
   const loop = new Error("loop");
   loop.cause = loop;
 
-  it.each([undefined, true, 0, null, "PONG"])("passes by returning %s", async (value) => {
+  it.each([undefined, true, 0, null, "PONG", { ok: 1 }, new Response()])("passes by returning %s", async (value) => {
     expect(await prober(async () => value)()).toEqual(PASS);
   });
 
@@ -24,6 +24,9 @@ describe("a custom check", () => {
     ["rejects with nothing", () => Promise.reject(), "error"],
     ["throws a loop of causes", throwing(loop), "error"],
     ["returns a check, uncalled", () => () => false, "error"],
+    ["returns an error", () => new Error("no"), "error"],
+    ["returns a failed response", () => new Response("", { status: 500 }), "bad-status"],
+    ["returns { ok: false }", () => ({ ok: false }), "error"],
     ["hangs", never, "timeout"],
     ["names its reason", throwing(new HealthError("queue-full")), "queue-full"],
     ["puts free text in its reason", throwing(new HealthError("postgres://app:pw@db")), "error"],

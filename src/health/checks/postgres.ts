@@ -92,12 +92,17 @@ function askNewClient(client: PgClient, signal: AbortSignal): Promise<unknown[]>
   const cancel = (): void => destroySocket(client.connection);
   return cancellable(signal, cancel, async () => {
     try {
-      await client.connect();
+      await client.connect().catch(unlessConnected);
       return (await client.query(QUERY)).rows;
     } finally {
       await client.end();
     }
   });
+}
+
+/** The caller's `connect` may have connected the client already, and pg offers no way to ask. */
+function unlessConnected(error: Error): void {
+  if (!error.message.includes("already been connected")) throw error;
 }
 
 function askNewSql(sql: Sql, signal: AbortSignal): Promise<readonly unknown[]> {
