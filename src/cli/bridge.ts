@@ -22,7 +22,7 @@ export function register(program: Command): void {
     .description("draft text in your own voice with your coding agent, from a panel or a script")
     .requiredOption("--sources <dir>", "the folder of your writing samples and notes")
     .option("--agent <name>", "claude, codex, gemini or opencode (default: the first one installed)")
-    .option("--agent-command <command>", "any program that reads a prompt on stdin and prints text")
+    .option("--agent-command <command>", "any command that reads a prompt on stdin and prints text")
     .option("--agent-arg <arg>", "one more argument for the agent; repeatable", (arg, args: string[] = []) => [
       ...args,
       arg,

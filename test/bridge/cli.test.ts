@@ -25,7 +25,7 @@ function launch(desk, args: string[], env: object = {}) {
 
 async function serve(desk, args: string[] = [], env: object = {}) {
   const launched = launch(desk, ["--agent-command=bin/model", ...args], env);
-  const [, url] = await until(() => /Panel +(http:[^#]+)\/#code=/.exec(launched.output.stdout));
+  const [, url] = await until(() => /^The bridge is listening on (\S+)\n.*#code=/s.exec(launched.output.stdout));
   return { ...launched, ...clientOf(url), url };
 }
 
@@ -72,6 +72,20 @@ describe("firedrill bridge", () => {
   });
 
   it.each([
+    ["/bin/sh agent.sh 'a | b' run", "Hello a | b run", "sh"],
+    ["bin/say 'my notes/a.txt'", "Hello ROOT/my notes/a.txt", "say"],
+    ['WHO=you ./bin/say "$HOME" | /usr/bin/tr H J; echo Bye', "Jelloyou ROOT\nBye", "sh"],
+  ])("runs the command %s from an empty folder", async (command, reply, agent) => {
+    const desk = makeDesk();
+    for (const file of ["agent.sh", "bin/say"]) desk.write(file, '#!/bin/sh\necho "Hello$WHO $*"\n', 0o755);
+    for (const file of ["run", "my notes/a.txt"]) desk.write(file, "");
+    const { draft, call } = await serve(desk, ["--no-open", `--agent-command=${command}`]);
+    const { body } = await draft();
+    expect(body.draft.replace(/\/.*bridge test \w+/, "ROOT")).toBe(reply);
+    expect((await call("/health")).body.agent).toBe(agent);
+  });
+
+  it.each([
     ["SIGINT", 130],
     ["SIGTERM", 0],
     ["SIGKILL", null],
@@ -93,7 +107,7 @@ describe("firedrill bridge", () => {
     [["--sources=nowhere"], {}, '"nowhere" are not a folder'],
     [["--agent=clod"], {}, "claude, codex, gemini, opencode"],
     [["--agent=claude", "--agent-command=model"], {}, "not both"],
-    [["--agent-command=model | tail"], {}, "not run by a shell"],
+    [["--agent-command= "], {}, "is empty"],
     [["--agent-command=model 'open"], {}, "cannot be split"],
     [["--port=http"], {}, "--port must be a whole number"],
     [["--port=70000"], {}, "from 0 to 65535"],

@@ -1,18 +1,24 @@
-import { existsSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { split } from "shlex";
+import { quote, split } from "shlex";
 import { SetupError } from "../setup-error.js";
 import type { Agent } from "./agent.js";
 
-const SHELL_SYNTAX = /^(\||\|\||&&|;|<|\d?>.*)$/;
+/** One word of a shell line as it was typed, with its quotes. */
+const WORD = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\|&;<>()])+/gs;
+/** What a shell leaves as it is. */
+const LITERAL = /'[^']*'|"(?:\\.|[^"\\$`])*"|\\./gs;
+const SHELL_SYNTAX = /[|&;<>()$`\n]|(^|\s)~|^\w+=/;
 
-/** Any program that reads a prompt on stdin and prints text. The line is split as a shell would, but none runs it. */
-export function commandAgent(line: string): Agent {
-  const [program, ...args] = words(line);
-  if (!program) throw new SetupError("The agent command is empty.");
-  if (program.includes("=") || args.some((word) => SHELL_SYNTAX.test(word))) {
-    throw new SetupError("The agent command is not run by a shell. For pipes or variables, use: sh -c '…'");
-  }
+/** Any command that reads a prompt on stdin and prints text. */
+export function commandAgent(typed: string): Agent {
+  // A path with spaces in it, given alone, needs no second pair of quotes.
+  const line = typed.includes("/") && isFile(typed) ? quote(typed) : typed.trim();
+  if (words(line).length === 0) throw new SetupError("The agent command is empty.");
+  const anchored = line.replace(WORD, anchor);
+  // A shell runs only a line that needs one, since behind it a probe cannot see whether the program is installed.
+  const needsShell = SHELL_SYNTAX.test(line.replace(LITERAL, "_"));
+  const [program = "", ...args] = needsShell ? ["/bin/sh", "-c", anchored, "sh"] : words(anchored);
   return {
     name: basename(program),
     program: program.includes("/") ? resolve(program) : program,
@@ -20,14 +26,29 @@ export function commandAgent(line: string): Agent {
       install: "Check that --agent-command names a program that exists and is executable.",
       login: "Log the program of --agent-command in, then try again.",
     },
-    // It runs in an empty folder, where a relative path would lead nowhere.
-    launch: (stdin) => ({ args: args.map((word) => (/^\.\.?\//.test(word) ? resolve(word) : word)), stdin }),
+    launch: (stdin) => ({ args, stdin }),
   };
 }
 
+/**
+ * The agent runs in an empty folder, where a relative path would lead nowhere, so it is made absolute. A bare word such
+ * as `run` is never taken for a path, whatever files there are.
+ */
+function anchor(word: string): string {
+  const [path = ""] = words(word);
+  const relative = /^\.\.?\//.test(path) || (/^[^/].*[./]/.test(path) && isFile(path));
+  return relative && !SHELL_SYNTAX.test(word.replace(LITERAL, "_")) ? quote(resolve(path)) : word;
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
 function words(line: string): string[] {
-  // A path with spaces in it, given alone, needs no second pair of quotes.
-  if (line.includes("/") && existsSync(line)) return [line];
   try {
     return split(line);
   } catch (error) {
