@@ -1,16 +1,26 @@
+import { stripVTControlCharacters } from "node:util";
+
 /** An image pasted into Markdown: thousands of characters that are not writing. */
 const INLINE_DATA = /data:[\w/+.-]+;base64,[\w+/=]+/g;
 
-/** The text of a file as editors save it, or undefined if it is not text. The bytes may stop inside a character. */
-export function decode(bytes: Buffer): string | undefined {
-  const text = characters(bytes);
-  if (text.includes("\0") || text.startsWith("{\\rtf") || text.startsWith("%PDF-")) return undefined;
+const CONTROL = /[^\P{Cc}\t\n\f\r]/gu;
+/** A few control characters are an export's leftovers. Compressed data has twice this share, and programs more. */
+const CONTROL_SHARE = 0.05;
+
+/** A file's text as editors save it, or undefined if it is not text. Bytes that were `cut` may end inside a character. */
+export function decode(bytes: Buffer, cut: boolean): string | undefined {
+  const raw = stripVTControlCharacters(characters(bytes, cut));
+  const text = raw.replace(CONTROL, "");
+  if (text.length < raw.length * (1 - CONTROL_SHARE) || /^(\{\\rtf|%PDF-)/.test(text)) return undefined;
   return text.replace(/\r\n?/g, "\n").replace(INLINE_DATA, "data:").normalize().trim();
 }
 
-function characters(bytes: Buffer): string {
-  const read = (encoding: string, fatal = false): string =>
-    new TextDecoder(encoding, { fatal }).decode(bytes, { stream: true });
+function characters(bytes: Buffer, cut: boolean): string {
+  const read = (encoding: string, fatal = false): string => {
+    const decoder = new TextDecoder(encoding, { fatal });
+    // Unless it streams, the decoder of some versions of Node reads Windows-1252 as Latin-1.
+    return decoder.decode(bytes, { stream: true }) + (cut ? "" : decoder.decode());
+  };
   const wide = utf16Order(bytes);
   if (wide) return read(wide);
   try {

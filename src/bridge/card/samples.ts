@@ -34,13 +34,15 @@ export async function readSamples(
     signal.throwIfAborted();
     const share = Math.floor(room / (stamps.length - index));
     try {
-      const whole = decode(await buffer(createReadStream(join(folder, path), { end: readLimit(share) })));
+      const bytes = await buffer(createReadStream(join(folder, path), { end: readLimit(share) }));
+      const cut = bytes.length > readLimit(share);
+      const whole = decode(bytes, cut);
       if (!whole) {
         notes.push({ path, note: whole === undefined ? "skipped: not plain text" : "skipped: empty" });
         continue;
       }
-      if (whole.length > share) notes.push({ path, note: `shortened to its first ${share} characters` });
       const text = whole.slice(0, share);
+      if (cut || text !== whole) notes.push({ path, note: `shortened to its first ${text.length} characters` });
       samples.push({ path, text });
       room -= text.length;
     } catch (error) {
