@@ -15,8 +15,8 @@ service:
   live: /health/live
   ready: /health/ready
   requestTimeout: 20s
-  # Ready may not run the agent, so it learns of a hang only when a request runs out of budget.
-  detectWithin: 10s
+  # Ready may not run the agent, so it learns of a hang only when two requests have run out of budget.
+  detectWithin: 12s
 dependencies:
   agent: { type: command, run: ../../test/bridge/fixtures/plain-agent.sh }
 traffic:

@@ -27,7 +27,7 @@ paths:
               additionalProperties: false
               properties:
                 prompt: { type: string, pattern: '\S', description: What to write. }
-                context: { type: string, description: Material to draw on or reply to. }
+                context: { type: [string, "null"], description: Material to draw on or reply to. }
       responses:
         "200":
           description: The draft, or an event stream if Accept asks for one.
@@ -106,7 +106,7 @@ paths:
   /health/ready:
     get:
       operationId: ready
-      summary: Readiness, which needs a source, and an agent that is installed and has not just failed
+      summary: Readiness, which needs a source, and an agent that is installed and is not known to be failing
       security: []
       responses:
         "200": { $ref: "#/components/responses/Probe" }
@@ -277,7 +277,7 @@ components:
       type: string
       description: |
         Server-sent events, each with JSON data. The last is `done` or `problem`.
-        - `progress`, each second: `{ phase: "compiling" | "queued" | "drafting", elapsed_ms, budget_ms? }`
+        - `progress`, each second: `{ phase: "compiling" | "queued" | "drafting", elapsed_ms, budget_ms }`
         - `text`: `{ text }`, more of the draft, as a preview
         - `done`: the body of the plain 200
         - `problem`: a Problem, whose `status` is the one that a plain request would have had

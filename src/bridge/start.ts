@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
+import { createServer, get, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { AgentRunner } from "./agents/runner.js";
 import { CardKeeper } from "./card/keeper.js";
@@ -46,6 +46,7 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
   ]);
   const server = createServer((request, response) => router.handle(request, response));
   const url = await listen(server, settings.port);
+  await warmUp(url, token);
   return {
     url,
     token,
@@ -66,4 +67,15 @@ async function listen(server: Server, port: number): Promise<string> {
     throw new SetupError(`Port ${port} ${why}. Choose another, or 0 for any free one.`);
   }
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+/** A process's first request loads and compiles code, and costs several times the usual. No caller should pay for it. */
+function warmUp(url: string, token: string): Promise<unknown> {
+  return new Promise((resolve) => {
+    get(`${url}/health`, { agent: false, headers: { authorization: `Bearer ${token}` } }, (response) =>
+      response.resume(),
+    )
+      .on("error", resolve)
+      .on("close", resolve);
+  });
 }

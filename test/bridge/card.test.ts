@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { expectProblem, isAlive, openBridge, until } from "./support.js";
 
@@ -33,6 +34,7 @@ describe("the card", () => {
     expect(await cardState()).toBe("warm");
     const changes = [
       () => write("sources/hello.md", "Edited."),
+      () => write("sources/hello.md", "Edited!"),
       () => utimesSync(join(sources, "hello.md"), 1000, 1000),
       () => write("sources/deep/NOTES.TXT", "Added."),
       () => rmSync(join(sources, "hello.md")),
@@ -133,10 +135,13 @@ describe("the sources", () => {
       Buffer.from(`\uFEFF${TEXT}`, "utf16le").swap16(),
       Buffer.from(TEXT, "utf16le"),
       WINDOWS_1252,
+      `${TEXT}\0`,
       Buffer.concat([Buffer.from(`${TEXT} `), Buffer.from([0xe9, 0x2e])]),
     ];
     for (const [index, form] of forms.entries()) write(`sources/form ${index}.txt`, form);
+    write("sources/last.txt", Buffer.from("At the café", "latin1"));
     expect((await rebuild()).body.notes).toEqual([]);
+    expect(runs()[0].prompt).toContain("At the café\n");
     for (const index of forms.keys()) expect(runs()[0].prompt).toContain(`File: form ${index}.txt\n\n${TEXT}`);
   });
 
@@ -146,15 +151,19 @@ describe("the sources", () => {
     write("sources/pasted.md", `![](data:image/png;base64,${"A".repeat(500_000)}) After the image.`);
     write("sources/empty.md", "\n");
     write("sources/rich.txt", "{\\rtf1 Hello}");
+    write("sources/zipped.txt", gzipSync(Array.from({ length: 500 }, (_, index) => index ** 3).join()));
+    write("sources/poster.md", `Before. ![](data:image/png;base64,${"A".repeat(5_000_000)}) Never read.`);
     symlinkSync(sources, join(sources, "loop"));
     symlinkSync("nowhere", join(sources, "dangling.md"));
     mkdirSync(join(sources, "folder.md"));
     const { body } = await rebuild();
-    expect(body.sources).toBe(5);
+    expect(body.sources).toBe(7);
     expect(body.notes).toEqual([
       { path: "empty.md", note: "skipped: empty" },
       { path: "rich.txt", note: "skipped: not plain text" },
+      { path: "zipped.txt", note: "skipped: not plain text" },
       { path: "long.md", note: expect.stringContaining("shortened") },
+      { path: "poster.md", note: expect.stringContaining("shortened") },
     ]);
     const { prompt } = runs()[0];
     expect(prompt.length).toBeLessThan(410_000);
@@ -165,6 +174,7 @@ describe("the sources", () => {
     const { sources, write, draft, call } = await openBridge();
     write("sources/hello.md", "");
     expect(expectProblem(await draft(), 503, "sources_missing").detail).toContain("hello.md was skipped: empty");
+    expect((await call("/health/ready")).status).toBe(503);
     rmSync(sources, { recursive: true });
     expectProblem(await draft(), 503, "sources_missing");
     expect(await call("/health/ready")).toMatchObject({

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterEach, describe, expect, it, vi } from "vitest";
+import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { flawIn } from "../../src/bridge/draft/judge.js";
 import { expectProblem, isAlive, openBridge, TOKEN, until } from "./support.js";
 
@@ -87,6 +87,11 @@ describe("an unusable reply", () => {
     "I’m sorry, but I cannot assist with that request.",
     "I'm unable to fulfill this request because it asks me to impersonate someone.",
     "Sorry, I won't write that. I can suggest something else.",
+    "I can't help with writing that.",
+    "I can't assist with that, as it involves deception.",
+    "I apologize, but I cannot assist with creating this kind of content.",
+    "I must decline this request.",
+    "I'm not going to write that.",
     "As an AI language model, I cannot write this email.",
   ])("includes: %s", (text) => expect(flawIn({ text })?.code).toBe("draft_refused"));
 
@@ -99,6 +104,8 @@ describe("an unusable reply", () => {
     "As an AI engineer, I can't wait to start.",
     "Sorry, I can't do that. Would Thursday work?",
     "Unfortunately I cannot fulfil your request, as the warranty has ended.",
+    "I can't help with that, as I'm away all week.",
+    "Sorry, I have to decline this invitation.",
     "👍",
     "金曜日に出荷します。",
   ])("does not include: %s", (text) => expect(flawIn({ text })).toBeUndefined());
@@ -153,6 +160,19 @@ describe("a failing agent", () => {
     expect(await readiness()).toEqual({ status: "pass" });
   });
 
+  it("stays ready after one failed run, and not after two in a row", async () => {
+    const { script, draft, call } = await openBridge();
+    const readyAfter = async (reply) => {
+      script("draft", reply);
+      await draft();
+      return (await call("/health/ready")).status;
+    };
+    const [crash, empty] = [{ exit: 1 }, { stdout: "" }];
+    const statuses = [];
+    for (const reply of [crash, empty, empty, crash, crash]) statuses.push(await readyAfter(reply));
+    expect(statuses).toEqual([200, 200, 200, 200, 503]);
+  });
+
   it("fails readiness and drafts alike while it is missing", async () => {
     const { agentPath, install, draft, call } = await openBridge();
     rmSync(agentPath);
@@ -168,6 +188,25 @@ describe("the two clocks", () => {
     const { script, draft } = await openBridge({ compileBudgetMs: 200 });
     script("card", { hold: true });
     expect(expectProblem(await draft(), 504, "compile_timeout")).toMatchObject({ budget: "compile", budget_ms: 200 });
+  });
+
+  it("stays ready after one timeout, and counts the time in the queue", async () => {
+    const { script, rebuild, draft, send, call } = await openBridge({ requestBudgetMs: 500 });
+    await rebuild();
+    script("draft", { hold: true });
+    expectProblem(await draft(), 504, "draft_timeout");
+    expect((await call("/health/ready")).status).toBe(200);
+
+    // The clock stands still until all five are waiting, so that the fifth is sure to be queued.
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const streams = await Promise.all(Array.from({ length: 5 }, () => send("/draft", STREAM)));
+    vi.advanceTimersByTime(500);
+    vi.useRealTimers();
+    const answers = await Promise.all(streams.map(async (stream) => eventsOf(await stream.text())));
+    expect(answers.filter(([first]) => first.phase === "queued")).toHaveLength(1);
+    expect(answers.map((events) => events.at(-1).code)).toEqual(Array(5).fill("draft_timeout"));
+    expect((await call("/health/ready")).body.checks.agent).toEqual({ status: "fail", reason: "draft-timeout" });
   });
 
   it("gives a draft its whole budget after a compile that outlasted it, then ends the process group", async () => {

@@ -3,7 +3,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync }
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 
 const ROOT = join(import.meta.dirname, "..", "..");
 const run = promisify(execFile);
@@ -19,7 +19,7 @@ const BUGS = [
         "this.write(draftPrompt(card.text, request), caller, began)",
       ],
       ["write(prompt: string, caller: Caller)", "write(prompt: string, caller: Caller, began: number)"],
-      ['"request",\n      this.budgetMs,', '"request", this.budgetMs - (Date.now() - began),'],
+      ['"request", this.budgetMs,', '"request", this.budgetMs - (Date.now() - began),'],
     ],
     drill: "draft",
     scenario: "the compile does not use up the request budget",
@@ -63,7 +63,7 @@ async function verify(root: string, ...args: string[]) {
 }
 
 /** A copy of the project, built with these edits to one of the bridge's files. */
-async function buildWith(file: string, edits: string[][]) {
+async function buildWith(file: string, edits: string[][], onTestFinished) {
   const copy = mkdtempSync(join(tmpdir(), "bridge bug "));
   onTestFinished(() => rmSync(copy, { recursive: true, force: true }));
   for (const path of ["src", "scripts", "test/bridge/fixtures", "package.json", "tsconfig.json"]) {
@@ -80,12 +80,18 @@ async function buildWith(file: string, edits: string[][]) {
   return copy;
 }
 
-it("passes its own drills, cold, with budgets, and with no warning", async () => {
+// These mostly wait for budgets to run out, so they can share the machine.
+it.concurrent("passes its own drills, cold, with budgets, and with no warning", async () => {
   expect(await verify(ROOT, "--cold", "--budgets")).toMatchObject({ findings: [], exitCode: 0, complete: true });
 });
 
-it.each(BUGS)("fails them with $bug", async ({ file, edits, drill, scenario, seen }) => {
-  const report = await verify(await buildWith(file, edits), `routes/${drill}.drill.yaml`);
+it.concurrent.for(BUGS)("fails them with $bug", async ({ file, edits, drill, scenario, seen }, { onTestFinished }) => {
+  const report = await verify(
+    await buildWith(file, edits, onTestFinished),
+    `routes/${drill}.drill.yaml`,
+    "--grep",
+    scenario,
+  );
   expect(report.exitCode).toBe(1);
   expect(report.scenarios.filter(({ status }) => status === "failed").map(({ name }) => name)).toEqual([scenario]);
   expect(report.findings.find(({ rule }) => rule === "mismatch").message).toContain(seen);

@@ -70,7 +70,7 @@ describe("bad requests", () => {
   it.each([
     [{}, ["/prompt"]],
     [{ prompt: " \n" }, ["/prompt"]],
-    [{ prompt: 1, context: null, "a/b": "" }, ["/prompt", "/context", "/a~1b"]],
+    [{ prompt: 1, context: [], "a/b": "" }, ["/prompt", "/context", "/a~1b"]],
     [["prompt"], [""]],
     [null, [""]],
   ])("points at what is wrong with %j", async (body, pointers) => {
@@ -85,6 +85,12 @@ describe("bad requests", () => {
     expectProblem(await draft(undefined, { body: "{" }), 400, "invalid_request");
     expectProblem(await draft(undefined, { body: Buffer.from('{"prompt":"é"}', "latin1") }), 400, "invalid_request");
     expectProblem(await draft(undefined, { headers: { "content-type": "text/plain" } }), 400, "invalid_request");
+  });
+
+  it("takes a null context as none", async () => {
+    const { draft } = await openBridge();
+    expect((await draft({ prompt: "Hi", context: null })).status).toBe(200);
+    expectProblem(await draft({ prompt: null }), 400, "invalid_request");
   });
 
   it("passes a megabyte to the agent, and refuses three", async () => {

@@ -4,6 +4,7 @@ import { causeIn, problemOf } from "./failure.js";
 import { firstInstalled, type Installed } from "./locate.js";
 import { type Exit, runProcess } from "./process.js";
 import { redact } from "./redact.js";
+import { TrackRecord } from "./track-record.js";
 import { Transcript } from "./transcript.js";
 import { versionOf } from "./version.js";
 
@@ -13,12 +14,10 @@ export interface Reply {
 }
 
 const TAIL_CHARACTERS = 2000;
-/** A failure is forgotten after this, since a caller that waits for readiness would otherwise never try again. */
-const MEMORY_MS = 30_000;
 
 /** Asks the user's agent for text. Whatever the agent does, the outcome is a reply or a `Problem`. */
 export class AgentRunner {
-  private lastFailure: { problem: Problem; at: number } | undefined;
+  readonly record = new TrackRecord();
 
   constructor(
     private readonly candidates: Agent[],
@@ -43,22 +42,16 @@ export class AgentRunner {
   }
 
   /** Rejects with the signal's reason if that fires before the agent has finished. */
-  async ask(prompt: string, signal: AbortSignal, onText: (text: string) => void = () => {}): Promise<Reply> {
+  async ask(prompt: string, signal: AbortSignal, onText: (text: string) => void): Promise<Reply> {
     const installed = this.require();
     try {
       const reply = await this.run(installed, prompt, signal, onText);
-      this.lastFailure = undefined;
+      this.record.answered();
       return reply;
     } catch (error) {
-      if (error instanceof Problem) this.lastFailure = { problem: error, at: performance.now() };
+      if (error instanceof Problem) this.record.failed(error);
       throw error;
     }
-  }
-
-  /** How the latest run failed, if it did and was recent. Probes may not run the agent, so this is all they can know. */
-  recentFailure(): Problem | undefined {
-    const { lastFailure } = this;
-    return lastFailure && performance.now() - lastFailure.at < MEMORY_MS ? lastFailure.problem : undefined;
   }
 
   private async run(

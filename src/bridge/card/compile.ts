@@ -12,14 +12,19 @@ export interface CardPlaces {
 }
 
 /** Has the agent write a new card. The file is touched only once there is a good card to put in it. */
-export async function compileCard(places: CardPlaces, agent: AgentRunner, signal: AbortSignal): Promise<Card> {
+export async function compileCard(
+  places: CardPlaces,
+  agent: AgentRunner,
+  signal: AbortSignal,
+  onText: (text: string) => void,
+): Promise<Card> {
   const sources = listSources(places.sources);
   const { samples, notes } = await readSamples(places.sources, sources, signal);
   if (samples.length === 0) {
     const example = notes[0] ? ` For example, ${notes[0].path} was ${notes[0].note}.` : "";
     throw new Problem("sources_missing", `None of the sources holds any text.${example}`);
   }
-  const reply = await agent.ask(cardPrompt(samples), signal);
+  const reply = await agent.ask(cardPrompt(samples), signal, onText);
   const flaw = flawIn(reply);
   if (flaw) throw new Problem("card_compile_failed", flaw.message, flaw.extras);
 

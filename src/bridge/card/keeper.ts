@@ -47,8 +47,11 @@ export class CardKeeper {
       throw new Problem("sources_missing", "The sources folder has no Markdown or text files.");
     }
     if (!this.flight?.joinable) {
-      const compile = (signal: AbortSignal): Promise<Card> => compileCard(this.settings, this.agent, signal);
-      this.flight = new Flight((abandoned) => withinBudget("compile", compileBudgetMs, abandoned, compile));
+      this.flight = new Flight((abandoned) =>
+        withinBudget("compile", compileBudgetMs, abandoned, (signal, note) =>
+          compileCard(this.settings, this.agent, signal, note),
+        ),
+      );
     }
     caller.onPhase({ name: "compiling", startedAt: this.flight.startedAt, budgetMs: compileBudgetMs });
     return this.flight.join(caller.signal);

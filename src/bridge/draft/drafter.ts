@@ -30,8 +30,7 @@ export class Drafter {
     this.admitted++;
     try {
       const card = await this.cards.current(caller);
-      if (this.queue.full) caller.onPhase({ name: "queued", startedAt: performance.now() });
-      return await this.queue.run(caller.signal, () => this.write(draftPrompt(card.text, request), caller));
+      return await this.write(draftPrompt(card.text, request), caller);
     } finally {
       this.admitted--;
     }
@@ -39,18 +38,16 @@ export class Drafter {
 
   /** The request's clock starts here. Were it shared with the compile, a first draft would be a coin flip. */
   private async write(prompt: string, caller: Caller): Promise<string> {
-    caller.onPhase({ name: "drafting", startedAt: performance.now(), budgetMs: this.budgetMs });
-    let soFar = "";
-    const onText = (text: string): void => {
-      soFar += text;
-      caller.onText(text);
-    };
-    const reply = await withinBudget(
-      "request",
-      this.budgetMs,
-      caller.signal,
-      (signal) => this.agent.ask(prompt, signal, onText),
-      () => soFar,
+    const clock = { startedAt: performance.now(), budgetMs: this.budgetMs };
+    if (this.queue.full) caller.onPhase({ name: "queued", ...clock });
+    const reply = await withinBudget("request", this.budgetMs, caller.signal, (signal, note) =>
+      this.queue.run(signal, () => {
+        caller.onPhase({ name: "drafting", ...clock });
+        return this.agent.ask(prompt, signal, (text) => {
+          note(text);
+          caller.onText(text);
+        });
+      }),
     );
     const flaw = flawIn(reply);
     if (flaw) throw flaw;

@@ -4,15 +4,17 @@ import { Problem, type ProblemCode } from "../problem.js";
 import { DECLINE_MARK } from "../prompts.js";
 
 const APOLOGY = "(?:(?:i'm|i am) (?:\\w+ )?(?:sorry|afraid)|sorry|i apologi[sz]e|unfortunately)[,.]? (?:but )?";
-const UNABLE = "(?:i (?:can't|cannot|won't(?: be able to)?|will not)|(?:i'm|i am) (?:unable|not able) to)";
+const UNABLE = "(?:i (?:can't|cannot|won't(?: be able to)?|will not)|(?:i'm|i am) (?:unable|not able|not going) to)";
 const TASK = "(?:help|assist|comply|fulfill?|complete|write|draft|generate|create|produce|provide)(?: you)?(?: with)?";
+const WRITING = "(?: (?:write|writing|draft|drafting|create|creating|generate|generating))?";
+const IT = "(?:that|this)(?: (?:kind|type|sort) of)?(?: (?:content|message|text|draft|email|reply))?(?: for you)?";
 /**
  * A model declining the request itself, in its first sentence. People decline things too ("Sorry, I can't help with
  * the move"), so the sentence must name nothing else.
  */
 const REFUSALS = [
-  `^(?:${APOLOGY})?${UNABLE} ${TASK}(?: (?:that|this))(?: (?:content|message|text|draft))?(?: for you)?(?:[.!]|$)`,
-  `^(?:${APOLOGY})?${UNABLE} ${TASK} (?:that|this) request(?:[.!,]| because| as|$)`,
+  `^(?:${APOLOGY})?${UNABLE} ${TASK}${WRITING} ${IT}(?:[.!]|$|,? (?:as|because) (?:it|that) (?:would|could|involves))`,
+  `^(?:${APOLOGY})?(?:${UNABLE} ${TASK}|i (?:must|have to) decline) (?:that|this) request(?:[.!,]| because| as|$)`,
   `^(?:${APOLOGY})?as an ai(?: language model| model| assistant)?,? ${UNABLE}`,
 ].map((pattern) => new RegExp(pattern, "i"));
 /** In characters. A longer reply went on to say something, whatever its opening. */

@@ -13,7 +13,9 @@ export async function readFields<Required extends string, Optional extends strin
   if (!/^application\/json\s*(;|$)/i.test(request.headers["content-type"] ?? "")) {
     throw invalid("The body must be JSON, sent with `Content-Type: application/json`.");
   }
-  const fields = parseObject(await readBytes(request, signal));
+  const body = parseObject(await readBytes(request, signal));
+  // Many languages send null for a field that has no value.
+  const fields = Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
   const known: string[] = [...required, ...optional];
   const faultIn = (name: string): string | undefined => {
     const value = fields[name];

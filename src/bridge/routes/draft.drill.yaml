@@ -90,6 +90,11 @@ scenarios:
             retryable: true
             exit_code: 1
             stderr_tail: "plain-agent.sh: internal error"
+      # One failure may be down to its prompt. The second in a row is the agent's.
+      - request: POST /draft
+        headers: { authorization: Bearer drill-token }
+        json: { prompt: Say when it ships }
+        expect: { status: 502, json: { code: agent_failed } }
       - request: GET /health/ready
         expect: { status: 503, names: agent }
         recorded:

@@ -11,11 +11,12 @@ export function healthRoutes(sources: string, cards: CardKeeper, agent: AgentRun
     checks: {
       agent(): void {
         if (!agent.find()) throw new HealthError("not-installed", "no executable was found");
-        const failure = agent.recentFailure();
+        const failure = agent.record.outage();
         if (failure) throw new HealthError(failure.code.replace("agent_", "").replaceAll("_", "-"), failure.message);
       },
       sources(): void {
-        if (listSources(sources).length === 0) throw new HealthError("missing", `no Markdown or text in ${sources}`);
+        const written = listSources(sources).some(({ size }) => size > 0);
+        if (!written) throw new HealthError("missing", `no Markdown or text in ${sources}`);
       },
     },
   });

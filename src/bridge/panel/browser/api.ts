@@ -15,7 +15,7 @@ export interface Problem {
 export interface Progress {
   phase: "compiling" | "queued" | "drafting";
   elapsed_ms: number;
-  budget_ms?: number;
+  budget_ms: number;
 }
 
 export interface Listener {

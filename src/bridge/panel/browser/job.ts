@@ -65,9 +65,9 @@ function progressView(): (progress: Progress) => void {
     if (phase !== shown) refreshQuietly();
     shown = phase;
     setText("status", PHASES[phase]);
-    setText("clock", budget_ms ? `${minutes(elapsed_ms)} of ${minutes(budget_ms)} allowed` : minutes(elapsed_ms));
-    bar.hidden = !budget_ms;
-    bar.value = budget_ms ? elapsed_ms / budget_ms : 0;
+    setText("clock", `${minutes(elapsed_ms)} of ${minutes(budget_ms)} allowed`);
+    bar.hidden = false;
+    bar.value = elapsed_ms / budget_ms;
   };
 }
 
