@@ -18,6 +18,19 @@ export function isPinnedHeader(name: string): boolean {
   return ACTED_ON.includes(name) || name.startsWith("access-control-");
 }
 
+/** Sets, which some frameworks write in another order in each process. */
+const SETS = /^(allow|vary|cache-control|access-control-(allow|expose)-(methods|headers))$/;
+
+/** A header's value with its items sorted, if their order means nothing. */
+export function inFixedOrder(name: string, value: string): string {
+  return SETS.test(name)
+    ? value
+        .split(/\s*,\s*/)
+        .sort()
+        .join(", ")
+    : value;
+}
+
 export interface Cookie {
   name: string;
   value: string;
@@ -41,17 +54,24 @@ function matchesCookie(pattern: string, header: string, scope: Scope, whole: boo
   const present = (attribute: string): boolean =>
     got.attributes.some((other) => matchesText(foldAttribute(attribute), foldAttribute(other), scope));
   return (
-    matchesText(`${wanted.name}=${wanted.value}`, `${got.name}=${got.value}`, scope) &&
+    matchesText(wanted.name, got.name, scope) &&
+    // An empty value ends a session, so no placeholder stands for it.
+    (got.value === "" ? wanted.value === "" : matchesText(wanted.value, got.value, scope)) &&
     wanted.attributes.every(present) &&
     (!whole || wanted.attributes.length === got.attributes.length)
   );
 }
 
 /** A pattern with no parameters asks for the media type alone. */
-function matchesContentType(pattern: string, header: string, scope: Scope): boolean {
+function matchesContentType(pattern: string, header: string): boolean {
   const fold = (text: string): string => text.toLowerCase().replace(/\s*;\s*/g, ";");
-  if (matchesText(pattern, header, scope)) return true;
   return fold(pattern) === (pattern.includes(";") ? fold(header) : fold(header).split(";")[0]);
+}
+
+function matchesHeader(name: string, pattern: string, header: string, scope: Scope): boolean {
+  if (matchesText(pattern, header, scope)) return true;
+  if (name === "content-type") return matchesContentType(pattern, header);
+  return matchesText(inFixedOrder(name, pattern), inFixedOrder(name, header), scope);
 }
 
 /** With `wholeCookies`, a cookie must also have no attribute beyond those in its pattern. */
@@ -62,15 +82,13 @@ export function compareHeaders(
 ): Difference[] {
   return Object.entries(patterns).flatMap(([name, pinned]) => {
     const values = headerValues(headers, name);
-    const fits = (pattern: string): boolean => {
-      if (name === "set-cookie") return values.some((value) => matchesCookie(pattern, value, scope, wholeCookies));
-      const matches = name === "content-type" ? matchesContentType : matchesText;
-      return values.length > 0 && matches(pattern, values.join(", "), scope);
-    };
-    const got = values.length > 0 ? values.join(name === "set-cookie" ? " | " : ", ") : undefined;
-    return [pinned]
-      .flat()
-      .filter((pattern) => !fits(pattern))
-      .map((wanted) => ({ where: `header ${name}`, wanted, got }));
+    const isCookie = name === "set-cookie";
+    const got = values.length > 0 ? values.join(isCookie ? " | " : ", ") : undefined;
+    const fits = (pattern: string): boolean =>
+      isCookie
+        ? values.some((value) => matchesCookie(pattern, value, scope, wholeCookies))
+        : got !== undefined && matchesHeader(name, pattern, got, scope);
+    const unmet = [pinned].flat().filter((pattern) => !fits(pattern));
+    return unmet.map((wanted) => ({ where: `header ${name}`, wanted, got }));
   });
 }

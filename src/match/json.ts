@@ -15,6 +15,9 @@ import { pairUp } from "./pairing.js";
 import { selection } from "./select.js";
 import { matchesText } from "./text-pattern.js";
 
+/** Looking for another order is quadratic, which a mere hint is not worth on a longer array. */
+const HINTED_LENGTH = 50;
+
 export interface JsonMatch {
   scope: Scope;
   /** JSONPaths whose value is free. What was pinned there must still be present, and of the same type. */
@@ -51,14 +54,25 @@ export function matchesLeaf(pattern: Json, actual: Json, scope: Scope): boolean 
   return typeof actual === "string" && matchesText(pattern, actual, scope);
 }
 
+/** Whether an ignored value is of the type that was pinned. A placeholder says for itself what it takes. */
+function keepsType(pattern: Json, actual: Json, scope: Scope): boolean {
+  const name = typeof pattern === "string" ? soleName(pattern) : undefined;
+  if (name === undefined) return typeOf(pattern) === typeOf(actual);
+  return !isPlaceholder(name) && typeOf(scope(name)) === typeOf(actual);
+}
+
+/** The end of a sentence that says how to free an array's order, in YAML that can be pasted. */
+export function unorderedAdvice(path: JsonPath): string {
+  return `add unordered: [${JSON.stringify(describePath(path))}]`;
+}
+
 /** Every difference between a pattern and a value. A key that only the value has is an addition. */
 export function compareJson(pattern: Json, actual: Json, { scope, ignore, unordered }: JsonMatch): Difference[] {
   const isIgnored = selection(ignore, actual);
   const isUnordered = selection(unordered, actual);
 
   function compare(wanted: Json, got: Json, path: JsonPath): Difference[] {
-    if (isIgnored(path) && typeOf(wanted) === typeOf(got) && !(typeof wanted === "string" && soleName(wanted)))
-      return [];
+    if (isIgnored(path) && keepsType(wanted, got, scope)) return [];
     if (isObject(wanted) && isObject(got)) return compareObjects(wanted, got, path);
     if (Array.isArray(wanted) && Array.isArray(got)) return compareArrays(wanted, got, path);
     if (matchesLeaf(wanted, got, scope)) return [];
@@ -79,20 +93,22 @@ export function compareJson(pattern: Json, actual: Json, { scope, ignore, unorde
   }
 
   function compareArrays(wanted: Json[], got: Json[], path: JsonPath): Difference[] {
-    const where = describePath(path);
-    const whole = { where, wanted: stringifyJson(wanted), got: stringifyJson(got) };
-    if (wanted.length !== got.length) return [{ ...whole, hint: `Its length is ${got.length}, not ${wanted.length}.` }];
+    const whole = (hint?: string): Difference[] => [
+      { where: describePath(path), wanted: stringifyJson(wanted), got: stringifyJson(got), hint },
+    ];
+    if (wanted.length !== got.length) return whole(`Its length is ${got.length}, not ${wanted.length}.`);
 
-    const item = (i: number, j: number): Difference[] => compare(wanted[i] ?? null, got[j] ?? null, [...path, j]);
-    const inOrder = wanted.flatMap((_, i) => item(i, i));
-    if (inOrder.every(isAddition)) return inOrder;
+    const compareItems = (i: number, j: number): Difference[] =>
+      compare(wanted[i] ?? null, got[j] ?? null, [...path, j]);
+    const byItem = wanted.map((_, i) => compareItems(i, i));
+    const inOrder = byItem.flat();
+    if (inOrder.every(isAddition) || (wanted.length > HINTED_LENGTH && !isUnordered(path))) return inOrder;
 
-    // Looking for another order is quadratic, which a mere hint is not worth on a long array.
-    const worthPairing = isUnordered(path) || wanted.length <= 50;
-    const partners = worthPairing && pairUp(wanted.length, (i, j) => item(i, j).every(isAddition));
-    if (isUnordered(path)) return partners ? partners.flatMap((j, i) => item(i, j)) : [whole];
-    if (!partners) return inOrder;
-    return [{ ...whole, hint: `Only the order differs. If it does not matter, add unordered: ["${where}"].` }];
+    // Comparing an item with its own place again would double the work at each level of nesting.
+    const item = (i: number, j: number): Difference[] => (i === j && byItem[i]) || compareItems(i, j);
+    const partners = pairUp(wanted.length, (i, j) => item(i, j).every(isAddition));
+    if (isUnordered(path)) return partners ? partners.flatMap((j, i) => item(i, j)) : whole();
+    return partners ? whole(`Only the order differs. If it does not matter, ${unorderedAdvice(path)}.`) : inOrder;
   }
 
   return compare(pattern, actual, []);

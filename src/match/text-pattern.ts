@@ -1,4 +1,4 @@
-import { asText, isPlaceholder, parseTemplate, type Scope, type TemplatePart } from "../model/template.js";
+import { asText, isPlaceholder, parseTemplate, renderText, type Scope, type TemplatePart } from "../model/template.js";
 
 const ISO_TIME = String.raw`\d{4}-[01]\d-[0-3]\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?`;
 const HTTP_TIME = String.raw`(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun), \d\d[ -][A-Z][a-z]{2}[ -]\d{4} \d\d:\d\d:\d\d GMT`;
@@ -13,16 +13,23 @@ export const SHAPES = {
 export type Shape = keyof typeof SHAPES;
 
 const STICKY = new Map(Object.entries(SHAPES).map(([name, source]) => [name, new RegExp(source, "y")]));
-
-function endOfShape(name: string, text: string, start: number): number | undefined {
-  const shape = STICKY.get(name);
-  if (!shape) return undefined;
-  shape.lastIndex = start;
-  return shape.test(text) ? shape.lastIndex : undefined;
-}
+const WHOLE = new Map(Object.entries(SHAPES).map(([name, source]) => [name, new RegExp(`^(?:${source})$`)]));
 
 export function hasShape(name: Shape, text: string): boolean {
-  return endOfShape(name, text, 0) === text.length;
+  return WHOLE.get(name)?.test(text) ?? false;
+}
+
+/** Where a shape that begins at `start` can end: `1.5` holds the number 1 too, but 15 does not. */
+function endsOfShape(name: Shape, text: string, start: number): number[] {
+  const shape = STICKY.get(name) as RegExp;
+  shape.lastIndex = start;
+  const [longest = ""] = shape.exec(text) ?? [];
+  const lengths = [...longest.matchAll(/\D|$/g)].map(({ index }) => index);
+  return lengths.filter((length) => hasShape(name, longest.slice(0, length))).map((length) => start + length);
+}
+
+function isShape(name: string): name is Shape {
+  return Object.hasOwn(SHAPES, name);
 }
 
 /**
@@ -30,12 +37,19 @@ export function hasShape(name: Shape, text: string): boolean {
  * so the time is linear for each part: a regular expression would backtrack on a long body.
  */
 export function matchesText(pattern: string, text: string, scope: Scope): boolean {
-  let ends = [0];
-  for (const part of parseTemplate(pattern)) {
-    ends = advance(part, ends, text, scope);
-    if (ends.length === 0) return false;
-  }
-  return ends.includes(text.length);
+  return endsOf(parseTemplate(pattern), text, scope).includes(text.length);
+}
+
+/** Whether some stretch of `text` matches `pattern`. */
+export function containsText(pattern: string, text: string, scope: Scope): boolean {
+  const parts = parseTemplate(pattern);
+  const isLiteral = parts.every((part) => typeof part === "string" || !isPlaceholder(part.name));
+  if (isLiteral) return text.includes(renderText(pattern, scope));
+  return endsOf([{ name: "any.string" }, ...parts], text, scope).length > 0;
+}
+
+function endsOf(parts: TemplatePart[], text: string, scope: Scope): number[] {
+  return parts.reduce((ends, part) => (ends.length === 0 ? ends : advance(part, ends, text, scope)), [0]);
 }
 
 function advance(part: TemplatePart, starts: number[], text: string, scope: Scope): number[] {
@@ -43,16 +57,8 @@ function advance(part: TemplatePart, starts: number[], text: string, scope: Scop
     const literal = typeof part === "string" ? part : asText(scope(part.name));
     return starts.filter((start) => text.startsWith(literal, start)).map((start) => start + literal.length);
   }
-  if (STICKY.has(part.name)) return starts.flatMap((start) => endOfShape(part.name, text, start) ?? []);
+  const { name } = part;
+  if (isShape(name)) return [...new Set(starts.flatMap((start) => endsOfShape(name, text, start)))];
   const first = starts.reduce((a, b) => Math.min(a, b));
   return Array.from({ length: text.length - first + 1 }, (_, offset) => first + offset);
-}
-
-export function containsText(pattern: string, text: string, scope: Scope): boolean {
-  const parts = parseTemplate(pattern);
-  const [only] = parts;
-  if (parts.length === 1 && typeof only === "string") return text.includes(only);
-  let ends = advance({ name: "any.string" }, [0], text, scope);
-  for (const part of parts) ends = ends.length > 0 ? advance(part, ends, text, scope) : ends;
-  return ends.length > 0;
 }

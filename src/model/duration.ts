@@ -6,7 +6,7 @@ export const DURATION = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)$/;
 export function parseDuration(text: string): number | undefined {
   const [, amount, unit = ""] = DURATION.exec(text) ?? [];
   const scale = UNITS[unit];
-  return scale === undefined ? undefined : Number(amount) * scale;
+  return scale === undefined ? undefined : Number((Number(amount) * scale).toFixed(3));
 }
 
 /** Milliseconds for a reader, in a form that `parseDuration` reads back. */

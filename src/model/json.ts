@@ -55,6 +55,18 @@ export function mapLeaves(value: Json, change: (leaf: Json, path: JsonPath) => J
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, change, [...path, key])]));
 }
 
+/** Every scalar in a value, with where it is. */
+export function leavesOf(value: Json, path: JsonPath = []): { leaf: Json; path: JsonPath }[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => leavesOf(item, [...path, index]));
+  if (!isObject(value)) return [{ leaf: value, path }];
+  return Object.entries(value).flatMap(([key, item]) => leavesOf(item, [...path, key]));
+}
+
+/** The nearest key above the end of a path: `tags` for `$.tags[0]`, and nothing for the root. */
+export function keyOf(path: JsonPath): string {
+  return path.findLast((step) => typeof step === "string") ?? "";
+}
+
 /** The value with doubles only, for libraries that know no `ExactNumber`. */
 export function withDoubles(value: Json): Json {
   return mapLeaves(value, (leaf) => (leaf instanceof ExactNumber ? Number(leaf.digits) : leaf));

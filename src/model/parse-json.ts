@@ -5,7 +5,11 @@ import { LIMITS } from "./limits.js";
 export type ParsedJson = { json: Json; duplicateKey?: string } | { tooDeep: true } | undefined;
 
 /** A string (with the colon, if it is a key), a number or a bracket. */
-const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.eE+-]*|[{}[\]]/g;
+const TOKEN = /("[^"]*")(\s*:)?|-?\d[\d.eE+-]*|[{}[\]]/g;
+
+/** With no quote left inside a string, `TOKEN` needs no loop over escapes, which a long string would overflow. */
+const withoutEscapedQuotes = (text: string): string =>
+  text.includes('\\"') ? text.replace(/\\[\\"]/g, (pair) => (pair === '\\"' ? "\\u0022" : pair)) : text;
 
 /** A literal this short, with no exponent, always fits a double. */
 const SURELY_SAFE = /^[^eE]{1,15}$/;
@@ -26,7 +30,7 @@ export function parseJson(text: string): ParsedJson {
   let duplicateKey: string | undefined;
   let tooDeep = false;
   let marker: string | undefined;
-  const marked = text.replace(TOKEN, (token, quoted?: string, colon?: string) => {
+  const marked = withoutEscapedQuotes(text).replace(TOKEN, (token, quoted?: string, colon?: string) => {
     if (token === "{" || token === "[") {
       if (keysByDepth.push(new Set()) > LIMITS.nesting) tooDeep = true;
     } else if (token === "}" || token === "]") {

@@ -18,6 +18,11 @@ function base64Forms(secret: string): string[] {
 function formsOf(secret: string): string[] {
   const json = JSON.stringify(secret).slice(1, -1);
   const unicodeEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const html = secret
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replaceAll('"', "&quot;");
   const urls = [encodeURIComponent(secret), encodeURI(secret), new URLSearchParams({ "": secret }).toString().slice(1)];
   return [
     secret,
@@ -26,7 +31,7 @@ function formsOf(secret: string): string[] {
     json.replaceAll("/", "\\/"),
     json.replace(/[^ -~]/g, unicodeEscape),
     json.replace(/[<>&]/g, unicodeEscape),
-    secret.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll('"', "&quot;"),
+    ...["'", "&#39;", "&#x27;"].map((apostrophe) => html.replaceAll("'", apostrophe)),
     ...urls,
     ...urls.map((url) => url.replace(/%../g, (code) => code.toLowerCase())),
     ...base64Forms(secret),

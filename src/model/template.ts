@@ -1,5 +1,7 @@
 /** `${{ name }}` in users' text. `$${{` is a literal `${{`. */
+import { UsageError } from "./errors.js";
 import { isObject, type Json, stringifyJson } from "./json.js";
+import { contextAfter } from "./shell-context.js";
 
 export type TemplatePart = string | { name: string };
 
@@ -10,16 +12,16 @@ export type Scope = (name: string) => Json;
 export const PLACEHOLDERS = ["uuid", "timestamp", "number", "string", "value"] as const;
 
 /** A dollar sign, for where one comes right before a name and would otherwise escape it. */
-export const DOLLAR = "dollar";
+const DOLLAR = "dollar";
 
-const MARK = /\$\$\{\{|\$\{\{\s*([^{}]*?)\s*\}\}/g;
+const MARK = /\$\$\{\{|\$\{\{([^{}]*)\}\}/g;
 
 export function parseTemplate(text: string): TemplatePart[] {
   if (!text.includes("${{")) return text ? [text] : [];
   const parts: TemplatePart[] = [];
   let end = 0;
   for (const match of text.matchAll(MARK)) {
-    const name = match[1];
+    const name = match[1]?.trim();
     parts.push(text.slice(end, match.index), name === undefined ? "${{" : name === DOLLAR ? "$" : { name });
     end = match.index + match[0].length;
   }
@@ -28,7 +30,7 @@ export function parseTemplate(text: string): TemplatePart[] {
 
 /** Whether a `${{` is neither escaped nor closed. */
 export function hasOpenMark(text: string): boolean {
-  return text.replace(MARK, "").includes("${{");
+  return text.replace(MARK, " ").includes("${{");
 }
 
 /** The inverse of `parseTemplate`. */
@@ -37,7 +39,8 @@ export function writeTemplate(parts: TemplatePart[]): string {
   const write = (part: TemplatePart, index: number): string => {
     if (typeof part !== "string") return `\${{ ${part.name} }}`;
     const escaped = part.split("${{").join("$${{");
-    return index < joined.length - 1 && part.endsWith("$") ? `${escaped.slice(0, -1)}\${{ ${DOLLAR} }}` : escaped;
+    if (index === joined.length - 1) return escaped;
+    return escaped.replace(/\$+$/, (dollars) => `\${{ ${DOLLAR} }}`.repeat(dollars.length));
   };
   return joined.map(write).join("");
 }
@@ -95,16 +98,28 @@ export function renderCommand(text: string, scope: Scope): { command: string; en
       continue;
     }
     const variable = `ARG_${Object.keys(env).length + 1}`;
-    env[variable] = asText(scope(part.name));
-    const reference = `\${${variable}}`;
-    const quote = openQuote(command);
-    command += quote === '"' ? reference : `${quote}"${reference}"${quote}`;
+    const value = asText(scope(part.name));
+    env[variable] = value;
+    // A backslash or a dollar sign right before the reference would change how it is read.
+    command = command.replace(/(?<!\\)((?:\\\\)*)([\\$])$/, (all, pairs, last) =>
+      contextAfter(command) === "single" ? all : `${pairs}\\${last}`,
+    );
+    command += reference(`\${${variable}}`, command, part.name, value);
   }
   return { command, env };
 }
 
-/** The quote character that is open at the end of a piece of shell, if any. */
-function openQuote(shell: string): string {
-  const unclosed = shell.replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?:^|\s)#.*?\n|(['"]).*/gs, (_, open = "") => open);
-  return /['"]/.exec(unclosed)?.[0] ?? "";
+/** How to write an expansion after `before` so that it gives one word, and that word is the value. */
+function reference(expansion: string, before: string, name: string, value: string): string {
+  const context = contextAfter(before);
+  if (context === "quoted heredoc") {
+    const next = "Take the quotes off the word after <<.";
+    throw new UsageError(`\${{ ${name} }} cannot reach a here-document that is quoted.`, { next });
+  }
+  // Some shells run what they find in an arithmetic expression.
+  if (context === "arithmetic" && !/^-?\d+$/.test(value)) {
+    throw new UsageError(`\${{ ${name} }} is used in $((…)), and is not a whole number.`);
+  }
+  if (context === "single") return `'"${expansion}"'`;
+  return context === "words" ? `"${expansion}"` : expansion;
 }

@@ -26,7 +26,7 @@ export function plural(count: number, noun: string): string {
 }
 
 export function shorten(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+  return text.length > length ? `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, "")}…` : text;
 }
 
 /** Quotes `text` as one word for a POSIX shell. */

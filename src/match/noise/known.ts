@@ -1,10 +1,16 @@
+/** Puts back the values that firedrill knows by name, where they are not there by coincidence. */
 import { isNumber, type Json } from "../../model/json.js";
-import { escapeRegExp, type Redactor } from "../../model/redactor.js";
+import { escapeRegExp } from "../../model/redactor.js";
 import { asText, type TemplatePart } from "../../model/template.js";
 import { equalJson } from "../json.js";
+import { snakeCase } from "../words.js";
 
 /** A pair of things, one from each of the two recordings. */
 export type Both<T> = [first: T, second: T];
+
+export function mapBoth<From, To>([first, second]: Both<From>, change: (item: From, run: 0 | 1) => To): Both<To> {
+  return [change(first, 0), change(second, 1)];
+}
 
 /** A value that firedrill knows by name, such as `port` or `vars.id`, in each recording. */
 export interface Known {
@@ -12,62 +18,64 @@ export interface Known {
   values: Both<Json>;
 }
 
-/** A shorter value that is the same in both recordings may be in a response by coincidence. */
+/** A shorter value that is the same in both recordings, such as a serial id, equals many a count. */
 const DISTINCTIVE_LENGTH = 8;
 
-function fold(name: string): string {
-  return name.replace(/^vars\.|[_-]/g, "").toLowerCase();
+/** What comes before a port in a text: `127.0.0.1:`, `[::1]:`, `port `, `port=`, `'localhost', `. */
+const BEFORE_PORT = String.raw`(?<=(?:[a-z\]]|\.\d+|::1):|[Pp]ort[ =]|', )`;
+
+function isScalar({ values }: Known): boolean {
+  return values.every((value) => (typeof value === "string" && value !== "") || isNumber(value));
 }
 
-/** A small serial id equals many a count, so it is put back only under its own name: `orderId` or `id` for `order_id`. */
-function isTelling({ name, values: [first, second] }: Known, key: string): boolean {
-  if (typeof first !== "string" && !isNumber(first)) return false;
-  if (!equalJson(first, second) || asText(first).length >= DISTINCTIVE_LENGTH) return asText(first) !== "";
-  return name.startsWith("vars.") && key !== "" && (fold(name) === fold(key) || (key === "id" && /id$/i.test(name)));
+function isDistinctive({ values: [first, second] }: Known): boolean {
+  return !equalJson(first, second) || asText(first).length >= DISTINCTIVE_LENGTH;
+}
+
+function isPort({ name }: Known): boolean {
+  return /(^|\.)port$/.test(name);
+}
+
+/** `labels` are what a place in a response is called, in snake case. */
+function belongsUnder(known: Known, labels: string[]): boolean {
+  if (isPort(known)) return labels.some((label) => /(^|_)port$/.test(label));
+  return known.name.startsWith("vars.") && labels.includes(snakeCase(known.name.slice("vars.".length)));
 }
 
 /** The name of the known value that both leaves are. */
-export function nameOfWhole(leaves: Both<Json>, key: string, knowns: Known[]): string | undefined {
-  const isIt = (known: Known): boolean =>
-    isTelling(known, key) && known.values.every((value, run) => equalJson(value, leaves[run]));
-  return knowns.findLast(isIt)?.name;
+export function nameOfWhole(leaves: Both<Json>, labels: string[], knowns: Known[]): string | undefined {
+  const equal = knowns.filter((known) => isScalar(known) && equalJson(known.values, leaves));
+  return (equal.findLast((known) => belongsUnder(known, labels)) ?? equal.findLast(isDistinctive))?.name;
 }
 
-function occurrences({ values }: Known, run: number, asLastSegment: boolean): RegExp {
-  const text = asText(values[run] ?? "");
-  if (asLastSegment) return new RegExp(`(?<=/)${escapeRegExp(text)}$`);
-  const [before, after] = [/^\w/.test(text) ? "(?<![A-Za-z0-9])" : "", /\w$/.test(text) ? "(?![A-Za-z0-9])" : ""];
-  return new RegExp(`${before}${escapeRegExp(text)}${after}`);
+/** Finds a known value in a run's text, if there is a place where it would be no coincidence. */
+function finder(known: Known, run: 0 | 1, labels: string[]): RegExp | undefined {
+  const value = asText(known.values[run]);
+  const whole = `(?<![A-Za-z0-9](?=[A-Za-z0-9]))${escapeRegExp(value)}(?!(?<=[A-Za-z0-9])[A-Za-z0-9])`;
+  if (isDistinctive(known)) return new RegExp(whole);
+  if (isPort(known)) return new RegExp(`${belongsUnder(known, labels) ? "" : BEFORE_PORT}${whole}`);
+  // The whole text, or the end of a path such as `/orders/7`.
+  return belongsUnder(known, labels) ? new RegExp(`(?<=^|/)${whole}$`) : undefined;
 }
 
-function replaceIn(parts: TemplatePart[], pattern: RegExp | string, name: string): TemplatePart[] {
+/** Splits each piece of text, and puts the name in every gap. */
+export function nameGaps(parts: TemplatePart[], name: string, split: (text: string) => string[]): TemplatePart[] {
   return parts.flatMap((part) =>
-    typeof part === "string"
-      ? part.split(pattern).flatMap((piece, i) => (i > 0 ? [{ name }, piece] : [piece]))
-      : [part],
+    typeof part === "string" ? split(part).flatMap((piece, i) => (i > 0 ? [{ name }, piece] : [piece])) : [part],
   );
 }
 
-/** Puts back the known values that both texts hold, and hides any other form of a secret. */
-export function putBack(texts: Both<string>, key: string, knowns: Known[], redactor: Redactor): Both<TemplatePart[]> {
-  let parts: Both<TemplatePart[]> = [[texts[0]], [texts[1]]];
-  const longestFirst = knowns.toReversed().sort((a, b) => asText(b.values[0]).length - asText(a.values[0]).length);
-  for (const known of longestFirst) {
-    const telling = isTelling(known, key);
-    // `/orders/7` in a location is the order that was just made.
-    if (!telling && !(key === "location" && isTelling(known, "id"))) continue;
-    const [first, second] = parts.map((run, i) => replaceIn(run, occurrences(known, i, !telling), known.name));
-    const [gainedFirst, gainedSecond] = [
-      (first?.length ?? 0) - parts[0].length,
-      (second?.length ?? 0) - parts[1].length,
-    ];
-    if (first && second && gainedFirst === gainedSecond) parts = [first, second];
+/** Puts back each known value that the two texts hold equally often. Of two equal values, the later name wins. */
+export function putBack(texts: Both<string>, labels: string[], knowns: Known[]): Both<TemplatePart[]> {
+  const length = ({ values }: Known): number => asText(values[0]).length;
+  const present = knowns.filter((known) => isScalar(known) && texts[0].includes(asText(known.values[0])));
+  let parts = mapBoth(texts, (text): TemplatePart[] => [text]);
+  for (const known of present.reverse().sort((a, b) => length(b) - length(a))) {
+    const named = mapBoth(parts, (side, run) => {
+      const pattern = finder(known, run, labels);
+      return pattern ? nameGaps(side, known.name, (text) => text.split(pattern)) : side;
+    });
+    if (named[0].length - parts[0].length === named[1].length - parts[1].length) parts = named;
   }
-  const hide = (run: TemplatePart[]): TemplatePart[] =>
-    run.flatMap((part) =>
-      typeof part === "string"
-        ? redactor.split(part).flatMap((piece, i) => (i > 0 ? [{ name: "any.string" }, piece] : [piece]))
-        : [part],
-    );
-  return [hide(parts[0]), hide(parts[1])];
+  return parts;
 }
