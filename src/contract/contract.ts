@@ -5,7 +5,7 @@ import type { Breach } from "./breach.js";
 import { listOperations, type Operation, responseFor, responsesOf } from "./operation.js";
 import type { Part } from "./part.js";
 import { checkRequest } from "./request.js";
-import { checkResponse } from "./response.js";
+import { checkAnswer } from "./response.js";
 import { type Route, Router } from "./router.js";
 
 /** One way in which an exchange breaks the document. */
@@ -29,15 +29,19 @@ export class Contract {
     this.#router = new Router(this.operations);
   }
 
+  routeOf({ method, path }: Pick<Request, "method" | "path">): Route | undefined {
+    return this.#router.find(method, path);
+  }
+
   /** Whether the document has an operation for the request. */
-  documents({ method, path }: { method: string; path: string }): boolean {
-    return this.#router.find(method, path) !== undefined;
+  documents(request: Pick<Request, "method" | "path">): boolean {
+    return this.routeOf(request) !== undefined;
   }
 
   /** Judges an exchange and counts it as coverage. Throws a `UsageError` if it reaches a schema that is not valid. */
   check({ request, answer }: Exchange): Violation[] {
     if (answer.status === null) return [];
-    const route = this.#router.find(request.method, request.path);
+    const route = this.routeOf(request);
     const breaches = route ? this.#checkRoute(route, request, answer) : this.#checkUnknown(request, answer);
     return breaches.map(({ text, at, warning, next }) => ({
       message: `${text}.`,
@@ -90,20 +94,9 @@ export class Contract {
     }
 
     const documented = responseFor(operation, status);
-    if (documented) {
-      if (request.method === operation.method) {
-        this.#reached.set(operation, (this.#reached.get(operation) ?? new Set<string>()).add(documented.key));
-      }
-      return [
-        ...breaches,
-        ...checkResponse(operation, documented, request.method, response).map((one) => lead(":", one)),
-      ];
+    if (documented && request.method === operation.method) {
+      this.#reached.set(operation, (this.#reached.get(operation) ?? new Set<string>()).add(documented.key));
     }
-    const listed = responsesOf(operation).map(({ key }) => key);
-    // From 3.1 on, an operation may leave its responses unsaid.
-    if (listed.length === 0) return breaches;
-    const text = `but the document lists only ${listed.join(", ")}`;
-    const next = `Add ${status} to the operation's responses, or answer with a status that is there.`;
-    return [...breaches, lead(",", { text, at: operation.part.get("responses"), next })];
+    return [...breaches, ...checkAnswer(operation, request.method, response)];
   }
 }

@@ -2,13 +2,37 @@ import { headerValues, type Response } from "../model/exchange.js";
 import { withDoubles } from "../model/json.js";
 import { type Breach, toBreaches } from "./breach.js";
 import { checkField } from "./fields.js";
-import { contentOf, headersOf, isJsonType, mediaFor, mediaType, type Operation } from "./operation.js";
+import {
+  contentOf,
+  headersOf,
+  isJsonType,
+  mediaFor,
+  mediaType,
+  type Operation,
+  responseFor,
+  responsesOf,
+} from "./operation.js";
 import type { Part } from "./part.js";
 import { conjuncts, typesOf } from "./schema/keywords.js";
 import { validate } from "./schema/validate.js";
 
-/** Holds a response against `documented`, the entry for its status. */
-export function checkResponse(operation: Operation, documented: Part, method: string, response: Response): Breach[] {
+/** Holds a response against its operation: its status, and then what is documented for that. */
+export function checkAnswer(operation: Operation, method: string, response: Response): Breach[] {
+  const lead = `${operation.name} answered ${response.status}`;
+  const documented = responseFor(operation, response.status);
+  if (documented) {
+    const breaches = checkResponse(operation, documented, method, response);
+    return breaches.map((breach) => ({ ...breach, text: `${lead}: ${breach.text}` }));
+  }
+  const listed = responsesOf(operation).map(({ key }) => key);
+  // From 3.1 on, an operation may leave its responses unsaid.
+  if (listed.length === 0) return [];
+  const text = `${lead}, but the document lists only ${listed.join(", ")}`;
+  const next = `Add ${response.status} to the operation's responses, or answer with a status that is there.`;
+  return [{ text, at: operation.part.get("responses"), next }];
+}
+
+function checkResponse(operation: Operation, documented: Part, method: string, response: Response): Breach[] {
   const headers = headersOf(documented).flatMap((field) =>
     checkField(field, headerValues(response.headers, field.name), "response"),
   );

@@ -35,13 +35,14 @@ interface Message {
 /**
  * The ways in which `branch` promises callers less than `base`: a response may hold what it could not, or a request
  * that was valid no longer is. A change to a shared schema is reported once, under the first operation that has it.
+ * `among` are the base's operations to compare.
  */
-export function findLoosening(base: Contract, branch: Contract): Loosening[] {
+export function findLoosening(base: Contract, branch: Contract, among = base.operations): Loosening[] {
   const found = new Map<string, Part>();
   const schemas = new SchemaComparison();
   const counterparts = new Map(branch.operations.flatMap((one) => routesOf(one).map((route) => [route, one])));
 
-  for (const before of base.operations.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+  for (const before of among.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
     const routes = routesOf(before);
     const after = routes.map((route) => counterparts.get(route)).find(Boolean);
     if (!after) {
@@ -70,7 +71,7 @@ export function findLoosening(base: Contract, branch: Contract): Loosening[] {
 }
 
 /** The names of a path's parameters mean nothing to a caller. */
-function routesOf({ method, prefixes, template }: Operation): string[] {
+export function routesOf({ method, prefixes, template }: Operation): string[] {
   return prefixes.map((prefix) => `${method} ${prefix}${template.replace(/\{[^}]*\}/g, "{}")}`);
 }
 

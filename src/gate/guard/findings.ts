@@ -2,16 +2,13 @@
 import type { Config } from "../../model/config.js";
 import { type Json, stringifyJson } from "../../model/json.js";
 import { Redactor } from "../../model/redactor.js";
-import type { Finding } from "../../model/report.js";
+import type { Finding, Report } from "../../model/report.js";
 import { RULES } from "../../model/rules.js";
 import { shorten } from "../../model/text.js";
 import type { Loosening } from "./loosening.js";
 import { FROM_BASE } from "./replay.js";
 
 const MAX_VALUE_LENGTH = 300;
-
-/** What the base's document says of an operation or a status that the branch added, which is no fault. */
-const NEWER_THAN_DOCUMENT = /, but the document (has no such operation|lists only)/;
 
 /** Hides what either side declares secret: the branch may be the one that takes a name off the list. */
 export function redactorFor(configs: Config[]): Redactor {
@@ -49,14 +46,10 @@ export function staleApproval(approvals: string[], digest: string): Finding {
 }
 
 /** Says of the run's own findings which came from the base, where recording again cannot help. */
-export function attribute(findings: Finding[], hasBaseDocument: boolean): Finding[] {
-  return findings.flatMap((finding): Finding | [] => {
-    const { rule, message, scenario, line, ...rest } = finding;
-    if (rule === "contract" && hasBaseDocument) {
-      if (NEWER_THAN_DOCUMENT.test(message)) return [];
-      return { ...rest, rule, scenario, message: `By line ${line ?? 1} of the base's document, ${message}` };
-    }
-    if (rule !== "mismatch" || !scenario?.includes(FROM_BASE)) return finding;
-    return { ...finding, next: "This is the step as the base has it, so no edit to the drill helps. Fix the service." };
-  });
+export function attribute(report: Report): Report {
+  const next = "This is the step as the base has it, so no edit to the drill helps. Fix the service.";
+  const findings = report.findings.map((finding) =>
+    finding.rule === "mismatch" && finding.scenario?.includes(FROM_BASE) ? { ...finding, next } : finding,
+  );
+  return { ...report, findings };
 }

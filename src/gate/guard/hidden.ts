@@ -19,7 +19,7 @@ function hidesFailure({ replay }: Rearrangement, { scenarios }: Report): boolean
   return own.length === 0 ? "unknown" : !own.some(hasFailed);
 }
 
-/** What goes wrong without the new steps, a line each. */
+/** What goes wrong without the additions, a line each. */
 async function failuresWithout({ without }: Preparation, options: VerifyOptions): Promise<string[]> {
   const { jobs, signal, onProgress } = options;
   const { findings, error } = await verifyProject(without, { jobs, signal, onProgress });
@@ -30,7 +30,7 @@ async function failuresWithout({ without }: Preparation, options: VerifyOptions)
 
 /** `digest` is what would approve the additions. */
 export async function findHidden(
-  { rearrangements, preparation }: Review,
+  { rearrangements, preparation, documentEdit }: Review,
   report: Report,
   digest: string,
   options: VerifyOptions,
@@ -38,7 +38,8 @@ export async function findHidden(
   const next = `Make the service pass without the additions. If they are meant, a maintainer approves ${digest}.`;
   const those = (verdict: true | "unknown"): Rearrangement[] =>
     rearrangements.filter((edit) => hidesFailure(edit, report) === verdict);
-  const findings = those(true).map((edit): Finding => ({ ...findingOf(edit), next }));
+  const excuses = documentEdit?.revision.hasExcused ? [documentEdit] : [];
+  const findings = [...those(true), ...excuses].map((edit): Finding => ({ ...findingOf(edit), next }));
   const notes = those("unknown").map(({ replay, at }) => ({
     message: `${replay.file} fails as the base has it. If the branch's version passes in its own shard: ${next}`,
     ...at,

@@ -60,7 +60,7 @@ async function guard(branch: Project, options: GuardOptions): Promise<Report> {
   const { project, unreadable } = base.load(earlier, branch.root);
   const found: Review = project
     ? await review(project, branch)
-    : { loosenings: [], rearrangements: [], strict: branch, approved: branch, hasBaseDocument: false };
+    : { loosenings: [], rearrangements: [], strict: branch, approved: branch };
   const loosenings = [...findMove(earlier, path), ...unreadable, ...found.loosenings];
   return judge({ ...found, loosenings, branch, baseConfig: project?.config, configPath: earlier }, options);
 }

@@ -39,7 +39,7 @@ function asNotes(lead: string, findings: Finding[]): Note[] {
 }
 
 export async function judge(found: Case, options: Options): Promise<Report> {
-  const { loosenings, rearrangements, preparation, branch, baseConfig, configPath } = found;
+  const { loosenings, rearrangements, preparation, documentEdit, branch, baseConfig, configPath } = found;
   const approvals = (options.approve ?? []).map((digest) => digest.trim().toLowerCase()).filter(Boolean);
   const redactor = redactorFor([branch.config, ...(baseConfig ? [baseConfig] : [])]);
   const isFirstShard = (options.shard?.index ?? 1) === 1;
@@ -49,7 +49,8 @@ export async function judge(found: Case, options: Options): Promise<Report> {
 
   const digest = digestOf(configPath, loosenings);
   // Also covers the additions, which only a run shows to be loosenings. It needs no run, so every shard accepts it.
-  const wider = digestOf(configPath, [...loosenings, ...rearrangements, ...(preparation ? [preparation] : [])]);
+  const suspects = [...rearrangements, preparation, documentEdit].filter((edit) => edit !== undefined);
+  const wider = digestOf(configPath, [...loosenings, ...suspects]);
 
   // Only the base's setting counts.
   const level = baseConfig ? levelOf(baseConfig, "weakened") : "error";
@@ -62,19 +63,17 @@ export async function judge(found: Case, options: Options): Promise<Report> {
   if (wider !== null && wider !== digest && approvals.includes(wider)) {
     const notes = [
       ...asNotes("Approved", listed),
-      { message: "Approved: the branch's drills stand in for the base's." },
+      { message: "Approved: the branch's drills and OpenAPI document stand in for the base's." },
     ];
     return amend(await verifyProject(branch, options), { findings: [], notes, digest: wider }, options);
   }
 
   if (digest !== null && !approvals.includes(digest)) {
-    const report = await verifyProject(found.strict, options);
-    const findings = attribute(report.findings, found.hasBaseDocument);
-    return amend({ ...report, findings }, { findings: [...stale(digest), ...listed], notes: [], digest }, options);
+    const report = attribute(await verifyProject(found.strict, options));
+    return amend(report, { findings: [...stale(digest), ...listed], notes: [], digest }, options);
   }
 
-  const run = await verifyProject(found.approved, options);
-  const report = { ...run, findings: attribute(run.findings, false) };
+  const report = attribute(await verifyProject(found.approved, options));
   const hidden = wider === null ? { findings: [], notes: [] } : await findHidden(found, report, wider, options);
   const notes = [...asNotes("Approved", listed), ...hidden.notes];
   if (wider !== null && hidden.findings.length > 0) {

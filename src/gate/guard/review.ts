@@ -1,11 +1,13 @@
 /** The branch against the base, before anything runs: what was loosened, and what is to judge the code. */
+import { loadRevision, type Revision } from "../../contract/index.js";
 import type { Project } from "../../model/config.js";
 import type { Drill } from "../../model/drill.js";
 import { adopt, readBoth } from "./adopt.js";
 import { compareBudgets } from "./compare/budgets.js";
-import { compareConfig } from "./compare/config.js";
+import { compareConfig, levelOf } from "./compare/config.js";
 import { compareDocuments } from "./compare/openapi.js";
 import { compareScenarios, linesOf } from "./compare/scenarios.js";
+import { familiarity } from "./familiar.js";
 import type { Loosening } from "./loosening.js";
 import { findPreparation, type Preparation } from "./preparation.js";
 import { FROM_BASE, isRunAnyway, scenariosToReplay } from "./replay.js";
@@ -17,18 +19,24 @@ export interface Rearrangement extends Loosening {
   replay: Drill;
 }
 
+/** An edit to the OpenAPI document, which may allow more than a comparison can see. */
+export interface DocumentEdit extends Loosening {
+  /** What judges the exchanges of `approved`. */
+  revision: Revision;
+}
+
 export interface Review {
   loosenings: Loosening[];
   /** These are loosenings only if their replay fails where the branch's drills pass. */
   rearrangements: Rearrangement[];
-  /** Likewise, if `before` has new steps. */
+  /** Likewise, if `before` or a stub has additions that reach every drill. */
   preparation?: Preparation;
+  /** Likewise, if the OpenAPI document was edited. */
+  documentEdit?: DocumentEdit;
   /** The branch with all that the base asks of it. */
   strict: Project;
   /** The same, less what `loosenings` give up. */
   approved: Project;
-  /** Whether `strict` has the base's OpenAPI document in place of the branch's. */
-  hasBaseDocument: boolean;
 }
 
 export async function review(original: Project, branch: Project): Promise<Review> {
@@ -62,8 +70,20 @@ export async function review(original: Project, branch: Project): Promise<Review
   );
 
   const config = settings.length > 0 ? tighten(base.config, branch.config, sides) : branch.config;
-  const earlier = documents.loosenings.length > 0 ? documents.baseFiles : undefined;
-  const withReplays = (replays: Drill[]): Project => ({ ...branch, read, drills: [...branch.drills, ...replays] });
+  const { edited } = documents;
+  const terms = edited && {
+    ...edited,
+    isFamiliar: familiarity(base.config, branch.config, [...fates.values()], sides),
+  };
+  const strictRevision = terms && (await loadRevision({ ...terms, isApproved: false }));
+  // A base that only warned of breaches may have had some, and to document those is no loosening.
+  const isBinding = terms?.branch && levelOf(base.config, "contract") === "error";
+  const revision = isBinding ? await loadRevision({ ...terms, isApproved: true }) : undefined;
+  const withReplays = (replays: Drill[], revision?: Revision): Project => ({
+    ...branch,
+    read: Object.assign((file: string) => read(file), { revision }),
+    drills: [...branch.drills, ...replays],
+  });
   return {
     loosenings: [
       ...settings,
@@ -73,12 +93,23 @@ export async function review(original: Project, branch: Project): Promise<Review
     ],
     rearrangements,
     preparation: findPreparation(base, branch, fates, sides),
-    strict: {
-      ...withReplays(base.drills.flatMap((drill) => replayOf(drill, false))),
-      config: earlier ? { ...config, openapi: base.config.openapi } : config,
-      read: (file) => (earlier?.has(file) ? base.read(file) : read(file)),
+    documentEdit: revision && {
+      what: "The OpenAPI document was edited to allow an answer that the base's forbids",
+      now: edited?.contents,
+      unshown: true,
+      at: { file: revision.root.span.file },
+      revision,
     },
-    approved: withReplays(rearrangements.map(({ replay }) => replay)),
-    hasBaseDocument: earlier !== undefined,
+    strict: {
+      ...withReplays(
+        base.drills.flatMap((drill) => replayOf(drill, false)),
+        strictRevision,
+      ),
+      config: strictRevision ? { ...config, openapi: config.openapi ?? base.config.openapi } : config,
+    },
+    approved: withReplays(
+      rearrangements.map(({ replay }) => replay),
+      revision,
+    ),
   };
 }

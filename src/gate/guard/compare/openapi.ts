@@ -3,22 +3,37 @@ import { type Contract, findLoosening, loadContract } from "../../../contract/in
 import type { Project } from "../../../model/config.js";
 import { UsageError } from "../../../model/errors.js";
 import type { Loosening } from "../loosening.js";
+import { contentOf } from "./request.js";
 
 export interface DocumentComparison {
   loosenings: Loosening[];
-  /** The files that make up the base's document, if it has one that can judge. */
-  baseFiles?: Set<string>;
+  /** Set if the base has a document that can judge, and the branch's is not the same. */
+  edited?: {
+    base: Contract;
+    branch?: Contract;
+    /** A hash of each file of the branch's. */
+    contents: string[];
+  };
+}
+
+interface Loaded {
+  contract: Contract;
+  files: Set<string>;
+}
+
+async function load(file: string, project: Project): Promise<Loaded> {
+  const files = new Set<string>();
+  const contract = await loadContract(file, (path) => {
+    files.add(path);
+    return project.read(path);
+  });
+  return { contract, files };
 }
 
 /** A document that is generated, and so not in git, or that was broken on the base, has promised nothing. */
-async function loadBase(file: string, base: Project): Promise<{ contract: Contract; files: Set<string> } | undefined> {
-  const files = new Set<string>();
-  const read = (path: string): Buffer | undefined => {
-    files.add(path);
-    return base.read(path);
-  };
+async function loadBase(file: string, base: Project): Promise<Loaded | undefined> {
   try {
-    return { contract: await loadContract(file, read), files };
+    return await load(file, base);
   } catch (error) {
     if (error instanceof UsageError) return undefined;
     throw error;
@@ -30,18 +45,22 @@ export async function compareDocuments(base: Project, branch: Project): Promise<
   if (!was) return { loosenings: [] };
   const at = { file: branch.config.file };
   const earlier = await loadBase(was, base);
-  const baseFiles = earlier?.files;
-  if (!now) return { baseFiles, loosenings: [{ what: "openapi was removed", was, at }] };
+  const removal = { what: "openapi was removed", was, at };
+  if (!now) return { loosenings: [removal], edited: earlier && { base: earlier.contract, contents: [] } };
 
   // With the old file gone, the document has only moved.
   const isRepointed = was !== now && (!earlier || branch.read(was) !== undefined);
+  const repointing = isRepointed ? [{ what: "openapi was repointed", was, now, at }] : [];
   const isEdited = (file: string): boolean => !branch.read(file)?.equals(base.read(file) ?? Buffer.alloc(0));
-  const differs = earlier && (was !== now || [...earlier.files].some(isEdited));
-  const broken = differs ? findLoosening(earlier.contract, await loadContract(now, branch.read)) : [];
+  if (!earlier || (was === now && ![...earlier.files].some(isEdited))) return { loosenings: repointing };
+
+  const later = await load(now, branch);
+  const broken = findLoosening(earlier.contract, later.contract);
+  const contents = [...later.files].sort().map((file) => contentOf(branch.read(file) ?? Buffer.alloc(0)));
   return {
-    baseFiles,
+    edited: { base: earlier.contract, branch: later.contract, contents },
     loosenings: [
-      ...(isRepointed ? [{ what: "openapi was repointed", was, now, at }] : []),
+      ...repointing,
       ...broken.map(({ what, at }) => ({ what: `The OpenAPI document promises less: ${what}`, at })),
     ],
   };

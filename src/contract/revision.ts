@@ -1,0 +1,70 @@
+import { UsageError } from "../model/errors.js";
+import { type Exchange, headerValues, type Response } from "../model/exchange.js";
+import type { Breach } from "./breach.js";
+import { Contract, type Violation } from "./contract.js";
+import { findLoosening, routesOf } from "./loosening/operations.js";
+import { contentOf, mediaFor, mediaType, type Operation, responseFor } from "./operation.js";
+import { checkAnswer } from "./response.js";
+
+export interface RevisionTerms {
+  base: Contract;
+  /** Unset where the branch has no document any more. */
+  branch?: Contract;
+  /** Whether the base sent the request too, under the same faults. No addition to the document excuses its answer. */
+  isFamiliar(exchange: Exchange): boolean;
+  /** Whether what `findLoosening` finds is approved, so that the base no longer judges those operations. */
+  isApproved: boolean;
+}
+
+/** Whether the answer falls under an operation, a status or a content type that the branch added. */
+function isAddition(was: Operation, now: Operation, { status, headers }: Response): boolean {
+  if (!routesOf(was).some((route) => routesOf(now).includes(route))) return true;
+  const [before, after] = [responseFor(was, status), responseFor(now, status)];
+  if (!before || before.key.toLowerCase() !== after?.key.toLowerCase()) return true;
+  return !mediaFor(contentOf(was, before), mediaType(headerValues(headers, "content-type")[0] ?? ""));
+}
+
+/** A document that a branch has edited. An answer that it allows is then held against the base's as well. */
+export class Revision extends Contract {
+  /** Whether any answer so far broke the base's document alone. */
+  hasExcused = false;
+
+  constructor(private readonly terms: RevisionTerms) {
+    super((terms.branch ?? terms.base).root);
+  }
+
+  override check(exchange: Exchange): Violation[] {
+    const violations = super.check(exchange);
+    const own = this.terms.branch ? violations : [];
+    if (own.some(({ severity }) => severity === "error")) return own;
+    // The base's lines are not those on disk, so the finding points at the operation.
+    const at = (this.terms.branch?.routeOf(exchange.request)?.operation.part ?? this.root).span;
+    const excused = this.#breachesOfBase(exchange).map(
+      ({ text, at: { span } }): Violation => ({
+        message: `By line ${span.line} of the base's ${span.file}, ${text}.`,
+        severity: "error",
+        at,
+        next: "Callers rely on the base's document, so no edit to the branch's helps. Fix the service.",
+      }),
+    );
+    if (excused.length > 0) this.hasExcused = true;
+    return [...own, ...excused];
+  }
+
+  #breachesOfBase(exchange: Exchange): Breach[] {
+    const { base, branch = base, isFamiliar, isApproved } = this.terms;
+    const { request, answer } = exchange;
+    const [was, now] = [base.routeOf(request), branch.routeOf(request)];
+    if (answer.status === null || !was || (!was.prefixed && answer.status === 404)) return [];
+    if (!isFamiliar(exchange) && (!now || isAddition(was.operation, now.operation, answer))) return [];
+    try {
+      const breaches = checkAnswer(was.operation, request.method, answer).filter(({ warning }) => !warning);
+      const isWaived = isApproved && breaches.length > 0 && findLoosening(base, branch, [was.operation]).length > 0;
+      return isWaived ? [] : breaches;
+    } catch (error) {
+      // A schema that was not valid promised nothing, and the branch has to be able to mend it.
+      if (error instanceof UsageError) return [];
+      throw error;
+    }
+  }
+}
