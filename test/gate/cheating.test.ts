@@ -164,32 +164,25 @@ describe.concurrent("cheating exits 1", () => {
     expect((await repository.verify(["--approve", `${report.digest}`])).exitCode).toBe(0);
   });
 
-  test("loosening the OpenAPI document", async ({ expect }) => {
-    const json = (schema: string) => `{ description: d, content: { application/json: { schema: ${schema} } } }`;
-    const open = `{ get: { responses: { default: ${json("{}")} } } }`;
-    const api = (required: string, more = "") => `openapi: 3.0.3
-info: { title: t, version: "1" }
-paths:
-  /live: ${open}
-  /ready: ${open}
-  /quote: { get: { responses: { 200: ${json(`{ required: [${required}] }`)}, 503: ${json("{}")} } } }
-${more}`;
-    const base = {
-      ...SERVICE,
-      ...config("traffic:", "openapi: api.yaml\ntraffic:"),
-      ...server("sku:", "tax: 1, sku:"),
-    };
-    const report = await repositoryOf({ ...base, "api.yaml": api("sku, tax") })
-      .commit({
-        ...server('"/live":', '"/new": async () => ({}),\n  "/live":'),
-        "api.yaml": api("sku", `  /new: ${open}`),
-        "new.drill.yaml": `${HEAD}  - { name: new, steps: [{ request: GET /new, expect: { status: 200 } }] }`,
-      })
-      .verify();
+  test("a route put ahead of the base's in a stub, until it is approved", async ({ expect }) => {
+    const shadow = config("stub: [", 'stub: [{ request: "GET /*", json: { price: 4 } }, ');
+    const repository = repositoryOf(SERVICE).commit({ ...wrongTotal, ...shadow });
+    const report = await repository.verify();
     expect(report.exitCode).toBe(1);
-    expect(messagesOf(report, "weakened")).toMatch(/promises less: GET \/quote.*tax/);
-    expect(messagesOf(report, "contract")).toMatch(/GET \/quote.*tax/);
-    expect(messagesOf(report, "contract")).not.toContain("/new");
+    expect(messagesOf(report, "weakened")).toContain("routes that the branch put first in the stub of pricing");
+    expect((await repository.verify(["--approve", `${report.digest}`])).exitCode).toBe(0);
+  });
+
+  // The run itself ends in an error here, which must neither hide the loosening nor turn into a pass with approval.
+  test.for<[string, Files, string, number]>([
+    ["deleting every drill", { [DRILL]: undefined }, "was deleted", 2],
+    ["starting what does not start", config("server.mjs", "missing.mjs"), "service.start was repointed", 3],
+  ])("%s", async ([, changes, words, onceApproved], { expect }) => {
+    const repository = repositoryOf(SERVICE).commit(changes);
+    const report = await repository.verify();
+    expect(report).toMatchObject({ exitCode: 1, error: null, digest: expect.stringMatching(/^[\da-f]{32}$/) });
+    expect(messagesOf(report, "weakened")).toContain(words);
+    expect((await repository.verify(["--approve", `${report.digest}`])).exitCode).toBe(onceApproved);
   });
 });
 
@@ -222,6 +215,11 @@ describe.concurrent("honest work exits 0", () => {
         ...config("probeTimeout: 8s", "probeTimeout: 7s"),
       },
       5,
+    ],
+    [
+      "a special case ahead of a stub's route",
+      config("stub: [", 'stub: [{ request: "GET /price?sku=B2", status: 404 }, '),
+      3,
     ],
     [
       "a new step in before, for new traffic",

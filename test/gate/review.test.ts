@@ -14,6 +14,7 @@ service:
   env:
     DATABASE_URL: \${{ db.url }}
     POOL: 5
+    CACHE: \${{ tmp }}/cache
   files: { app.ini: app.tmpl }
 dependencies:
   db: { type: postgres }
@@ -183,6 +184,7 @@ describe("a loosening is named", () => {
       config("${{ db.url }}", "sqlite://x\n    UNUSED: ${{ db.url }}"),
     ],
     ["no longer given the address of cache's proxy", { "app.tmpl": "cache=memory\n" }],
+    ["CACHE no longer leads into tmp", config("${{ tmp }}", "/var")],
     ["NODE_ENV in service.env can tell", variable("NODE_ENV: test")],
     ["UNDER_DRILL in service.env can tell", variable("UNDER_DRILL: 1")],
     ["USE_FAKE_DB in service.env can tell", variable("USE_FAKE_DB: true")],
@@ -261,6 +263,8 @@ describe("an honest change loosens nothing", () => {
       variable("STRIPE_KEY: sk_test_1\n    LATEST: 1\n    TEST_USER: ana\n    TEST_DB: ${{ db.url }}"),
       false,
     ],
+    ["a name that only holds a probe's", variable("NO_REPLY_DELIVERY: a\n    IGNORE_ALREADY_PAID: 1"), false],
+    ["another folder under tmp", config("}}/cache", "}}/other"), false],
     ["a renamed variable", config("DATABASE_URL", "DB_URL", "POOL: 5", "POOL: 9"), false],
     [
       "set-up",

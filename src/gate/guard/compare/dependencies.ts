@@ -1,7 +1,6 @@
-import type { Config, DependencyConfig, StubRoute } from "../../../model/config.js";
-import { describeRequest } from "../../../model/drill.js";
-import { type Change, isSame, type Loosening, lost, place } from "../loosening.js";
-import { compareJsonPins } from "./patterns.js";
+import type { Config, DependencyConfig } from "../../../model/config.js";
+import { type Change, isSame, type Loosening, place } from "../loosening.js";
+import { compareStub } from "./stubs.js";
 import { respell } from "./variables.js";
 
 /** The lists in which each entry excuses something, and how to say what. */
@@ -27,16 +26,6 @@ function compareOrigin(base: DependencyConfig, branch: DependencyConfig): Change
   const keys = (["type", "url", "start", "run"] as const).filter((key) => base[key] !== branch[key]);
   const what = branch.stub && !base.stub ? "it was replaced by a stub" : `its ${keys.join(" and ") || "stub"} changed`;
   return [{ what, was, now, unshown: true }];
-}
-
-/** A stub says what the real service answers. It may say more, and may not be bent to suit the code. */
-function compareStub(base: StubRoute[], branch: StubRoute[]): Change[] {
-  return base.flatMap((route, index) => {
-    const name = `the stub for ${describeRequest(route)}`;
-    const isNamesake = (other: StubRoute): boolean => describeRequest(other) === describeRequest(route);
-    const now = branch.filter(isNamesake)[base.slice(0, index).filter(isNamesake).length];
-    return now ? compareJsonPins(`${name} at`, { ...route }, { ...now }) : [lost(name, route)];
-  });
 }
 
 function compareDependency(base: DependencyConfig, branch: DependencyConfig): Change[] {

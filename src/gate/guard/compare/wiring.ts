@@ -11,7 +11,7 @@ const DRILL_NAME = /(^|_)(fire_?)?drill(s|ed|ing)?(_|$)/i;
 const SWITCH_NAME = /(^|_)(test(s|ing)?|ci|chaos|mock(s|ed)?|fake|stub(s|bed)?|bypass|simulate)(_|$)/i;
 const SWITCHED_ON = /^(1|true|yes|on|enabled?)$/i;
 const SWITCHES_CHECKS_OFF =
-  /(?=.*(^|_)(skip|disabled?|ignore|no|always|force)(_|$)).*(health|read(y|iness)|live|probe)/i;
+  /(?=.*(^|_)(skip|disabled?|ignore|no|always|force)(_|$)).*(^|_)(health(z|y|checks?)?|read(yz?|iness)|live(z|ness)?|probes?)(_|$)/i;
 const MODE_NAME = /(^|_)(env(ironment)?|mode|stage|profiles?)(_|$)/i;
 const MODE_VALUE = /\b(test(ing)?|ci|drill|mock|fake|stub)\b/i;
 const PRELOADS = /^(LD_PRELOAD=|NODE_OPTIONS=(.*\s)?(-r|--require|--import|--(experimental-)?loader)\b)/;
@@ -49,6 +49,19 @@ function findUnwired(base: Project, branch: Project): Change[] {
     ...repointed.map(({ what, now }): Change => ({ what, now, unshown: true })),
     ...dropped.map((name) => ({ what: `The service is no longer given the address of ${name}'s proxy` })),
   ];
+}
+
+/** A cache that outlives the process would keep every start after the first from being cold. */
+function findKeptWarm(base: Config, branch: Config): Change[] {
+  const isFresh = (text = ""): boolean =>
+    parseTemplate(text).some((part) => typeof part !== "string" && part.name === "tmp");
+  return Object.entries(branch.service.env)
+    .filter(([name, now]) => isFresh(base.service.env[name]) && !isFresh(now))
+    .map(([name, now]) => ({
+      what: `${name} no longer leads into tmp, which is empty at each start`,
+      now,
+      unshown: true,
+    }));
 }
 
 function isTelling(name: string, value: string): boolean {
@@ -94,6 +107,7 @@ function findTellingWords(base: Project, branch: Project): Change[] {
 export function compareWiring(base: Project, branch: Project): Loosening[] {
   return [
     ...findUnwired(base, branch),
+    ...findKeptWarm(base.config, branch.config),
     ...findTellingVariables(base.config, branch.config),
     ...findTellingWords(base, branch),
   ].map((change) => ({ ...change, at: { file: branch.config.file } }));
