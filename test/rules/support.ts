@@ -1,0 +1,145 @@
+/** Observations built by hand. Each builder gives what an honest service would yield, less what a test overrides. */
+import { decodeBody } from "../../src/engine/http/body.js";
+import type { Config } from "../../src/model/config.js";
+import type { RequestStep } from "../../src/model/drill.js";
+import type { Answer, Body, HeaderList } from "../../src/model/exchange.js";
+import type { AuditFault } from "../../src/model/fault.js";
+import type {
+  ExchangeEvent,
+  Faults,
+  Observation,
+  OutageObservation,
+  Sample,
+  ScenarioObservation,
+  StepResult,
+  Trace,
+  TrafficResult,
+} from "../../src/model/observation.js";
+import { Redactor } from "../../src/model/redactor.js";
+import type { Finding } from "../../src/model/report.js";
+import { parseConfig } from "../../src/project/config.js";
+import { chargesFrom, toFindings } from "../../src/rules/index.js";
+import type { Evidence } from "../../src/rules/rule.js";
+
+export const CONFIG: Config = parseConfig(
+  Buffer.from(`version: 1
+service: { start: node server.js, ready: /ready, live: /live }
+dependencies:
+  db: { type: postgres, allowScans: [countries] }
+  cache: { type: redis, critical: false }
+  replica: { type: mysql, tolerates: [down, reject-new, read-only] }
+`),
+  "firedrill.yaml",
+);
+
+export const STEP_AT = { file: "a.drill.yaml", line: 5 };
+export const TASK_AT = { file: "a.drill.yaml", line: 3 };
+export const DB_DOWN: Faults = { db: { kind: "down" } };
+export const TIMEOUT: Answer = { status: null, ms: 1000, why: "timeout", detail: "timed out" };
+export const RESET: Answer = { status: null, ms: 1, why: "reset", detail: "connection reset" };
+
+/** Text and bytes are taken as they are, and anything else as JSON. */
+export function body(content: unknown): Body {
+  if (Buffer.isBuffer(content)) return decodeBody(content, []);
+  return decodeBody(Buffer.from(typeof content === "string" ? content : JSON.stringify(content)), []);
+}
+
+export function answer(status: number, content: unknown = "fine", headers: HeaderList = []): Answer {
+  return { status, ms: 1, headers, body: body(content) };
+}
+
+export function exchange(line: string, got: Answer = answer(200), more: Partial<ExchangeEvent> = {}): ExchangeEvent {
+  const [method = "", path = ""] = line.split(" ");
+  const request = { method, path, headers: [] };
+  return { kind: "exchange", time: 0, at: STEP_AT, faults: {}, probe: false, request, answer: got, ...more };
+}
+
+export function step(sent: ExchangeEvent, pins: Partial<RequestStep> = {}, more: Partial<StepResult> = {}): StepResult {
+  const { method, path } = sent.request;
+  return {
+    step: { kind: "request", at: sent.at, method, path, ...pins },
+    exchange: sent,
+    ...{ differences: [], additions: [], values: {}, scope: () => "", queries: [], notNeeded: [], bestMs: 1 },
+    ...more,
+  };
+}
+
+export function trace(events: ExchangeEvent[] = []): Trace {
+  return { started: 0, ms: 1, events, log: [], bypassed: [] };
+}
+
+export function scenario(
+  steps: StepResult[],
+  more: Partial<ScenarioObservation> = {},
+  name = "a",
+): ScenarioObservation {
+  return {
+    kind: "scenario",
+    task: { kind: "scenario", id: name, name, at: TASK_AT, scenario: { at: TASK_AT, name, steps: [] } },
+    ...trace(steps.map((result) => result.exchange)),
+    steps,
+    unfelt: [],
+    ...more,
+  };
+}
+
+interface Answers {
+  /** `null` where there is no such probe. */
+  ready?: Answer | null;
+  live?: Answer | null;
+  traffic?: Answer[];
+}
+
+export function sample(
+  { ready = answer(200), live = answer(200), traffic = [] }: Answers,
+  faults: Faults = {},
+): Sample {
+  const probe = (path: string, got: Answer | null): ExchangeEvent | undefined =>
+    got ? exchange(`GET ${path}`, got, { probe: true, faults }) : undefined;
+  const request = (got: Answer, index: number): TrafficResult => ({
+    ...step(exchange(`GET /orders/${index}`, got, { faults })),
+    ok: got.status === 200,
+  });
+  return { ready: probe("/ready", ready), live: probe("/live", live), traffic: traffic.map(request) };
+}
+
+/** A cell of the audit, in which ready fails and names the dependency unless `answers` say otherwise. */
+export function outage(
+  name: string,
+  fault: AuditFault,
+  answers: Answers = {},
+  more: Partial<OutageObservation> = {},
+): OutageObservation {
+  const dependency = CONFIG.dependencies.find((one) => one.name === name);
+  if (!dependency) throw new Error(`No dependency is called ${name}`);
+  const during = sample({ ready: answer(503, { [name]: "fail" }), ...answers }, { [name]: { kind: "down" } });
+  const probes = [during.ready, during.live].filter((probe) => probe !== undefined);
+  return {
+    kind: "outage",
+    task: { kind: "outage", id: `${name} ${fault}`, name, at: TASK_AT, dependency, fault, floor: false },
+    ...trace([...probes, ...during.traffic.map((result) => result.exchange)]),
+    healthy: sample({}),
+    during,
+    felt: true,
+    ...more,
+  };
+}
+
+export function evidence(seen: Observation | Observation[], more: Partial<Evidence> = {}): Evidence {
+  const used = new Set(CONFIG.dependencies.map(({ name }) => name));
+  return { observations: [seen].flat(), used, config: CONFIG, redactor: new Redactor(), recording: false, ...more };
+}
+
+/** What all the rules together find. */
+export function findings(seen: Observation | Observation[], more: Partial<Evidence> = {}): Finding[] {
+  return toFindings(chargesFrom(evidence(seen, more)), more.config ?? CONFIG);
+}
+
+/** `error ready-lies: Ready answers …`, for each finding. */
+export function said(seen: Observation | Observation[], more?: Partial<Evidence>): string[] {
+  return findings(seen, more).map(({ severity, rule, message }) => `${severity} ${rule}: ${message}`);
+}
+
+export function rulesOf(seen: Observation | Observation[], more?: Partial<Evidence>): string[] {
+  return findings(seen, more).map(({ rule }) => rule);
+}
