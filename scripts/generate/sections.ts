@@ -1,0 +1,74 @@
+/** The manual's reference tables, as Markdown. */
+import * as z from "zod";
+import { describeBytes, LIMITS } from "../../src/model/limits.js";
+import { RULES } from "../../src/model/rules.js";
+import { configFile, dependency, service } from "../../src/project/schema/config.js";
+import { budget } from "../../src/project/schema/drill.js";
+import { expectation, requestKeys, step } from "../../src/project/schema/step.js";
+import { defaultOf } from "./schemas.js";
+
+function table(head: string[], rows: string[][]): string {
+  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+  return [line(head), `|${"---|".repeat(head.length)}`, ...rows.map(line)].join("\n");
+}
+
+function describeDefault(schema: z.core.$ZodType): string {
+  if (!z.safeParse(schema, undefined).success) return "required";
+  const fallback = defaultOf(schema);
+  return fallback === undefined ? "" : `\`${fallback}\``;
+}
+
+/** The keys of a mapping. The column of defaults is left out where it would be empty. */
+function keys(shape: z.ZodRawShape, without: z.ZodRawShape = {}): string {
+  const rows = Object.entries(shape)
+    .filter(([key]) => !(key in without))
+    .map(([key, schema]): [string, string, string] => {
+      const meaning = z.globalRegistry.get(schema)?.description;
+      if (!meaning) throw new Error(`The key "${key}" has no description`);
+      return [`\`${key}\``, describeDefault(schema), meaning];
+    });
+  if (rows.some(([, fallback]) => fallback)) return table(["Key", "Default", "Meaning"], rows);
+  return table(
+    ["Key", "Meaning"],
+    rows.map(([key, , meaning]) => [key, meaning]),
+  );
+}
+
+function rules(): string {
+  const all = Object.entries(RULES);
+  const index = table(
+    ["Rule", "Default", "Fires when"],
+    all.map(([id, { level, when }]) => [`[\`${id}\`](#${id})`, level, when]),
+  );
+  const entries = all.map(([id, { when, why, fix }]) => `## ${id}\n\n${when} ${why}\n\n**Fix.** ${fix}`);
+  return [index, ...entries].join("\n\n");
+}
+
+const LIMIT_ROWS: Record<keyof typeof LIMITS, [what: string, limit: string, past: string]> = {
+  fileBytes: ["`firedrill.yaml` or a drill file", describeBytes(LIMITS.fileBytes), "Exit 2"],
+  nesting: [
+    "Nesting in a file or a JSON response",
+    `${LIMITS.nesting} levels`,
+    "Exit 2 for a file, `mismatch` for a response",
+  ],
+  expandedValues: [
+    "A file with its YAML aliases expanded",
+    `${LIMITS.expandedValues.toLocaleString("en")} values`,
+    "Exit 2",
+  ],
+  responseBytes: ["A response body, before and after decompression", describeBytes(LIMITS.responseBytes), "`mismatch`"],
+  recordedBytes: [
+    "A body that `record` writes out",
+    describeBytes(LIMITS.recordedBytes),
+    "It is pinned by its SHA-256",
+  ],
+};
+
+/** By page, and by the name in each section's marker. */
+export const SECTIONS: Record<string, Record<string, string>> = {
+  "docs/config.md": { top: keys(configFile.shape), service: keys(service.shape), dependency: keys(dependency.shape) },
+  "docs/drills.md": { step: keys(step.shape), expect: keys(expectation.shape) },
+  "docs/budgets.md": { budget: keys(budget.shape, requestKeys) },
+  "docs/rules.md": { rules: rules() },
+  "docs/limits.md": { limits: table(["What", "Limit", "Past it"], Object.values(LIMIT_ROWS)) },
+};

@@ -1,0 +1,84 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { parseConfig } from "../../src/project/config.js";
+import { parseDrill } from "../../src/project/drill.js";
+import { filesOf, PAGES, proseOf, read } from "./pages.js";
+
+/** As GitHub makes them. */
+function anchorsOf(page: string) {
+  return [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+}
+
+function resolves(page: string, link: string) {
+  const [path, anchor] = link.split("#");
+  const target = path ? join(dirname(page), path) : page;
+  return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor));
+}
+
+it("has no link that leads nowhere", () => {
+  const links = PAGES.flatMap((page) =>
+    [...proseOf(page).matchAll(/\]\((?!\w+:)([^)\s]+)\)/g)].map(([, link]) => ({ page, link })),
+  );
+  expect(links.length).toBeGreaterThan(50);
+  expect(links.filter(({ page, link }) => !resolves(page, link))).toEqual([]);
+});
+
+it("lists every page in the README", () => {
+  expect(readdirSync("docs").filter((page) => !read("README.md").includes(`(docs/${page})`))).toEqual([]);
+});
+
+describe("a whole file in the manual", () => {
+  const configOf = (text: string) => parseConfig(Buffer.from(text), "firedrill.yaml");
+  const each = (kind: string) => PAGES.flatMap((page) => filesOf(page)[kind].map((text) => [page, text]));
+
+  /** For a page that shows a drill and no config: the names that the manual uses throughout. */
+  const USUAL = `service: { start: node server.js }
+dependencies:
+  db: { type: postgres }
+  cache: { type: redis }
+  pricing: { type: http, start: node pricing.js }
+  tax: { type: http, start: node tax.js }
+  zipper: { type: command, run: gzip }`;
+
+  it.each(each("configs"))("loads as a config, in %s", (_, text) => {
+    expect(configOf(text).service.start).not.toBe("");
+  });
+
+  it.each(each("drills"))("loads as a drill, in %s", (page, text) => {
+    const { scenarios, budgets } = parseDrill(
+      Buffer.from(text),
+      "a.drill.yaml",
+      configOf(filesOf(page).configs[0] ?? USUAL),
+    );
+    expect(scenarios.length + budgets.length).toBeGreaterThan(0);
+  });
+});
+
+describe("ARCHITECTURE.md", () => {
+  it("says of every folder what the linter lets it import", () => {
+    const folders = readdirSync("src").filter((name) => !name.includes("."));
+    const { overrides } = JSON.parse(read("biome.json"));
+    const allowed = (folder: string) => {
+      const override = overrides.find(({ includes }) => includes.includes(`src/${folder}/**`));
+      const forbidden = override?.linter.rules.style.noRestrictedImports.options.patterns[0].group;
+      return forbidden ? folders.filter((to) => to !== folder && !forbidden.includes(`**/../${to}/**`)) : ["any"];
+    };
+    const rows = [...read("ARCHITECTURE.md").matchAll(/^\| `(\w+)` \|.*\|(.*)\|$/gm)];
+    expect(Object.fromEntries(rows.map(([, folder, cell]) => [folder, (cell.match(/\w+/g) ?? []).sort()]))).toEqual(
+      Object.fromEntries(folders.map((folder) => [folder, allowed(folder)])),
+    );
+  });
+
+  it("and CONTRIBUTING.md name files that exist", () => {
+    const text = read("ARCHITECTURE.md") + read("CONTRIBUTING.md");
+    const paths = [...text.matchAll(/`((?:src|test|scripts|\.ci|\.github)\/[\w./-]*)`/g)].map(([, path]) => path);
+    expect(paths.length).toBeGreaterThan(10);
+    expect(paths.filter((path) => !existsSync(path))).toEqual([]);
+  });
+});
