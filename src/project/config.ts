@@ -5,7 +5,7 @@ import type { Step } from "../model/drill.js";
 import { UsageError } from "../model/errors.js";
 import { isRuleId, RULES } from "../model/rules.js";
 import { suggest } from "../model/text.js";
-import { checkTemplates, worldNames } from "./names.js";
+import { checkCommand, checkTemplates, worldNames } from "./names.js";
 import { readDependency } from "./read-dependency.js";
 import { given, readTexts } from "./read-request.js";
 import { capturedNames, readSteps } from "./read-steps.js";
@@ -22,8 +22,11 @@ export function parseConfig(bytes: Buffer, file: string): Config {
   );
   const names = worldNames(dependencies);
   checkTemplates(source, ["service"], valueAt(source.value, ["service"]), names);
+  for (const key of ["start", "setup"] as const) checkCommand(source, ["service", key], raw.service[key]);
 
-  const escaping = Object.keys(raw.service.files).find((name) => isAbsolute(name) || normalize(name).startsWith(".."));
+  const escaping = Object.keys(raw.service.files).find(
+    (name) => isAbsolute(name) || /^\.\.?(\/|$)/.test(normalize(name)),
+  );
   if (escaping) throw source.error(["service", "files", escaping], `"${escaping}" would be written outside tmp.`);
   const unknownRule = Object.keys(raw.rules ?? {}).find((id) => !isRuleId(id));
   if (unknownRule) {

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import type { Project, ReadFile } from "../model/config.js";
 import { codeOf, messageOf, UsageError } from "../model/errors.js";
-import { decodeFile } from "../model/text.js";
 import { parseConfig } from "./config.js";
 import { findConfig, findDrills } from "./discover.js";
 import { parseDrill } from "./drill.js";
+import { readText } from "./file-text.js";
 import { templateProblem, worldNames } from "./names.js";
 
 export interface Location {
@@ -39,7 +39,7 @@ export function loadConfig({ cwd = process.cwd(), config: given }: Location): Pr
   const read = diskReader(root);
   const config = parseConfig(mustRead(read, basename(path)), basename(path));
   for (const file of Object.values(config.service.files)) {
-    for (const [index, text] of decodeFile(mustRead(read, file)).split("\n").entries()) {
+    for (const [index, text] of readText(mustRead(read, file), file).split("\n").entries()) {
       const problem = templateProblem(text, worldNames(config.dependencies));
       if (problem) throw new UsageError(problem, { at: { file, line: index + 1 } });
     }

@@ -1,8 +1,9 @@
 /** Checks the names that a file uses, so that a typo is found before anything starts. */
 import { dependencyType } from "../dependencies/index.js";
 import type { DependencyConfig } from "../model/config.js";
+import { UsageError } from "../model/errors.js";
 import { isObject, type Json, type JsonPath } from "../model/json.js";
-import { hasOpenMark, PLACEHOLDERS, parseTemplate } from "../model/template.js";
+import { hasOpenMark, PLACEHOLDERS, parseTemplate, renderCommand } from "../model/template.js";
 import { suggest } from "../model/text.js";
 import type { YamlSource } from "./yaml-source.js";
 
@@ -38,14 +39,21 @@ export function checkTemplates(source: YamlSource, path: JsonPath, value: Json |
     for (const [index, item] of value.entries()) checkTemplates(source, [...path, index], item, names);
   } else if (isObject(value)) {
     for (const [key, item] of Object.entries(value)) {
-      checkTemplates(
-        source,
-        [...path, key],
-        key,
-        names.filter((name) => !PLACEHOLDER_NAMES.includes(name)),
-      );
+      if (key.includes("${{")) {
+        const withoutPlaceholders = names.filter((name) => !PLACEHOLDER_NAMES.includes(name));
+        checkTemplates(source, [...path, key], key, withoutPlaceholders);
+      }
       checkTemplates(source, [...path, key], item, names);
     }
+  }
+}
+
+/** Checks that a shell command, if there is one, has each `${{ … }}` where a value can reach it. */
+export function checkCommand(source: YamlSource, path: JsonPath, command = ""): void {
+  try {
+    renderCommand(command, () => 0);
+  } catch (error) {
+    throw error instanceof UsageError ? source.error(path, error.message, error.details.next) : error;
   }
 }
 
@@ -57,11 +65,6 @@ export function findDependency(
 ): DependencyConfig {
   const found = all.find((dependency) => dependency.name === name);
   if (found) return found;
-  throw source.error(
-    path,
-    `Unknown dependency "${name}". ${suggest(
-      name,
-      all.map((dependency) => dependency.name),
-    )}`,
-  );
+  const names = all.map((dependency) => dependency.name);
+  throw source.error(path, `Unknown dependency "${name}". ${suggest(name, names)}`);
 }

@@ -2,7 +2,7 @@ import { dependencyType } from "../dependencies/index.js";
 import { valueAt } from "../match/select.js";
 import type { DependencyConfig, StubRoute } from "../model/config.js";
 import { type AuditFault, type FaultKind, PLAIN_FAULTS } from "../model/fault.js";
-import { checkTemplates } from "./names.js";
+import { checkCommand, checkTemplates } from "./names.js";
 import { given, readTexts, splitRequestLine } from "./read-request.js";
 import type { RawDependency } from "./schema/config.js";
 import type { YamlSource } from "./yaml-source.js";
@@ -35,6 +35,7 @@ export function readDependency(source: YamlSource, name: string, raw: RawDepende
   for (const key of ["url", "run", "start"]) {
     checkTemplates(source, [...path, key], valueAt(source.value, [...path, key]), key === "start" ? ["port"] : []);
   }
+  checkCommand(source, [...path, "start"], raw.start);
 
   const stub = raw.stub?.map(({ request, status, headers, json, body }, index): StubRoute => {
     const route = [...path, "stub", index];

@@ -80,6 +80,8 @@ export function readExpectation(
   raw: RawExpectation,
 ): Expectation {
   checkTemplates(source, path, valueAt(source.value, path), [...names, ...PLACEHOLDER_NAMES]);
+  const empty = (["contains", "names", "needs"] as const).find((key) => raw[key]?.length === 0);
+  if (empty) throw source.error([...path, empty], `"${empty}" is an empty list, which checks nothing.`);
   for (const key of ["names", "needs"] as const) {
     for (const name of raw[key] ?? []) findDependency(source, [...path, key], name, dependencies);
   }

@@ -1,7 +1,7 @@
 import { queryProblem, valueAt } from "../match/select.js";
 import type { Recorded, RequestStep, Step } from "../model/drill.js";
 import type { JsonPath } from "../model/json.js";
-import { checkTemplates, findDependency, PLACEHOLDER_NAMES } from "./names.js";
+import { checkCommand, checkTemplates, findDependency, PLACEHOLDER_NAMES } from "./names.js";
 import { readFaults } from "./read-faults.js";
 import { given, lowerCaseKeys, mapValues, type Reading, readExpectation, readRequest } from "./read-request.js";
 import type { RawStep } from "./schema/step.js";
@@ -54,22 +54,24 @@ function readStep(reading: Reading, path: JsonPath, raw: RawStep): Step {
     case "fault":
       return { kind, at, faults: readFaults(reading, [...path, kind], raw.fault ?? {}) };
     case "heal":
+      if (raw.heal?.length === 0) throw source.error([...path, kind], '"heal" names no dependency.');
       for (const name of raw.heal ?? []) findDependency(source, [...path, kind], name, dependencies);
       return { kind, at, dependencies: raw.heal ?? [] };
     case "restart":
       return { kind, at };
     case "run":
       checkTemplates(source, [...path, kind], raw.run, names);
+      checkCommand(source, [...path, kind], raw.run);
       return { kind, at, command: raw.run ?? "" };
   }
 }
 
 function readRequestStep(reading: Reading, path: JsonPath, raw: RawStep): RequestStep {
   const { source } = reading;
-  const selector = (key: string, others: RegExp) => (text: string) =>
+  const selector = (key: string, others?: RegExp) => (text: string) =>
     readSelector(source, [...path, key], text, others);
-  const capture = raw.capture && mapValues(raw.capture, selector("capture", /^(header|cookie):/));
-  const everything = raw.ignore?.find((query) => /^\$(\.{1,2}\*|\[\*\])?$/.test(query));
+  const capture = raw.capture && mapValues(raw.capture, selector("capture", /^(header|cookie):\s*\S/));
+  const everything = raw.ignore?.find((query) => /^\$(\.{1,2}\*|(\.\.)?\[\*\])?$/.test(query));
   if (everything) {
     throw source.error(
       [...path, "ignore"],
@@ -88,14 +90,14 @@ function readRequestStep(reading: Reading, path: JsonPath, raw: RawStep): Reques
     expect: raw.expect && readExpectation(afterwards, [...path, "expect"], raw.expect),
     recorded: raw.recorded && readRecorded(afterwards, [...path, "recorded"], raw.recorded),
     capture,
-    ignore: raw.ignore?.map(selector("ignore", /^header:|^body$/)),
-    unordered: raw.unordered?.map(selector("unordered", /^$/)),
+    ignore: raw.ignore?.map(selector("ignore", /^header:\s*\S|^body$/)),
+    unordered: raw.unordered?.map(selector("unordered")),
   });
 }
 
 /** A JSONPath, or one of the `others` that the key allows. */
-function readSelector(source: YamlSource, path: JsonPath, text: string, others: RegExp): string {
-  if (others.test(text)) return text.replace(/:\s+/, ":").replace(/^header:.*/, (header) => header.toLowerCase());
+function readSelector(source: YamlSource, path: JsonPath, text: string, others?: RegExp): string {
+  if (others?.test(text)) return text.replace(/:\s+/, ":").replace(/^header:.*/, (header) => header.toLowerCase());
   const problem = text.startsWith("$") ? queryProblem(text) : 'it must start with "$", as in $.id';
   if (problem) throw source.error(path, `"${text}" is not a JSONPath: ${problem}.`);
   return text;

@@ -53,11 +53,14 @@ function explain(issue: Issue, source: YamlSource): Error {
   if (value === undefined) return source.error(path, `${subject} is missing.`);
   switch (issue.code) {
     case "invalid_type": {
+      if (issue.message.startsWith("must ")) return source.error(path, `${subject} ${issue.message}.`);
       const hint =
         issue.expected === "string" && isObject(value) ? 'Put quotes round text that holds ": " or braces.' : undefined;
       return source.error(path, `${subject} must be ${KINDS[issue.expected] ?? issue.expected}.`, hint);
     }
     case "invalid_value":
+      if (typeof value === "object")
+        return source.error(path, `${subject} must be one of: ${issue.values.join(", ")}.`);
       return source.error(path, `${subject} cannot be "${value}". ${suggest(String(value), issue.values.map(String))}`);
     case "invalid_key":
       return source.error(path, `The name ${key} ${issue.issues[0]?.message}.`);

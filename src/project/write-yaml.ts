@@ -12,7 +12,6 @@ import {
   YAMLSeq,
 } from "yaml";
 import { ExactNumber, isObject, type Json } from "../model/json.js";
-import { keyText } from "./yaml-source.js";
 
 /** A collection of scalars goes on one line if that takes no more characters than this. */
 const FLOW_WIDTH = 72;
@@ -21,7 +20,9 @@ const FLOW_WIDTH = 72;
 const LOOK_ALIKE = /^(y|n|yes|no|on|off|<<|=|\d{4}-\d\d-\d\d.*|[-+]?[\d_:.]+)$|\$\{\{/i;
 
 /** Lines of printable text, with no white space that a block scalar or an editor would lose. */
-const BLOCK_TEXT = /^(?!\s)(?:[^\p{C}\u2028\u2029]*[^\p{C}\s]\n+)+(?<!\n\n)(?:[^\p{C}\u2028\u2029]*[^\p{C}\s])?$/u;
+function suitsBlock(text: string): boolean {
+  return text.includes("\n") && !/^\s|[^\S\n](\n|$)|\n\n$|[^\P{C}\n]|[\u2028\u2029]/u.test(text);
+}
 
 const exactNumbers: ScalarTag = {
   tag: "tag:yaml.org,2002:float",
@@ -34,9 +35,14 @@ const exactNumbers: ScalarTag = {
 function toScalar(value: Json, inBlock: boolean): Scalar {
   const scalar = new Scalar(value);
   if (typeof value !== "string") return scalar;
-  if (inBlock && value.length < 20_000 && BLOCK_TEXT.test(value)) scalar.type = "BLOCK_LITERAL";
+  if (inBlock && suitsBlock(value)) scalar.type = "BLOCK_LITERAL";
   else if (LOOK_ALIKE.test(value) || /[\p{C}\u2028\u2029]/u.test(value)) scalar.type = "QUOTE_DOUBLE";
   return scalar;
+}
+
+/** The entry of a mapping whose key was typed as `key`. */
+export function pairOf(node: unknown, key: string): Pair | undefined {
+  return isMap(node) ? node.items.find((pair) => isScalar(pair.key) && pair.key.source === key) : undefined;
 }
 
 function hasComment(node: unknown): boolean {
@@ -73,16 +79,11 @@ function toNode(value: Json, { old, flow = false, blockLevels = 0 }: Layout): No
   if (!isObject(value)) return withCommentsOf(old, toScalar(value, !flow));
   const map = new YAMLMap();
   map.items = Object.entries(value).map(([key, item]) => {
-    const before = isMap(old) ? old.items.find((pair) => isScalar(pair.key) && keyText(pair.key) === key) : undefined;
+    const before = pairOf(old, key);
     return new Pair(withCommentsOf(before?.key, toScalar(key, false)), inner(item, before?.value));
   });
-  map.flow =
-    flow ||
-    (blockLevels <= 0 &&
-      fitsOneLine(
-        value,
-        map.items.flatMap((pair) => [pair.key, pair.value]),
-      ));
+  const nodes = map.items.flatMap((pair) => [pair.key, pair.value]);
+  map.flow = flow || (blockLevels <= 0 && fitsOneLine(value, nodes));
   return withCommentsOf(old, map);
 }
 

@@ -60,6 +60,8 @@ describe("JSON", () => {
   test.each<[string, Json, Json, string[], Pins?]>([
     ["a changed field", { a: { b: 1 }, c: 1 }, { a: { b: 2 }, c: 1 }, ["$.a.b"]],
     ["a retyped field", { a: 1, b: [], c: null }, { a: "1", b: {}, c: false }, ["$.a", "$.b", "$.c"]],
+    ["a list that became text", { a: ["x"], b: [] }, { a: "x", b: "" }, ["$.a", "$.b"]],
+    ["an ignored object that became null", { a: {} }, { a: null }, ["$.a"], { ignore: ["$.a"] }],
     ["null is not missing", { a: null }, {}, ["$.a"]],
     ["an inherited key is missing", { constructor: any("value") }, {}, ["$.constructor"]],
     ["any.value takes null", { a: any("value") }, { a: null }, []],
@@ -104,6 +106,7 @@ describe("JSON", () => {
       { ignore: ["$.a", "$.b"] },
     ],
     ["an ignored body", { a: 1 }, 2, [], { ignore: ["body"] }],
+    ["an ignored header frees no field", { a: 1 }, { a: 2 }, ["$.a"], { ignore: ["header:a"] }],
   ])("%s", (_, pinned, got, differing, pins) => {
     expect(places(pinned, got, pins)).toEqual(differing);
   });
@@ -143,11 +146,14 @@ describe("JSON", () => {
     [[1], [1, 2], false],
     [[1, 1], [1, 2], false],
     [null, undefined, false],
+    [{}, [], false],
+    [0, "0", false],
   ])("equalJson(%j, %j) is %s", (a, b, equal) => expect(equalJson(a, b)).toBe(equal));
 
   test("pairing moves earlier patterns along to make room", () => {
     const fits = [[0, 1], [1, 2], [0]];
     expect(pairUp(3, (pattern, item) => fits[pattern]?.includes(item) ?? false)).toEqual([1, 2, 0]);
+    expect(pairUp(2, (pattern) => pattern === 0)).toBeUndefined();
     expect(pairUp(3, (_, item) => item < 2)).toBeUndefined();
   });
 

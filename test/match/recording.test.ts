@@ -19,6 +19,11 @@ describe("what differs is masked, and no more", () => {
   test.each<[Json, Json, Json]>([
     [1, 2, NUMBER],
     ["1", "2", STRING],
+    [U1, "x7", STRING],
+    ["upload", "download", STRING],
+    ["knot", "x7", STRING],
+    [{ code: "ABCD" }, { code: "P9Q1" }, { code: STRING }],
+    [{ statement: "rent" }, { statement: "food" }, { statement: STRING }],
     [U1, U2, UUID],
     ["2001-01-01T00:00:00Z", "2001-01-01T00:00:01Z", TIME],
     [`/orders/${U1}/items`, `/orders/${U2}/items`, `/orders/${UUID}/items`],
@@ -79,6 +84,7 @@ describe("what two runs agree on", () => {
 
   test("is otherwise pinned", () => {
     const data = {
+      ...{ msgs: 1, page_seconds: 1, time_slots: 1 },
       ...{ id: U1, order_id: 1, born: "2029-12-25", timestamp: 1_000_000_000, times: 3, items: 2, status: "ok" },
       ...{
         durationMs: 215_000,
@@ -111,6 +117,12 @@ describe("flaky, and never noise", () => {
     [{ a: null }, { a: "x" }, "$.a"],
     [{ a: 1 }, { a: "1" }, "$.a"],
     [{ a: 1 }, {}, "$.a"],
+    [{ a: {} }, { a: null }, "$.a"],
+    [{ a: [] }, { a: null }, "$.a"],
+    [{ a: "true" }, { a: "x" }, "$.a"],
+    [{ a: "false" }, { a: "x" }, "$.a"],
+    [{ a: null }, { a: 1 }, "$.a"],
+    [[1, 2, 3], [3, 1, 2], "$"],
     [{}, { a: 1 }, "$.a"],
     [{ a: "up" }, { a: "gone" }, "$.a"],
     [{ a: "db is ready" }, { a: "db is not ready" }, "$.a"],
@@ -162,6 +174,13 @@ describe("known values", () => {
       { id: ID, quantity: 1, customer: { id: 1 }, items: [{ id: 1 }] },
     ],
     ["not in another resource", { path: "/me", known: serial("id", "orderId") }, { id: 1 }, { id: 1 }],
+    [
+      "in a nested resource",
+      { path: "/users/5/statements/", known: serial("statement_id", "user_id") },
+      { id: 1 },
+      { id: "${{ vars.statement_id }}" },
+    ],
+    ["under the later of two names", { path: `/orders/${ID}`, known: serial("order_id", "id") }, { id: 1 }, { id: ID }],
     ["in a list", { known: serial("id") }, { data: [{ id: 1 }, { id: 2 }] }, { data: [{ id: ID }, { id: 2 }] }],
     ["in a list under its name", { known: serial("id") }, { orders: [{ id: 1 }] }, { orders: [{ id: ID }] }],
     [
@@ -337,6 +356,20 @@ describe("headers", () => {
       ["set-cookie: b=3; Path=/", `set-cookie: a=4; ${AHEAD}`],
       { "set-cookie": [`a=${STRING}; Expires=${TIME}`, `b=${STRING}; Path=/`] },
     ],
+    [
+      "a cookie's new attribute",
+      ["set-cookie: a=1; Secure"],
+      undefined,
+      { "set-cookie": [`a=${STRING}; Secure`] },
+      { recorded: { status: 200, headers: { "set-cookie": [`a=${STRING}`] } } },
+    ],
+    [
+      "not a captured count",
+      ["location: /orders/1"],
+      undefined,
+      { location: "/orders/1" },
+      { capture: { idle: "$.n" }, known: { "vars.idle": [1, 1] } },
+    ],
     ["a deleted cookie", [`set-cookie: a=; ${PAST}`], undefined, { "set-cookie": [`a=; ${PAST}`] }],
     [
       "a new cookie",
@@ -356,5 +389,50 @@ describe("headers", () => {
     [["set-cookie: a=1"], ["set-cookie: a=1; Secure"], "header set-cookie"],
   ])("%j and %j are flaky", (first, second, where) => {
     expect(record(response(first), response(second)).flaky).toMatchObject([{ where }]);
+  });
+});
+
+describe("edges", () => {
+  test("a flaky difference shows both sides", () => {
+    expect(record(json({ a: 1 }), json({})).flaky).toEqual([{ where: "$.a", wanted: "1", got: "(missing)" }]);
+    expect(record(json([1]), json([1, 2])).flaky).toEqual([{ where: "$", wanted: "[1]", got: "[1,2]" }]);
+    const [moved, bare] = [raw("", [["location", "/a"]]), raw("")];
+    expect(record(moved, bare).flaky).toMatchObject([{ wanted: "/a", got: "(missing)" }]);
+    expect(record(bare, moved).flaky).toMatchObject([{ wanted: "(missing)", got: "/a" }]);
+  });
+
+  test("bodies of two kinds are compared as the plainer kind", () => {
+    expect(record(json({}), raw(Buffer.from([0xff]))).flaky).toMatchObject([{ where: "body sha256" }]);
+    expect(record(raw("[1]"), raw("[1")).recorded.text).toBe(`[${STRING}`);
+  });
+
+  test("of two names for one value of eight characters, the later is put back", () => {
+    const value = "abcd1234";
+    const known: Setting["known"] = { "vars.a": [value, value], "vars.b": [value, value], "vars.flag": [true, true] };
+    const answer = { whole: value, part: `see ${value}`, flag: "true", [value]: 1 };
+    expect(pinned(answer, answer, { known, capture: { to: "header:location" } })).toEqual({
+      whole: "${{ vars.b }}",
+      part: "see ${{ vars.b }}",
+      flag: "true",
+      "${{ vars.b }}": 1,
+    });
+  });
+
+  test("a port is not put back in a key that only starts like one", () => {
+    const answer = { portions: 5000 };
+    expect(pinned(answer, answer, { known: { port: [5000, 5000] } })).toEqual(answer);
+  });
+
+  test("an ignored number is a number", () => expect(pinned([1], [2], { ignore: ["$[0]"] })).toEqual([NUMBER]));
+
+  test("random numbers that overlap are no reordering", () => {
+    expect(pinned([1, 2, 3], [2, 3, 9])).toEqual([NUMBER, NUMBER, NUMBER]);
+    expect(pinned([1, 2, 5], [2, 9, 5])).toEqual([NUMBER, NUMBER, 5]);
+  });
+
+  test("items in a free order go to the likest, wherever it is", () => {
+    const items = (names: string, from: number) => [...names].map((n, i) => ({ n, id: from + i }));
+    const pattern = [..."abc"].map((n) => ({ n, id: NUMBER }));
+    expect(pinned(items("abc", 0), items("bac", 5), { unordered: ["$"] })).toEqual(pattern);
   });
 });

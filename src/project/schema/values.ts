@@ -42,7 +42,8 @@ const NEEDS_UNIT = "must be a duration with a unit, such as 500ms, 3s or 2m";
 
 /** Node's timers overflow a little after 24 days. */
 export const duration = z
-  .union([z.string().regex(DURATION, NEEDS_UNIT)], NEEDS_UNIT)
+  .string(NEEDS_UNIT)
+  .regex(DURATION, NEEDS_UNIT)
   .transform((text) => parseDuration(text) ?? 0)
   .refine((ms) => ms >= 1 && ms <= 24 * 3_600_000, "must be from 1ms to 24h");
 
