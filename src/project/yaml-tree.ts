@@ -25,6 +25,7 @@ export function isCollection(value: unknown): value is Record<string | number, u
 function adviceFor(reason: string, line: string): string | undefined {
   if (reason.startsWith("duplicated")) return "Remove one of the two.";
   if (/^ *\t/.test(line)) return "Indent with spaces.";
+  if (line.startsWith("```")) return "Remove the lines of backticks, which belong to Markdown.";
   if (/alias|unknown tag/.test(reason)) return "Put quotes round text that starts with * or !.";
   return /\{\{|\S\[|^[^{]*: [^{]*: /.test(line) ? QUOTE_IT : undefined;
 }
@@ -117,6 +118,12 @@ export class YamlTree {
     const lines = this.text.trimEnd().split("\n");
     const at = { file: this.file, line: Math.min(mark.line + 1, lines.length) };
     if (reason.includes("maxDepth")) return new UsageError(TOO_DEEP, { at });
+    // It makes a key read as text, so the parser trips only on a later line.
+    const pasted = lines.slice(0, at.line).findIndex((line) => /^[ -]*(\u00a0|[\w-]+:\u00a0)/.test(line));
+    if (pasted >= 0) {
+      const details = { at: { ...at, line: pasted + 1 }, next: "Type an ordinary space in its place." };
+      return new UsageError("This is not valid YAML: the line holds a no-break space.", details);
+    }
     const next = adviceFor(reason, lines[at.line - 1] ?? "");
     return new UsageError(`This is not valid YAML: ${reason}.`, { at, next });
   }

@@ -70,6 +70,8 @@ test.each<[string, string | Buffer, number | undefined, string]>([
   ["no steps", "scenarios:\n  - name: a\n    steps: []\n", 3, "at least one step"],
   ["a name twice", `${drillOf("- restart: true")}  - name: a\n    steps: [{ restart: true }]\n`, 5, "is used twice"],
   ["tabs", "scenarios:\n\t- name: a\n", 2, "Indent with spaces"],
+  ["a Markdown fence", "```yaml\nversion: 1\n```\n", 1, "Remove the lines of backticks"],
+  ["a no-break space", "version:\u00a01\nscenarios:\n  - name: a\n", 1, "holds a no-break space"],
   ["two documents", "version: 1\n---\nversion: 1\n", 3, "more than one YAML document"],
   ["Latin-1", Buffer.from("version: 1\n# café\n", "latin1"), 2, "Save the file as UTF-8"],
   ["UTF-16 with no mark", Buffer.from("version: 1\n", "utf16le"), 1, "Save the file as UTF-8"],
