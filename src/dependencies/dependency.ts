@@ -6,6 +6,7 @@
 import type { DependencyConfig } from "../model/config.js";
 import type { Fault, FaultKind } from "../model/fault.js";
 import type { Query } from "../model/query.js";
+import type { Child } from "../process/child.js";
 
 export interface DependencyType {
   name: string;
@@ -73,6 +74,8 @@ export interface Instance {
   /** Replaces the fault in force; `undefined` heals. Applies to open connections too, and never waits on them. */
   setFault(fault: Fault | undefined): Promise<void>;
   usage(): Usage;
+  /** The process, where the user's `start` command runs it. */
+  process?: Child;
   /** On a database whose statements can be read off the wire. */
   queries?: QueryTap;
   close(): Promise<void>;

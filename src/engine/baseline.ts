@@ -1,12 +1,12 @@
 /** The healthy state that every fault starts from and has to end in. */
 import { describeRequest, isRepeatable } from "../model/drill.js";
 import { UsageError } from "../model/errors.js";
-import { describeAnswer, passes } from "../model/exchange.js";
+import { describeAnswer, passes, timedOut } from "../model/exchange.js";
 import type { Sample } from "../model/observation.js";
-import { restartHealthy, shortfall, startFailure } from "./boot.js";
+import { shortfall, startFailure } from "./boot.js";
 import type { Session } from "./session.js";
 import { settle } from "./settle.js";
-import { allWork, type Round, sendTraffic } from "./traffic.js";
+import { allWork, checkNotThrottled, type Round, sendTraffic } from "./traffic.js";
 
 /** How long a service that has only just started, perhaps on a busy machine, may go on stumbling. */
 const WARMING_MS = 10_000;
@@ -20,6 +20,11 @@ export function isHealthy({ ready, live, traffic }: Sample): boolean {
   return [ready, live].every((probe) => !probe || passes(probe.answer)) && allWork(traffic);
 }
 
+export function lostContact({ ready, live, traffic }: Sample): boolean {
+  const answers = [ready, live, ...traffic.map(({ exchange }) => exchange)].map((exchange) => exchange?.answer);
+  return answers.some((answer) => answer?.status === null && !timedOut(answer));
+}
+
 /** Samples until all is steadily well, or until `allowance` is used up. Slowness is not judged here. */
 export function awaitHealth(session: Session, round: Round, allowance: number): Promise<Sample> {
   const { ready, live, probeTimeout, requestTimeout } = session.config.service;
@@ -29,13 +34,11 @@ export function awaitHealth(session: Session, round: Round, allowance: number): 
     live: live && (await session.caller.probe(live, timeout)),
     traffic: await sendTraffic(session, round),
   });
-  return settle(take, {
+  return settle(session, take, {
     kindOf: (sample) => String(isHealthy(sample)),
     isGood: isHealthy,
     needed: (sample) => (isHealthy(sample) ? 3 : 2),
     deadline: performance.now() + allowance,
-    isOver: () => session.crashed,
-    signal: session.signal,
   });
 }
 
@@ -44,6 +47,7 @@ export async function takeBaseline(session: Session): Promise<Sample> {
   const { traffic, service } = session.config;
   let sample = await awaitHealth(session, { steps: traffic }, service.detectWithin);
   if (!isHealthy(sample) && !isRefusal(sample)) sample = await awaitHealth(session, { steps: traffic }, WARMING_MS);
+  checkNotThrottled(session);
   const log = session.world.log.tail();
   if (session.crashed && service.ready && sample.ready) throw await startFailure(session, service.ready, sample.ready);
   for (const probe of [sample.ready, sample.live]) {
@@ -67,9 +71,9 @@ export async function recover(session: Session, allowance: number): Promise<bool
   return isHealthy(await awaitHealth(session, { steps }, allowance)) && !session.crashed;
 }
 
-/** Makes the service fit for the next task, after one that broke something. */
-export async function restore(session: Session): Promise<void> {
+/** After a task that broke something: whether the service has been seen to be well again. */
+export async function isFit(session: Session): Promise<boolean> {
   const { service, traffic } = session.config;
   const canTell = service.ready !== undefined || traffic.some(isRepeatable);
-  if (session.crashed || !canTell || !(await recover(session, service.detectWithin))) await restartHealthy(session);
+  return !session.crashed && canTell && recover(session, service.detectWithin);
 }

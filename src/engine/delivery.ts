@@ -49,16 +49,18 @@ export class Deliveries {
     return unfelt;
   }
 
-  /** A closed port counts no callers, so that the service tried is inferred: it does use the proxy, or its answer changed. */
+  /** A closed port counts no callers, so that the service tried is inferred: its answer changed, or the request connects now. */
   async #wasRefused(dependency: string, under: StepResult[]): Promise<boolean> {
     const { session, caller, healthy } = this.context;
-    const connected = (): boolean => session.world.instance(dependency).usage().connections > 0;
     if (under.some(({ step, exchange }) => !passes(exchange.answer) && healthy.has(describeRequest(step)))) {
       session.conditions.used.add(dependency);
       return true;
     }
-    for (const { step } of under) if (!connected() && isRepeatable(step)) await caller.fork().attempt(step);
-    return connected();
+    const connections = (): number => session.world.instance(dependency).usage().connections;
+    // A write may not be sent again, so there it has to do that the service uses the proxy at all.
+    const before = under.every(({ step }) => isRepeatable(step)) ? connections() : 0;
+    for (const { step } of under) if (connections() === before && isRepeatable(step)) await caller.fork().attempt(step);
+    return connections() > before;
   }
 
   #close(names: string[]): void {

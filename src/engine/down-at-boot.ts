@@ -3,6 +3,7 @@ import { describeDuration } from "../model/duration.js";
 import { passes } from "../model/exchange.js";
 import type { Sample } from "../model/observation.js";
 import type { OutageTask } from "../model/task.js";
+import { lostContact } from "./baseline.js";
 import { firstProbe, restartHealthy, runBefore } from "./boot.js";
 import type { Session } from "./session.js";
 import { settle } from "./settle.js";
@@ -23,13 +24,11 @@ async function logInWhenReady(session: Session, allowance: number): Promise<void
   const { ready } = session.config.service;
   const isUp = async (): Promise<boolean> =>
     (await session.world.isListening()) && (!ready || passes((await session.caller.probe(ready)).answer));
-  const up = await settle(isUp, {
+  const up = await settle(session, isUp, {
     kindOf: String,
     isGood: Boolean,
     needed: () => 1,
     deadline: performance.now() + allowance,
-    isOver: () => session.crashed,
-    signal: session.signal,
   });
   if (up) await runBefore(session, { lenient: true });
 }
@@ -51,12 +50,12 @@ export async function bootWithout(session: Session, task: OutageTask, healthy: S
   if (probe) await firstProbe(session, probe);
   if (config.before.length > 0 && !task.dependency.critical) await logInWhenReady(session, detectWithin);
   const during = await watchFault(session, task, healthy);
-  if (during.ready?.answer.status === null) await session.awaitCrash();
+  if (lostContact(during)) await session.checkPulse();
   return session.crashed ? stayedDown() : during;
 }
 
 /** After healing: the service may have been waiting to listen, or have given up and left its restart to an orchestrator. */
-export async function finishBoot(session: Session): Promise<void> {
+export async function finishBoot(session: Session, stayedDown: boolean): Promise<void> {
   await logInWhenReady(session, session.config.service.recoverWithin);
-  if (session.crashed) await restartHealthy(session);
+  if (stayedDown && session.crashed) await restartHealthy(session);
 }

@@ -6,8 +6,8 @@ import type { ColdTask, Plan, ProbeName, ScenarioTask, Task, WorldTask } from ".
 import { Stage } from "../world/stage.js";
 import type { Target } from "../world/target.js";
 import type { Surroundings } from "../world/world.js";
-import { restore } from "./baseline.js";
-import { runBefore, warmUp } from "./boot.js";
+import { isFit } from "./baseline.js";
+import { restartHealthy, runBefore, warmUp } from "./boot.js";
 import { runBudget } from "./budget.js";
 import { type FreshStart, runCold } from "./cold.js";
 import { runLeak } from "./leak.js";
@@ -24,6 +24,9 @@ export interface EngineOptions extends Surroundings {
 
 type Result = Observation | Skipped;
 
+/** How long a service gets, after its last answer, to show that the request has killed it. */
+const AFTERSHOCK_MS = 40;
+
 /** Whether the task may have left the service other than healthy. */
 function disturbs(result: Result): boolean {
   return (
@@ -31,6 +34,14 @@ function disturbs(result: Result): boolean {
     !!result.crash ||
     result.events.some(({ kind }) => kind === "fault" || kind === "restart")
   );
+}
+
+/** Readies the service for the next task. If it dies meanwhile, or just after the last, that is this task's doing. */
+async function seeOut(session: Session, result: Result, isLast: boolean): Promise<void> {
+  const fit = isLast || !disturbs(result) || (await isFit(session));
+  if (isLast && result.kind === "scenario") await session.awaitExit(AFTERSHOCK_MS);
+  if (result.kind !== "skipped" && !result.crash) Object.assign(result, await session.postMortem(result.task.at));
+  if (!isLast && (!fit || session.crashed)) await restartHealthy(session);
 }
 
 export class Engine {
@@ -129,7 +140,7 @@ export class Engine {
           return task.kind === "outage" ? runOutage(session, task) : runLeak(session, task);
         });
         keep(result);
-        if (!isLast && disturbs(result)) await restore(session);
+        await seeOut(session, result, isLast);
       }
     });
   }

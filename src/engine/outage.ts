@@ -3,10 +3,11 @@ import { timedOut } from "../model/exchange.js";
 import { type Fault, isUselessAnswer } from "../model/fault.js";
 import type { ExchangeEvent, OutageObservation, Sample, Skipped } from "../model/observation.js";
 import type { OutageTask } from "../model/task.js";
-import { awaitHealth, isHealthy, takeBaseline } from "./baseline.js";
+import { awaitHealth, isHealthy, lostContact, takeBaseline } from "./baseline.js";
 import { failingBurst, underBurst } from "./burst.js";
 import { bootWithout, finishBoot, refusals } from "./down-at-boot.js";
 import type { Session } from "./session.js";
+import { checkNotThrottled } from "./traffic.js";
 import { watchFault } from "./watch.js";
 
 const MALFORMED = '{"result": [1, 2';
@@ -27,7 +28,7 @@ async function strike(session: Session, task: OutageTask, healthy: Sample): Prom
   await session.breakDependency(task.dependency.name, faultFor(task), task.at);
   if (atBoot) return bootWithout(session, task, healthy);
   const during = await watchFault(session, task, healthy);
-  if (during.ready?.answer.status === null) await session.awaitCrash();
+  if (lostContact(during)) await session.checkPulse();
   return during;
 }
 
@@ -38,13 +39,19 @@ async function lateAnswer(session: Session, { ready }: Sample): Promise<Exchange
 }
 
 /** Heals, and gives the last answers if the service does not come back in time. */
-async function failToRecover(session: Session, task: OutageTask, healthy: Sample): Promise<Sample | undefined> {
+async function failToRecover(
+  session: Session,
+  task: OutageTask,
+  healthy: Sample,
+  stayedDown: boolean,
+): Promise<Sample | undefined> {
   const { traffic: steps, service } = session.config;
   await session.heal();
   const deadline = performance.now() + service.recoverWithin;
-  if (task.fault === "down-at-boot") await finishBoot(session);
+  if (task.fault === "down-at-boot") await finishBoot(session, stayedDown);
   if (session.crashed) return undefined;
   const after = await awaitHealth(session, { steps, healthy: healthy.traffic }, deadline - performance.now());
+  if (lostContact(after)) await session.checkPulse();
   return session.crashed || isHealthy(after) ? undefined : after;
 }
 
@@ -61,12 +68,13 @@ export async function runOutage(session: Session, task: OutageTask): Promise<Out
   const { faultHits, undeliverable } = instance.usage();
   await session.lookForBypass();
   const logUnderFault = session.world.log.tail();
-  const unrecovered = await failToRecover(session, task, healthy);
+  const unrecovered = await failToRecover(session, task, healthy, !calm);
 
-  // A burst that fails with no fault on, as under a rate limit, says nothing about the fault.
+  // A burst that fails with no fault on says nothing about the fault.
   const burstCounts =
     rushed &&
     (unrecovered || !(await failingBurst(session, { steps: session.config.traffic, healthy: healthy.traffic })));
+  checkNotThrottled(session);
   const during = (burstCounts ? rushed : calm) ?? refusals(healthy);
   // A closed port counts no callers, so a refusal is inferred: the service uses the proxy, or its answers changed.
   const refused = faultFor(task).kind === "down" && instance.usage().connections > 0;

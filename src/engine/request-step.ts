@@ -81,7 +81,7 @@ export async function runRequestStep(
     return sent;
   });
   const { answer } = attempt.exchange;
-  if (answer.status === null) await session.awaitCrash();
+  if (answer.status === null) await session.checkPulse();
   else if (!session.faulted && passes(answer)) healthy.set(describeRequest(step), answer.body);
 
   const gotItsAnswer = (index: number): boolean =>

@@ -3,14 +3,12 @@ import { StartError, UsageError } from "../model/errors.js";
 import { passes } from "../model/exchange.js";
 import type { ScenarioObservation, StepResult } from "../model/observation.js";
 import type { ScenarioTask } from "../model/task.js";
+import { awaitReady } from "./boot.js";
 import { Deliveries } from "./delivery.js";
 import { runRequestStep, type StepContext } from "./request-step.js";
 import type { Session } from "./session.js";
 
 type Failure = ScenarioObservation["failure"];
-
-/** How long a service gets to show that a fault has killed it, after its last answer. */
-const AFTERSHOCK_MS = 40;
 
 /** `names` compares with the healthy body, so a read that the scenario makes only under a fault is made before it too. */
 async function learnHealthyBodies({ caller, healthy }: StepContext, upcoming: Step[]): Promise<void> {
@@ -29,10 +27,14 @@ async function learnHealthyBodies({ caller, healthy }: StepContext, upcoming: St
   }
 }
 
-async function restart(session: Session, step: Step): Promise<Failure> {
+/** A drill whose next step asks a probe is looking at the start itself. Any other goes on once the service is ready. */
+async function restart(session: Session, step: Step, next: Step | undefined): Promise<Failure> {
   session.journal.note("restart", "a fresh process", step.at);
   try {
     await session.world.start();
+    const { ready, live } = session.config.service;
+    const asksProbe = next?.kind === "request" && [ready?.path, live?.path].includes(next.path);
+    if (!asksProbe && !session.faulted) await awaitReady(session);
     return undefined;
   } catch (error) {
     if (!(error instanceof StartError) || !session.faulted) throw error;
@@ -67,7 +69,7 @@ export async function runScenario(session: Session, task: ScenarioTask, isLast: 
     at = step.at;
     if (step.kind === "request") steps.push(await runRequestStep(context, step));
     else if (step.kind === "heal") await deliveries.heal(step.dependencies, at);
-    else if (step.kind === "restart") failure = await restart(session, step);
+    else if (step.kind === "restart") failure = await restart(session, step, task.scenario.steps[index + 1]);
     else if (step.kind === "run") failure = await run(context, step);
     else {
       if (!session.faulted) await learnHealthyBodies(context, task.scenario.steps.slice(index));
@@ -79,7 +81,7 @@ export async function runScenario(session: Session, task: ScenarioTask, isLast: 
 
   if (deliveries.any || isLast) await session.lookForBypass();
   await deliveries.heal();
-  if (deliveries.any) await session.awaitCrash(AFTERSHOCK_MS);
+
   const unfelt = session.crashed || hasFailed({ steps, failure }) ? [] : await deliveries.unfelt(steps);
   return { kind: "scenario", task, steps, failure, unfelt, ...(await session.end(at)) };
 }

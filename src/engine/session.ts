@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../model/config.js";
+import type { RequestStep } from "../model/drill.js";
 import type { Span } from "../model/errors.js";
 import { describeCondition, type Fault } from "../model/fault.js";
-import type { Crash, Event, Faults, Trace } from "../model/observation.js";
+import type { Event, Faults, Trace } from "../model/observation.js";
 import type { Target } from "../world/target.js";
 import { type Surroundings, World } from "../world/world.js";
 import { Caller } from "./caller.js";
@@ -23,12 +24,15 @@ const DYING_MS = 300;
 export class Session {
   readonly journal = new Journal();
   /** Holds the cookies and captures of `before`. Each scenario gets a fork. */
-  caller: Caller;
+  readonly caller: Caller;
   readonly config: Config;
   readonly signal: AbortSignal;
+  /** A traffic request that ran into the service's rate limit. What follows says nothing of any fault. */
+  throttled: RequestStep | undefined;
   #started = performance.now();
   #logged = 0;
   #blamed: { faults: Faults; at: Span } | undefined;
+  #diedUnderFault = false;
   readonly #bypassed = new Set<string>();
 
   constructor(
@@ -55,6 +59,11 @@ export class Session {
     return this.ownWorld?.exit !== undefined;
   }
 
+  /** Whether there is no point in waiting for a better answer. */
+  get isOver(): boolean {
+    return this.crashed || this.throttled !== undefined;
+  }
+
   get faulted(): boolean {
     return Object.keys(this.target.faults).length > 0;
   }
@@ -62,6 +71,7 @@ export class Session {
   /** Marks the start of a task. What happened since the last one ended, such as the start-up, goes with it. */
   begin(): void {
     this.#started = performance.now();
+    this.#blamed = undefined;
   }
 
   async breakDependency(name: string, fault: Fault, at: Span): Promise<void> {
@@ -71,6 +81,7 @@ export class Session {
   }
 
   async heal(names = Object.keys(this.target.faults), at?: Span): Promise<void> {
+    this.#diedUnderFault = this.crashed;
     for (const name of names) {
       await this.world.setFault(name, undefined);
       this.journal.note("heal", `${name} works again`, at);
@@ -78,20 +89,34 @@ export class Session {
   }
 
   /** Gives a process that may be on its way out the time to go. */
-  async awaitCrash(ms = DYING_MS): Promise<void> {
+  async awaitExit(ms: number): Promise<void> {
     if (this.ownWorld) await Promise.race([this.ownWorld.exited, sleep(ms, undefined, { ref: false })]);
+  }
+
+  /** After a request got no answer: finds out whether the service is still there. */
+  async checkPulse(): Promise<void> {
+    await this.awaitExit(DYING_MS);
+    await this.ownWorld?.checkListening();
   }
 
   async lookForBypass(): Promise<void> {
     for (const name of (await this.ownWorld?.bypassed()) ?? []) this.#bypassed.add(name);
   }
 
-  /** Ends the task. `at` is blamed for a crash that no fault came before. */
+  /** The crash, if there was one, with the service's last words. `at` is blamed where no fault came before. */
+  async postMortem(at: Span): Promise<Pick<Trace, "crash" | "log"> | undefined> {
+    const { ownWorld: world } = this;
+    if (!world?.exit) return undefined;
+    const { description } = world.exit;
+    await this.awaitExit(DYING_MS);
+    const healed = !this.faulted && !this.#diedUnderFault;
+    return { crash: { description, healed, ...(this.#blamed ?? { faults: {}, at }) }, log: world.log.lastWords() };
+  }
+
   async end(at: Span): Promise<Trace> {
     const world = this.ownWorld;
-    const exit = world?.exit;
-    if (exit) await world.exited;
-    const crash: Crash | undefined = exit && { description: exit.description, ...(this.#blamed ?? { faults: {}, at }) };
+    world?.checkDependencies();
+    const death = await this.postMortem(at);
     for (const [name, instance] of world?.instances ?? []) {
       if (instance.usage().connections > 0) this.conditions.used.add(name);
     }
@@ -99,15 +124,14 @@ export class Session {
     const events = [...this.journal.take(), ...printed].sort((a, b) => a.time - b.time);
     const bypassed = [...this.#bypassed];
     this.#logged = performance.now();
-    this.#blamed = undefined;
     this.#bypassed.clear();
     return {
       started: this.#started,
       ms: this.#logged - this.#started,
       events,
-      log: (crash ? world?.log.lastWords() : world?.log.tail()) ?? [],
-      crash,
       bypassed,
+      log: world?.log.tail() ?? [],
+      ...death,
     };
   }
 }

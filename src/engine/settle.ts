@@ -10,47 +10,54 @@ export interface Settling<T> {
   deadline: number;
   /** How many samples in a row are steady. */
   needed?(sample: T): number;
-  /** How long a run of good samples has to last. */
-  spanMs?: number;
   /** While this is true, sampling goes on whatever it shows. */
   holds?(): boolean;
   /** Of samples that never become steady, those that give the verdict if there are two. By default, the bad ones. */
   isDamning?(sample: T): boolean;
+}
+
+/** What is being sampled. */
+export interface Subject {
   /** Once this is true, the latest sample is the result. */
-  isOver(): boolean;
+  isOver: boolean;
   signal: AbortSignal;
 }
 
-const STEADY = 3;
+export const STEADY = 3;
 
-/** How many samples past the deadline may fail to agree before the answers count as flapping. */
-const FLAPPING = 8;
+/**
+ * Answers that have changed this often are restless, as where one worker of several is wrong. A short run of them
+ * is then chance, so it takes a long one to count as steady.
+ */
+const RESTLESS_CHANGES = 2;
+const LONG_RUN = 12;
 
 /** Brisk at first, since most services answer right at once; then slower, so as not to be a load. */
 export function pauseAfter(elapsedMs: number): number {
-  return Math.min(200, 10 + elapsedMs / 10);
+  return Math.min(150, 10 + elapsedMs / 10);
 }
 
 /** Takes samples until they settle, and gives the one that stands for them. */
-export async function settle<T>(take: () => Promise<T>, settling: Settling<T>): Promise<T> {
-  const { kindOf, isGood, deadline, needed = () => STEADY, spanMs = 0, holds, isOver, signal } = settling;
+export async function settle<T>(subject: Subject, take: () => Promise<T>, settling: Settling<T>): Promise<T> {
+  const { kindOf, isGood, deadline, needed = () => STEADY, holds } = settling;
   const { isDamning = (sample: T) => !isGood(sample) } = settling;
   const started = performance.now();
   const late: T[] = [];
-  let streak = { kind: "", length: 0, since: started };
+  let run = { kind: "", length: 0, changes: -1 };
   for (;;) {
     const began = performance.now();
     const sample = await take();
-    if (isOver()) return sample;
+    if (subject.isOver) return sample;
     const kind = kindOf(sample);
-    streak = kind === streak.kind ? { ...streak, length: streak.length + 1 } : { kind, length: 1, since: began };
+    const continues = run.length > 0 && kind === run.kind;
+    run = continues ? { ...run, length: run.length + 1 } : { kind, length: 1, changes: run.changes + 1 };
     if (!holds?.()) {
       if (began >= deadline) late.push(sample);
-      const lasted = isGood(sample) && performance.now() - streak.since >= spanMs;
-      if (streak.length >= needed(sample) && (lasted || late.length > 0)) return sample;
-      if (late.length >= FLAPPING)
+      const steady = run.length >= (run.changes >= RESTLESS_CHANGES ? LONG_RUN : needed(sample));
+      if (steady && (isGood(sample) || late.length > 0)) return sample;
+      if (late.length >= LONG_RUN)
         return late.filter(isDamning)[1] ?? late.findLast((other) => !isDamning(other)) ?? sample;
     }
-    await sleep(pauseAfter(performance.now() - started), undefined, { signal });
+    await sleep(pauseAfter(performance.now() - started), undefined, { signal: subject.signal });
   }
 }

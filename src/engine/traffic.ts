@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { RequestStep } from "../model/drill.js";
+import { describeRequest, type RequestStep } from "../model/drill.js";
+import { InconclusiveError } from "../model/errors.js";
 import type { Attempt, TrafficResult } from "../model/observation.js";
 import { shortfall } from "./boot.js";
 import type { Session } from "./session.js";
@@ -33,7 +34,9 @@ export async function sendTraffic(session: Session, { steps, healthy, timeout }:
     const usual = healthy?.find((result) => result.step === step);
     const sent = caller.attempt({ ...step, timeout: timeout ?? step.timeout }).then((attempt): TrafficResult => {
       const sameClass = !usual || statusClass(attempt) === statusClass(usual);
-      return { ...attempt, step, ok: sameClass && !shortfall(attempt) };
+      const ok = sameClass && !shortfall(attempt);
+      if (!ok && attempt.exchange.answer.status === 429) session.throttled = step;
+      return { ...attempt, step, ok };
     });
     results.push(sent);
     const patient = step.capture || !session.faulted;
@@ -41,6 +44,15 @@ export async function sendTraffic(session: Session, { steps, healthy, timeout }:
     if (step.capture && result && !result.ok) uncaptured = result;
   }
   return Promise.all(results);
+}
+
+/** Our own sampling can set a rate limit off, and a service must not be blamed for that. */
+export function checkNotThrottled({ throttled }: Session): void {
+  if (!throttled) return;
+  throw new InconclusiveError(`${describeRequest(throttled)} ran into the service's rate limit (429).`, {
+    at: throttled.at,
+    next: "Traffic is sent many times a second. Lift the limit through `service.env`, or choose a route without one.",
+  });
 }
 
 export function allWork(traffic: TrafficResult[]): boolean {

@@ -6,17 +6,17 @@ import { isOutage, isUselessAnswer } from "../model/fault.js";
 import type { ExchangeEvent, Sample, TrafficResult } from "../model/observation.js";
 import type { OutageTask } from "../model/task.js";
 import type { Session } from "./session.js";
-import { type Settling, settle } from "./settle.js";
+import { type Settling, STEADY, settle } from "./settle.js";
 import { allWork, sendTraffic } from "./traffic.js";
 
-/** How long a right answer has to last. The floor runs on every verify; an audit can afford to look for longer. */
-const SPAN_MS = { floor: 60, audit: 500 };
+/**
+ * How long an audit keeps a fault on even though the answers are right: a breaker that opens or a reconnect that gives
+ * up comes later than the first failure. The floor runs on every verify, and makes do with a few more samples.
+ */
+const AUDIT_HOLD_MS = 2000;
+const FLOOR_SAMPLES = 5;
 
-function kindOfProbe({ answer }: ExchangeEvent): string {
-  return answer.status === null ? answer.why : String(passes(answer));
-}
-
-type ProbeSettling = Pick<Settling<ExchangeEvent>, "isGood" | "isDamning" | "holds" | "spanMs">;
+type ProbeSettling = Omit<Settling<ExchangeEvent>, "kindOf" | "deadline">;
 
 /** A probe's settled answer, given `detectWithin` from `since` to become a good one. */
 export function settleProbe(
@@ -25,11 +25,12 @@ export function settleProbe(
   since: number,
   settling: ProbeSettling,
 ): Promise<ExchangeEvent> {
-  return settle(() => session.caller.probe(probe), {
-    kindOf: (exchange) => `${kindOfProbe(exchange)} ${settling.isGood(exchange)}`,
+  return settle(session, () => session.caller.probe(probe), {
+    kindOf: (exchange) => {
+      const { answer } = exchange;
+      return `${answer.status === null ? answer.why : passes(answer)} ${settling.isGood(exchange)}`;
+    },
     deadline: since + session.config.service.detectWithin,
-    isOver: () => session.crashed,
-    signal: session.signal,
     ...settling,
   });
 }
@@ -42,13 +43,15 @@ export function watchReady(
   probe: Probe,
   since: number,
 ): Promise<ExchangeEvent> {
+  if (isUselessAnswer(task.fault)) return settleProbe(session, probe, since, { isGood: () => true });
   const healthyBody = healthy.ready?.answer.status ? healthy.ready.answer.body : undefined;
-  const ownsUp = ({ answer }: ExchangeEvent): boolean =>
-    answer.status !== null && !passes(answer) && namesDependency(answer.body, healthyBody, task.dependency.words);
+  const heldUntil = since + (task.floor ? 0 : Math.min(AUDIT_HOLD_MS, session.config.service.detectWithin));
   return settleProbe(session, probe, since, {
-    isGood: isUselessAnswer(task.fault) ? () => true : ownsUp,
+    isGood: ({ answer }) =>
+      answer.status !== null && !passes(answer) && namesDependency(answer.body, healthyBody, task.dependency.words),
     isDamning: ({ answer }) => passes(answer),
-    spanMs: task.floor ? SPAN_MS.floor : SPAN_MS.audit,
+    needed: ({ answer }) => (task.floor && answer.status !== null ? FLOOR_SAMPLES : STEADY),
+    holds: () => performance.now() < heldUntil,
   });
 }
 
@@ -56,43 +59,45 @@ export async function watchFault(session: Session, task: OutageTask, healthy: Sa
   const { service, traffic: steps } = session.config;
   const { dependency, fault, floor } = task;
   const started = performance.now();
+  const deadline = started + service.detectWithin;
   const probesJudged = !isUselessAnswer(fault);
   const mustFail = dependency.critical && isOutage(fault) && !dependency.tolerates.includes(fault);
 
   // Live and the traffic are sampled for at least as long as ready is, since a fault may take as long to reach them.
   let ready: ExchangeEvent | undefined;
-  const holds = (): boolean =>
-    service.ready ? !ready : probesJudged && performance.now() < started + service.detectWithin;
+  const settleReady = async (since: number): Promise<void> => {
+    ready = service.ready && (await watchReady(session, task, healthy, service.ready, since));
+  };
+  const holds = (): boolean => (service.ready ? !ready : probesJudged && performance.now() < deadline);
   const trafficDecides = (): boolean => probesJudged && !mustFail && !!ready && passes(ready.answer);
+
   let failingSince: number | undefined;
   const takeTraffic = async (): Promise<TrafficResult[]> => {
-    const round = { steps, healthy: healthy.traffic, timeout: floor && mustFail ? service.probeTimeout : undefined };
-    const results = await sendTraffic(session, round);
-    failingSince = allWork(results) ? undefined : (failingSince ?? performance.now());
+    const timeout = floor && mustFail ? service.probeTimeout : undefined;
+    const results = await sendTraffic(session, { steps, healthy: healthy.traffic, timeout });
+    if (!allWork(results)) failingSince ??= performance.now();
     return results;
   };
+  // A timeout has had its whole allowance, so one is enough to show and two to accuse.
+  const samplesNeeded = (results: TrafficResult[]): number => {
+    if (!results.some(({ exchange }) => timedOut(exchange.answer))) return STEADY;
+    return trafficDecides() ? 2 : 1;
+  };
 
-  const [, live, traffic] = await Promise.all([
-    service.ready &&
-      watchReady(session, task, healthy, service.ready, started).then((settled) => {
-        ready = settled;
-      }),
+  const [live, traffic] = await Promise.all([
     service.live && settleProbe(session, service.live, started, { isGood: ({ answer }) => passes(answer), holds }),
-    settle(takeTraffic, {
+    settle(session, takeTraffic, {
       kindOf: (results) => results.map(({ ok }) => ok).join(),
       isGood: (results) => allWork(results) || !trafficDecides(),
-      // A timeout has had its whole allowance, so one is enough to show and two to accuse.
-      needed: (results) => (results.some(({ exchange }) => timedOut(exchange.answer)) ? (trafficDecides() ? 2 : 1) : 3),
-      deadline: started + service.detectWithin,
+      isDamning: (results) => !allWork(results),
+      needed: samplesNeeded,
+      deadline,
       holds,
-      isOver: () => session.crashed,
-      signal: session.signal,
     }),
+    settleReady(started),
   ]);
 
   // Where only the traffic shows that ready is wrong, ready gets its allowance from when the traffic began to fail.
-  if (service.ready && trafficDecides() && !allWork(traffic) && !session.crashed) {
-    ready = await watchReady(session, task, healthy, service.ready, failingSince ?? started);
-  }
+  if (trafficDecides() && !allWork(traffic) && !session.isOver) await settleReady(failingSince ?? started);
   return { ready, live, traffic };
 }

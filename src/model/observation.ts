@@ -38,7 +38,9 @@ export type Event =
 export interface Crash {
   /** `exited with code 1`. */
   description: string;
+  /** The latest faults, and whether they had ended by then. */
   faults: Faults;
+  healed: boolean;
   at: Span;
 }
 

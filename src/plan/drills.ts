@@ -55,15 +55,17 @@ export function planDrills(config: Config, drills: Drill[], { floor, cold, budge
   };
 }
 
+function saysNothing([key, value]: [string, unknown]): boolean {
+  return key === "eventually" || (key !== "json" && typeof value === "object" && Object.keys(value ?? {}).length === 0);
+}
+
 /** A pass is proof only if something was compared. */
 export function requireComparisons(drills: Drill[]): void {
   for (const { steps, at, name } of drills.flatMap(({ scenarios }) => scenarios)) {
     const requests = steps.filter((step) => step.kind === "request");
     if (requests.length === 0)
       throw new UsageError(`The scenario "${name}" sends no request, so it proves nothing.`, { at });
-    const bare = requests.find(
-      ({ expect = {}, recorded }) => !recorded && Object.keys(expect).every((key) => key === "eventually"),
-    );
+    const bare = requests.find(({ expect = {}, recorded }) => !recorded && Object.entries(expect).every(saysNothing));
     if (!bare) continue;
     throw new UsageError(
       `${describeRequest(bare)} has nothing under "expect" or "recorded" to compare its answer with.`,

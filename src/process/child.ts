@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
+import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Log } from "./log.js";
-import { familyOf, HAS_PROCFS, type SocketState, socketsOf, type TcpSocket } from "./procfs.js";
+import { familyOf, HAS_PROCFS, outputOf, type SocketState, socketsOf, type TcpSocket, writersTo } from "./procfs.js";
 import { reapOnExit, tempRoot } from "./reaper.js";
 
 export interface ChildOptions {
@@ -42,6 +43,8 @@ export class Child {
   /** Its own group and those that its descendants made, each with the call that tells the reaper it is gone. */
   readonly #groups = new Map<number, () => void>();
   readonly #stopSignal: NodeJS.Signals;
+  readonly #pipes: Readable[];
+  readonly #output: string | undefined;
 
   constructor(command: Command, { log = new Log(), stopSignal = "SIGTERM", ...options }: ChildOptions) {
     this.log = log;
@@ -50,8 +53,11 @@ export class Child {
     const [program, ...args] = typeof command === "string" ? ["/bin/sh", "-c", command] : command;
     const child = spawn(program, args, { ...options, detached: true, stdio: ["pipe", "pipe", "pipe"] });
     if (child.pid !== undefined) this.#adopt(child.pid);
-    log.follow(child.stdout);
-    log.follow(child.stderr);
+    this.#pipes = [child.stdout, child.stderr];
+    for (const pipe of this.#pipes) log.follow(pipe);
+    // If the command has already sent its output elsewhere, that may be a place which strangers write to as well.
+    const output = child.pid === undefined ? undefined : outputOf(child.pid);
+    this.#output = output?.startsWith("socket:") ? output : undefined;
     child.stdin.on("error", () => {}).end();
 
     this.exited = new Promise((resolve) => {
@@ -64,7 +70,8 @@ export class Child {
         this.exit = exit;
         child.once("close", () => resolve(exit));
         // A descendant may keep the output open for ever.
-        setTimeout(() => resolve(exit), 100).unref();
+        const timer = setTimeout(() => resolve(exit), 100);
+        child.once("close", () => clearTimeout(timer));
       });
     });
   }
@@ -77,6 +84,17 @@ export class Child {
   /** Asks the whole family to stop, and kills what is left of it after `graceMs`. */
   async stop(graceMs = 1000): Promise<void> {
     this.#family();
+    await this.#endGroups(graceMs);
+    await this.exited;
+    // A daemon has left both the group and the family, and is known by still holding our pipe.
+    if (this.#output && !this.#pipes.every(({ closed }) => closed)) {
+      for (const { group } of writersTo(this.#output)) this.#adopt(group);
+      await this.#endGroups(graceMs);
+    }
+    for (const pipe of this.#pipes) pipe.destroy();
+  }
+
+  async #endGroups(graceMs: number): Promise<void> {
     for (const [signal, waitMs] of [
       [this.#stopSignal, graceMs],
       ["SIGKILL", 5000],

@@ -60,6 +60,15 @@ export function familyOf(groups: number[]): ProcessInfo[] {
   return [...family];
 }
 
+/** What the process writes its output to. Its descendants inherit that, wherever they go. */
+export function outputOf(pid: number): string | undefined {
+  return attempt(() => readlinkSync(`/proc/${pid}/fd/1`));
+}
+
+export function writersTo(output: string): ProcessInfo[] {
+  return livingProcesses().filter(({ pid }) => outputOf(pid) === output);
+}
+
 function readAddress(hex: string): string {
   const bytes = Buffer.from(hex, "hex").swap32();
   const full = bytes.toString("hex");

@@ -30,7 +30,8 @@ function rangeCharge({ samplesMs, task: { budget, at } }: BudgetObservation): Ch
 
 function boundaryCharge({ forced, task: { name, at } }: BudgetObservation, { redactor }: Evidence): Charge[] {
   if ("untested" in forced) {
-    const next = "Give the budget an `env` that sets its limit, or a `force` fault that makes the work outlast it.";
+    const next =
+      "To be forced, a budget needs an `env` that sets its limit, or a `force` fault on a call that the request makes.";
     return [
       {
         rule: "budget-not-enforced",

@@ -49,8 +49,10 @@ export function noRecovery(evidence: Evidence): Charge[] {
 export function crashes({ observations }: Evidence): Charge[] {
   return observations.flatMap((seen): Charge[] => {
     if (!seen.crash) return [];
-    const { description, faults, at } = seen.crash;
-    const message = `The service ${description}${whileFaults(faults) || " with no fault on"}.`;
+    const { description, faults, healed, at } = seen.crash;
+    const during = whileFaults(faults);
+    const when = healed ? ` just after a fault ended (${during.replace(" while ", "")})` : during;
+    const message = `The service ${description}${during ? when : " with no fault on"}.`;
     return [
       { rule: "crash", message, ...(seen.kind === "outage" ? inCell(seen) : { seen, at, ...underFaults(faults) }) },
     ];

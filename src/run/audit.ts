@@ -10,7 +10,7 @@ import type { AuditOptions } from "./options.js";
 import { matrixOf } from "./results.js";
 
 /** A cell spends most of its time waiting, so several share a core. */
-const WORLDS_AT_ONCE = Math.min(16, 5 * availableParallelism());
+const WORLDS_AT_ONCE = Math.min(20, 5 * availableParallelism());
 
 async function examine(job: Job, options: AuditOptions): Promise<void> {
   const {
@@ -35,6 +35,8 @@ async function examine(job: Job, options: AuditOptions): Promise<void> {
       file: config.file,
     });
   }
+  if (!config.service.ready)
+    draft.notes.push({ message: "With no `service.ready`, only liveness was judged.", file: config.file });
   if (run.error) throw run.error;
   if (!run.observations.some((seen) => seen.kind === "outage" && seen.felt)) {
     throw new InconclusiveError("No fault reached the service, so nothing was proven.", {

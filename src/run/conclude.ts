@@ -22,7 +22,7 @@ export function failureOf(thrown: unknown): Failure {
     };
   }
   if (thrown instanceof Error && thrown.name === "AbortError")
-    return { exitCode: EXIT.interrupted, error: { message: "Interrupted." } };
+    return { exitCode: EXIT.interrupted, error: { message: "The run was stopped, and proves nothing." } };
   const log = process.env.FIREDRILL_DEBUG && thrown instanceof Error ? { log: thrown.stack?.split("\n") } : {};
   const next = "This is a bug in firedrill. Please report it; FIREDRILL_DEBUG=1 shows where it happened.";
   return { exitCode: EXIT.inconclusive, error: { message: `Unexpected error: ${messageOf(thrown)}`, next, ...log } };

@@ -59,8 +59,10 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
   draft.complete &&= !isFiltered(options) && (shard?.count ?? 1) === 1;
   if (budgets) draft.budgets = observed(evidence, "budget").map(budgetResult);
 
-  const unrun = budgets ? 0 : selected.flatMap((drill) => drill.budgets).length;
-  if (unrun > 0) draft.notes.push({ message: `--budgets would also run ${plural(unrun, "budget")}.` });
+  const budgetCount = selected.flatMap((drill) => drill.budgets).length;
+  if (!budgets && budgetCount > 0)
+    draft.notes.push({ message: `--budgets would also run ${plural(budgetCount, "budget")}.` });
+  if (budgets && budgetCount === 0) draft.notes.push({ message: "--budgets found no budget in any drill." });
   if (run.error) throw run.error;
   if (project.drills.length === 0) throw noDrills();
   if (draft.scenarios.every(({ status }) => status === "skipped"))

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Instance } from "../dependencies/dependency.js";
 import type { Project } from "../model/config.js";
-import { type Span, StartError } from "../model/errors.js";
+import { InconclusiveError, type Span, StartError } from "../model/errors.js";
 import type { Fault } from "../model/fault.js";
 import type { Faults } from "../model/observation.js";
 import type { Redactor } from "../model/redactor.js";
@@ -11,7 +11,7 @@ import { decodeFile } from "../model/text.js";
 import { Child, type Exit, type Outcome, runToEnd } from "../process/child.js";
 import { listeningHost, startListening, usesContainers, waitUntilListening } from "../process/listener.js";
 import { Log } from "../process/log.js";
-import { freePort } from "../process/ports.js";
+import { accepts, freePort } from "../process/ports.js";
 import { makeTempFolder, removeTempFolder } from "../process/temp.js";
 import { reaches } from "./bypass.js";
 import { scopeOf, serviceEnv, type Values } from "./names.js";
@@ -34,6 +34,8 @@ const CLOSE_GRACE_MS = 50;
 /** `restart` keeps the data, so there the service gets time to write it out. */
 const RESTART_GRACE_MS = 5000;
 
+const STOPPED_LISTENING: Exit = { code: null, description: "stopped listening" };
+
 /** The service and its own instance of each dependency. */
 export class World implements Target {
   readonly log = new Log();
@@ -46,6 +48,7 @@ export class World implements Target {
   /** How long the latest start took to listen. */
   startMs = 0;
   #service: Child | undefined;
+  #silent: Child | undefined;
   readonly #folders: string[] = [];
 
   constructor(
@@ -63,7 +66,7 @@ export class World implements Target {
 
   /** How the service ended, if it did so by itself. */
   get exit(): Exit | undefined {
-    return this.#service?.exit;
+    return this.#service && (this.#service.exit ?? (this.#service === this.#silent ? STOPPED_LISTENING : undefined));
   }
 
   /** Settles once the service has ended and its last words are in the log. */
@@ -123,6 +126,24 @@ export class World implements Target {
   async isListening(): Promise<boolean> {
     const port = Number(this.values.port);
     return !!this.#service && (await listeningHost(this.#service, port, this.#listening.delegated)) !== undefined;
+  }
+
+  /** Under a supervisor such as `node --watch` the command lives on after a crash, and only the closed port shows it. */
+  async checkListening(): Promise<void> {
+    if (!this.exit && !(await accepts(this.url.hostname.replace(/[[\]]/g, ""), Number(this.values.port))))
+      this.#silent = this.#service;
+  }
+
+  /** A dependency that died by itself leaves nothing to hold against the service. */
+  checkDependencies(): void {
+    for (const { name, at } of this.surroundings.project.config.dependencies) {
+      const { exit, log } = this.instance(name).process ?? {};
+      if (!exit) continue;
+      throw new InconclusiveError(`Dependency "${name}" ${exit.description} in the middle of the run.`, {
+        at,
+        log: log?.lastWords(),
+      });
+    }
   }
 
   /** Runs a shell command in the service's environment. */

@@ -12,6 +12,9 @@ describe.skipIf(missing("postgres"))("audit", () => {
     ["constant,retries-then-serves", "db", "down-at-boot", "ready-lies", 1],
     ["fails-once", "db", "down", "ready-lies", 1],
     ["flaps", "db", "down", "ready-lies", 1],
+    ["gives-up", "db", "down", "ready-lies", 1],
+    ["patchy-fallback", "cache", "down", "ready-lies", 1],
+    ["dies-on-recovery", "db", "down-at-boot", "crash", 1],
     ["ignores-read-only", "db", "read-only", "ready-lies", 1],
     ["ignores-read-only,fails-with-200", "db", "read-only", "ready-lies", 1],
     ["ignores-read-only,fails-with-401", "db", "read-only", "ready-lies", 1],
@@ -88,6 +91,22 @@ describe.skipIf(missing("postgres"))("audit", () => {
   it.concurrent("takes traffic that fails while all is well for an error in the set-up", async () => {
     const report = await shop("").edit("firedrill.yaml", "stored: true", "stored: never").report(only("db", "down"));
     expect(report).toMatchObject({ exitCode: 2, findings: [], error: { file: "firedrill.yaml", line: 14 } });
+  });
+
+  it.concurrent("does not blame the service for a rate limit that its own traffic set off", async () => {
+    const report = await shop("rate-limit").report(only("cache", "down"));
+    expect(report).toMatchObject({
+      exitCode: 4,
+      findings: [],
+      error: { message: expect.stringContaining("rate limit") },
+    });
+  });
+
+  it.concurrent("sees a crash under a supervisor that lives on", async () => {
+    const project = shop("crashes").edit("firedrill.yaml", "node shop.js", "node shop.js; sleep 600");
+    expect((await project.report(only("db", "down"))).findings).toMatchObject([
+      { rule: "crash", message: "The service stopped listening while db is down." },
+    ]);
   });
 
   it.concurrent("obeys the level that the config gives a rule", async () => {

@@ -54,10 +54,15 @@ describe.concurrent("a run that proves nothing never exits 0", () => {
     expect(report).toMatchObject({ exitCode: 2, error: { message: expect.stringContaining(message) } });
   });
 
-  it("with a step that compares nothing", async () => {
-    const report = await service("json({})", { files: { "a.drill.yaml": drill("request: GET /") } }).report(["verify"]);
-    expect(report).toMatchObject({ exitCode: 2, error: { file: "a.drill.yaml", line: 5 } });
-  });
+  it.each(["", ", expect: { eventually: 1s, headers: {}, contains: [] }"])(
+    "with a step that compares nothing%s",
+    async (expectation) => {
+      const report = await service("json({})", {
+        files: { "a.drill.yaml": drill(`request: GET /${expectation}`) },
+      }).report(["verify"]);
+      expect(report).toMatchObject({ exitCode: 2, error: { file: "a.drill.yaml", line: 5 } });
+    },
+  );
 
   it.each([
     ["echo last words; exit 1", "exited with code 1 before it listened"],
@@ -102,6 +107,20 @@ describe.concurrent("the service", () => {
     thief.listen(Number(project.read("port")), "127.0.0.1", () => project.write({ taken: "" }));
     expect([verdict(await running), visits]).toEqual([{ exitCode: 0, rules: [] }, 0]);
     thief.close();
+  });
+
+  it("cannot keep the run from ending by leaving a daemon behind", async () => {
+    const daemon = `const { pid } = require("child_process").spawn("sleep", ["600"], { detached: true, stdio: "inherit" });
+      require("fs").writeFileSync("pid", String(pid)); process.exit();`;
+    const project = service("json({})", { files: { ...OK, "daemon.cjs": daemon } }).edit(
+      "firedrill.yaml",
+      "node",
+      "node daemon.cjs && node",
+    );
+    expect((await project.report(["verify"])).ok).toBe(true);
+    const left = processes().filter(({ pid }) => pid === project.read("pid"));
+    for (const { pid } of left) process.kill(Number(pid));
+    expect(left).toHaveLength(process.platform === "linux" ? 0 : 1);
   });
 
   it("may listen on whichever loopback address localhost is", async () => {

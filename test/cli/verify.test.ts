@@ -109,6 +109,38 @@ describe.concurrent("proof that a dependency was tested", () => {
     expect(report).toMatchObject({ exitCode: 1, findings: [{ rule: "dependency-unused", dependency: "rates", line }] });
   });
 
+  it("fails for a `down` under which nothing asked, though the dependency is used elsewhere", async () => {
+    const project = asking(
+      "request: GET /rate, expect: { status: 200 }",
+      "fault: { rates: down }",
+      "request: GET /, expect: { status: 200 }",
+    );
+    project.edit(
+      "server.js",
+      "fetch(process.env.RATES)",
+      'fetch(process.env.RATES, { headers: { connection: "close" } })',
+    );
+    expect(verdict(await project.report(["verify"]))).toEqual({ exitCode: 1, rules: ["dependency-unused"] });
+  });
+
+  it("is inconclusive when a dependency dies by itself", async () => {
+    const project = asking(
+      "request: GET /rate, expect: { status: 200 }",
+      "run: touch die; while test -e die; do sleep 0.1; done; sleep 1",
+      "request: GET /rate, expect: { status: 200 }",
+    )
+      .edit("firedrill.yaml", /stub: .*\]/, "start: exec node rates.cjs")
+      .write({
+        "rates.cjs": `require("http").createServer((_, response) => response.end("{}")).listen(process.env.PORT);
+        setInterval(() => require("fs").rm("die", (error) => error || process.exit(9)), 20);`,
+      });
+    expect(await project.report(["verify"])).toMatchObject({
+      exitCode: 4,
+      findings: [],
+      error: { message: expect.stringContaining('"rates" exited with code 9') },
+    });
+  });
+
   it("warns of a critical dependency that nothing breaks", async () => {
     const project = asking("request: GET /rate, expect: { status: 200 }");
     expect(verdict(await project.report(["verify"]))).toEqual({ exitCode: 0, rules: ["unproven"] });
@@ -158,6 +190,23 @@ describe.concurrent("steps", () => {
     expect(verdict(await settles.report(["verify"]))).toEqual(PASS);
     const flaps = counting("request: GET /, expect: { json: { even: true }, eventually: 300ms }");
     expect(verdict(await flaps.report(["verify"]))).toEqual({ exitCode: 1, rules: ["mismatch"] });
+  });
+
+  it("that kill the service just after their answer are a crash", async () => {
+    const project = service('json({}, 202); process.kill(process.pid, "SIGKILL")', {
+      files: { [FILE]: drill("request: POST /, expect: { status: 202 }") },
+    });
+    expect((await project.report(["verify"])).findings[0]).toMatchObject({ rule: "crash" });
+  });
+
+  it("go on after a restart once the service is ready", async () => {
+    const files = { [FILE]: drill("restart: true", "request: GET /item, expect: { status: 200 }") };
+    const project = service('json({}, (probes += request.url === "/ready") > 2 ? 200 : 503)', {
+      prelude: "let probes = 0;",
+      config: "  ready: /ready",
+      files,
+    });
+    expect(verdict(await project.report(["verify"]))).toEqual(PASS);
   });
 
   it("that a forgiven mismatch kept from running do not count as passed", async () => {

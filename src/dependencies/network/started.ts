@@ -34,7 +34,7 @@ export function provideStarted(
       const close = (): Promise<void> => child.stop(delegated ? CONTAINER_GRACE_MS : undefined);
       const server = { host, port, parts, tlsName: plain && address?.host, close };
       await waitUntilReady(server, child, config, context, type);
-      return frontOrClose(type, server);
+      return { ...(await frontOrClose(type, server)), process: child };
     },
     close: async () => {},
   };
