@@ -1,10 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { digestOf } from "../../src/gate/guard/loosening.js";
 import { review } from "../../src/gate/guard/review.js";
-import { parseConfig } from "../../src/project/config.js";
-import { drillsAmong } from "../../src/project/discover.js";
-import { parseDrill } from "../../src/project/drill.js";
 import { edit, type Files } from "./support/files.js";
+import { projectOf } from "./support/project.js";
 
 const CONFIG = `version: 1
 service:
@@ -89,14 +87,6 @@ const BASE: Files = {
   "api.yaml": API,
   "order.yaml": "{ type: object, required: [open], properties: { open: { type: boolean } } }",
 };
-
-function projectOf(files: Files) {
-  const read = (file: string) => (files[file] === undefined ? undefined : Buffer.from(files[file]));
-  const config = parseConfig(Buffer.from(files["firedrill.yaml"] ?? ""), "firedrill.yaml");
-  const paths = drillsAmong(Object.keys(files).filter((file) => files[file] !== undefined));
-  const drills = paths.map((file) => parseDrill(Buffer.from(files[file] ?? ""), file, config));
-  return { root: "/", config, drills, read };
-}
 
 const drill = (...swaps: string[]): Files => edit(BASE, DRILL, ...swaps);
 const config = (...swaps: string[]): Files => edit(BASE, "firedrill.yaml", ...swaps);
