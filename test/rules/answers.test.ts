@@ -3,6 +3,7 @@ import { Redactor } from "../../src/model/redactor.js";
 import { RULES } from "../../src/model/rules.js";
 import { flaky } from "../../src/rules/flaky.js";
 import { notesOn } from "../../src/rules/notes.js";
+import { showExchange } from "../../src/rules/show.js";
 import {
   answer,
   CONFIG,
@@ -10,6 +11,7 @@ import {
   evidence,
   exchange,
   findings,
+  RESET,
   rulesOf,
   STEP_AT,
   said,
@@ -73,7 +75,7 @@ describe("mismatch", () => {
   test("is order-dependent where the scenario passes after its neighbours", () => {
     const message = '"a" passes after "x" and "y", and fails alone: GET /a differs in $.a.';
     expect(findings(scenario([differing(at("$.a"))], { leansOn: ["x", "y"] }))).toMatchObject([
-      { rule: "order-dependent", severity: "error", message, next: RULES["order-dependent"].fix },
+      { rule: "order-dependent", severity: "error", ...STEP_AT, message, next: RULES["order-dependent"].fix },
     ]);
   });
 
@@ -85,6 +87,9 @@ describe("mismatch", () => {
       "error mismatch: GET /a gives the same body when cache fails, so it does not name db.",
       "error mismatch: GET /a gives the same body when db fails, so it does not name cache.",
     ]);
+    expect(findings(scenario([db, naming("cache", "db or cache")]))[0]).toMatchObject({ dependency: "db", ...STEP_AT });
+    const failed = { ...naming("cache", "db or cache"), differences: at("names") };
+    expect(said(scenario([db, failed]))).toEqual(["error mismatch: GET /a differs in names while cache is down."]);
     const others = [
       naming("cache", "cache"),
       naming("cache", "db or cache", {}),
@@ -182,6 +187,14 @@ describe("notes", () => {
     expect(notes({ ...grown, differences: at("status") })).toEqual([]);
   });
 
+  test("point at their step", () => {
+    const redirected = step({ ...sent, probe: true, redirectedTo: "/login" }, { ignore: ["$.old"] });
+    expect(notesOn(evidence(scenario([redirected, step(exchange("GET /b", RESET))])))).toMatchObject([
+      STEP_AT,
+      STEP_AT,
+    ]);
+  });
+
   test("tell of a query that matches nothing", () => {
     expect(notes(step(sent, { ignore: ["$.etag", "$.old", "header:date"], unordered: ["$.tags"] }))).toEqual([
       "$.old matches nothing in the answer to GET /a.",
@@ -196,4 +209,29 @@ describe("notes", () => {
     ]);
     expect(notes(step(probe), step({ ...sent, redirectedTo: "/login" }))).toEqual([]);
   });
+});
+
+test("whatever is found under a fault says under which", () => {
+  const sent = exchange("GET /a", answer(500, "", [["x-key", "s3cret-value"]]), { faults: DB_DOWN });
+  const crash = { description: "exited", faults: DB_DOWN, at: STEP_AT };
+  const seen = scenario([step(sent)], { crash });
+  const contract = { check: () => [{ message: "Wrong.", severity: "error", at: STEP_AT }] };
+  const place = { dependency: "db", fault: "down" };
+  expect(findings(seen, { redactor, contract })).toMatchObject(
+    ["crash", "secret-leak", "contract", "opaque-error"].map((rule) => ({ rule, scenario: "a", ...place, ...STEP_AT })),
+  );
+  expect(flaky(seen, step(sent), at("status"), redactor)).toMatchObject(place);
+});
+
+test("a wrong field with no fault on has a diff, and no more", () => {
+  const seen = scenario([differing(at("$.a"))], { events: [{ kind: "log", time: 0, text: "listening" }] });
+  expect(Object.keys(findings(seen)[0]).sort().join(" ")).toBe("diff file line message next rule scenario severity");
+});
+
+test.each([
+  [answer(200, ""), "GET /a → 200 (empty body)"],
+  [answer(200, Buffer.from([0xff, 0xfe])), "GET /a → 200 (2 bytes, not text)"],
+  [RESET, "GET /a → no answer (connection reset)"],
+])("an answer with no text is described (%#)", (got, shown) => {
+  expect(showExchange(exchange("GET /a", got), redactor)).toBe(shown);
 });

@@ -5,6 +5,7 @@ import {
   body,
   DB_DOWN,
   exchange,
+  findings,
   outage,
   RESET,
   rulesOf,
@@ -127,6 +128,7 @@ describe("opaque-error", () => {
     expect(said(cell).slice(1)).toEqual([
       "warning opaque-error: GET /orders/0 answers 502 with a body that is a stock phrase while db hangs.",
     ]);
+    expect(findings(cell)[1]).toMatchObject({ scenario: "db hang", dependency: "db", fault: "hang" });
     expect(rulesOf({ ...cell, task: { ...cell.task, floor: true } })).toEqual(["ready-unnamed"]);
     expect(rulesOf({ ...cell, events: [exchange("GET /a", EMPTY)] })).toEqual(["ready-unnamed"]);
   });

@@ -140,6 +140,17 @@ describe("a ready probe that fails", () => {
     expect(rulesOf(outage("db", "down", { ready: answer(503, checks) }, { healthy }))).toEqual(["ready-unnamed"]);
   });
 
+  test("is not compared with a probe that passed, or blamed on another cell when it names nothing", () => {
+    const lying = outage("replica", "hang", { ready: answer(200, { db: "fail" }) });
+    expect(rulesOf([outage("db", "down"), lying])).toEqual(["ready-lies"]);
+    const vague = { ready: answer(503, "no"), live: FAILS };
+    expect(findings([outage("db", "down", vague), outage("replica", "hang", { ready: vague.ready })])).toMatchObject([
+      { message: expect.stringContaining("does not name db"), scenario: "db down", fault: "down", ...STEP_AT },
+      { message: expect.stringContaining("does not name replica") },
+      { rule: "live-coupled", scenario: "db down", fault: "down", ...STEP_AT },
+    ]);
+  });
+
   test("names neither of two with one body, whatever its timings", () => {
     const blaming = (ms) => ({ ready: answer(503, { db: "fail", replica: "fail", ms }) });
     expect(said([outage("db", "down", blaming(1)), outage("replica", "hang", blaming(2))])).toEqual([

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { RULES } from "../../src/model/rules.js";
 import { exchange, findings, said, scenario, step } from "./support.js";
 
 const BY_ID = "select a from orders where id = $1";
@@ -73,4 +74,22 @@ test("a query that cannot be planned is mentioned where an index was pinned", ()
     "warning unindexed-query: A query of GET /a could not be planned: no such table.",
   ]);
   expect(said(sending([unknown], { [BY_ID]: false }))).toEqual([]);
+});
+
+test("a reworded scan is not taken for a new one because of the queries beside it", () => {
+  const [kept, other] = [`${BY_NOTE} limit $2`, scan("select a from users", "public.countries")];
+  const beside = [query(`${BY_ID} limit $2`), scan(kept), other];
+  expect(said(sending([scan(REWORDED), ...beside], { [BY_ID]: true, [BY_NOTE]: false, [kept]: false }))).toEqual(NEVER);
+});
+
+test("a recorded scan excuses only the tables that it names, however they are quoted", () => {
+  const pins = { [BY_ID]: true, [BY_NOTE]: false };
+  expect(findings(sending([scan(REWORDED, 'public."Orders"')], pins))).toMatchObject([{ severity: "warning" }]);
+  const joined = { ...scan(REWORDED), scans: [...scan("").scans, ...scan("", "public.users").scans] };
+  expect(findings(sending([joined], pins))).toMatchObject([{ severity: "error", next: RULES["unindexed-query"].fix }]);
+});
+
+test("a step that failed is not also blamed for sending no query", () => {
+  const failed = step(exchange("GET /a"), { expect: { queries: "indexed" } }, { differences: [{ where: "$.a" }] });
+  expect(said(scenario([failed]))).toEqual(["error mismatch: GET /a differs in $.a."]);
 });
