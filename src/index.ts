@@ -3,7 +3,9 @@
  *
  *     const report = await verify({ cwd: "services/orders" });
  */
+import { UsageError } from "./model/errors.js";
 import type { Report } from "./model/report.js";
+import { failedReport } from "./run/conclude.js";
 import type * as Run from "./run/options.js";
 
 export type { Finding, MatrixCell, Report, ScenarioResult } from "./model/report.js";
@@ -25,9 +27,12 @@ export interface AuditOptions extends Run.AuditOptions {
 
 /** The merge gate: the floor, then every drill. It never writes a drill. */
 export async function verify({ base, approve, ...options }: VerifyOptions = {}): Promise<Report> {
+  const digests = [approve ?? []].flat();
+  if (base === undefined && digests.length > 0)
+    return failedReport("verify", new UsageError("--approve needs --base."));
   if (base === undefined) return (await import("./run/verify.js")).verify(options);
   const { verifyAgainstBase } = await import("./gate/guard/index.js");
-  return verifyAgainstBase({ ...options, base, approve: [approve ?? []].flat() });
+  return verifyAgainstBase({ ...options, base, approve: digests });
 }
 
 /** Runs drills twice from fresh, and writes what was observed into them. */
@@ -38,5 +43,6 @@ export async function record(options: Run.RecordOptions = {}): Promise<Report> {
 /** Takes every dependency through every fault, and holds the probes against real requests. */
 export async function audit(options: AuditOptions = {}): Promise<Report> {
   if (options.record) return (await import("./author/audit-drill.js")).auditAndRecord(options);
+  if (options.out !== undefined) return failedReport("audit", new UsageError("--out needs --record."));
   return (await import("./run/audit.js")).audit(options);
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { audit } from "../index.js";
-import { UsageError } from "../model/errors.js";
+
 import { addRunOptions, type RunFlags, readList, runAndReport } from "./running.js";
 
 interface AuditFlags extends RunFlags {
@@ -18,8 +18,7 @@ export function register(program: Command): void {
     .option("--dependency <a,b>", "only these dependencies", readList)
     .option("--record", "write the result as a drill beside the ready route")
     .option("--out <file>", "where --record writes");
-  addRunOptions(command).action(({ fault, dependency, ...flags }: AuditFlags) => {
-    if (flags.out !== undefined && !flags.record) throw new UsageError("--out needs --record.");
-    return runAndReport(flags, (hooks) => audit({ ...flags, ...hooks, faults: fault, dependencies: dependency }));
-  });
+  addRunOptions(command).action(({ fault, dependency, ...flags }: AuditFlags) =>
+    runAndReport(flags, (hooks) => audit({ ...flags, ...hooks, faults: fault, dependencies: dependency })),
+  );
 }

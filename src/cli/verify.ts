@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { type VerifyOptions, verify } from "../index.js";
-import { UsageError } from "../model/errors.js";
+
 import { addRunOptions, addSelectionOptions, type RunFlags, readList, runAndReport } from "./running.js";
 
 function readShard(text: string): VerifyOptions["shard"] {
@@ -17,8 +17,7 @@ export function register(program: Command): void {
     .option("--cold", "also run each scenario alone, in a fresh world")
     .option("--budgets", "also sample and force each budget")
     .option("--shard <i/n>", "run one share of the drill files", readShard);
-  addRunOptions(command).action((paths: string[], flags: RunFlags & VerifyOptions) => {
-    if (flags.approve?.length && flags.base === undefined) throw new UsageError("--approve needs --base.");
-    return runAndReport(flags, (hooks) => verify({ ...flags, ...hooks, paths }));
-  });
+  addRunOptions(command).action((paths: string[], flags: RunFlags & VerifyOptions) =>
+    runAndReport(flags, (hooks) => verify({ ...flags, ...hooks, paths })),
+  );
 }

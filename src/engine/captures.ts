@@ -1,3 +1,4 @@
+import { fieldsOf } from "../match/fields.js";
 import { locate, valueAt } from "../match/select.js";
 import { type Answer, headerValues } from "../model/exchange.js";
 import type { Json } from "../model/json.js";
@@ -8,7 +9,8 @@ function read(source: string, answer: Answer, cookies: Cookies): Json | undefine
   if (answer.status === null) return undefined;
   if (source.startsWith("header:")) return headerValues(answer.headers, source.slice("header:".length))[0];
   if (source.startsWith("cookie:")) return cookies.valueOf(source.slice("cookie:".length));
-  const { json } = answer.body;
+  const { json, text = "" } = answer.body;
+  if (source.startsWith("field:")) return fieldsOf(text).find(([name]) => source === `field:${name}`)?.[1];
   const [first] = json === undefined ? [] : locate(json, source);
   return first && valueAt(json, first);
 }

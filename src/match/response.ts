@@ -5,7 +5,7 @@ import { type Answer, type Body, describeAnswer, type Response } from "../model/
 import { type Json, stringifyJson } from "../model/json.js";
 import type { Difference } from "../model/observation.js";
 import type { Scope } from "../model/template.js";
-import { compareHeaders } from "./headers.js";
+import { compareHeaders, isPinnedHeader } from "./headers.js";
 import { compareJson, isAddition, type JsonMatch } from "./json.js";
 import { namesDependency } from "./naming.js";
 import { containsText, matchesText } from "./text-pattern.js";
@@ -89,6 +89,15 @@ function compareExpected(
   ];
 }
 
+/** A recording that lists no headers at all was written by hand, and asks for none. */
+function addedHeaders({ headers: pinned }: Recorded, { headers }: Response, ignore: string[]): Difference[] {
+  const isNew = (name: string): boolean =>
+    !!pinned && !Object.hasOwn(pinned, name) && !ignore.includes(`header:${name}`);
+  return headers
+    .filter(([name]) => isPinnedHeader(name) && isNew(name))
+    .map(([name, got]) => ({ where: `header ${name}`, got }));
+}
+
 /** Additions are among the result. */
 export function compareRecorded(recorded: Recorded, response: Response, match: JsonMatch): Difference[] {
   const { scope, ignore = [] } = match;
@@ -96,6 +105,7 @@ export function compareRecorded(recorded: Recorded, response: Response, match: J
   const head = [
     ...compareStatus(recorded.status, response),
     ...compareHeaders(Object.fromEntries(headers), response.headers, { scope, wholeCookies: true }),
+    ...addedHeaders(recorded, response, ignore),
   ];
   if (ignore.includes("body")) return head;
   const hash = recorded.sha256 && sha256(response.body.bytes);

@@ -61,7 +61,7 @@ export interface RequestStep extends RequestSpec {
   kind: "request";
   expect?: Expectation;
   recorded?: Recorded;
-  /** Variable name to a JSONPath, `header:NAME` or `cookie:NAME`. */
+  /** Variable name to a JSONPath, `header:NAME`, `cookie:NAME` or `field:NAME`. */
   capture?: Record<string, string>;
   ignore?: string[];
   unordered?: string[];

@@ -27,7 +27,7 @@ const PORT_ATTEMPTS = 3;
 
 /** Whether the command hands its listening to a container engine. */
 export function usesContainers(command: string): boolean {
-  return /\b(docker|docker-compose|podman|nerdctl|kubectl)\b/.test(command);
+  return /(^|[\s;&|(/])(docker|docker-compose|podman|nerdctl|kubectl)\s/.test(command);
 }
 
 /** The address on which `child` itself accepts connections on `port`, if it does yet. No byte is sent. */

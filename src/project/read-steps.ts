@@ -70,7 +70,7 @@ function readRequestStep(reading: Reading, path: JsonPath, raw: RawStep): Reques
   const { source } = reading;
   const selector = (key: string, others?: RegExp) => (text: string) =>
     readSelector(source, [...path, key], text, others);
-  const capture = raw.capture && mapValues(raw.capture, selector("capture", /^(header|cookie):\s*\S/));
+  const capture = raw.capture && mapValues(raw.capture, selector("capture", /^(header|cookie|field):\s*\S/));
   const everything = raw.ignore?.find((query) => /^\$(\.{1,2}\*|(\.\.)?\[\*\])?$/.test(query));
   if (everything) {
     throw source.error(

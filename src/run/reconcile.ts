@@ -1,4 +1,5 @@
 /** From two runs of the same scenarios to what each step should have under `recorded`. */
+import { hostname } from "node:os";
 import { queriesToPin } from "../engine/queries.js";
 import type { Both, Known } from "../match/noise/known.js";
 import { recordingOf } from "../match/noise/recording.js";
@@ -11,6 +12,13 @@ import type { Charge, Evidence } from "../rules/rule.js";
 /** These are ordinary words and addresses, which a response may hold for reasons of its own. */
 function isCoincidental(name: string, value: unknown): boolean {
   return !name.startsWith("vars.") && (/\.(host|user)$/.test(name) || /^[a-z]+$/i.test(String(value)));
+}
+
+/** These are the same in both runs and differ on the next machine. */
+function machineKnowns(root: string): Known[] {
+  return [root, hostname()]
+    .filter((text) => text !== "localhost")
+    .map((text) => ({ name: "any.string", values: [text, text] }));
 }
 
 function knownsOf([first, second]: Both<StepResult>, secrets: string[]): Known[] {
@@ -30,7 +38,11 @@ export interface Reconciled {
   charges: Charge[];
 }
 
-export function reconcile(pairs: Both<ScenarioObservation>[], { config, redactor }: Evidence): Reconciled {
+export function reconcile(
+  pairs: Both<ScenarioObservation>[],
+  { config, redactor }: Evidence,
+  root: string,
+): Reconciled {
   const reconciled: Reconciled = { recordings: new Map(), charges: [] };
   for (const [seen, again] of pairs) {
     for (const [index, first] of seen.steps.entries()) {
@@ -42,7 +54,7 @@ export function reconcile(pairs: Both<ScenarioObservation>[], { config, redactor
         if (a.status !== b.status) reconciled.charges.push(flaky(seen, first, [difference], redactor));
         break;
       }
-      const knowns = knownsOf([first, second], config.secrets);
+      const knowns = [...machineKnowns(root), ...knownsOf([first, second], config.secrets)];
       const recording = recordingOf(first.step, [a, b], {
         knowns,
         scopes: [first.scope, second.scope],

@@ -72,7 +72,7 @@ async function observe(job: Job): Promise<void> {
   const pairs = observed(evidence, "scenario").map(
     (seen): Both<ScenarioObservation> => [seen, repeats.get(seen.task) ?? seen],
   );
-  const reconciled = reconcile(pairs, evidence);
+  const reconciled = reconcile(pairs, evidence, project.root);
 
   const charges = [...chargesFrom(evidence), ...reconciled.charges];
   const known = new Set(charges.map(({ rule, at }) => JSON.stringify([rule, at])));

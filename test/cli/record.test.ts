@@ -55,6 +55,21 @@ describe.concurrent("record", () => {
     expect(project.read(FILE)).toBe(text);
   });
 
+  it("pins no path of this machine, and notes a header that is new", async () => {
+    const project = service('json({ file: process.cwd() + "/data.db" })', {
+      files: { [FILE]: drill("request: GET /") },
+    });
+    await project.report(["record"]);
+    expect(project.read(FILE)).toContain('"${{ any.string }}/data.db"');
+    const report = await project
+      .edit("server.js", '.db" })', '.db" }, 200, { "access-control-allow-origin": "*" })')
+      .report(["verify"]);
+    expect(report).toMatchObject({
+      ok: true,
+      notes: [{ message: expect.stringContaining("header access-control-allow-origin") }],
+    });
+  });
+
   it("frees only what `ignore` and `unordered` name, and only in their step", async () => {
     const project = service(`json({ flag: odd, tags: odd ? ["a", "b"] : ["b", "a"], flag_count: 1 })`, {
       prelude: COUNTING,

@@ -87,6 +87,28 @@ describe.concurrent("requests", () => {
     expect(verdict(await project.report(["verify"]))).toEqual(PASS);
   });
 
+  it("send back a form's hidden field, also from an imported visit", async () => {
+    const project = service(
+      `if (request.method === "POST") return json({}, new URLSearchParams(await text(request)).get("csrf") === token ? 200 : 403);
+       json('<form><input data-name="x" value="' + token.replace("+", "&#43;") + '" name=csrf type="hidden"></form>', 200, { "content-type": "text/html" })`,
+      { prelude: 'const token = "a+" + crypto.randomUUID();' },
+    );
+    const entry = (method: string, text: string, postData?: object) => ({
+      request: { method, url: "http://127.0.0.1:1/form", headers: [], postData },
+      response: {
+        status: 200,
+        headers: [{ name: "content-type", value: "text/html" }],
+        content: { mimeType: "text/html", text },
+      },
+    });
+    const sent = { mimeType: "application/x-www-form-urlencoded", text: "csrf=0123456789abcdef0123" };
+    const entries = [entry("GET", '<input name="csrf" value="0123456789abcdef0123">'), entry("POST", "done", sent)];
+    project.write({ "visit.har": JSON.stringify({ log: { entries } }) });
+    expect(verdict(await project.report(["import", "visit.har", "--out", FILE]))).toEqual(PASS);
+    expect(project.read(FILE)).toContain("field:csrf");
+    expect(verdict(await project.report(["verify"]))).toEqual(PASS);
+  });
+
   it("fail where a capture finds nothing", async () => {
     const report = await withDrill("json({})", "request: GET /, expect: { status: 200 }, capture: { id: $.id }").report(
       ["verify"],

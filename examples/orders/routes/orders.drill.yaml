@@ -52,3 +52,6 @@ scenarios:
           status: 200
           headers: { content-type: application/json }
           json: []
+          queries:
+            - sql: SELECT * FROM orders WHERE sku = $1 ORDER BY created DESC LIMIT $2
+              indexed: true

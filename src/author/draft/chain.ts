@@ -1,4 +1,5 @@
 import { unescape as percentDecode } from "node:querystring";
+import { fieldsOf } from "../../match/fields.js";
 import { describePath, isNumber, type Json, type JsonPath, mapLeaves } from "../../model/json.js";
 import type { Call } from "../call.js";
 import { cookiesSet } from "./headers.js";
@@ -73,6 +74,9 @@ export class Chain {
       const words = wordsOf(name).filter((word) => word !== "x");
       const text = name === "location" ? value.replace(/^https?:\/\/[^/]+/, "") : value;
       if (OFFERED_HEADER.test(name)) offer(text, `header:${name}`, words, name === "etag" ? ["match"] : []);
+    }
+    for (const [name, value] of body?.json === undefined ? fieldsOf(body?.text ?? "") : []) {
+      if (isDistinctive(value)) offer(value, `field:${name}`, wordsOf(name), []);
     }
     for (const [name, value] of cookiesSet(headers)) {
       for (const form of new Set([value, percentDecode(value)])) offer(form, `cookie:${name}`, wordsOf(name), []);

@@ -86,7 +86,9 @@ export const step = mapping({
   capture: z
     .record(variableName, words)
     .optional()
-    .describe("Values for later steps, as `vars.NAME`: a JSONPath, `header:NAME` or `cookie:NAME`."),
+    .describe(
+      "Values for later steps, as `vars.NAME`: a JSONPath, `header:NAME`, `cookie:NAME`, or `field:NAME` for an HTML input or meta tag.",
+    ),
   ignore: oneOrMore(words)
     .optional()
     .describe("Parts of `recorded` whose value is free: a JSONPath, `header:NAME` or `body`."),
