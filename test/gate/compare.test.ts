@@ -34,6 +34,7 @@ describe("a step's pins", () => {
   const queries = (...pins) => ({
     recorded: { status: 200, queries: pins.map(([sql, indexed]) => ({ sql, indexed })) },
   });
+  const cookies = (list, ignore) => ({ recorded: { status: 200, headers: { "set-cookie": list } }, ignore });
   const hashed = (digit) => ({ recorded: { status: 200, sha256: digit.repeat(64) } });
   const free = (ignore) => recording({ a: { b: 1 } }, { ignore });
 
@@ -60,10 +61,29 @@ describe("a step's pins", () => {
     [queries(["a", false], ["b", true]), queries(["b", true]), []],
     [queries(["a", true], ["b", true]), queries(["b", true]), ["a recorded query was removed"]],
     [{ file: "untracked.bin" }, { file: "other.bin" }, ["file was changed"]],
+    [{ body: "a" }, {}, ["body was removed"]],
+    [
+      { recorded: { status: 200, text: "a" } },
+      { recorded: { status: 500, text: "b" } },
+      ["status was changed", "text was changed"],
+    ],
+    [recording("${{ any.value }}"), recording("${{ any.number }}"), []],
+    [recording("${{ any.string }}"), recording("${{ any.value }}"), ["$ was changed"]],
+    [recording({ a: 1 }, { ignore: ["$.a"] }), recording({ a: "1" }, { ignore: ["$.a"] }), ["$.a was changed"]],
+    [recording(["a"]), recording("a"), ["$ was changed"]],
+    [recording("a"), recording({}), ["$ was changed"]],
+    [free(["body"]), recording(1, { ignore: ["body"] }), []],
+    [cookies(["a=1", "b=1"]), cookies(["a=1"]), ["set-cookie was changed"]],
+    [cookies(["a=1"], ["header:set-cookie"]), cookies(["b=1"], ["header:set-cookie"]), []],
     [{}, { follow: true }, ["now has follow"]],
     [{}, { headers: {}, follow: false }, []],
   ])("from %j to %j", async (was, now, expected) => {
     expect(await ofSteps([get("/a", was)], [get("/a", now)])).toEqual(containing(expected));
+  });
+
+  test("include every byte of a binary file", async () => {
+    const base = { ...drillOf({ s: [get("/a", { file: "a.bin" })] }), "a.bin": "\0\r\n" };
+    expect(await whats(base, { "a.bin": "\0\n" })).toEqual(containing(["file was changed"]));
   });
 
   test("include what a form sends", async () => {

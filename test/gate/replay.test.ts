@@ -43,6 +43,11 @@ describe("the base's scenario", () => {
     expect(approved.drills.map(({ scenarios }) => "recorded" in scenarios[0].steps[0])).toEqual([true, false]);
   });
 
+  test("is replayed when an earlier one of its file grew", async () => {
+    const base = drillOf({ s: [A], t: [B] });
+    expect(replays((await reviewed(base, drillOf({ s: [A, NEW], t: [B] }))).strict)).toEqual(["/a", "/b"]);
+  });
+
   test("runs once when only other files changed, and these are no part of its digest", async () => {
     const other = drillOf({ t: [B] }, "b.drill.yaml");
     expect(replays((await reviewed(drillOf({ s: [A] }), other)).strict)).toEqual([]);
