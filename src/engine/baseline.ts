@@ -3,9 +3,10 @@ import { describeRequest, isRepeatable } from "../model/drill.js";
 import { UsageError } from "../model/errors.js";
 import { describeAnswer, passes, timedOut } from "../model/exchange.js";
 import type { Sample } from "../model/observation.js";
-import { shortfall, startFailure } from "./boot.js";
+import { startFailure } from "./boot.js";
 import type { Session } from "./session.js";
 import { settle } from "./settle.js";
+import { shortfall } from "./shortfall.js";
 import { allWork, checkNotThrottled, type Round, sendTraffic } from "./traffic.js";
 
 /** How long a service that has only just started, perhaps on a busy machine, may go on stumbling. */
@@ -20,6 +21,7 @@ export function isHealthy({ ready, live, traffic }: Sample): boolean {
   return [ready, live].every((probe) => !probe || passes(probe.answer)) && allWork(traffic);
 }
 
+/** Whether a connection was refused or reset, as it would be if the service had died. */
 export function lostContact({ ready, live, traffic }: Sample): boolean {
   const answers = [ready, live, ...traffic.map(({ exchange }) => exchange)].map((exchange) => exchange?.answer);
   return answers.some((answer) => answer?.status === null && !timedOut(answer));

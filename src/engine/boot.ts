@@ -1,14 +1,14 @@
 /** From a world with no process to a service that is ready for its first scenario. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Probe } from "../model/config.js";
-import { describeRequest, type RequestStep } from "../model/drill.js";
 import { describeDuration } from "../model/duration.js";
 import { StartError } from "../model/errors.js";
 import { describeAnswer, passes, timedOut } from "../model/exchange.js";
-import type { Attempt, ExchangeEvent } from "../model/observation.js";
+import type { ExchangeEvent } from "../model/observation.js";
 import type { ProbeName } from "../model/task.js";
-import { type Activity, watchActivity } from "../world/activity.js";
-import { insist } from "./insist.js";
+import { type Activity, isAnyWork, watchActivity } from "../world/activity.js";
+import { runBefore } from "./before.js";
 import type { Session } from "./session.js";
 import { pauseAfter } from "./settle.js";
 
@@ -16,8 +16,10 @@ export interface FirstProbe extends Activity {
   exchange: ExchangeEvent;
 }
 
-export function commandsOf({ config }: Session): string[] {
-  return config.dependencies.filter(({ type }) => type === "command").map(({ name }) => name);
+/** Starts watching the service's files and commands. The returned function tells what it has done since. */
+export function watchWork({ world, config }: Session): () => Activity {
+  const commands = config.dependencies.filter(({ type }) => type === "command").map(({ name }) => name);
+  return watchActivity(world, commands);
 }
 
 /** Probes, with time to answer late, until `enough` or until the service is out of time or dead. */
@@ -38,16 +40,18 @@ async function probeUntil(
 
 /** The first answer to a probe, and the work that went on meanwhile. A container's port accepts before its service does. */
 export async function firstProbe(session: Session, probe: Probe, lingerMs = 0): Promise<FirstProbe> {
-  const activity = watchActivity(session.world, commandsOf(session));
+  const activity = watchWork(session);
   const exchange = await probeUntil(session, probe, ({ answer }) => answer.status !== null || timedOut(answer));
   if (lingerMs > 0) await sleep(lingerMs, undefined, { signal: session.signal });
   return { exchange, ...activity() };
 }
 
-export function looksSuspicious({ exchange, wrote, ran }: FirstProbe, probeTimeout: number): boolean {
-  return exchange.answer.ms > probeTimeout || wrote.length + ran.length > 0;
+/** Whether the probe was late, or did work. */
+export function looksSuspicious(first: FirstProbe, probeTimeout: number): boolean {
+  return first.exchange.answer.ms > probeTimeout || isAnyWork(first);
 }
 
+/** The error for a service that ended, or ran out of time, before its probe passed. */
 export async function startFailure(session: Session, probe: Probe, { answer }: ExchangeEvent): Promise<StartError> {
   const { world, config } = session;
   if (world.exit) await world.exited;
@@ -65,6 +69,7 @@ function isHopeless({ answer }: ExchangeEvent): boolean {
   return answer.status === 404 || answer.status === 405;
 }
 
+/** Returns once ready (or else live) passes, and throws if it will not. `first` is an answer already at hand. */
 export async function awaitReady(session: Session, first?: ExchangeEvent): Promise<void> {
   const { ready, live, detectWithin } = session.config.service;
   const probe = ready ?? live;
@@ -80,37 +85,6 @@ export async function awaitReady(session: Session, first?: ExchangeEvent): Promi
   if (!isHopeless(last)) throw await startFailure(session, probe, last);
   const details = { at: probe.at, next: "Check the probe's path.", log: session.world.log.tail() };
   throw new StartError(`${probe.path} answers ${last.answer.status} with no fault on.`, details);
-}
-
-/** Why a request of `before` or `traffic` did not succeed, if it did not. */
-export function shortfall({ step, exchange: { answer }, differences }: Attempt): string | undefined {
-  if (step.expect?.status === undefined && !passes(answer)) return `got ${describeAnswer(answer)}`;
-  const [first] = differences;
-  return first && `got ${first.where} ${first.got ?? "missing"}, not ${first.wanted}`;
-}
-
-function beforeFailure(session: Session, step: RequestStep, reason: string): StartError {
-  const details = {
-    at: step.at,
-    next: "Every step of `before` has to succeed on a fresh start.",
-    log: session.ownWorld?.log.tail(),
-  };
-  return new StartError(`${describeRequest(step)} in "before" ${reason}.`, details);
-}
-
-/** Runs `before`. After a restart on old data it is run leniently: a login has to be made again, and a seed cannot be. */
-export async function runBefore(session: Session, { lenient = false } = {}): Promise<void> {
-  for (const step of session.config.before) {
-    if (step.kind === "request") {
-      const reason = shortfall(await insist(session, step, () => session.caller.attempt(step)));
-      if (reason && !lenient) throw beforeFailure(session, step, reason);
-    } else if (step.kind === "run" && session.ownWorld) {
-      session.journal.note("run", step.command, step.at);
-      const { code, description, log } = await session.world.run(step.command, session.caller.values, step.at);
-      if (code !== 0 && !lenient)
-        throw new StartError(`This command in "before" ${description}.`, { at: step.at, log });
-    }
-  }
 }
 
 /** Takes a service that has just begun to listen through its first probes and `before`. Gives the probes that looked wrong. */
@@ -130,6 +104,7 @@ export async function warmUp(session: Session): Promise<ProbeName[]> {
   return suspects;
 }
 
+/** A fresh process on the same data, ready and logged in. */
 export async function restartHealthy(session: Session): Promise<void> {
   session.journal.note("restart", "restarted, to get back to a healthy service");
   await session.world.start();

@@ -1,15 +1,16 @@
 /** Samples an operation with its limit lifted, then forces it past the limit. */
-import { type Budget, describeRequest, type RequestStep } from "../model/drill.js";
+
+import { type Budget, describeRequest } from "../model/drill.js";
 import { describeDuration } from "../model/duration.js";
 import { StartError, UsageError } from "../model/errors.js";
 import { describeAnswer, passes } from "../model/exchange.js";
-import type { Attempt, BudgetObservation, Difference, Trace } from "../model/observation.js";
+import type { BudgetObservation, Trace } from "../model/observation.js";
 import type { BudgetTask } from "../model/task.js";
-import { awaitReady, runBefore } from "./boot.js";
+import { runBefore } from "./before.js";
+import { awaitReady } from "./boot.js";
 import type { FreshStart } from "./cold.js";
+import { type Forced, forcePastLimit, stepOf } from "./force.js";
 import type { Session } from "./session.js";
-
-type Forced = BudgetObservation["forced"];
 
 /** With a fault to make the work slow, a long limit is cut to this, so that it need not be sat out. */
 const SHRUNK_MS = 500;
@@ -20,10 +21,7 @@ const FORCIBLE_MS = 20;
 /** A late answer may be the machine's doing, so it is tried this many times in all. */
 const TRIES = 3;
 
-function stepOf(budget: Budget, timeout: number): RequestStep {
-  return { ...budget, kind: "request", timeout };
-}
-
+/** The variables that set the budget's limit to `ms`. */
 function limitedTo({ env }: Budget, ms: number): Record<string, string> {
   return env ? { [env]: String(Math.round(ms)) } : {};
 }
@@ -41,6 +39,7 @@ class Trial {
     this.#probing = !budget.cold;
   }
 
+  /** The times of the request, in milliseconds, with its limit out of the way. */
   async sample(): Promise<number[]> {
     const { budget } = this;
     const lifted = Math.max(4 * budget.limit, budget.limit + 30_000);
@@ -68,6 +67,7 @@ class Trial {
     return samples;
   }
 
+  /** `fastest` is the quickest sample. With no fault to slow the work, the limit is set well below that. */
   async force(fastest: number): Promise<Forced> {
     const { env, force, limit } = this.budget;
     if (!env && !force) return { untested: "it has neither `env` nor `force`" };
@@ -75,36 +75,19 @@ class Trial {
       return { untested: `the work takes only ${describeDuration(fastest)}, so it needs a \`force\`` };
     const limitMs = env ? Math.round(Math.min(limit, force ? SHRUNK_MS : fastest / 4)) : limit;
     for (let attempt = 1; ; attempt++) {
-      const forced = await this.#inWorld(limitedTo(this.budget, limitMs), (session) =>
-        this.#forceOnce(session, limitMs),
-      ).catch((error) => {
-        if (error instanceof StartError)
-          return { untested: `with its limit at ${describeDuration(limitMs)}: ${error.message}` };
-        throw error;
-      });
+      const forced = await this.#tryForcing(limitMs);
       if ("untested" in forced || forced.differences.length === 0 || attempt === TRIES) return forced;
     }
   }
 
-  async #forceOnce(session: Session, limitMs: number): Promise<Forced> {
+  async #tryForcing(limitMs: number): Promise<Forced> {
     const { budget } = this;
-    const onTime = limitMs + Math.max(250, limitMs / 4);
-    const step = stepOf(budget, onTime + 1000);
-    const faults = Object.entries(budget.force ?? {});
-    const hits = (): number => faults.reduce((sum, [name]) => sum + session.world.instance(name).usage().faultHits, 0);
-    // What the fault is to slow down is the warm path.
-    if (!budget.cold && faults.length > 0) await session.caller.fork().attempt({ ...step, timeout: undefined });
-    const hitsBefore = hits();
-    for (const [name, fault] of faults) await session.breakDependency(name, fault, budget.at);
-    const attempt = await session.caller.fork().attempt({ ...step, expect: budget.trips });
-
-    const { answer } = attempt.exchange;
-    const differences = judgeForced(attempt, limitMs, onTime);
-    if (faults.length > 0 && hits() === hitsBefore) return { untested: "its fault reached no call" };
-    if (answer.ms < limitMs / 2 && (differences.length === 0 || passes(answer))) {
-      return { untested: `the forced request ended after ${describeDuration(answer.ms)}, before its limit` };
+    try {
+      return await this.#inWorld(limitedTo(budget, limitMs), (session) => forcePastLimit(session, budget, limitMs));
+    } catch (error) {
+      if (!(error instanceof StartError)) throw error;
+      return { untested: `with its limit at ${describeDuration(limitMs)}: ${error.message}` };
     }
-    return { limitMs, differences };
   }
 
   #inWorld<T>(overrides: Record<string, string>, use: (session: Session) => Promise<T>): Promise<T> {
@@ -116,22 +99,6 @@ class Trial {
       return result;
     }, overrides);
   }
-}
-
-function judgeForced(
-  { step, exchange: { answer }, differences }: Attempt,
-  limitMs: number,
-  onTime: number,
-): Difference[] {
-  const succeeded = step.expect?.status === undefined && passes(answer);
-  const late = answer.status !== null && answer.ms > onTime;
-  return [
-    ...(succeeded ? [{ where: "status", wanted: "a failure", got: describeAnswer(answer) }] : []),
-    ...differences,
-    ...(late
-      ? [{ where: "latency", wanted: `about ${describeDuration(limitMs)}`, got: describeDuration(answer.ms) }]
-      : []),
-  ];
 }
 
 export async function runBudget(freshStart: FreshStart, task: BudgetTask): Promise<BudgetObservation> {

@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ColdObservation, Trace } from "../model/observation.js";
 import type { ColdTask } from "../model/task.js";
-import { type Activity, watchActivity } from "../world/activity.js";
-import { commandsOf, type FirstProbe, firstProbe, startFailure } from "./boot.js";
+import { type Activity, isAnyWork } from "../world/activity.js";
+import { type FirstProbe, firstProbe, startFailure, watchWork } from "./boot.js";
 import type { Session } from "./session.js";
 
 /** Lends a session whose service has just begun to listen. */
@@ -20,7 +20,7 @@ const QUIET_MS = 1200;
 
 /** Leaves the service alone for longer than the probe took, then probes it. Gives what only the probe set off. */
 async function ownWork(session: Session, task: ColdTask, probeMs: number): Promise<Activity> {
-  const unasked = watchActivity(session.world, commandsOf(session));
+  const unasked = watchWork(session);
   const pause = (ms: number): Promise<void> => sleep(ms, undefined, { signal: session.signal });
   await pause(Math.max(QUIET_MS, 2 * probeMs));
   const background = unasked();
@@ -31,6 +31,7 @@ async function ownWork(session: Session, task: ColdTask, probeMs: number): Promi
   };
 }
 
+/** Times the probe from fresh starts, and keeps the quickest. */
 export async function runCold(freshStart: FreshStart, task: ColdTask, probeTimeout: number): Promise<ColdObservation> {
   const tryOnce = (): Promise<FirstProbe & { trace: Trace }> =>
     freshStart(async (session) => {
@@ -45,9 +46,8 @@ export async function runCold(freshStart: FreshStart, task: ColdTask, probeTimeo
     if (next.exchange.answer.ms < best.exchange.answer.ms) best = next;
   }
   const { exchange, wrote, ran, trace } = best;
-  const work =
-    wrote.length + ran.length > 0
-      ? await freshStart((session) => ownWork(session, task, exchange.answer.ms))
-      : { wrote, ran };
+  const work = isAnyWork(best)
+    ? await freshStart((session) => ownWork(session, task, exchange.answer.ms))
+    : { wrote, ran };
   return { kind: "cold", task, first: exchange, ...work, ...trace };
 }

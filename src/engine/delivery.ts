@@ -15,6 +15,7 @@ interface Delivery {
   hit?: boolean;
 }
 
+/** Switches a scenario's faults on and off, and notes for each whether a call met it. */
 export class Deliveries {
   readonly #all: Delivery[] = [];
 

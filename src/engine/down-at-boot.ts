@@ -1,10 +1,12 @@
 /** A start without the dependency. The service may exit, stay closed or serve errors; it may not claim to be ready. */
+
 import { describeDuration } from "../model/duration.js";
 import { passes } from "../model/exchange.js";
 import type { Sample } from "../model/observation.js";
 import type { OutageTask } from "../model/task.js";
 import { lostContact } from "./baseline.js";
-import { firstProbe, restartHealthy, runBefore } from "./boot.js";
+import { runBefore } from "./before.js";
+import { firstProbe, restartHealthy } from "./boot.js";
 import type { Session } from "./session.js";
 import { settle } from "./settle.js";
 import { watchFault } from "./watch.js";

@@ -1,18 +1,21 @@
 /** Runs a plan: worlds side by side, and then whatever has to have the machine to itself. */
+
 import { StartError } from "../model/errors.js";
 import { createLimiter } from "../model/limiter.js";
-import type { Observation, ProgressEvent, Run, ScenarioObservation, Skipped } from "../model/observation.js";
-import type { ColdTask, Plan, ProbeName, ScenarioTask, Task, WorldTask } from "../model/task.js";
+import type { ColdObservation, ProgressEvent, Result, Run, Skipped } from "../model/observation.js";
+import type { ColdTask, Plan, ProbeName, Task, WorldTask } from "../model/task.js";
 import { Stage } from "../world/stage.js";
 import type { Target } from "../world/target.js";
 import type { Surroundings } from "../world/world.js";
-import { isFit } from "./baseline.js";
-import { restartHealthy, runBefore, warmUp } from "./boot.js";
+import { runBefore } from "./before.js";
+import { looksSuspicious, warmUp } from "./boot.js";
 import { runBudget } from "./budget.js";
 import { type FreshStart, runCold } from "./cold.js";
 import { runLeak } from "./leak.js";
+import { findNeighbours } from "./neighbours.js";
 import { runOutage } from "./outage.js";
-import { hasFailed, runScenario } from "./scenario.js";
+import { runScenario } from "./scenario.js";
+import { seeOut } from "./see-out.js";
 import { type Conditions, Session } from "./session.js";
 
 export interface EngineOptions extends Surroundings {
@@ -22,28 +25,7 @@ export interface EngineOptions extends Surroundings {
   onProgress(event: ProgressEvent): void;
 }
 
-type Result = Observation | Skipped;
-
-/** How long a service gets, after its last answer, to show that the request has killed it. */
-const AFTERSHOCK_MS = 40;
-
-/** Whether the task may have left the service other than healthy. */
-function disturbs(result: Result): boolean {
-  return (
-    result.kind !== "scenario" ||
-    !!result.crash ||
-    result.events.some(({ kind }) => kind === "fault" || kind === "restart")
-  );
-}
-
-/** Readies the service for the next task. If it dies meanwhile, or just after the last, that is this task's doing. */
-async function seeOut(session: Session, result: Result, isLast: boolean): Promise<void> {
-  const fit = isLast || !disturbs(result) || (await isFit(session));
-  if (isLast && result.kind === "scenario") await session.awaitExit(AFTERSHOCK_MS);
-  if (result.kind !== "skipped" && !result.crash) Object.assign(result, await session.postMortem(result.task.at));
-  if (!isLast && (!fit || session.crashed)) await restartHealthy(session);
-}
-
+/** Runs one plan, once. */
 export class Engine {
   readonly #results = new Map<Task, Result>();
   readonly #suspects = new Set<ProbeName>();
@@ -67,7 +49,8 @@ export class Engine {
     await Promise.all(plan.worlds.map((tasks) => limit(() => this.#guarded(() => this.#runWorld(tasks, keep)))));
 
     for (const result of [...this.#results.values()]) {
-      if (result.kind === "scenario") await this.#guarded(() => this.#findNeighbour(result));
+      if (result.kind !== "scenario") continue;
+      await this.#guarded(() => findNeighbours(result, this.#results, (tasks) => this.#tryOut(tasks)));
     }
     for (const task of plan.onSuspicion.filter(({ probeName }) => this.#suspects.has(probeName))) {
       await this.#guarded(() => this.#confirm(task));
@@ -77,15 +60,17 @@ export class Engine {
         task.kind === "cold" ? this.#runCold(task) : runBudget(this.#freshStart, task);
       await this.#guarded(async () => keep(await this.#tracked(task, run)));
     }
+    return this.#runOf(planned, plan);
+  }
 
-    const results = [...planned, ...plan.onSuspicion].flatMap((task): Result[] => {
-      const result = this.#results.get(task);
-      return result
-        ? [result]
-        : planned.includes(task)
-          ? [{ kind: "skipped", task, reason: "an error ended its run" }]
-          : [];
-    });
+  /** The results in the order of the plan. */
+  #runOf(planned: Task[], plan: Plan): Run {
+    const results = [
+      ...planned.map(
+        (task): Result => this.#results.get(task) ?? { kind: "skipped", task, reason: "an error ended its run" },
+      ),
+      ...plan.onSuspicion.flatMap((task) => this.#results.get(task) ?? []),
+    ];
     return {
       observations: results.filter((result) => result.kind !== "skipped"),
       skipped: [
@@ -145,7 +130,7 @@ export class Engine {
     });
   }
 
-  #runCold(task: ColdTask): ReturnType<typeof runCold> {
+  #runCold(task: ColdTask): Promise<ColdObservation> {
     return runCold(this.#freshStart, task, this.options.project.config.service.probeTimeout);
   }
 
@@ -153,26 +138,14 @@ export class Engine {
   async #confirm(task: ColdTask): Promise<void> {
     this.options.onProgress({ kind: "phase", text: `Starting alone, to time ${task.probe.path}` });
     const cold = await this.#runCold(task);
-    const slow = cold.first.answer.ms > this.options.project.config.service.probeTimeout;
-    if (slow || cold.wrote.length + cold.ran.length > 0) this.#results.set(task, cold);
+    const { probeTimeout } = this.options.project.config.service;
+    if (looksSuspicious({ ...cold, exchange: cold.first }, probeTimeout)) this.#results.set(task, cold);
   }
 
-  /** For a scenario that fails alone and passes in its file, finds the one earlier scenario after which it passes. */
-  async #findNeighbour(alone: ScenarioObservation): Promise<void> {
-    const earlier = [...(alone.task.inFile ?? [])];
-    const own = earlier.pop();
-    const together = own && this.#results.get(own);
-    if (!own || together?.kind !== "scenario" || !hasFailed(alone) || hasFailed(together)) return;
-    const passesAfter = async (neighbour: ScenarioTask): Promise<boolean> => {
-      const results: Result[] = [];
-      await this.#runWorld([neighbour, own], (result) => results.push(result));
-      return results[1]?.kind === "scenario" && !hasFailed(results[1]);
-    };
-    alone.leansOn = earlier.map(({ name }) => name);
-    for (const neighbour of earlier.length > 1 ? earlier.toReversed() : []) {
-      if (!(await passesAfter(neighbour))) continue;
-      alone.leansOn = [neighbour.name];
-      return;
-    }
+  /** Runs the tasks in a world of their own, and leaves their results out of the run's. */
+  async #tryOut(tasks: WorldTask[]): Promise<Result[]> {
+    const results: Result[] = [];
+    await this.#runWorld(tasks, (result) => results.push(result));
+    return results;
   }
 }

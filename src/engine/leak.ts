@@ -11,17 +11,22 @@ const PROBES_PER_BATCH = 10;
 /** Time for connections that are being closed to go. */
 const CLOSING_MS = 150;
 
+/** Counts each dependency's open connections at the start, and after each batch of probes. */
 export async function runLeak(session: Session, task: LeakTask): Promise<LeakObservation> {
   const { ready, live } = session.config.service;
   const instances = [...session.world.instances];
   const open = Object.fromEntries(instances.map(([name]): [string, number[]] => [name, []]));
-  await takeBaseline(session);
-  for (let batch = 0; batch <= BATCHES; batch++) {
-    for (let count = 0; batch > 0 && count < PROBES_PER_BATCH; count++) {
-      for (const probe of [ready, live]) if (probe) await session.caller.probe(probe);
-    }
+  const countOpen = async (): Promise<void> => {
     await sleep(CLOSING_MS, undefined, { signal: session.signal });
     for (const [name, instance] of instances) open[name]?.push(instance.usage().open);
+  };
+  await takeBaseline(session);
+  await countOpen();
+  for (let batch = 0; batch < BATCHES; batch++) {
+    for (let count = 0; count < PROBES_PER_BATCH; count++) {
+      for (const probe of [ready, live]) if (probe) await session.caller.probe(probe);
+    }
+    await countOpen();
   }
   await session.lookForBypass();
   return { kind: "leak", task, probesPerBatch: PROBES_PER_BATCH, open, ...(await session.end(task.at)) };

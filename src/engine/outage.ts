@@ -39,7 +39,7 @@ async function lateAnswer(session: Session, { ready }: Sample): Promise<Exchange
 }
 
 /** Heals, and gives the last answers if the service does not come back in time. */
-async function failToRecover(
+async function healAndWatch(
   session: Session,
   task: OutageTask,
   healthy: Sample,
@@ -55,6 +55,7 @@ async function failToRecover(
   return session.crashed || isHealthy(after) ? undefined : after;
 }
 
+/** The task is skipped if the dependency turns out to be unable to deliver the fault. */
 export async function runOutage(session: Session, task: OutageTask): Promise<OutageObservation | Skipped> {
   const { name } = task.dependency;
   const instance = session.world.instance(name);
@@ -68,7 +69,7 @@ export async function runOutage(session: Session, task: OutageTask): Promise<Out
   const { faultHits, undeliverable } = instance.usage();
   await session.lookForBypass();
   const logUnderFault = session.world.log.tail();
-  const unrecovered = await failToRecover(session, task, healthy, !calm);
+  const unrecovered = await healAndWatch(session, task, healthy, !calm);
 
   // A burst that fails with no fault on says nothing about the fault.
   const burstCounts =

@@ -1,6 +1,6 @@
 /** Ties the statements that a database saw to the step that caused them. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { describeRequest, type RecordedQuery, type RequestStep } from "../model/drill.js";
+import { describeRequest, type RequestStep } from "../model/drill.js";
 import { InconclusiveError } from "../model/errors.js";
 import { forbiddenScans, isLoop, type Query } from "../model/query.js";
 import type { Session } from "./session.js";
@@ -24,7 +24,7 @@ interface Habits {
 
 const habitsOf = new WeakMap<Session, Habits>();
 
-function keyOf({ dependency, sql }: Query): string {
+function shapeKey({ dependency, sql }: Query): string {
   return `${dependency} ${sql}`;
 }
 
@@ -51,14 +51,14 @@ async function keepQuiet(session: Session, { background }: Habits, suspects: Que
   await sleep(TRAILING_MS, undefined, { signal });
   const deadline = performance.now() + ms;
   let stop = watchAll(session);
-  while (performance.now() < deadline && !suspects.every((query) => background.has(keyOf(query)))) {
+  while (performance.now() < deadline && !suspects.every((query) => background.has(shapeKey(query)))) {
     await sleep(SLICE_MS, undefined, { signal });
     const seen = stop?.();
     // The next slice begins before this one is planned, so nothing falls between them.
     stop = watchAll(session);
-    for (const query of (await seen) ?? []) background.add(keyOf(query));
+    for (const query of (await seen) ?? []) background.add(shapeKey(query));
   }
-  for (const query of (await stop?.()) ?? []) background.add(keyOf(query));
+  for (const query of (await stop?.()) ?? []) background.add(shapeKey(query));
 }
 
 /** Leaves out what the service also sends when nobody is calling it. Finding that out is put off until it matters. */
@@ -69,9 +69,9 @@ export async function withoutBackground(session: Session, step: RequestStep, que
   const pins = step.recorded?.queries ?? [];
   const isPinned = (query: Query): boolean => pins.some(({ sql }) => sql === query.sql);
   const isBad = (query: Query): boolean => query.verdict === "unknown" || forbiddenScans(query, config).length > 0;
-  const isOwn = (query: Query): boolean => isPinned(query) || !habits.background.has(keyOf(query));
+  const isOwn = (query: Query): boolean => isPinned(query) || !habits.background.has(shapeKey(query));
 
-  const open = queries.filter((query) => !isPinned(query) && isOwn(query) && !habits.awaited.has(keyOf(query)));
+  const open = queries.filter((query) => !isPinned(query) && isOwn(query) && !habits.awaited.has(shapeKey(query)));
   const strict = step.expect?.queries || (!conditions.recording && pins.some(({ indexed }) => indexed));
   const failing = open.filter((query) => isBad(query) && (query.verdict === "unknown" ? step.expect?.queries : strict));
   const telling = open.filter((query) => conditions.recording || isBad(query) || isLoop(query));
@@ -80,7 +80,7 @@ export async function withoutBackground(session: Session, step: RequestStep, que
     await keepQuiet(session, habits, telling, ms);
     // A spell that ended early says nothing of slower habits.
     habits.observed ||= telling.some(isOwn);
-    for (const query of failing) habits.awaited.add(keyOf(query));
+    for (const query of failing) habits.awaited.add(shapeKey(query));
   }
 
   const own = queries.filter(isOwn);
@@ -93,15 +93,4 @@ export async function withoutBackground(session: Session, step: RequestStep, que
     });
   }
   return own;
-}
-
-/** What `record` pins: the shapes that the step caused in both runs. */
-export function queriesToPin(first: Query[], second: Query[]): RecordedQuery[] {
-  const inBoth = first.filter(({ sql, verdict }) =>
-    second.some((other) => other.sql === sql && other.verdict === verdict),
-  );
-  return inBoth
-    .filter(({ verdict }) => verdict !== "unknown")
-    .map(({ sql, verdict }) => ({ sql, indexed: verdict === "indexed" }))
-    .sort((a, b) => (a.sql < b.sql ? -1 : 1));
 }

@@ -1,4 +1,4 @@
-import { describeRequest, isRepeatable, type RequestStep, type Step } from "../model/drill.js";
+import { describeRequest, isRepeatable, type RequestStep, type RunStep, type Step } from "../model/drill.js";
 import { StartError, UsageError } from "../model/errors.js";
 import { passes } from "../model/exchange.js";
 import type { ScenarioObservation, StepResult } from "../model/observation.js";
@@ -43,12 +43,13 @@ async function restart(session: Session, step: Step, next: Step | undefined): Pr
   }
 }
 
-async function run({ session, caller }: StepContext, { command, at }: Step & { kind: "run" }): Promise<Failure> {
+async function runCommand({ session, caller }: StepContext, { command, at }: RunStep): Promise<Failure> {
   session.journal.note("run", command, at);
   const { code, description, log } = await session.world.run(command, caller.values, at);
   return code === 0 ? undefined : { at, message: `The command ${description}.`, output: log };
 }
 
+/** A scenario stops at the first step that differs, so only the last is looked at. */
 export function hasFailed({
   steps,
   failure,
@@ -70,7 +71,7 @@ export async function runScenario(session: Session, task: ScenarioTask, isLast: 
     if (step.kind === "request") steps.push(await runRequestStep(context, step));
     else if (step.kind === "heal") await deliveries.heal(step.dependencies, at);
     else if (step.kind === "restart") failure = await restart(session, step, task.scenario.steps[index + 1]);
-    else if (step.kind === "run") failure = await run(context, step);
+    else if (step.kind === "run") failure = await runCommand(context, step);
     else {
       if (!session.faulted) await learnHealthyBodies(context, task.scenario.steps.slice(index));
       await deliveries.begin(step);

@@ -30,7 +30,9 @@ export class Session {
   /** A traffic request that ran into the service's rate limit. What follows says nothing of any fault. */
   throttled: RequestStep | undefined;
   #started = performance.now();
+  /** When the last task ended. What the service printed before that is in its trace. */
   #logged = 0;
+  /** The latest faults, to which a crash is put down. */
   #blamed: { faults: Faults; at: Span } | undefined;
   #diedUnderFault = false;
   readonly #bypassed = new Set<string>();
@@ -99,6 +101,7 @@ export class Session {
     await this.ownWorld?.checkListening();
   }
 
+  /** Notes, for the trace, each dependency that the service is reaching round its proxy. */
   async lookForBypass(): Promise<void> {
     for (const name of (await this.ownWorld?.bypassed()) ?? []) this.#bypassed.add(name);
   }
@@ -113,6 +116,7 @@ export class Session {
     return { crash: { description, healed, ...(this.#blamed ?? { faults: {}, at }) }, log: world.log.lastWords() };
   }
 
+  /** Marks the end of a task, and hands over what happened in it. */
   async end(at: Span): Promise<Trace> {
     const world = this.ownWorld;
     world?.checkDependencies();

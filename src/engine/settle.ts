@@ -23,6 +23,7 @@ export interface Subject {
   signal: AbortSignal;
 }
 
+/** How many samples in a row have to agree, unless `needed` says otherwise. */
 export const STEADY = 3;
 
 /**
@@ -55,8 +56,10 @@ export async function settle<T>(subject: Subject, take: () => Promise<T>, settli
       if (began >= deadline) late.push(sample);
       const steady = run.length >= (run.changes >= RESTLESS_CHANGES ? LONG_RUN : needed(sample));
       if (steady && (isGood(sample) || late.length > 0)) return sample;
-      if (late.length >= LONG_RUN)
-        return late.filter(isDamning)[1] ?? late.findLast((other) => !isDamning(other)) ?? sample;
+      if (late.length >= LONG_RUN) {
+        const [, secondDamning] = late.filter(isDamning);
+        return secondDamning ?? late.findLast((other) => !isDamning(other)) ?? sample;
+      }
     }
     await sleep(pauseAfter(performance.now() - started), undefined, { signal: subject.signal });
   }

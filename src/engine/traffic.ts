@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describeRequest, type RequestStep } from "../model/drill.js";
 import { InconclusiveError } from "../model/errors.js";
 import type { Attempt, TrafficResult } from "../model/observation.js";
-import { shortfall } from "./boot.js";
 import type { Session } from "./session.js";
+import { shortfall } from "./shortfall.js";
 
 /** A request that takes longer than this no longer holds up the next, so that hung ones time out side by side. */
 const HEAD_START_MS = 250;

@@ -55,6 +55,7 @@ export function watchReady(
   });
 }
 
+/** The settled answers under a fault that has just been switched on. */
 export async function watchFault(session: Session, task: OutageTask, healthy: Sample): Promise<Sample> {
   const { service, traffic: steps } = session.config;
   const { dependency, fault, floor } = task;

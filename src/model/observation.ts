@@ -159,6 +159,9 @@ export interface Skipped {
 export type Observation =
   ScenarioObservation | OutageObservation | LeakObservation | ColdObservation | BudgetObservation;
 
+/** How a task ended. */
+export type Result = Observation | Skipped;
+
 export interface Run {
   /** In the order of the plan. */
   observations: Observation[];

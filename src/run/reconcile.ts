@@ -1,11 +1,11 @@
 /** From two runs of the same scenarios to what each step should have under `recorded`. */
 import { hostname } from "node:os";
-import { queriesToPin } from "../engine/queries.js";
 import type { Both, Known } from "../match/noise/known.js";
 import { recordingOf } from "../match/noise/recording.js";
-import type { Recorded, RequestStep } from "../model/drill.js";
+import type { Recorded, RecordedQuery, RequestStep } from "../model/drill.js";
 import { describeAnswer } from "../model/exchange.js";
 import type { ScenarioObservation, StepResult } from "../model/observation.js";
+import type { Query } from "../model/query.js";
 import { flaky } from "../rules/flaky.js";
 import type { Charge, Evidence } from "../rules/rule.js";
 
@@ -31,6 +31,17 @@ function knownsOf([first, second]: Both<StepResult>, secrets: string[]): Known[]
       return [];
     }
   });
+}
+
+/** What `record` pins: the shapes that the step caused in both runs. */
+function queriesToPin(first: Query[], second: Query[]): RecordedQuery[] {
+  const inBoth = first.filter(({ sql, verdict }) =>
+    second.some((other) => other.sql === sql && other.verdict === verdict),
+  );
+  return inBoth
+    .filter(({ verdict }) => verdict !== "unknown")
+    .map(({ sql, verdict }) => ({ sql, indexed: verdict === "indexed" }))
+    .sort((a, b) => (a.sql < b.sql ? -1 : 1));
 }
 
 export interface Reconciled {

@@ -8,9 +8,14 @@ export interface Activity {
   ran: string[];
 }
 
+export function isAnyWork({ wrote, ran }: Activity): boolean {
+  return wrote.length + ran.length > 0;
+}
+
 /** A service may well log each request, a probe included. */
 const LOG_FILE = /(^|\/)logs?\/|\.log(\.\d+)?$|(^|\/)(access|error)_log$/;
 
+/** By name, a stamp that changes when the file does. */
 function filesOf(folder: string): Map<string, string> {
   const files = new Map<string, string>();
   try {

@@ -1,10 +1,20 @@
 import { randomUUID } from "node:crypto";
+import type { Instance } from "../dependencies/dependency.js";
 import type { Config } from "../model/config.js";
 import { type Span, UsageError } from "../model/errors.js";
 import type { Json } from "../model/json.js";
 import { renderText, type Scope } from "../model/template.js";
 
+/** What each `${{ name }}` stands for, but for `env.X`. */
 export type Values = Readonly<Record<string, Json>>;
+
+/** Every field of every instance, under names such as `db.url`. */
+export function fieldValues(instances: ReadonlyMap<string, Instance>): Values {
+  const entries = [...instances].flatMap(([name, { fields }]) =>
+    Object.entries(fields).map(([field, value]) => [`${name}.${field}`, value]),
+  );
+  return Object.fromEntries(entries);
+}
 
 /** The scope of `values` and of `env.X`. A name that has no value is reported at `at`. */
 export function scopeOf(values: Values, env: NodeJS.ProcessEnv, at: Span): Scope {
@@ -19,10 +29,12 @@ export function scopeOf(values: Values, env: NodeJS.ProcessEnv, at: Span): Scope
 
 /** Our own environment, without what would tell a service that it is being drilled. */
 export function inheritedEnv(): NodeJS.ProcessEnv {
+  // The shell's `_` and these variables of npm's hold the command that was run, which is firedrill.
   const tellTale = /^(FIREDRILL_.*|_|npm_lifecycle_.*|npm_command|npm_config_(call|package))$/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !tellTale.test(name)));
 }
 
+/** What the service inherits, then `PORT`, then the rendered `service.env`. */
 export function serviceEnv({ service }: Config, values: Values): NodeJS.ProcessEnv {
   const scope = scopeOf(values, process.env, service.at);
   const own = Object.entries(service.env).map(([name, text]) => [name, renderText(text, scope)]);

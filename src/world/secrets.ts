@@ -4,10 +4,12 @@ import type { Redactor } from "../model/redactor.js";
 
 const STOCK_PASSWORDS = ["password", "secret", "test", "root", "admin", "pass", "example"];
 
+/** Teaches the redactor the values that the config's `secrets` have in `env`. */
 export function hideDeclared(redactor: Redactor, config: Config, env: NodeJS.ProcessEnv): void {
   for (const name of config.secrets) redactor.add(name, env[name] ?? "");
 }
 
+/** Teaches the redactor the passwords of one instance. */
 export function hidePasswords(redactor: Redactor, dependency: DependencyConfig, { secrets, fields }: Instance): void {
   const ordinaryWords = [...STOCK_PASSWORDS, ...dependency.words, fields.user, fields.database];
   for (const secret of secrets) {

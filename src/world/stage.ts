@@ -7,6 +7,9 @@ import { renderCommand, renderText } from "../model/template.js";
 import { inheritedEnv, scopeOf } from "./names.js";
 import { type Surroundings, World } from "./world.js";
 
+/** An unescaped `${{ port }}`. Each instance has a port of its own, so the shell is left to fill it in. */
+const PORT_REFERENCE = /(?<!\$)\$\{\{\s*port\s*\}\}/g;
+
 interface Closable {
   close(): Promise<void>;
 }
@@ -32,9 +35,7 @@ function provide(config: DependencyConfig, { project, signal }: Surroundings): P
   if (!type) throw new Error(`there is no dependency type ${config.type}`);
   const scope = scopeOf({}, process.env, config.at);
   const render = (text: string | undefined): string | undefined => text && renderText(text, scope);
-  const start = config.start
-    ? renderCommand(config.start.replace(/(?<!\$)\$\{\{\s*port\s*\}\}/g, "$${PORT}"), scope)
-    : undefined;
+  const start = config.start ? renderCommand(config.start.replace(PORT_REFERENCE, "$${PORT}"), scope) : undefined;
   const env = { ...inheritedEnv(), ...start?.env };
   const rendered = { ...config, url: render(config.url), run: render(config.run), start: start?.command };
   return type.provide(rendered, { root: project.root, env, startTimeout: project.config.service.startTimeout, signal });
@@ -72,6 +73,7 @@ export class Stage {
   get capacity(): number {
     const { jobs, service } = this.surroundings.project.config;
     const limits = [...this.providers.values()].map(({ capacity }) => capacity);
+    // Only one process can hold a fixed port.
     return Math.min(...[...limits, jobs, service.port && 1].map((limit) => limit ?? Infinity));
   }
 

@@ -1,5 +1,6 @@
 import { Agent } from "node:http";
 import { StartError, UsageError } from "../model/errors.js";
+import { withoutBrackets } from "../model/host.js";
 import type { Faults } from "../model/observation.js";
 import { accepts } from "../process/ports.js";
 import type { Values } from "./names.js";
@@ -18,6 +19,8 @@ export interface Target {
 /** Shorter than any server keeps an idle connection, so that no request is sent on one that is being closed. */
 const IDLE_MS = 250;
 
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
 /** The target of `--url`. `env` is what `${{ env.X }}` reads. */
 export async function runningTarget(text: string, remote: boolean, env: NodeJS.ProcessEnv): Promise<Target> {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -25,17 +28,17 @@ export async function runningTarget(text: string, remote: boolean, env: NodeJS.P
     throw new UsageError("--url must be an address such as http://127.0.0.1:3000.");
   if (url.username || url.password)
     throw new UsageError("--url cannot hold a login.", { next: "Send it in a step's headers." });
-  if (!remote && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
+  if (!remote && !LOOPBACK.test(url.hostname)) {
     throw new UsageError(`${url.hostname} is not this machine, and drills may write.`, {
       next: "Add --remote if you mean it.",
     });
   }
   const secure = url.protocol === "https:";
-  const Kind = secure ? (await import("node:https")).Agent : Agent;
+  const AgentClass = secure ? (await import("node:https")).Agent : Agent;
   const port = Number(url.port || (secure ? 443 : 80));
-  if (!remote && !(await accepts(url.hostname.replace(/[[\]]/g, ""), port))) {
-    const tried = url.hostname === "localhost" ? ` (tried 127.0.0.1 and ::1)` : "";
+  if (!remote && !(await accepts(withoutBrackets(url.hostname), port))) {
+    const tried = url.hostname === "localhost" ? " (tried 127.0.0.1 and ::1)" : "";
     throw new StartError(`Nothing accepts connections at ${url.host}${tried}.`, { next: "Start the service first." });
   }
-  return { url, values: { port }, env, faults: {}, agent: new Kind({ keepAlive: true, timeout: IDLE_MS }) };
+  return { url, values: { port }, env, faults: {}, agent: new AgentClass({ keepAlive: true, timeout: IDLE_MS }) };
 }

@@ -1,20 +1,19 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import type { Instance } from "../dependencies/dependency.js";
 import type { Project } from "../model/config.js";
 import { InconclusiveError, type Span, StartError } from "../model/errors.js";
 import type { Fault } from "../model/fault.js";
+import { joinHostPort, withoutBrackets } from "../model/host.js";
 import type { Faults } from "../model/observation.js";
 import type { Redactor } from "../model/redactor.js";
-import { renderCommand, renderText } from "../model/template.js";
-import { decodeFile } from "../model/text.js";
+import { renderCommand } from "../model/template.js";
 import { Child, type Exit, type Outcome, runToEnd } from "../process/child.js";
 import { listeningHost, startListening, usesContainers, waitUntilListening } from "../process/listener.js";
 import { Log } from "../process/log.js";
 import { accepts, freePort } from "../process/ports.js";
 import { makeTempFolder, removeTempFolder } from "../process/temp.js";
-import { reaches } from "./bypass.js";
-import { scopeOf, serviceEnv, type Values } from "./names.js";
+import { bypassedBy } from "./bypass.js";
+import { writeServiceFiles } from "./files.js";
+import { fieldValues, scopeOf, serviceEnv, type Values } from "./names.js";
 import { hideDeclared, hidePasswords } from "./secrets.js";
 import type { Target } from "./target.js";
 
@@ -48,6 +47,7 @@ export class World implements Target {
   /** How long the latest start took to listen. */
   startMs = 0;
   #service: Child | undefined;
+  /** A process that lives on, and was found not to listen any more. */
   #silent: Child | undefined;
   readonly #folders: string[] = [];
 
@@ -66,7 +66,8 @@ export class World implements Target {
 
   /** How the service ended, if it did so by itself. */
   get exit(): Exit | undefined {
-    return this.#service && (this.#service.exit ?? (this.#service === this.#silent ? STOPPED_LISTENING : undefined));
+    if (!this.#service) return undefined;
+    return this.#service.exit ?? (this.#service === this.#silent ? STOPPED_LISTENING : undefined);
   }
 
   /** Settles once the service has ended and its last words are in the log. */
@@ -100,7 +101,7 @@ export class World implements Target {
     await this.stop(RESTART_GRACE_MS);
     const { port, at, startTimeout } = this.surroundings.project.config.service;
     const began = performance.now();
-    const options = { ...this.#listening, subject: "The service", at, port, timeoutMs: startTimeout };
+    const options = { ...this.#listenOptions, subject: "The service", at, port, timeoutMs: startTimeout };
     const listener = await startListening((free) => this.#spawn(free), options);
     this.startMs = performance.now() - began;
     this.#pointAt(listener.host, listener.port);
@@ -110,13 +111,13 @@ export class World implements Target {
   async tryStart(timeoutMs: number): Promise<boolean> {
     await this.stop();
     const port = this.surroundings.project.config.service.port ?? (await freePort());
-    const host = await waitUntilListening(this.#spawn(port), port, { ...this.#listening, timeoutMs });
-    this.#pointAt(host ?? this.url.hostname.replace(/[[\]]/g, ""), port);
+    const host = await waitUntilListening(this.#spawn(port), port, { ...this.#listenOptions, timeoutMs });
+    this.#pointAt(host ?? withoutBrackets(this.url.hostname), port);
     return host !== undefined;
   }
 
   /** A container outlives a client that is killed before it has passed the signal on. */
-  async stop(graceMs = this.#listening.delegated ? RESTART_GRACE_MS : CLOSE_GRACE_MS): Promise<void> {
+  async stop(graceMs = this.#listenOptions.delegated ? RESTART_GRACE_MS : CLOSE_GRACE_MS): Promise<void> {
     const service = this.#service;
     this.#service = undefined;
     await service?.stop(graceMs);
@@ -125,13 +126,14 @@ export class World implements Target {
   /** Whether it is our service that accepts connections at `url` now. */
   async isListening(): Promise<boolean> {
     const port = Number(this.values.port);
-    return !!this.#service && (await listeningHost(this.#service, port, this.#listening.delegated)) !== undefined;
+    return !!this.#service && (await listeningHost(this.#service, port, this.#listenOptions.delegated)) !== undefined;
   }
 
   /** Under a supervisor such as `node --watch` the command lives on after a crash, and only the closed port shows it. */
   async checkListening(): Promise<void> {
-    if (!this.exit && !(await accepts(this.url.hostname.replace(/[[\]]/g, ""), Number(this.values.port))))
-      this.#silent = this.#service;
+    if (this.exit) return;
+    const isOpen = await accepts(withoutBrackets(this.url.hostname), Number(this.values.port));
+    if (!isOpen) this.#silent = this.#service;
   }
 
   /** A dependency that died by itself leaves nothing to hold against the service. */
@@ -159,11 +161,8 @@ export class World implements Target {
   }
 
   /** The dependencies to whose real address the service holds a connection now. */
-  async bypassed(): Promise<string[]> {
-    const servers = [...this.instances].flatMap(([name, { upstream }]) => (upstream ? { name, upstream } : []));
-    const sockets = (servers.length > 0 && this.#service?.sockets("connected")) || [];
-    const reached = await Promise.all(servers.map(({ upstream }) => reaches(sockets, upstream)));
-    return servers.filter((_, index) => reached[index]).map(({ name }) => name);
+  bypassed(): Promise<string[]> {
+    return bypassedBy(this.#service, this.instances);
   }
 
   /** Ends the service and removes its folders. The instances are their opener's to close. */
@@ -172,13 +171,13 @@ export class World implements Target {
     await Promise.all(this.#folders.map(removeTempFolder));
   }
 
-  get #listening(): { delegated: boolean; signal: AbortSignal } {
+  get #listenOptions(): { delegated: boolean; signal: AbortSignal } {
     const { project, signal } = this.surroundings;
     return { delegated: usesContainers(project.config.service.start), signal };
   }
 
   #pointAt(host: string, port: number): void {
-    this.url = new URL(`http://${host.includes(":") ? `[${host}]` : host}:${port}`);
+    this.url = new URL(`http://${joinHostPort(host, port)}`);
   }
 
   /** Makes a new `tmp`, and renders the environment and the files for it. */
@@ -186,17 +185,10 @@ export class World implements Target {
     const { project, redactor } = this.surroundings;
     const tmp = makeTempFolder();
     this.#folders.push(tmp);
-    const fields = [...this.instances].flatMap(([name, instance]) =>
-      Object.entries(instance.fields).map(([field, value]) => [`${name}.${field}`, value]),
-    );
-    this.values = { ...Object.fromEntries(fields), port, tmp };
+    this.values = { ...fieldValues(this.instances), port, tmp };
     this.env = { ...serviceEnv(project.config, this.values), ...this.overrides };
     hideDeclared(redactor, project.config, this.env);
-    for (const [name, file] of Object.entries(project.config.service.files)) {
-      const template = decodeFile(project.read(file) ?? Buffer.alloc(0));
-      mkdirSync(dirname(join(tmp, name)), { recursive: true });
-      writeFileSync(join(tmp, name), renderText(template, scopeOf(this.values, this.env, { file })));
-    }
+    writeServiceFiles(project, tmp, this.values, this.env);
   }
 
   #spawn(port: number): Child {

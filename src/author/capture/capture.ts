@@ -5,6 +5,7 @@ import { Session } from "../../engine/session.js";
 import type { Project } from "../../model/config.js";
 import { StartError } from "../../model/errors.js";
 import { headerValues } from "../../model/exchange.js";
+import { withoutBrackets } from "../../model/host.js";
 import { describeBytes, LIMITS } from "../../model/limits.js";
 import { Redactor } from "../../model/redactor.js";
 import { Stage } from "../../world/stage.js";
@@ -62,7 +63,7 @@ async function listen(
   { port, signal, onListening, onCall }: CaptureOptions,
   redactor: Redactor,
 ): Promise<Captured> {
-  const target = { host: world.url.hostname.replace(/[[\]]/g, ""), port: Number(world.url.port) };
+  const target = { host: withoutBrackets(world.url.hostname), port: Number(world.url.port) };
   const relay = await startRelay(target, port, (passage) => {
     if (isWanted(passage)) onCall(redactor.text(`${describe(passage)} ${passage.response?.status}`));
   });

@@ -1,6 +1,7 @@
 import { isIPv4 } from "node:net";
 import type { DependencyConfig } from "../../model/config.js";
 import { UsageError } from "../../model/errors.js";
+import { joinHostPort, withoutBrackets } from "../../model/host.js";
 
 /** All of a URL but its host and port: what the service's URL keeps when it is pointed at the proxy. */
 export interface UrlParts {
@@ -55,14 +56,9 @@ export function parseAddress(text: string, { name, at }: DependencyConfig, schem
       path: slash ? url.pathname : "",
       query: url.search.slice(1),
     },
-    host: url.hostname.replace(/^\[|\]$/g, "").toLowerCase(),
+    host: withoutBrackets(url.hostname).toLowerCase(),
     port: port ? Number(port) : schemes[scheme],
   };
-}
-
-/** `127.0.0.1:80`, `[::1]:80`. */
-export function joinHostPort(host: string, port: number): string {
-  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
 }
 
 export function formatUrl(

@@ -3,9 +3,10 @@ import { once } from "node:events";
 import type { DependencyConfig } from "../../model/config.js";
 import { describeDuration } from "../../model/duration.js";
 import { codeOf, messageOf, StartError, UsageError } from "../../model/errors.js";
+import { joinHostPort } from "../../model/host.js";
 import { dial, type Upstream } from "../../proxy/sockets.js";
 import type { ProvideContext, Provider } from "../dependency.js";
-import { joinHostPort, loopbackAddresses, parseAddress } from "./address.js";
+import { loopbackAddresses, parseAddress } from "./address.js";
 import type { NetworkType } from "./server.js";
 
 const CONNECT_TIMEOUT_MS = 5000;

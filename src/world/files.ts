@@ -1,0 +1,15 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Project } from "../model/config.js";
+import { renderText } from "../model/template.js";
+import { decodeFile } from "../model/text.js";
+import { scopeOf, type Values } from "./names.js";
+
+/** Renders each template of `service.files` into `tmp`. */
+export function writeServiceFiles(project: Project, tmp: string, values: Values, env: NodeJS.ProcessEnv): void {
+  for (const [name, file] of Object.entries(project.config.service.files)) {
+    const template = decodeFile(project.read(file) ?? Buffer.alloc(0));
+    mkdirSync(dirname(join(tmp, name)), { recursive: true });
+    writeFileSync(join(tmp, name), renderText(template, scopeOf(values, env, { file })));
+  }
+}
