@@ -1,6 +1,6 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { init } from "../../src/author/init/init.js";
 import { folderWith, initIn, nodeProject } from "./init-support.js";
 
@@ -153,6 +153,42 @@ containers:
     expect(service).toMatchObject({ start: "node app.js", ready: { path: "/ok" } });
   });
 
+  it("passes over a process manager", async () => {
+    const scripts = { start: "pm2 start apps.json", dev: "cross-env NODE_ENV=development nodemon src/index.js" };
+    const { service } = await initIn({ "package.json": nodeProject([], scripts) });
+    expect(service.start).toBe("NODE_ENV=development node src/index.js");
+  });
+
+  it("finds a probe by where its router is mounted, unless that router's own routes are known", async () => {
+    const injected = await initIn({ ...EXPRESS, "server.js": 'this.router.use("/health", this.probes.build());' });
+    expect(injected.service.ready?.path).toBe("/health");
+    const followed = await initIn({ ...EXPRESS, "server.js": 'app.use("/health", probes);\nprobes.get("/ready", a);' });
+    expect([followed.service.ready?.path, followed.service.live]).toEqual(["/health/ready", undefined]);
+  });
+
+  it("with no probe, drills a route that it found, or says that it guessed one", async () => {
+    const found = await initIn({ ...EXPRESS, "server.js": SERVER.replace('app.get("/health", health);', "") });
+    expect(found.drills[0].scenarios[0].steps).toMatchObject([{ path: "/orders" }]);
+    expect(found.said).not.toContain("GET /.");
+    expect((await initIn({ ...EXPRESS, "server.js": "" })).said).toContain("expects 200 from GET /.");
+  });
+
+  it("says when the lock file's package manager is not installed", async () => {
+    const bin = folderWith({ pnpm: "" });
+    chmodSync(join(bin, "pnpm"), 0o755);
+    vi.stubEnv("PATH", bin);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect((await initIn({ ...EXPRESS, "yarn.lock": "" })).said).toBe(
+      "yarn is not on the PATH. Install it, or change the commands in firedrill.yaml.",
+    );
+    expect((await initIn({ ...EXPRESS, "pnpm-lock.yaml": "" })).said).toBe("");
+  });
+
+  it("keeps a service that would listen everywhere on loopback", async () => {
+    const { service } = await initIn({ ...EXPRESS, "a.js": "process.env.HOST", ".env.example": "HOST=0.0.0.0" });
+    expect(service.env.HOST).toBe("127.0.0.1");
+  });
+
   it("reads files as Windows saves them", async () => {
     const saved = (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
     const { service } = await initIn({
@@ -201,6 +237,15 @@ PAY_URL=https://private.invalid`,
     });
     expect(text + said + JSON.stringify(guesses)).not.toMatch(/private\b(?! copy)/);
     expect(said).toContain("Not redirected: PAY_URL");
+  });
+
+  it("are named where init cannot stand in for them", async () => {
+    const { said } = await initIn({
+      ...EXPRESS,
+      "mail.js": "process.env.SMTP_HOST; process.env.SMTP_PORT; process.env.KAFKA_BROKERS;",
+      ".env": "SMTP_HOST=mail.invalid\nSMTP_PORT=587\nNATS_URL=nats://unread.invalid",
+    });
+    expect(said).toBe("A drill would reach the servers that .env names in SMTP_HOST. Override them under service.env.");
   });
 
   it.each([

@@ -15,7 +15,8 @@ function scenario(name: string, steps: string[]): string[] {
 }
 
 /** The lines of the first drill. Every request has an `expect`, so `verify` can run it before anything is recorded. */
-export function drillLines({ live, ready, stores }: Proposal): string[] {
+export function drillLines({ live, ready, stores, traffic }: Proposal): string[] {
+  const path = traffic.find(({ isSure }) => isSure)?.path ?? "/";
   const healthy = [ready, live].flatMap((probe) => (probe ? request(probe.value, "status: 200") : []));
   const faults = stores.flatMap(({ name }) =>
     ready
@@ -32,7 +33,7 @@ export function drillLines({ live, ready, stores }: Proposal): string[] {
     "# `firedrill verify` runs this file. `firedrill record` adds each full answer to it.",
     "version: 1",
     "scenarios:",
-    ...scenario("answers while all is well", healthy.length > 0 ? healthy : request({ path: "/" }, "status: 200")),
+    ...scenario("answers while all is well", healthy.length > 0 ? healthy : request({ path }, "status: 200")),
     ...faults,
   ];
 }

@@ -38,9 +38,21 @@ function plainGets(routes: Route[]): Route[] {
   return routes.filter(({ method, path }) => /^(GET|ANY)$/.test(method) && !segmentsOf(path).some(isParameter));
 }
 
+/** Where routers are mounted. That shows a probe even if its router cannot be followed, as when it is injected. */
+function mountPoints(sources: Source[]): Route[] {
+  return sources.flatMap(({ file, text }) =>
+    [...text.matchAll(/^\s*[\w.]+\.use\(\s*["'`](\/[\w/-]+)["'`]\s*,/gm)].map(([, path = ""]) => ({
+      method: "ANY",
+      path,
+      file,
+    })),
+  );
+}
+
 /** A manifest is believed before a route's name. Of several, as with a sidecar's, the one that the code declares. */
-export function chooseProbes(clues: Clues, routes: Route[]): Probes {
-  const gets = plainGets(routes);
+export function chooseProbes(clues: Clues, routes: Route[], sources: Source[]): Probes {
+  const unfollowed = mountPoints(sources).filter((mount) => !routes.some(({ path }) => path.includes(mount.path)));
+  const gets = plainGets([...routes, ...unfollowed]);
   const declared = (probes: Guess<ProbeClue>[]): Guess<ProbeClue> | undefined =>
     probes.find(({ value }) => gets.some(({ path }) => path === value.path)) ?? probes[0];
   const named = (word: RegExp): Guess<ProbeClue> | undefined => {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { UsageError } from "../../model/errors.js";
+import { findProgram } from "../../process/programs.js";
 import { parseConfig } from "../../project/config.js";
 import { CONFIG_NAMES } from "../../project/discover.js";
 import { parseDrill } from "../../project/drill.js";
@@ -39,12 +40,23 @@ function guessesOf({ start, setup, port, live, ready, stores, traffic }: Proposa
   ];
 }
 
-function gapsOf({ ready, traffic }: Proposal): string[] {
+/** Programs that a lock file or a manifest calls for, and that a fresh clone does not bring. */
+const RUNNER = /^(yarn|pnpm|bun|uv|poetry|pipenv|go|psql)(?= )/;
+
+function missingPrograms({ start, setup }: Proposal): string[] {
+  const programs = [start, ...setup].flatMap((command) => RUNNER.exec(command?.value ?? "")?.[0] ?? []);
+  return [...new Set(programs)]
+    .filter((program) => !findProgram([program], process.env))
+    .map((program) => `${program} is not on the PATH. Install it, or change the commands in ${CONFIG}.`);
+}
+
+function gapsOf({ live, ready, traffic }: Proposal): string[] {
   const gaps = [];
   if (!ready) gaps.push("No readiness route was found. Name it in service.ready, or add one with firedrill/health.");
   if (!traffic.some(({ isSure }) => isSure)) {
     const suggested = traffic.length > 0 ? ` ${CONFIG} suggests some in comments.` : "";
     gaps.push(`Add a real request or two under traffic, for the probes to be held against.${suggested}`);
+    if (!ready && !live) gaps.push("For want of a better route, the drill expects 200 from GET /. Check that.");
   }
   return gaps;
 }
@@ -80,6 +92,7 @@ export async function init(root: string, given: Answers, ask?: Ask): Promise<Ini
     warnings: [
       ...proposal.unread,
       ...proposal.warnings,
+      ...missingPrograms(proposal),
       ...gapsOf(proposal),
       ...(hasDrill ? [`${drillFile} already exists, and was left as it is.`] : []),
     ],

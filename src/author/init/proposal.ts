@@ -1,7 +1,7 @@
 import { listRoutes } from "../routes.js";
 import type { Clues, Folder, Guess } from "./clues.js";
 import { chooseProbes, chooseTraffic, type Probes, type Traffic } from "./endpoints.js";
-import { isUpstream, settingsFor } from "./settings.js";
+import { isOtherServer, isUpstream, settingsFor } from "./settings.js";
 import { mergeVariables } from "./variables.js";
 import { type Setting, type Store, wire } from "./wiring.js";
 
@@ -28,7 +28,7 @@ export function propose(folder: Folder, clues: Clues): Proposal {
   const variables = mergeVariables(clues.variables);
   const { stores, env, warnings } = wire(clues, variables);
   const routes = listRoutes(folder.sources);
-  const probes = chooseProbes(clues, routes);
+  const probes = chooseProbes(clues, routes, folder.sources);
 
   const [overrider] = clues.overriders;
   if (overrider) {
@@ -50,6 +50,12 @@ export function propose(folder: Folder, clues: Clues): Proposal {
   const upstreams = variables.filter(isUpstream).map(({ name }) => name);
   if (upstreams.length > 0) {
     warnings.push(`Not redirected: ${upstreams.join(", ")}. To stub one, uncomment its lines in the config.`);
+  }
+  const others = variables.filter(isOtherServer).map(({ name }) => name);
+  if (others.length > 0) {
+    warnings.push(
+      `A drill would reach the servers that .env names in ${others.join(", ")}. Override them under service.env.`,
+    );
   }
   const wouldWork = isIsolated && !lacksTables && upstreams.length === 0;
   return {

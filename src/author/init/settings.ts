@@ -15,10 +15,19 @@ export function isUpstream({ name, scheme = "", inCode }: KnownVariable): boolea
   return inCode && /^https?$/.test(scheme) && !OWN_URL.test(name);
 }
 
+const OTHER_SERVER = /(SMTP|MAIL|AMQP|RABBIT|KAFKA|NATS|ELASTIC|S3)\w*_(HOST|SERVERS?|BROKERS?|UR[LI]|ENDPOINT)$/;
+
+/** A mail server, a queue or the like in a developer's own `.env`, which init has nothing to put in place of. */
+export function isOtherServer(variable: KnownVariable): boolean {
+  const { name, inCode, isLocal } = variable;
+  return inCode && isLocal && OTHER_SERVER.test(name) && !roleOf(variable) && !isUpstream(variable);
+}
+
 function settingFor(variable: KnownVariable): Setting | undefined {
   const { name, from, isLocal, example, scheme } = variable;
   if (OWN_PORT.test(name)) return { name, value: "${{ port }}", note: from };
   if (name.endsWith("ALLOWED_HOSTS")) return { name, value: "127.0.0.1", note: from };
+  if (example === "0.0.0.0") return { name, value: "127.0.0.1", note: "keeps drills off the network" };
   if (isLocal || name === "PORT" || roleOf(variable) || (scheme && !OWN_URL.test(name))) return undefined;
   if (SIGNING_KEY.test(name)) return { name, value: MADE_UP_KEY, note: "made up" };
   // An address in an example may be that of a real server.

@@ -10,10 +10,13 @@ const LOCK_FILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": 
 const START_SCRIPTS = ["start:prod", "start", "serve", "start:dev", "dev"];
 const MIGRATE_SCRIPT = /^(db:|typeorm:|knex:)?(migrate|migrations?:run|run-migrations)(:(deploy|up|latest|run))?$/;
 
+/** A process manager restarts what crashes, and all its copies share one daemon with the developer's own services. */
+const MANAGED = /\b(pm2|forever)\b/;
+
 /** A watcher outlives the service that it runs, and so would hide a crash. */
 function withoutWatcher(script: string): string {
   return script
-    .replace(/^nodemon (\S+\.[cm]?js)$/, "node $1")
+    .replace(/^(?:cross-env )?((?:\w+=\S+ )*)nodemon (\S+\.[cm]?js)$/, "$1node $2")
     .replace(/^node --watch /, "node ")
     .replace(/^tsx watch /, "npx --no tsx ");
 }
@@ -34,7 +37,7 @@ export const readPackageJson: Reader = ({ files, read }) => {
   const manager = Object.entries(LOCK_FILES).find(([lock]) => files.includes(lock))?.[1] ?? "npm";
   const run = (name: string | undefined): string | undefined => name && `${manager} run ${name}`;
 
-  const name = START_SCRIPTS.find((candidate) => scripts[candidate]);
+  const name = START_SCRIPTS.find((candidate) => scripts[candidate] && !MANAGED.test(scripts[candidate]));
   const script = scripts[name ?? ""] ?? "";
   const main = [manifest.main, "server.js"].find((file) => typeof file === "string" && read(file) !== undefined);
   const byScript = withoutWatcher(script) === script ? run(name) : withoutWatcher(script);
