@@ -4,6 +4,7 @@ import { parseDrill } from "../project/drill.js";
 import { capturedNames } from "../project/read-steps.js";
 import { createFile } from "../project/save.js";
 import { writeYaml } from "../project/write-yaml.js";
+import { literalEnv } from "../world/names.js";
 import type { Visit } from "./call.js";
 import { type Destination, writeUploads } from "./destination.js";
 import { type DraftSettings, draftDrill } from "./draft/draft.js";
@@ -19,20 +20,21 @@ export interface Written {
 }
 
 function settingsOf({ config }: Project, { folder }: Destination): DraftSettings {
-  const literal = Object.entries(config.service.env).filter(([, text]) => !text.includes("${{"));
+  const literal = literalEnv(config);
   // A drill's `env.X` reads the service's environment.
-  const env = { ...process.env, ...Object.fromEntries(literal) };
+  const env = { ...process.env, ...literal };
   const before = JSON.stringify(config.before);
   return {
     env,
     declared: Object.fromEntries(config.secrets.flatMap((name) => (env[name] ? [[name, env[name]]] : []))),
-    provided: [...config.secrets, ...literal.map(([name]) => name)],
+    provided: [...config.secrets, ...Object.keys(literal)],
     isCommitted: (value) => before.includes(JSON.stringify(value)),
     variables: capturedNames(config.before).map((name) => name.slice("vars.".length)),
     folder: posix.basename(folder),
   };
 }
 
+/** Drafts a drill of the visits, and writes it with its uploads. `leftOut` are notes on what the visits lack. */
 export function writeDrill(project: Project, destination: Destination, visits: Visit[], leftOut: string[]): Written {
   const { file } = destination;
   const { drill, files, needed, notes } = draftDrill(visits, settingsOf(project, destination));

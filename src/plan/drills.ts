@@ -13,12 +13,16 @@ export interface DrillPlanning {
   running: boolean;
 }
 
+/** The names that have a value under `--url` too. */
+const KNOWN_WITHOUT_WORLD = /^(port$|uuid$|env\.|vars\.|any\.)/;
+
+/** What in the step takes a service that firedrill started, if anything does. */
 function needsOurWorld(step: Step): string | undefined {
   if (step.kind !== "request") return `a ${step.kind} step`;
   if (step.expect?.needs) return "`needs`";
   if (step.expect?.queries) return "`queries`";
   const [name] = parseTemplate(JSON.stringify(step)).flatMap((part) =>
-    typeof part === "string" || /^(port$|uuid$|env\.|vars\.|any\.)/.test(part.name) ? [] : part.name,
+    typeof part === "string" || KNOWN_WITHOUT_WORLD.test(part.name) ? [] : part.name,
   );
   return name && `\${{ ${name} }}`;
 }
@@ -55,6 +59,7 @@ export function planDrills(config: Config, drills: Drill[], { floor, cold, budge
   };
 }
 
+/** Whether an entry of `expect` holds the answer to nothing. */
 function saysNothing([key, value]: [string, unknown]): boolean {
   return key === "eventually" || (key !== "json" && typeof value === "object" && Object.keys(value ?? {}).length === 0);
 }

@@ -21,6 +21,7 @@ export function budgetTask(budget: Budget): BudgetTask {
   return { kind: "budget", ...named(budget.at, budget.name), budget };
 }
 
+/** One cell of the audit. */
 export function cellTask(dependency: DependencyConfig, fault: AuditFault): OutageTask {
   return {
     kind: "outage",
@@ -43,6 +44,7 @@ export function floorTasks({ service, dependencies }: Config): OutageTask[] {
     });
 }
 
+/** One for each probe that is configured. */
 export function coldTasks({ service }: Config): ColdTask[] {
   return (["ready", "live"] as const).flatMap((probeName): ColdTask[] => {
     const probe = service[probeName];

@@ -9,6 +9,9 @@ export interface LogLine {
 const KEPT_LINES = 1000;
 const LINE_LENGTH = 4000;
 
+/** The first line of an exception or a panic, as the usual runtimes print it. */
+const ERROR_HEADING = /^(\w*(Error|error|Exception)\b|panic:|thread .* panicked)/;
+
 /** The latest lines of a process's output, in bounded memory. */
 export class Log {
   #lines: LogLine[] = [];
@@ -35,9 +38,7 @@ export class Log {
   /** The tail, or where an error's dump has pushed its heading out of that, the lines from the heading on. */
   lastWords(count = 12): string[] {
     const lines = this.tail(10 * count);
-    const heading = lines.findLastIndex((text) =>
-      /^(\w*(Error|error|Exception)\b|panic:|thread .* panicked)/.test(text),
-    );
+    const heading = lines.findLastIndex((text) => ERROR_HEADING.test(text));
     const start = Math.max(0, Math.min(lines.length - count, heading < 0 ? Infinity : heading - 3));
     return lines.slice(start, start + count);
   }

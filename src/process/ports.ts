@@ -8,6 +8,7 @@ const RANGE = [20_000, 32_000] as const;
 
 const recentlyGiven: number[] = [];
 
+/** Whether a TCP connection can be made within a second. No byte is sent. */
 export function accepts(host: string, port: number): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = connect({ host, port });

@@ -65,10 +65,12 @@ export function outputOf(pid: number): string | undefined {
   return attempt(() => readlinkSync(`/proc/${pid}/fd/1`));
 }
 
+/** The processes whose `outputOf` is `output`. */
 export function writersTo(output: string): ProcessInfo[] {
   return livingProcesses().filter(({ pid }) => outputOf(pid) === output);
 }
 
+/** The tables spell an address in hex, as little-endian words of 32 bits. */
 function readAddress(hex: string): string {
   const bytes = Buffer.from(hex, "hex").swap32();
   const full = bytes.toString("hex");
@@ -76,6 +78,7 @@ function readAddress(hex: string): string {
   return full.replace(/.{4}(?!$)/g, "$&:");
 }
 
+/** The kernel's numbers for TCP states, as the tables spell them. */
 const STATES = { listening: "0A", connected: "01" };
 
 export type SocketState = keyof typeof STATES;
@@ -101,6 +104,7 @@ function openFiles(processes: ProcessInfo[]): Set<string | undefined> | undefine
 export function socketsOf(processes: ProcessInfo[], state: SocketState): TcpSocket[] | undefined {
   const held = HAS_PROCFS ? openFiles(processes) : undefined;
   if (!held) return undefined;
+  // A row has the local address and port, the remote ones, the state, five other columns and the inode.
   const row = new RegExp(String.raw`:(\w{4}) (\w+):(\w{4}) ${STATES[state]}(?: +\S+){5} +(\d+) `, "g");
   return ["tcp", "tcp6"]
     .flatMap((table) => [...(attempt(() => readTable(`/proc/net/${table}`, state)) ?? "").matchAll(row)])

@@ -7,12 +7,9 @@ const FILES_SHOWN = 3;
 export function coldProbes(evidence: Evidence): Charge[] {
   const { probeTimeout } = evidence.config.service;
   return observed(evidence, "cold").flatMap((seen) => {
-    const {
-      first: { answer },
-      wrote,
-      ran,
-      task: { probe, at },
-    } = seen;
+    const { first, wrote, ran, task } = seen;
+    const { answer } = first;
+    const { probe, at } = task;
     const charges: Charge[] = [];
     if (answer.ms > probeTimeout) {
       const took = `${answer.status === null ? "more than " : ""}${describeDuration(answer.ms)}`;

@@ -1,5 +1,6 @@
 import { type Charge, type Evidence, observed } from "./rule.js";
 
+/** `connection-leak` */
 export function connectionLeaks(evidence: Evidence): Charge[] {
   return observed(evidence, "leak").flatMap((seen) =>
     Object.entries(seen.open).flatMap(([dependency, counts]): Charge[] => {

@@ -1,7 +1,9 @@
 import { describeSpan } from "../model/errors.js";
-import { type Charge, type Evidence, exchangesOf, underFaults } from "./rule.js";
+import { underFaults } from "./circumstances.js";
+import { type Charge, type Evidence, exchangesOf } from "./rule.js";
 import { showExchange } from "./show.js";
 
+/** `contract` */
 export function contractBreaches({ observations, contract, config, redactor }: Evidence): Charge[] {
   if (!contract) return [];
   // Probes are often left out of a public document. Where they are in it, they are held to it.

@@ -1,7 +1,8 @@
 import { describeRequest } from "../model/drill.js";
 import type { Difference, ScenarioObservation, StepResult } from "../model/observation.js";
 import type { Redactor } from "../model/redactor.js";
-import { type Charge, underFaults } from "./rule.js";
+import { underFaults } from "./circumstances.js";
+import type { Charge } from "./rule.js";
 import { hintsOf, listPlaces, showDifferences } from "./show.js";
 
 /** Not in the list of rules, since it takes two runs: `record` calls it with what it could not reconcile. */

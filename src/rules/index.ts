@@ -41,6 +41,7 @@ const ALL_RULES: Rule[] = [
 
 const LOG_LINES = 8;
 
+/** What every rule has against the run. */
 export function chargesFrom(evidence: Evidence): Charge[] {
   return ALL_RULES.flatMap((rule) => rule(evidence));
 }

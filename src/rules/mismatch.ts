@@ -3,7 +3,8 @@ import { describeAnswer } from "../model/exchange.js";
 import type { ScenarioObservation, StepResult } from "../model/observation.js";
 import type { Redactor } from "../model/redactor.js";
 import { RULES } from "../model/rules.js";
-import { type Charge, type Evidence, observed, underFaults, whileFaults } from "./rule.js";
+import { underFaults, whileFaults } from "./circumstances.js";
+import { type Charge, type Evidence, observed } from "./rule.js";
 import { hintsOf, listPlaces, showDifferences, showExchange } from "./show.js";
 
 function stepCharge({ step, exchange, differences }: StepResult, redactor: Redactor): Charge {

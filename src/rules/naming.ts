@@ -3,7 +3,8 @@ import { gistOf, namesDependency } from "../match/naming.js";
 import { describeRequest } from "../model/drill.js";
 import { passes, timedOut } from "../model/exchange.js";
 import type { ExchangeEvent } from "../model/observation.js";
-import { type Charge, type Evidence, inCell, judgedOutages, observed, underFaults, whileCell } from "./rule.js";
+import { inCell, underFaults, whileCell } from "./circumstances.js";
+import { type Charge, type Evidence, judgedOutages, observed } from "./rule.js";
 import { showExchange } from "./show.js";
 
 /** Another dependency for whose failure the same request got the same body. Such a body names neither. */

@@ -20,6 +20,7 @@ function stepNotes({ step, exchange: { answer }, additions, differences }: StepR
   ];
 }
 
+/** New fields in answers, `ignore` and `unordered` entries that match nothing, and probes that redirect. */
 export function notesOn(evidence: Evidence): Note[] {
   const fromSteps = observed(evidence, "scenario")
     .flatMap(({ steps }) => steps)

@@ -1,7 +1,7 @@
 /** Whether an error's body gives its caller anything to act on. */
 import { SHAPES } from "../match/text-pattern.js";
 import type { Body } from "../model/exchange.js";
-import { mapLeaves } from "../model/json.js";
+import { keyOf, leavesOf } from "../model/json.js";
 
 const STACK_FRAMES = [
   /\bat (\S+ ){0,3}\(?(file:\/\/|node:|\/|[A-Z]:\\)\S*:\d+/, // JavaScript
@@ -28,27 +28,26 @@ const STOCK_WORDS = new Set(
 /** Fields that say where and when, not what. */
 const ENVELOPE = /^(path|url|uri|method|instance|timestamp|time|date|(request|trace|correlation|error)?[_-]?id)$/i;
 
+/** Ids, times and addresses, whose letters are no words. */
 const VOLATILE = new RegExp(`${Object.values(SHAPES).join("|")}|https?://\\S+`, "g");
 
-/** What the body says, without markup or field names. */
+/** Fields whose value may say something, though their name does not. */
+const STOCK_KEY = /^(status_?code|success|detail|title|name|data|result|msg|reason|description)$/i;
+
+/** A style sheet or a script with its content, or else any tag. */
+const MARKUP = /<(style|script)\b.*?<\/\1>|<[^<>]*>/gis;
+
+/** What the body says, without markup or stock field names. */
 function proseOf({ json, text = "" }: Body): string {
   if (json === undefined) {
-    const bare = text.replace(/<(style|script)\b.*?<\/\1>|<[^<>]*>/gis, " ");
-    return bare.replace(/&quot;|&#34;/g, '"').replace(/&#?\w+;/g, " ");
+    // Quotes are kept, since Python's stack frames are known by them.
+    const bare = text.replace(MARKUP, " ").replace(/&quot;|&#34;/g, '"');
+    return bare.replace(/&#?\w+;/g, " ");
   }
-  const said: string[] = [];
-  mapLeaves(json, (leaf, path) => {
-    const keys = path.filter((key) => typeof key === "string");
-    if (!ENVELOPE.test(keys.at(-1) ?? "")) said.push(String(leaf));
+  const said = leavesOf(json).flatMap(({ leaf, path }) => {
     // In `{ "db": "fail" }` the key is the news.
-    said.push(
-      ...keys.filter(
-        (key) =>
-          !ENVELOPE.test(key) &&
-          !/^(status_?code|success|detail|title|name|data|result|msg|reason|description)$/i.test(key),
-      ),
-    );
-    return leaf;
+    const keys = path.filter((key) => typeof key === "string" && !ENVELOPE.test(key) && !STOCK_KEY.test(key));
+    return ENVELOPE.test(keyOf(path)) ? keys : [String(leaf), ...keys];
   });
   return said.join("\n");
 }

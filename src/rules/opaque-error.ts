@@ -2,8 +2,9 @@ import { describeRequest } from "../model/drill.js";
 import { describeAnswer } from "../model/exchange.js";
 import { isUselessAnswer } from "../model/fault.js";
 import type { ExchangeEvent, Observation } from "../model/observation.js";
+import { inCell, underFaults, whileCell, whileFaults } from "./circumstances.js";
 import { whyOpaque } from "./opaque-body.js";
-import { type Charge, type Evidence, exchangesOf, inCell, underFaults, whileCell, whileFaults } from "./rule.js";
+import { type Charge, type Evidence, exchangesOf } from "./rule.js";
 import { showExchange } from "./show.js";
 
 /** A probe's body is for `ready-unnamed` to judge, and the floor asks about readiness alone. */
@@ -17,12 +18,14 @@ function callersAnswers(seen: Observation): ExchangeEvent[] {
 function judge(seen: Observation, { request, answer }: ExchangeEvent): string | undefined {
   if (answer.status === null) {
     const uselessAnswer = seen.kind === "outage" && !seen.crash && isUselessAnswer(seen.task.fault);
+    // The time that it waited is left out, so that repeats of the request make one finding.
     return uselessAnswer ? `gets ${describeAnswer(answer).replace(/ in .*/, "")}` : undefined;
   }
   const why = answer.status >= 500 && request.method !== "HEAD" ? whyOpaque(answer.body) : undefined;
   return why && `answers ${answer.status} with a body that is ${why}`;
 }
 
+/** `opaque-error` */
 export function opaqueErrors({ observations, redactor }: Evidence): Charge[] {
   return observations.flatMap((seen) =>
     callersAnswers(seen).flatMap((exchange): Charge[] => {
@@ -30,7 +33,8 @@ export function opaqueErrors({ observations, redactor }: Evidence): Charge[] {
       if (!verdict) return [];
       const { request, faults, at } = exchange;
       const place = seen.kind === "outage" ? inCell(seen, at) : { seen, at, ...underFaults(faults) };
-      const message = `${describeRequest(request)} ${verdict}${seen.kind === "outage" ? ` ${whileCell(seen)}` : whileFaults(faults)}.`;
+      const when = seen.kind === "outage" ? ` ${whileCell(seen)}` : whileFaults(faults);
+      const message = `${describeRequest(request)} ${verdict}${when}.`;
       return [{ rule: "opaque-error", message, detail: [showExchange(exchange, redactor)], ...place }];
     }),
   );

@@ -1,12 +1,9 @@
 /** Whether the run really tested the dependencies: `dependency-unused`, `dependency-bypassed` and `unproven`. */
 import { describeRequest, type Step } from "../model/drill.js";
 import { describeCondition, describeFault } from "../model/fault.js";
-import { type Charge, type Evidence, observed } from "./rule.js";
+import { type Charge, type Evidence, isBypassed, observed } from "./rule.js";
 
-function isBypassed({ observations }: Evidence, name: string): boolean {
-  return observations.some(({ bypassed }) => bypassed.includes(name));
-}
-
+/** `dependency-unused`, for a critical dependency that had a cell, or the whole project's drills, in which to be used. */
 export function unusedDependencies(evidence: Evidence): Charge[] {
   const { config, used, allDrills, sharded, observations } = evidence;
   const cells = observed(evidence, "outage");
@@ -19,6 +16,7 @@ export function unusedDependencies(evidence: Evidence): Charge[] {
   });
 }
 
+/** `dependency-unused`, for a drill's fault that met no call, and for a `needs` that does not hold. */
 export function unfeltFaults(evidence: Evidence): Charge[] {
   return observed(evidence, "scenario").flatMap((seen) => [
     ...seen.unfelt
@@ -41,6 +39,7 @@ export function unfeltFaults(evidence: Evidence): Charge[] {
   ]);
 }
 
+/** `dependency-bypassed` */
 export function bypassedDependencies({ config, observations }: Evidence): Charge[] {
   return config.dependencies.flatMap(({ name, at }): Charge[] => {
     const seen = observations.find(({ bypassed }) => bypassed.includes(name));
@@ -49,14 +48,16 @@ export function bypassedDependencies({ config, observations }: Evidence): Charge
   });
 }
 
-function broken(step: Step): string[] {
-  return step.kind === "fault" ? Object.keys(step.faults) : step.kind === "request" ? (step.expect?.needs ?? []) : [];
+function brokenBy(step: Step): string[] {
+  if (step.kind === "fault") return Object.keys(step.faults);
+  return step.kind === "request" ? (step.expect?.needs ?? []) : [];
 }
 
+/** `unproven`. With a ready probe it cannot fire, since the floor then breaks every critical dependency. */
 export function unprovenDependencies({ config, allDrills }: Evidence): Charge[] {
   if (!allDrills || config.service.ready) return [];
   const drilled = new Set(
-    allDrills.flatMap(({ scenarios }) => scenarios.flatMap(({ steps }) => steps.flatMap(broken))),
+    allDrills.flatMap(({ scenarios }) => scenarios.flatMap(({ steps }) => steps.flatMap(brokenBy))),
   );
   return config.dependencies
     .filter(({ name, critical }) => critical && !drilled.has(name))

@@ -85,6 +85,7 @@ function merged(complaints: Complaint[]): Complaint[] {
   return [...byMessage.values()];
 }
 
+/** `unindexed-query` */
 export function unindexedQueries(evidence: Evidence): Charge[] {
   return observed(evidence, "scenario").flatMap((seen) =>
     seen.steps.flatMap((result) => {

@@ -5,21 +5,13 @@ import { describeAnswer, passes, timedOut } from "../model/exchange.js";
 import { isOutage } from "../model/fault.js";
 import type { ExchangeEvent, OutageObservation } from "../model/observation.js";
 import { RULES } from "../model/rules.js";
-import {
-  type Charge,
-  type Evidence,
-  inCell,
-  judgedOutages,
-  observed,
-  underFaults,
-  whileCell,
-  whileFaults,
-} from "./rule.js";
+import { inCell, underFaults, whileCell, whileFaults } from "./circumstances.js";
+import { type Charge, type Evidence, isBypassed, judgedOutages, observed } from "./rule.js";
 import { showExchange } from "./show.js";
 
 /** A service that goes round the proxy had no outage. Other rules say so, and its probe is not called a liar. */
-function wasCutOff({ used, observations }: Evidence, name: string): boolean {
-  return used.has(name) && !observations.some(({ bypassed }) => bypassed.includes(name));
+function wasCutOff(evidence: Evidence, name: string): boolean {
+  return evidence.used.has(name) && !isBypassed(evidence, name);
 }
 
 function isLie({ task: { dependency, fault }, during: { traffic } }: OutageObservation): boolean {
@@ -78,7 +70,9 @@ function judgeFailing(
 export function readinessInCells(evidence: Evidence): Charge[] {
   return judgedOutages(evidence).flatMap((seen) => {
     const { ready } = seen.during;
-    const complaint = ready && (passes(ready.answer) ? judgePassing : judgeFailing)(seen, ready, evidence);
+    if (!ready) return [];
+    const judge = passes(ready.answer) ? judgePassing : judgeFailing;
+    const complaint = judge(seen, ready, evidence);
     return complaint ? { ...complaint, ...inCell(seen, ready.at) } : [];
   });
 }

@@ -2,8 +2,8 @@ import type { Config } from "../model/config.js";
 import type { Drill } from "../model/drill.js";
 import type { Span } from "../model/errors.js";
 import type { Exchange } from "../model/exchange.js";
-import { describeCondition, describeFault, isUselessAnswer } from "../model/fault.js";
-import type { ExchangeEvent, Faults, Observation, OutageObservation, Run } from "../model/observation.js";
+import { isUselessAnswer } from "../model/fault.js";
+import type { ExchangeEvent, Observation, OutageObservation, Run } from "../model/observation.js";
 import type { Redactor } from "../model/redactor.js";
 import type { RuleId } from "../model/rules.js";
 
@@ -40,8 +40,10 @@ export interface Charge {
   mild?: boolean;
 }
 
+/** One check of a run. It may bring charges under more than one rule id. */
 export type Rule = (evidence: Evidence) => Charge[];
 
+/** The observations of one kind. */
 export function observed<Kind extends Observation["kind"]>(
   { observations }: Evidence,
   kind: Kind,
@@ -60,28 +62,7 @@ export function judgedOutages(evidence: Evidence): OutageObservation[] {
   );
 }
 
-export function inCell(
-  seen: OutageObservation,
-  at = seen.task.at,
-): Pick<Charge, "seen" | "dependency" | "fault" | "at"> {
-  return { seen, at, dependency: seen.task.dependency.name, fault: seen.task.fault };
-}
-
-export function whileCell({ task }: OutageObservation): string {
-  return `while ${describeCondition(task.dependency.name, task.fault)}`;
-}
-
-export function underFaults(faults: Faults): Pick<Charge, "dependency" | "fault"> {
-  const entries = Object.entries(faults);
-  if (entries.length === 0) return {};
-  return {
-    dependency: Object.keys(faults).join(", "),
-    fault: entries.map(([, fault]) => describeFault(fault)).join(", "),
-  };
-}
-
-/** ` while db is down`, or nothing. */
-export function whileFaults(faults: Faults): string {
-  const conditions = Object.entries(faults).map(([name, fault]) => describeCondition(name, fault));
-  return conditions.length > 0 ? ` while ${conditions.join(" and ")}` : "";
+/** Whether the service was seen to reach the dependency round its proxy. */
+export function isBypassed({ observations }: Evidence, name: string): boolean {
+  return observations.some(({ bypassed }) => bypassed.includes(name));
 }

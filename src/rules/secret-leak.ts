@@ -1,7 +1,9 @@
 import { describeRequest } from "../model/drill.js";
-import { type Charge, type Evidence, exchangesOf, underFaults, whileFaults } from "./rule.js";
+import { underFaults, whileFaults } from "./circumstances.js";
+import { type Charge, type Evidence, exchangesOf } from "./rule.js";
 import { showExchange } from "./show.js";
 
+/** `secret-leak` */
 export function secretLeaks({ observations, redactor }: Evidence): Charge[] {
   return observations.flatMap((seen) =>
     exchangesOf(seen).flatMap((exchange) => {

@@ -1,20 +1,15 @@
 /** Whether the service outlives a fault: `live-coupled`, `no-recovery` and `crash`. */
+
 import { describeRequest } from "../model/drill.js";
 import { describeDuration } from "../model/duration.js";
 import { describeAnswer, passes } from "../model/exchange.js";
 import { describeCondition } from "../model/fault.js";
-import {
-  type Charge,
-  type Evidence,
-  inCell,
-  judgedOutages,
-  observed,
-  underFaults,
-  whileCell,
-  whileFaults,
-} from "./rule.js";
+import type { Crash } from "../model/observation.js";
+import { describeFaults, inCell, underFaults, whileCell } from "./circumstances.js";
+import { type Charge, type Evidence, judgedOutages, observed } from "./rule.js";
 import { showExchange } from "./show.js";
 
+/** `live-coupled` */
 export function liveCoupled(evidence: Evidence): Charge[] {
   return judgedOutages(evidence).flatMap((seen): Charge[] => {
     const { live } = seen.during;
@@ -26,6 +21,7 @@ export function liveCoupled(evidence: Evidence): Charge[] {
   });
 }
 
+/** `no-recovery` */
 export function noRecovery(evidence: Evidence): Charge[] {
   return observed(evidence, "outage").flatMap((seen): Charge[] => {
     if (!seen.unrecovered) return [];
@@ -46,15 +42,18 @@ export function noRecovery(evidence: Evidence): Charge[] {
   });
 }
 
+function describeMoment({ faults, healed }: Crash): string {
+  const conditions = describeFaults(faults);
+  if (!conditions) return "with no fault on";
+  return healed ? `just after a fault ended (${conditions})` : `while ${conditions}`;
+}
+
+/** `crash` */
 export function crashes({ observations }: Evidence): Charge[] {
   return observations.flatMap((seen): Charge[] => {
     if (!seen.crash) return [];
-    const { description, faults, healed, at } = seen.crash;
-    const during = whileFaults(faults);
-    const when = healed ? ` just after a fault ended (${during.replace(" while ", "")})` : during;
-    const message = `The service ${description}${during ? when : " with no fault on"}.`;
-    return [
-      { rule: "crash", message, ...(seen.kind === "outage" ? inCell(seen) : { seen, at, ...underFaults(faults) }) },
-    ];
+    const { description, faults, at } = seen.crash;
+    const place = seen.kind === "outage" ? inCell(seen) : { seen, at, ...underFaults(faults) };
+    return [{ rule: "crash", message: `The service ${description} ${describeMoment(seen.crash)}.`, ...place }];
   });
 }

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { InconclusiveError } from "../model/errors.js";
 import type { Report } from "../model/report.js";
+import type { WorldTask } from "../model/task.js";
 import { planAudit } from "../plan/audit.js";
 import { loadConfig } from "../project/load.js";
 import { chargesFrom } from "../rules/index.js";
@@ -12,17 +13,18 @@ import { matrixOf } from "./results.js";
 /** A cell spends most of its time waiting, so several share a core. */
 const WORLDS_AT_ONCE = Math.min(20, 5 * availableParallelism());
 
+/** Hangs take longest, so they start first. */
+function hangsFirst(worlds: WorldTask[][]): WorldTask[][] {
+  const hangs = ([task]: WorldTask[]): boolean => task?.kind === "outage" && task.fault === "hang";
+  return [...worlds.filter(hangs), ...worlds.filter((tasks) => !hangs(tasks))];
+}
+
 async function examine(job: Job, options: AuditOptions): Promise<void> {
-  const {
-    project: { config },
-    draft,
-  } = job;
+  const { draft } = job;
+  const { config } = job.project;
   const plan = planAudit(config, options);
   const cells = plan.worlds.flat();
-  // Hangs take longest, so they start first.
-  const hangs = ([task]: (typeof plan.worlds)[number]): number =>
-    Number(task?.kind === "outage" && task.fault === "hang");
-  const run = await job.run({ ...plan, worlds: plan.worlds.toSorted((a, b) => hangs(b) - hangs(a)) }, WORLDS_AT_ONCE);
+  const run = await job.run({ ...plan, worlds: hangsFirst(plan.worlds) }, WORLDS_AT_ONCE);
   const order = [...cells, ...plan.timed];
   run.observations.sort((a, b) => order.indexOf(a.task) - order.indexOf(b.task));
 

@@ -13,6 +13,7 @@ export function emptyDraft(command: Report["command"]): Draft {
   return { command, complete: false, ms: 0, folder: "", dependencies: [], scenarios: [], findings: [], notes: [] };
 }
 
+/** The exit code and the error for whatever was thrown. Only an unexpected error can show a stack. */
 export function failureOf(thrown: unknown): Failure {
   if (thrown instanceof FiredrillError) {
     const { at, next, log } = thrown.details;
@@ -28,6 +29,7 @@ export function failureOf(thrown: unknown): Failure {
   return { exitCode: EXIT.inconclusive, error: { message: `Unexpected error: ${messageOf(thrown)}`, next, ...log } };
 }
 
+/** Whether the finding fails the run. */
 export function fails({ severity }: Finding, strict = false): boolean {
   return strict || severity === "error";
 }

@@ -4,16 +4,16 @@ import { availableParallelism } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { type Contract, loadContract } from "../contract/index.js";
 import { Engine } from "../engine/engine.js";
-import type { Project } from "../model/config.js";
+import type { Config, Project } from "../model/config.js";
 import { UsageError } from "../model/errors.js";
 import type { Run } from "../model/observation.js";
 import { MIN_SECRET_LENGTH, Redactor } from "../model/redactor.js";
-import type { Report } from "../model/report.js";
+import type { Note, Report } from "../model/report.js";
 import type { Plan } from "../model/task.js";
 import { toFindings } from "../rules/index.js";
 import { notesOn } from "../rules/notes.js";
 import type { Charge, Evidence } from "../rules/rule.js";
-import { inheritedEnv } from "../world/names.js";
+import { inheritedEnv, literalEnv } from "../world/names.js";
 import { hideDeclared } from "../world/secrets.js";
 import { Stage } from "../world/stage.js";
 import { runningTarget } from "../world/target.js";
@@ -26,6 +26,16 @@ function folderInRepository(root: string): string {
     if (existsSync(join(folder, ".git"))) return relative(folder, root);
   }
   return "";
+}
+
+/** The declared secrets that the redactor cannot hide. */
+function notesOnSecrets({ secrets, service, file }: Config): Note[] {
+  return secrets.flatMap((name) => {
+    const { length } = service.env[name] ?? process.env[name] ?? "";
+    if (length >= MIN_SECRET_LENGTH) return [];
+    const reason = length === 0 ? "is not set" : "is too short to be recognised";
+    return { message: `The secret ${name} ${reason}, so it cannot be hidden.`, file };
+  });
 }
 
 /** One `verify`, `record` or `audit`: it runs plans, fills in a report, and lets nothing out unredacted. */
@@ -108,23 +118,13 @@ export class Job {
     draft.findings = toFindings(charges, project.config);
     draft.scenarios = scenarioResults(run, draft.findings, redactor, options.strict);
     draft.complete = draft.scenarios.every(({ status }) => status !== "skipped");
-    draft.notes.push(...notesOn(this.evidence(run)));
-    for (const name of project.config.secrets) {
-      const { length } = project.config.service.env[name] ?? process.env[name] ?? "";
-      const reason = length === 0 ? "is not set" : "is too short to be recognised";
-      if (length < MIN_SECRET_LENGTH)
-        draft.notes.push({
-          message: `The secret ${name} ${reason}, so it cannot be hidden.`,
-          file: project.config.file,
-        });
-    }
+    draft.notes.push(...notesOn(this.evidence(run)), ...notesOnSecrets(project.config));
     if (this.#contract) draft.coverage = this.#contract.coverage();
   }
 
   /** Under `--url` a variable that is not set falls back on the plain text that `service.env` gives it. */
   #runningEnv(): NodeJS.ProcessEnv {
-    const plain = Object.entries(this.project.config.service.env).filter(([, text]) => !text.includes("${{"));
-    const env = { ...Object.fromEntries(plain), ...inheritedEnv() };
+    const env = { ...literalEnv(this.project.config), ...inheritedEnv() };
     hideDeclared(this.redactor, this.project.config, env);
     return env;
   }

@@ -49,6 +49,7 @@ export interface Reconciled {
   charges: Charge[];
 }
 
+/** A recording for each step on which both runs agree but for noise, and a `flaky` charge where they do not. */
 export function reconcile(
   pairs: Both<ScenarioObservation>[],
   { config, redactor }: Evidence,

@@ -10,7 +10,7 @@ import { loadProject } from "../project/load.js";
 import { withRecordings } from "../project/recordings.js";
 import { replaceFile } from "../project/save.js";
 import { chargesFrom } from "../rules/index.js";
-import { observed } from "../rules/rule.js";
+import { type Charge, observed } from "../rules/rule.js";
 import { failedReport, fails } from "./conclude.js";
 import { Job } from "./job.js";
 import type { RecordOptions } from "./options.js";
@@ -50,6 +50,10 @@ function save({ project, draft, options }: Job, runs: Run[], { recordings }: Rec
   }
 }
 
+function ruleAndPlace({ rule, at }: Charge): string {
+  return JSON.stringify([rule, at]);
+}
+
 async function observe(job: Job): Promise<void> {
   const { project, options, draft } = job;
   const running = options.url !== undefined;
@@ -75,11 +79,8 @@ async function observe(job: Job): Promise<void> {
   const reconciled = reconcile(pairs, evidence, project.root);
 
   const charges = [...chargesFrom(evidence), ...reconciled.charges];
-  const known = new Set(charges.map(({ rule, at }) => JSON.stringify([rule, at])));
-  job.enter(first, [
-    ...charges,
-    ...chargesFrom(again).filter(({ rule, at }) => !known.has(JSON.stringify([rule, at]))),
-  ]);
+  const known = new Set(charges.map(ruleAndPlace));
+  job.enter(first, [...charges, ...chargesFrom(again).filter((charge) => !known.has(ruleAndPlace(charge)))]);
   draft.complete &&= !isFiltered(options);
   if (second.error) throw second.error;
   save(job, [first, second], reconciled);

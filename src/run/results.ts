@@ -15,6 +15,7 @@ function wasCutShort(seen: Observation): boolean {
   return seen.steps.length < seen.task.scenario.steps.filter(({ kind }) => kind === "request").length;
 }
 
+/** A row for each task: those that ran, and then those that were skipped. */
 export function scenarioResults(run: Run, findings: Finding[], redactor: Redactor, strict = false): ScenarioResult[] {
   const failed = new Set(findings.filter((finding) => fails(finding, strict)).map(({ scenario }) => scenario));
   const head = ({ id, at, name }: Task): Pick<ScenarioResult, "id" | "file" | "line" | "name"> => ({ id, ...at, name });
@@ -81,6 +82,11 @@ export function matrixOf(tasks: Task[], run: Run, findings: Finding[]): MatrixCe
   });
 }
 
+function boundaryOf(forced: BudgetObservation["forced"]): BudgetResult["boundary"] {
+  if ("untested" in forced) return "untested";
+  return forced.differences.length > 0 ? "not enforced" : "enforced";
+}
+
 export function budgetResult({ task, samplesMs, forced }: BudgetObservation): BudgetResult {
   return {
     scenario: task.id,
@@ -88,6 +94,6 @@ export function budgetResult({ task, samplesMs, forced }: BudgetObservation): Bu
     limitMs: task.budget.limit,
     samplesMs: samplesMs.map(Math.round),
     suggestedLimitMs: suggestedLimit(Math.max(...samplesMs)),
-    boundary: "untested" in forced ? "untested" : forced.differences.length > 0 ? "not enforced" : "enforced",
+    boundary: boundaryOf(forced),
   };
 }

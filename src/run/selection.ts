@@ -6,6 +6,7 @@ import { UsageError } from "../model/errors.js";
 import { matching, underPaths } from "../plan/select.js";
 import type { RecordOptions } from "./options.js";
 
+/** Whether `paths` or `grep` narrow the run. */
 export function isFiltered({ paths = [], grep }: RecordOptions): boolean {
   return paths.length > 0 || grep !== undefined;
 }
@@ -20,12 +21,14 @@ export function selectDrills(
   return matching(underPaths(drills, fromRoot), grep);
 }
 
+/** The error for a project with no drill file. */
 export function noDrills(): UsageError {
   return new UsageError("There are no drills, so nothing was proven.", {
     next: "Write a NAME.drill.yaml beside a route, or let `firedrill audit --record` or `firedrill capture` make one.",
   });
 }
 
+/** The error for drills that are all skipped, or hold only budgets. */
 export function nothingToRun(): UsageError {
   return new UsageError("No scenario could be run, so nothing was proven.", {
     next: "Budgets need --budgets. Under --url, only scenarios that break and restart nothing are run.",

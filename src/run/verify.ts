@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { Project } from "../model/config.js";
 import type { Drill } from "../model/drill.js";
 import { InconclusiveError, UsageError } from "../model/errors.js";
+import type { Skipped } from "../model/observation.js";
 import type { Report } from "../model/report.js";
 import { plural } from "../model/text.js";
 import { planDrills, requireComparisons } from "../plan/drills.js";
@@ -43,10 +44,8 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
   const hasFloor = !isFiltered(options) && !running && floorTasks(project.config).length > 0;
   const plan = planDrills(project.config, inShard(selected, shard, hasFloor), { floor: whole, cold, budgets, running });
   if (plan.worlds.length === 0 && !plan.timed.some(({ kind }) => kind === "budget")) {
-    job.enter(
-      { observations: [], skipped: plan.skipped.map((skip) => ({ kind: "skipped", ...skip })), used: new Set() },
-      [],
-    );
+    const skipped = plan.skipped.map((skip): Skipped => ({ kind: "skipped", ...skip }));
+    job.enter({ observations: [], skipped, used: new Set() }, []);
     throw project.drills.length === 0 ? noDrills() : nothingToRun();
   }
   const run = await job.run(plan);

@@ -34,6 +34,11 @@ export function inheritedEnv(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !tellTale.test(name)));
 }
 
+/** The variables of `service.env` that hold no `${{ … }}`, and so are known without a world. */
+export function literalEnv({ service }: Config): Record<string, string> {
+  return Object.fromEntries(Object.entries(service.env).filter(([, text]) => !text.includes("${{")));
+}
+
 /** What the service inherits, then `PORT`, then the rendered `service.env`. */
 export function serviceEnv({ service }: Config, values: Values): NodeJS.ProcessEnv {
   const scope = scopeOf(values, process.env, service.at);
