@@ -3,7 +3,7 @@ import { dirname, join, posix, relative, resolve, sep } from "node:path";
 import type { Project } from "../model/config.js";
 import { messageOf, UsageError } from "../model/errors.js";
 import { drillsAmong } from "../project/discover.js";
-import { unique } from "./draft/words.js";
+import { freeName } from "./draft/words.js";
 
 /** Where a new drill goes. Both are paths from the project's folder, and neither exists yet. */
 export interface Destination {
@@ -17,7 +17,7 @@ export function chooseDestination({ root }: Project, asked: string | undefined, 
   const exists = (path: string): boolean => existsSync(join(root, path));
   const file =
     asked === undefined
-      ? `${unique(stem, (one) => exists(`${one}.drill.yaml`), "-")}.drill.yaml`
+      ? `${freeName(stem, (one) => exists(`${one}.drill.yaml`), "-")}.drill.yaml`
       : relative(root, resolve(asked)).split(sep).join("/");
   if (drillsAmong([file]).length === 0) {
     throw new UsageError(`\`verify\` would not find a drill at ${asked}.`, {
@@ -26,7 +26,7 @@ export function chooseDestination({ root }: Project, asked: string | undefined, 
   }
   if (exists(file))
     throw new UsageError("The file already exists.", { at: { file }, next: "Name another with --out." });
-  return { file, folder: unique(file.replace(/\.drill\.ya?ml$/i, ".files"), exists, "-") };
+  return { file, folder: freeName(file.replace(/\.drill\.ya?ml$/i, ".files"), exists, "-") };
 }
 
 /** `uploads` are keyed by their path from the drill. */

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import { audit } from "../index.js";
-
 import { addRunOptions, type RunFlags, readList, runAndReport } from "./running.js";
 
 interface AuditFlags extends RunFlags {

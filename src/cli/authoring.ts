@@ -1,9 +1,11 @@
 /** What `capture` and `import` share: where the drill goes, and recording it. */
+
 import type { Command } from "commander";
 import type { Written } from "../author/write.js";
 import type { Project } from "../model/config.js";
 import { plural } from "../model/text.js";
 import { printable } from "../report/printable.js";
+import { CONFIG_FLAG, JSON_FLAG } from "./flags.js";
 import { emit } from "./output.js";
 import { type RunFlags, runAndReport } from "./running.js";
 
@@ -21,10 +23,11 @@ export function addAuthoringOptions(command: Command, stem: string): Command {
     )
     .option("--name <name>", "the name of the scenario")
     .option("--no-record", "write the steps, and leave recording them for later")
-    .option("--config <file>", "the config file (default: the nearest firedrill.yaml upward)")
-    .option("--json", "print one JSON object, and nothing else, on stdout");
+    .option(...CONFIG_FLAG)
+    .option(...JSON_FLAG);
 }
 
+/** Records the new drill unless `--no-record` is given, and prints the result. */
 export async function recordAndReport(project: Project, written: Written, flags: AuthoringFlags): Promise<void> {
   const { leaveUnrecorded, recordWritten } = await import("../author/finish.js");
   const say = (line: string): boolean => process.stdout.write(`${printable(line)}\n`);

@@ -2,10 +2,9 @@ import { type Command, InvalidArgumentError } from "commander";
 import { UsageError } from "../model/errors.js";
 import { printable } from "../report/printable.js";
 import { type AuthoringFlags, addAuthoringOptions, recordAndReport } from "./authoring.js";
+import { ENDING_SIGNALS } from "./running.js";
 
 const STEM = "captured";
-
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 function readPort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("It must be from 0 to 65535.");
@@ -30,7 +29,7 @@ export function register(program: Command): void {
 
     // Under npx one Ctrl-C arrives twice, so here a second signal must not end the process and lose the visit.
     const ending = new AbortController();
-    for (const name of SIGNALS) process.on(name, () => ending.abort());
+    for (const name of ENDING_SIGNALS) process.on(name, () => ending.abort());
     const say = (line: string): boolean => (flags.json ? process.stderr : process.stdout).write(`${printable(line)}\n`);
     const { calls, notes } = await captureVisit(project, {
       port: flags.port ?? 0,

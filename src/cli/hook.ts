@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { AGENT_NAMES, findAgent } from "../gate/hook/agents/index.js";
 import { parseDuration } from "../model/duration.js";
 import { UsageError } from "../model/errors.js";
+import { BASE_FLAG, CONFIG_FLAG } from "./flags.js";
 
 interface Flags {
   config?: string;
@@ -11,13 +12,12 @@ interface Flags {
   timeout: string;
 }
 
-const AGENT = AGENT_NAMES.join(", ");
-const CONFIG = "the config file (default: the nearest firedrill.yaml upward)";
+const AGENT_CHOICES = AGENT_NAMES.join(", ");
 
 function withRunOptions(command: Command): Command {
   return command
-    .argument("<agent>", AGENT)
-    .option("--base <ref>", "the branch to hold the work against (default: origin's default branch, main or master)")
+    .argument("<agent>", AGENT_CHOICES)
+    .option(...BASE_FLAG)
     .option("--timeout <duration>", "how long one verification may take", "9m");
 }
 
@@ -32,7 +32,7 @@ export function register(program: Command): void {
 
   withRunOptions(hook.command("install"))
     .description("add the stop hook to the agent's settings in this repository")
-    .option("--config <file>", CONFIG)
+    .option(...CONFIG_FLAG)
     .action(async (agent: string, flags: Flags) => {
       const { installHook } = await import("../gate/hook/install.js");
       console.log(installHook(findAgent(agent), { ...flags, cwd: process.cwd(), timeout: secondsOf(flags) }));
@@ -41,8 +41,8 @@ export function register(program: Command): void {
   hook
     .command("uninstall")
     .description("take the stop hook out again")
-    .argument("<agent>", AGENT)
-    .option("--config <file>", CONFIG)
+    .argument("<agent>", AGENT_CHOICES)
+    .option(...CONFIG_FLAG)
     .action(async (agent: string, { config }: Flags) => {
       const { uninstallHook } = await import("../gate/hook/install.js");
       console.log(uninstallHook(findAgent(agent), { cwd: process.cwd(), config }));

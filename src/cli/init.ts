@@ -5,6 +5,7 @@ import type { Answers, Ask } from "../author/init/questions.js";
 import { EXIT } from "../model/errors.js";
 import { printable } from "../report/printable.js";
 import { align, Pen } from "../report/terminal/pen.js";
+import { JSON_FLAG } from "./flags.js";
 
 interface Flags extends Answers {
   yes?: boolean;
@@ -27,7 +28,7 @@ async function withQuestions<Result>(work: (ask: Ask) => Promise<Result>): Promi
   }
 }
 
-function renderText({ files, guesses, warnings }: InitResult): string {
+function initText({ files, guesses, warnings }: InitResult): string {
   const pen = new Pen(false, WIDTH);
   const rows = guesses.map(({ key, value, from }) => [key, value, `from ${from}`].map(printable));
   const sections = [
@@ -39,7 +40,7 @@ function renderText({ files, guesses, warnings }: InitResult): string {
   return `${sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n")}\n`;
 }
 
-function renderJson(result: InitResult): string {
+function initJson(result: InitResult): string {
   const report = {
     version: 1,
     ok: true,
@@ -59,12 +60,12 @@ export function register(program: Command): void {
     .option("--start <command>", "the command that starts the service")
     .option("--ready <path>", "the path of the readiness probe")
     .option("-y, --yes", "accept every guess without asking")
-    .option("--json", "print one JSON object, and nothing else, on stdout")
+    .option(...JSON_FLAG)
     .action(async (flags: Flags) => {
       const { init } = await import("../author/init/init.js");
       const run = (ask?: Ask): Promise<InitResult> => init(process.cwd(), flags, ask);
       const asks = process.stdin.isTTY && process.stdout.isTTY && !flags.yes && !flags.json;
       const result = await (asks ? withQuestions(run) : run());
-      process.stdout.write(flags.json ? renderJson(result) : renderText(result));
+      process.stdout.write(flags.json ? initJson(result) : initText(result));
     });
 }

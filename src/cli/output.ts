@@ -6,6 +6,7 @@ import type { Report } from "../model/report.js";
 import { FILE_FORMATS, type Format, renderJson } from "../report/formats.js";
 import { sourceOf } from "../report/source.js";
 import { renderTerminal } from "../report/terminal.js";
+import { JSON_FLAG } from "./flags.js";
 
 export interface OutputFlags {
   json?: boolean;
@@ -25,7 +26,7 @@ function optionOf({ name, description }: Format): Option {
 
 /** Adds the flags that `emit` reads. */
 export function addOutputOptions(command: Command): Command {
-  command.option("--json", "print one JSON object, and nothing else, on stdout");
+  command.option(...JSON_FLAG);
   for (const format of FILE_FORMATS) command.addOption(optionOf(format));
   return command.option("--github", "print GitHub Actions annotations");
 }

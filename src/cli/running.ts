@@ -1,10 +1,12 @@
 /** What `verify`, `record` and `audit` share: flags, progress, Ctrl-C and output. */
+
 import { dirname } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { EXIT } from "../model/errors.js";
 import type { Report } from "../model/report.js";
 import { findConfig } from "../project/discover.js";
 import type { RunOptions } from "../run/options.js";
+import { CONFIG_FLAG } from "./flags.js";
 import { addOutputOptions, emit, type OutputFlags } from "./output.js";
 import { showProgress } from "./progress.js";
 
@@ -24,14 +26,16 @@ export function readList(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",").map((item) => item.trim())].filter(Boolean);
 }
 
+/** Adds the flags of `RunFlags`. */
 export function addRunOptions(command: Command): Command {
   command
-    .option("--config <file>", "the config file (default: the nearest firedrill.yaml upward)")
+    .option(...CONFIG_FLAG)
     .option("--strict", "make warnings fail")
     .option("--jobs <n>", "how many worlds may run at once", readCount);
   return addOutputOptions(command);
 }
 
+/** Adds what says which drills to run, and against what. */
 export function addSelectionOptions(command: Command): Command {
   return command
     .argument("[paths...]", "drill files or folders (default: all)")
@@ -40,10 +44,12 @@ export function addSelectionOptions(command: Command): Command {
     .option("--remote", "allow a --url that is not on this machine");
 }
 
+export const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
+
 /** The first signal ends the run in good order. The second does not wait, and leaves the cleaning to the reaper. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  for (const name of ENDING_SIGNALS) {
     process.on(name, () => (controller.signal.aborted ? process.exit(EXIT.interrupted) : controller.abort()));
   }
   return controller.signal;

@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { type VerifyOptions, verify } from "../index.js";
-
 import { addRunOptions, addSelectionOptions, type RunFlags, readList, runAndReport } from "./running.js";
 
 function readShard(text: string): VerifyOptions["shard"] {

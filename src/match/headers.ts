@@ -38,6 +38,7 @@ export interface Cookie {
   attributes: string[];
 }
 
+/** Takes a Set-Cookie header apart. */
 export function splitCookie(header: string): Cookie {
   const [pair = "", ...attributes] = header.split(";").map((piece) => piece.trim());
   const [name = "", ...value] = pair.split("=");

@@ -26,15 +26,18 @@ export interface JsonMatch {
   unordered?: string[];
 }
 
+/** Whether the difference is only something new in the response. */
 export function isAddition({ wanted }: Difference): boolean {
   return wanted === undefined;
 }
 
 function typeOf(value: Json): string {
   if (value === null) return "null";
-  return Array.isArray(value) ? "array" : isNumber(value) ? "number" : typeof value;
+  if (Array.isArray(value)) return "array";
+  return isNumber(value) ? "number" : typeof value;
 }
 
+/** Deep equality, in which the order of keys and the spelling of numbers do not count. */
 export function equalJson(a: Json, b: Json | undefined): boolean {
   if (b === undefined || typeOf(a) !== typeOf(b)) return false;
   if (isNumber(a) && isNumber(b)) return a === b || canonicalNumber(a) === canonicalNumber(b);

@@ -11,6 +11,7 @@ const CLOCK_KEY = /(^|_)(at|time|timestamp|duration|ms)$/;
 /** Times, ids and numbers, but for the digit in a name such as `db2`. */
 const VOLATILE = new RegExp(String.raw`${SHAPES["any.uuid"]}|${SHAPES["any.timestamp"]}|(?<![\p{L}\d])[\d.]*\d`, "gu");
 
+/** The text with a `#` for each part that changes from one answer to the next. */
 const steady = (text: string): string => text.replace(VOLATILE, "#");
 
 function mentions(text: string, names: string[]): boolean {

@@ -13,10 +13,12 @@ const GOOD_NEWS = /^(ok|up|pass|passed|passing|healthy|ready|working|connected|a
 const BAD_NEWS =
   /^(down|fail|failed|failing|failure|error|warn|warning|unhealthy|unavailable|unreachable|disconnected|degraded|pending|false|not)$/i;
 
+/** Whether a health check would use the word for something that works. */
 export function isGoodNews(word: string): boolean {
   return GOOD_NEWS.test(word);
 }
 
+/** Whether a health check would use the word for something that does not. */
 export function isBadNews(word: string): boolean {
   return BAD_NEWS.test(word);
 }

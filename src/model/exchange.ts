@@ -46,8 +46,14 @@ export interface Exchange {
   answer: Answer;
 }
 
+/** Every value of the header, whose `name` is in lower case. */
 export function headerValues(headers: HeaderList, name: string): string[] {
   return headers.filter(([key]) => key === name).map(([, value]) => value);
+}
+
+/** `/orders` for `/orders?page=2`. */
+export function withoutQuery(path: string): string {
+  return path.split("?")[0] ?? "";
 }
 
 /** The kubelet's test. */

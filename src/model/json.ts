@@ -72,6 +72,7 @@ export function withDoubles(value: Json): Json {
   return mapLeaves(value, (leaf) => (leaf instanceof ExactNumber ? Number(leaf.digits) : leaf));
 }
 
+/** `JSON.stringify`, with every digit of an `ExactNumber` kept. */
 export function stringifyJson(value: Json): string {
   if (value instanceof ExactNumber) return value.digits;
   if (Array.isArray(value)) return `[${value.map(stringifyJson).join(",")}]`;

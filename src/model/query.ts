@@ -27,6 +27,7 @@ export interface Query {
 /** One shape sent this often by one request is taken for a query in a loop. */
 const REPEATS = 5;
 
+/** Whether it looks like an N+1. */
 export function isLoop({ count }: Query): boolean {
   return count >= REPEATS;
 }

@@ -1,4 +1,5 @@
 import { isObject } from "./json.js";
+import { unicodeEscape } from "./text.js";
 
 /** A shorter value would match ordinary text, so it can be neither hidden nor called a leak. */
 export const MIN_SECRET_LENGTH = 4;
@@ -17,7 +18,6 @@ function base64Forms(secret: string): string[] {
 
 function formsOf(secret: string): string[] {
   const json = JSON.stringify(secret).slice(1, -1);
-  const unicodeEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const html = secret
     .replaceAll("&", "&amp;")
     .replaceAll("<", "&lt;")

@@ -14,15 +14,22 @@ export const PLACEHOLDERS = ["uuid", "timestamp", "number", "string", "value"] a
 /** A dollar sign, for where one comes right before a name and would otherwise escape it. */
 const DOLLAR = "dollar";
 
+/** An escaped `${{`, or a name in its braces. */
 const MARK = /\$\$\{\{|\$\{\{([^{}]*)\}\}/g;
 
+/** What a `MARK` stands for. Only the escape has no name. */
+function partFor(name: string | undefined): TemplatePart {
+  if (name === undefined) return "${{";
+  return name === DOLLAR ? "$" : { name };
+}
+
+/** Splits a text into names and the literal text between them, with escapes undone. */
 export function parseTemplate(text: string): TemplatePart[] {
   if (!text.includes("${{")) return text ? [text] : [];
   const parts: TemplatePart[] = [];
   let end = 0;
   for (const match of text.matchAll(MARK)) {
-    const name = match[1]?.trim();
-    parts.push(text.slice(end, match.index), name === undefined ? "${{" : name === DOLLAR ? "$" : { name });
+    parts.push(text.slice(end, match.index), partFor(match[1]?.trim()));
     end = match.index + match[0].length;
   }
   return joinLiterals([...parts, text.slice(end)]);
@@ -65,6 +72,7 @@ export function isPlaceholder(name: string): boolean {
   return name.startsWith("any.");
 }
 
+/** A string as it is, and any other value as JSON. */
 export function asText(value: Json): string {
   return typeof value === "string" ? value : stringifyJson(value);
 }

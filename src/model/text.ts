@@ -21,10 +21,12 @@ export function suggest(word: string, choices: readonly string[]): string {
   return close ? `Did you mean "${nearest.choice}"?` : `Choose from: ${choices.join(", ")}.`;
 }
 
+/** `1 drill`, `2 drills`. */
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** At most `length` code units, with an ellipsis for what is cut. A surrogate pair is never halved. */
 export function shorten(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, "")}…` : text;
 }
@@ -34,9 +36,15 @@ export function shellQuote(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+const UTF16_MARKS: Record<number, string> = { 65534: "utf-16le", 65279: "utf-16be" };
+
 /** Decodes a file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark. Throws on invalid bytes. */
 export function decodeFile(bytes: Buffer): string {
   const mark = bytes.length >= 2 ? bytes.readUInt16BE(0) : 0;
-  const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  return new TextDecoder(UTF16_MARKS[mark] ?? "utf-8", { fatal: true }).decode(bytes);
+}
+
+/** One UTF-16 code unit as JSON escapes it: `\u00e9`. */
+export function unicodeEscape(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }

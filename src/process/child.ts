@@ -2,7 +2,16 @@ import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Log } from "./log.js";
-import { familyOf, HAS_PROCFS, outputOf, type SocketState, socketsOf, type TcpSocket, writersTo } from "./procfs.js";
+import {
+  familyOf,
+  HAS_PROCFS,
+  outputOf,
+  type ProcessInfo,
+  type SocketState,
+  socketsOf,
+  type TcpSocket,
+  writersTo,
+} from "./procfs.js";
 import { reapOnExit, tempRoot } from "./reaper.js";
 
 export interface ChildOptions {
@@ -113,7 +122,7 @@ export class Child {
     if (!this.#groups.has(group)) this.#groups.set(group, reapOnExit(group, this.#stopSignal));
   }
 
-  #family(): ReturnType<typeof familyOf> {
+  #family(): ProcessInfo[] {
     const family = familyOf([...this.#groups.keys()]);
     for (const { group } of family) this.#adopt(group);
     return family;

@@ -4,7 +4,7 @@ import { UsageError } from "../model/errors.js";
 
 export const CONFIG_NAMES = ["firedrill.yaml", "firedrill.yml"];
 
-export function isDrillName(file: string): boolean {
+function isDrillName(file: string): boolean {
   return /\.drill\.ya?ml$/i.test(file);
 }
 
@@ -42,6 +42,7 @@ export function drillsAmong(paths: string[]): string[] {
     .sort();
 }
 
+/** The drill files on disk, as sorted paths from `root`. */
 export function findDrills(root: string): string[] {
   const walk = (folder: string): string[] =>
     entriesOf(join(root, folder)).flatMap(({ name, isFolder }) => {

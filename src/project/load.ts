@@ -47,6 +47,7 @@ export function loadConfig({ cwd = process.cwd(), config: given }: Location): Pr
   return { root, config, drills: [], read };
 }
 
+/** The project with its config and all of its drills. */
 export function loadProject(location: Location): Project {
   const project = loadConfig(location);
   const drills = findDrills(project.root).map((file) => parseDrill(mustRead(project.read, file), file, project.config));

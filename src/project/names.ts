@@ -31,6 +31,7 @@ export function templateProblem(text: string, names: string[]): string | undefin
   return `Unknown name "${unknown}".${reason} ${suggest(unknown, [...names, "env.NAME"])}`;
 }
 
+/** Throws at the first `${{ … }}` within `value` that is unclosed or not among `names`. */
 export function checkTemplates(source: YamlSource, path: JsonPath, value: Json | undefined, names: string[]): void {
   if (typeof value === "string") {
     const problem = templateProblem(value, names);
@@ -57,6 +58,7 @@ export function checkCommand(source: YamlSource, path: JsonPath, command = ""): 
   }
 }
 
+/** The dependency called `name`, or else an error at `path`. */
 export function findDependency(
   source: YamlSource,
   path: JsonPath,

@@ -40,10 +40,19 @@ function narrow(issue: Issue): Issue[] {
   return meant?.flatMap((inner) => narrow({ ...inner, path: [...issue.path, ...inner.path] })) ?? [issue];
 }
 
+function quotedKey(path: JsonPath): string {
+  return `"${path.findLast((step) => typeof step === "string") ?? "the file"}"`;
+}
+
+/** How a message names the value at `path`. */
+function subjectAt(path: JsonPath): string {
+  if (path.length === 0) return "The file";
+  return typeof path.at(-1) === "number" ? `Each item of ${quotedKey(path)}` : quotedKey(path);
+}
+
 function explain(issue: Issue, source: YamlSource): Error {
   const path = issue.path as JsonPath;
-  const key = `"${path.findLast((step) => typeof step === "string") ?? "the file"}"`;
-  const subject = typeof path.at(-1) === "number" ? `Each item of ${key}` : path.length > 0 ? key : "The file";
+  const subject = subjectAt(path);
   const value = valueAt(source.value, path);
 
   if (issue.code === "unrecognized_keys") {
@@ -63,7 +72,7 @@ function explain(issue: Issue, source: YamlSource): Error {
         return source.error(path, `${subject} must be one of: ${issue.values.join(", ")}.`);
       return source.error(path, `${subject} cannot be "${value}". ${suggest(String(value), issue.values.map(String))}`);
     case "invalid_key":
-      return source.error(path, `The name ${key} ${issue.issues[0]?.message}.`);
+      return source.error(path, `The name ${quotedKey(path)} ${issue.issues[0]?.message}.`);
     default:
       return source.error(path, `${subject} ${issue.message}.`);
   }

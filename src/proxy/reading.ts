@@ -20,6 +20,7 @@ function withSharedBuffer(make: (onread: OnReadOpts) => Socket): Socket {
   return socket;
 }
 
+/** As `dial`, but a plain connection reads into the shared buffer. */
 export function dialQuickly(upstream: Upstream): Socket {
   if (upstream.tlsName !== undefined) return dial(upstream);
   const { host, port } = upstream;

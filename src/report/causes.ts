@@ -28,7 +28,7 @@ const JUDGED_SINGLY: readonly RuleId[] = [
 /** A scenario in which one of these fires goes on to miss its own expectations. */
 const EXPLAINS_MISMATCH: readonly RuleId[] = ["ready-lies", "ready-unnamed", "crash"];
 
-function keyOf({ rule, severity, dependency, message, diff }: Finding): string {
+function causeKey({ rule, severity, dependency, message, diff }: Finding): string {
   const singly = dependency === undefined || JUDGED_SINGLY.includes(rule);
   return JSON.stringify([rule, severity, dependency, ...(singly ? [message, diff] : [])]);
 }
@@ -45,7 +45,7 @@ export function causesOf({ findings }: Pick<Report, "findings">): Cause[] {
   const causeOf = (finding: Finding): Finding =>
     (finding.rule === "mismatch" && explanations.get(finding.scenario ?? "")?.[0]) || finding;
 
-  const causes = [...groupBy(findings, (finding) => keyOf(causeOf(finding))).values()].map((group): Cause => {
+  const causes = [...groupBy(findings, (finding) => causeKey(causeOf(finding))).values()].map((group): Cause => {
     const own = group.filter((finding) => causeOf(finding) === finding);
     const symptoms = group.filter((finding) => causeOf(finding) !== finding);
     // One with a symptom sits in a drill that someone wrote, which says more than the generated floor.

@@ -1,6 +1,6 @@
 import { describeDuration } from "../model/duration.js";
 import { describeSpan } from "../model/errors.js";
-import type { AnswerSummary, BudgetResult, Finding, MatrixCell, OperationCoverage } from "../model/report.js";
+import type { AnswerSummary, BudgetResult, MatrixCell, OperationCoverage } from "../model/report.js";
 import { plural } from "../model/text.js";
 import { unique } from "./group.js";
 
@@ -29,64 +29,13 @@ export const VERDICT_TONES: Record<MatrixCell["verdict"], Tone> = {
 
 export const BOUNDARY_TONES = { enforced: "good", "not enforced": "bad", untested: "warn" } as const;
 
+/** `file:line`, or nothing where there is no file. */
 export function placeOf({ file, line }: { file?: string; line?: number }): string | undefined {
   return file === undefined ? undefined : describeSpan({ file, line });
 }
 
 export function describeAnswer(answer: AnswerSummary): string {
   return answer.status === null ? answer.why : String(answer.status);
-}
-
-/** An answer in the matrix. `ok` says whether it was a success, not whether it was the truth. */
-export interface MatrixAnswer {
-  text: string;
-  ok: boolean;
-  ms?: number;
-}
-
-export interface MatrixColumn {
-  title: string;
-  /** Nothing where the request was not sent. */
-  answer(cell: MatrixCell): MatrixAnswer | undefined;
-}
-
-function shown(answer: AnswerSummary, ok: boolean): MatrixAnswer {
-  return { text: describeAnswer(answer), ok, ms: answer.status === null ? undefined : answer.ms };
-}
-
-/** The probes that are configured, then the traffic. Two requests with one name get a column each. */
-export function matrixColumns(matrix: MatrixCell[]): MatrixColumn[] {
-  const probes = (["live", "ready"] as const)
-    .filter((probe) => matrix.some((cell) => cell[probe]))
-    .map(
-      (probe): MatrixColumn => ({
-        title: probe,
-        answer: ({ [probe]: answer }) =>
-          answer ? shown(answer, answer.status !== null && answer.status >= 200 && answer.status < 400) : undefined,
-      }),
-    );
-  const traffic = unique(matrix.flatMap((cell) => cell.traffic.map(({ request }) => request))).flatMap((title) => {
-    const answers = (cell: MatrixCell): MatrixCell["traffic"] =>
-      cell.traffic.filter(({ request }) => request === title);
-    const length = Math.max(...matrix.map((cell) => answers(cell).length));
-    return Array.from(
-      { length },
-      (_, index): MatrixColumn => ({
-        title,
-        answer(cell) {
-          const answer = answers(cell)[index];
-          return answer && shown(answer, answer.ok);
-        },
-      }),
-    );
-  });
-  return [...probes, ...traffic];
-}
-
-/** The rules behind a verdict of `failed` or `warning`. */
-export function rulesOfCell({ verdict, scenario }: MatrixCell, findings: Finding[]): string[] {
-  if (verdict !== "failed" && verdict !== "warning") return [];
-  return unique(findings.filter((finding) => finding.scenario === scenario).map(({ rule }) => rule));
 }
 
 /** A limit wants to be twice the slowest sample. */
@@ -113,6 +62,7 @@ export function describeCoverage(coverage: OperationCoverage[]): string {
   return `${operations} of ${plural(coverage.length, "operation")} and ${reached} of ${plural(all, "response")} reached`;
 }
 
+/** In a diff, `-` is what was wanted and `+` what came. */
 export function diffTone(line: string): Tone {
   if (line.startsWith("-")) return "good";
   return line.startsWith("+") ? "bad" : "quiet";

@@ -1,4 +1,5 @@
 import type { Report } from "../model/report.js";
+import { unicodeEscape } from "../model/text.js";
 
 export type Render = (report: Report) => string;
 
@@ -14,8 +15,7 @@ export interface Format {
 const ACTIVE = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]|#(?=#\[)/g;
 
 export function renderJson(report: Report): string {
-  const spell = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return `${JSON.stringify(report, null, 2).replace(ACTIVE, spell)}\n`;
+  return `${JSON.stringify(report, null, 2).replace(ACTIVE, unicodeEscape)}\n`;
 }
 
 /** The formats that go to a file. Each gets a flag, and has to pass the conformance suite. */

@@ -4,11 +4,12 @@ import { printable, printableLines } from "./printable.js";
 const MAX_BLOCK_LINES = 30;
 const MAX_LINE_LENGTH = 300;
 
+/** Marks that mean something anywhere, those that make an address a link, and those that start a list or a heading. */
+const SYNTAX = /[\\`*_[\]<>|~&$#!@]|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)](?= |$)/gi;
+
 /** Users' text on one line, with nothing that Markdown or GitHub would read as a link, a tag, a list or a formula. */
 export function text(value: string): string {
-  return printable(value)
-    .trim()
-    .replace(/[\\`*_[\]<>|~&$#!@]|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)](?= |$)/gi, "\\$&");
+  return printable(value).trim().replace(SYNTAX, "\\$&");
 }
 
 /** As `text`, but what stands between single backticks is shown as code. */

@@ -4,16 +4,9 @@ import { RULES } from "../model/rules.js";
 import { plural } from "../model/text.js";
 import { approvalOf } from "./approval.js";
 import { type Cause, causesOf, diffOf, faultsOf } from "./causes.js";
-import {
-  describeCoverage,
-  describeSamples,
-  matrixColumns,
-  placeOf,
-  STATUS_TONES,
-  type Tone,
-  VERDICT_TONES,
-} from "./describe.js";
+import { describeCoverage, describeSamples, placeOf, STATUS_TONES, type Tone, VERDICT_TONES } from "./describe.js";
 import { block, folded, prose, table, text } from "./markdown-syntax.js";
+import { matrixColumns } from "./matrix-columns.js";
 import { printableLog } from "./printable.js";
 import { verdictOf } from "./verdict.js";
 

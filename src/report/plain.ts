@@ -36,6 +36,7 @@ export function explainCause(cause: Cause): string {
   return lines.flatMap(printableLines).join("\n");
 }
 
+/** An error in full, but for its place. */
 export function explainError({ message, log, next }: ReportError): string {
   return [message, ...logLines(log), ...(next ? [`Next: ${next}`] : [])].flatMap(printableLines).join("\n");
 }

@@ -22,7 +22,7 @@ const DESCRIPTIONS: Record<RuleId | typeof RUN_FAILED, RuleInfo> = {
 };
 
 /** In a SARIF message, braces mark an argument and `[text](target)` is a link. */
-function messageOf(text: string): Message & { text: string } {
+function toMessage(text: string): Message & { text: string } {
   return { text: text.replace(/[{}]/g, "$&$&").replaceAll("](", "]\\(") };
 }
 
@@ -39,9 +39,9 @@ function describeRule(id: keyof typeof DESCRIPTIONS): ReportingDescriptor {
   const { level, when, why, fix } = DESCRIPTIONS[id];
   return {
     id,
-    shortDescription: messageOf(when),
-    fullDescription: messageOf(`${when} ${why}`),
-    help: messageOf(fix),
+    shortDescription: toMessage(when),
+    fullDescription: toMessage(`${when} ${why}`),
+    help: toMessage(fix),
     defaultConfiguration: { level },
   };
 }
@@ -51,17 +51,17 @@ export function renderSarif(report: Report): string {
   const results = report.findings.map((finding): Result & { ruleId: keyof typeof DESCRIPTIONS } => ({
     ruleId: finding.rule,
     level: finding.severity,
-    message: messageOf(explainCause(alone(finding))),
+    message: toMessage(explainCause(alone(finding))),
     locations: [locationOf(report, finding)],
   }));
   const failure = failureOf(report);
   if (failure) {
-    const message = messageOf(explainError(failure));
+    const message = toMessage(explainError(failure));
     results.push({ ruleId: RUN_FAILED, level: "error", message, locations: [locationOf(report, failure)] });
   }
   const rules = unique(results.map(({ ruleId }) => ruleId)).map(describeRule);
   const notifications = report.error
-    ? [{ level: "error", message: messageOf(explainError(report.error)) } as const]
+    ? [{ level: "error", message: toMessage(explainError(report.error)) } as const]
     : [];
   const log: Log = {
     $schema: SCHEMA,

@@ -15,6 +15,9 @@ const DRILL_WORDS = new Set([
   ),
 ]);
 
+/** A `${{ name }}`, the colon after a key, white space, or YAML's other punctuation. */
+const BETWEEN_WORDS = /\$\{\{ *[\w.-]+ *\}\}|:(?: |$)|[\s{}[\],"']/;
+
 function readLine(path: string, line: number): string | undefined {
   try {
     return decodeFile(readFileSync(path)).split(/\r\n?|\n/)[line - 1];
@@ -37,7 +40,7 @@ export function sourceOf(root: string, report: Report): Source {
   };
   return (file, line) => {
     const text = readLine(resolve(root, file), line)?.replace(/\s+# .*/, "");
-    const words = text?.split(/\$\{\{ *[\w.-]+ *\}\}|:(?: |$)|[\s{}[\],"']/);
+    const words = text?.split(BETWEEN_WORDS);
     return words?.every(isHarmless) ? text : undefined;
   };
 }

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { curlCall, looksLikeCurl, splitCommands } from "../../src/author/import/curl.js";
+import { curlCall } from "../../src/author/import/curl.js";
+import { looksLikeCurl, splitCommands } from "../../src/author/import/curl-script.js";
 
 const read = (file) => Buffer.from(`in\n${file}`);
 const parse = async (command) => curlCall(splitCommands(command)[0].words, read);

@@ -4,7 +4,7 @@ import { decodeBody } from "../../engine/http/body.js";
 import { Session } from "../../engine/session.js";
 import type { Project } from "../../model/config.js";
 import { StartError } from "../../model/errors.js";
-import { headerValues } from "../../model/exchange.js";
+import { headerValues, withoutQuery } from "../../model/exchange.js";
 import { withoutBrackets } from "../../model/host.js";
 import { describeBytes, LIMITS } from "../../model/limits.js";
 import { Redactor } from "../../model/redactor.js";
@@ -51,7 +51,7 @@ export async function captureVisit(project: Project, options: CaptureOptions): P
 }
 
 function describe({ method, path }: Passage): string {
-  return `${method} ${path.split("?")[0]}`;
+  return `${method} ${withoutQuery(path)}`;
 }
 
 function isWanted(passage: Passage): boolean {

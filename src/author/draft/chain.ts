@@ -1,9 +1,10 @@
 import { unescape as percentDecode } from "node:querystring";
 import { fieldsOf } from "../../match/fields.js";
-import { describePath, isNumber, type Json, type JsonPath, mapLeaves } from "../../model/json.js";
+import { withoutQuery } from "../../model/exchange.js";
+import { describePath, isNumber, leavesOf } from "../../model/json.js";
 import type { Call } from "../call.js";
 import { cookiesSet } from "./headers.js";
-import { singular, unique, wordsOf } from "./words.js";
+import { freeName, singular, wordsOf } from "./words.js";
 
 /** A value in a response that a later request may send back. */
 interface Offer {
@@ -20,6 +21,7 @@ interface Offer {
 
 const ID_WORDS = ["id", "ids", "uuid", "slug", "key", "token", "cursor", "code", "number", "ref", "version", "etag"];
 
+/** The response headers whose value a client is likely to send back. */
 const OFFERED_HEADER = /^(etag|location)$|token|csrf|xsrf|-id$|^authorization$/;
 
 /** So unlikely to recur by chance that it may be chained wherever it turns up. */
@@ -52,24 +54,23 @@ export class Chain {
   learn({ method, path, response, returns }: Call, captures: Record<string, string>): void {
     const { headers = [], body } = response ?? {};
     if (body?.text && body.json === undefined)
-      this.#pages.push({ request: `${method} ${path.split("?")[0]}`, text: body.text });
-    const resource = nounsOf((path.split("?")[0] ?? "").split("/")).slice(-1);
+      this.#pages.push({ request: `${method} ${withoutQuery(path)}`, text: body.text });
+    const resource = nounsOf(withoutQuery(path).split("/")).slice(-1);
     const offer = (value: string, selector: string, words: string[], nouns: string[], isNumber = false): void => {
       // What the client made up is only being echoed.
       if (this.#sent.has(value) && isDistinctive(value)) return;
       this.#offers.set(value, [...(this.#offers.get(value) ?? []), { captures, selector, words, nouns, isNumber }]);
     };
 
-    mapLeaves(body?.json ?? returns ?? null, (leaf: Json, at: JsonPath) => {
-      if (typeof leaf !== "string" && !isNumber(leaf)) return leaf;
+    for (const { leaf, path: at } of leavesOf(body?.json ?? returns ?? null)) {
+      if (typeof leaf !== "string" && !isNumber(leaf)) continue;
       const words = wordsOf(String(at.findLast((key) => typeof key === "string") ?? "id"));
       const nouns = [...resource, ...nounsOf(at)];
       const isId = ID_WORDS.includes(words.at(-1) ?? "");
       const isGeneric = words.length === 1 && isId && words[0] !== "token";
       const name = isGeneric ? [...nouns.slice(-1), ...words] : words;
       if (isId || isDistinctive(String(leaf))) offer(String(leaf), describePath(at), name, nouns, isNumber(leaf));
-      return leaf;
-    });
+    }
     for (const [name, value] of headers) {
       const words = wordsOf(name).filter((word) => word !== "x");
       const text = name === "location" ? value.replace(/^https?:\/\/[^/]+/, "") : value;
@@ -97,7 +98,7 @@ export class Chain {
 
     if (!offer.variable) {
       const camel = offer.words.map((word, index) => (index ? word.charAt(0).toUpperCase() + word.slice(1) : word));
-      offer.variable = unique(camel.join("").replace(/^\d+/, "") || "value", (name) => this.#variables.has(name));
+      offer.variable = freeName(camel.join("").replace(/^\d+/, "") || "value", (name) => this.#variables.has(name));
       this.#variables.add(offer.variable);
       offer.captures[offer.variable] = offer.selector;
     }

@@ -8,7 +8,7 @@ import { cookiesSent, cookiesSet, meaningfulHeaders } from "./headers.js";
 import { Rewriter } from "./rewrite.js";
 import { Secrets, type SecretsSettings } from "./secrets.js";
 import { withoutRepeats } from "./select.js";
-import { unique } from "./words.js";
+import { freeName } from "./words.js";
 
 export interface DraftSettings extends SecretsSettings {
   /** The variables that the project's `before` steps capture. */
@@ -33,6 +33,7 @@ const PATIENCE = "10s";
 /** Analytics cookies, such as `_ga`. */
 const TRACKER = /^_(?!_)(?!.*sess)/;
 
+/** A scenario for each visit, with ids tied to their source and credentials taken out. */
 export function draftDrill(visits: Visit[], settings: DraftSettings): Draft {
   const secrets = new Secrets(settings);
   // The first pass meets every credential, so that the second also finds each one before the field that names it.
@@ -64,7 +65,7 @@ class Drafting {
   scenarios(visits: Visit[]): Json[] {
     const names = new Set<string>();
     return visits.map((visit) => {
-      const name = unique(this.secrets.scrub(visit.name), (one) => names.has(one), " ");
+      const name = freeName(this.secrets.scrub(visit.name), (one) => names.has(one), " ");
       names.add(name);
       return { name, steps: this.#steps(withoutRepeats(visit.calls)) };
     });
@@ -132,7 +133,7 @@ class Drafting {
         .slice(-80) || "upload";
     const extension = extname(plain);
     const stem = `${this.settings.folder}/${plain.slice(0, plain.length - extension.length)}`;
-    const path = unique(stem, (one) => this.files.has(one + extension), "-") + extension;
+    const path = freeName(stem, (one) => this.files.has(one + extension), "-") + extension;
     const blanked = this.secrets.blank(bytes);
     if (!blanked.equals(bytes)) this.notes.add(`The upload ${path} held a secret, which was blanked out.`);
     this.files.set(path, blanked);

@@ -18,7 +18,7 @@ const IMPLIED = {
   bytes: undefined,
 };
 
-function isIncidental(name: string, value: string, { method, headers, payload }: Call): boolean {
+function isIncidentalHeader(name: string, value: string, { method, headers, payload }: Call): boolean {
   if (INCIDENTAL.has(name) || /^(:|sec-|proxy-)/.test(name)) return true;
   if (name === "accept") return value === "*/*";
   if (name === "accept-language") return /^(\*|en(-US)?(,en;q=[\d.]+)?)$/.test(value);
@@ -29,7 +29,7 @@ function isIncidental(name: string, value: string, { method, headers, payload }:
 
 /** The headers that a drill should send, each once. Cookies are left to the caller. */
 export function meaningfulHeaders(call: Call): HeaderList {
-  const kept = call.headers.filter(([name, value]) => !isIncidental(name, value, call));
+  const kept = call.headers.filter(([name, value]) => !isIncidentalHeader(name, value, call));
   return [...new Set(kept.map(([name]) => name))].map((name) => {
     const value = headerValues(kept, name).join(", ");
     return [name, name === "accept" && value.startsWith("text/html,") ? "text/html" : value];
@@ -41,12 +41,14 @@ function toPair(cookie: string): [name: string, value: string] {
   return [name.trim(), value.join("=").trim()];
 }
 
+/** The names and values in a request's Cookie headers. */
 export function cookiesSent(headers: HeaderList): HeaderList {
   return headerValues(headers, "cookie")
     .flatMap((header) => header.split(";").map(toPair))
     .filter(([name]) => name !== "");
 }
 
+/** The names and values in a response's Set-Cookie headers. */
 export function cookiesSet(headers: HeaderList): HeaderList {
   return headerValues(headers, "set-cookie").map((header) => toPair(header.split(";")[0] ?? ""));
 }

@@ -1,12 +1,13 @@
 import { unescape as percentDecode } from "node:querystring";
 import type { HeaderList } from "../../model/exchange.js";
-import { isNumber, type Json, mapLeaves } from "../../model/json.js";
+import { isNumber, type Json, keyOf, mapLeaves } from "../../model/json.js";
 import type { Call } from "../call.js";
 import { type Chain, isDistinctive } from "./chain.js";
 import { isCredential, type Secrets } from "./secrets.js";
 
 const SIGN_UP = /\/(sign-?up|register|registrations?|users|accounts)\/?$/i;
 
+/** By the scheme of an Authorization header, the name that its credential goes by. */
 const SCHEMES: Record<string, string> = { bearer: "token", token: "token", basic: "basic auth" };
 
 /** Turns the values of one call into a drill's text, with references for ids and credentials. */
@@ -61,7 +62,7 @@ export class Rewriter {
 
   json(json: Json): Json {
     return mapLeaves(json, (leaf, path) => {
-      const name = String(path.findLast((key) => typeof key === "string") ?? "");
+      const name = keyOf(path);
       if (isNumber(leaf)) return this.chain.link(String(leaf), this.#context(name), true) ?? leaf;
       // A whole-value reference keeps the type that was captured, so "7" cannot be tied to 7.
       return typeof leaf === "string" ? (this.#reference(name, leaf, false) ?? this.text(leaf)) : leaf;

@@ -1,6 +1,7 @@
 import { Redactor } from "../../model/redactor.js";
-import { unique, wordsOf } from "./words.js";
+import { freeName, wordsOf } from "./words.js";
 
+/** This and `CREDENTIAL` match the last words of a name, in lower case with spaces between. */
 const PASSWORD = /(^| )(password|passwd|passphrase|pass|pwd)( confirm| confirmation| \d)?$/;
 
 const CREDENTIAL =
@@ -14,6 +15,7 @@ const STAND_IN = "Made-up-passw0rd!";
 /** A shorter credential is replaced only in its own field, since it may well be an ordinary word elsewhere. */
 const SOUGHT_FROM_LENGTH = 8;
 
+/** Whether a field, a header or a variable of this name holds a password or a token. */
 export function isCredential(name: string): boolean {
   const words = wordsOf(name).join(" ");
   return PASSWORD.test(words) || CREDENTIAL.test(words);
@@ -100,6 +102,6 @@ export class Secrets {
     const holders = [...provided, ...Object.keys(env).filter(isCredential)];
     const words = wordsOf(name).filter((word) => word !== "x" && !/^\d/.test(word));
     const isTaken = (one: string): boolean => this.needed.has(one) || env[one] !== undefined;
-    return holders.find((one) => env[one] === value) ?? unique(words.join("_").toUpperCase(), isTaken, "_");
+    return holders.find((one) => env[one] === value) ?? freeName(words.join("_").toUpperCase(), isTaken, "_");
   }
 }

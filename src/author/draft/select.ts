@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { headerValues } from "../../model/exchange.js";
+import { headerValues, withoutQuery } from "../../model/exchange.js";
 import type { Call } from "../call.js";
 
 const ASSET_PATH =
@@ -23,7 +23,7 @@ export function isIncidental({ method, path, headers }: Pick<Call, "method" | "p
   if (method === "OPTIONS") return headerValues(headers, "access-control-request-method").length > 0;
   if (method !== "GET") return false;
   const [destination = ""] = headerValues(headers, "sec-fetch-dest");
-  return ASSET_DESTINATIONS.includes(destination) || ASSET_PATH.test(path.split("?")[0] ?? "");
+  return ASSET_DESTINATIONS.includes(destination) || ASSET_PATH.test(withoutQuery(path));
 }
 
 /** A page that polls sends the same read many times running. The last one stands for them all. */

@@ -12,7 +12,7 @@ export function singular(word: string): string {
 }
 
 /** The first of `name`, `name2`, `name3`… that is not taken. */
-export function unique(name: string, isTaken: (candidate: string) => boolean, joiner = ""): string {
+export function freeName(name: string, isTaken: (candidate: string) => boolean, joiner = ""): string {
   let candidate = name;
   for (let count = 2; isTaken(candidate); count++) candidate = `${name}${joiner}${count}`;
   return candidate;

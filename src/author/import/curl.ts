@@ -1,6 +1,5 @@
 import { basename } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
-import { split } from "shlex";
 import { UsageError } from "../../model/errors.js";
 import { type HeaderList, headerValues } from "../../model/exchange.js";
 import { type Call, type Payload, readPayload, type Upload } from "../call.js";
@@ -9,35 +8,11 @@ import { readFlags } from "./curl-flags.js";
 /** Reads a file that a command names, as in `-d @order.json`. */
 export type ReadNamed = (file: string) => Buffer;
 
-/** A quoted string, an escape, a comment or a command's end. */
-const SHELL_TOKEN = /\$'(?:[^'\\]|\\.)*'|'[^']*'|"(?:[^"\\]|\\.)*"|\\.|(?<=^|\s)#[^\n]*|[\n;|]|&&|\s\d?>/gs;
+/** The login, the host, and the path with its query. The scheme may be left out. */
+const ADDRESS = /^(?:\w+:\/\/)?(?:([^/?@]*)@)?([^/?#]*)([^#]*)/;
 
-export function looksLikeCurl(text: string): boolean {
-  return /^(?:[ \t\r]*(?:#.*|set -.*)?\r?\n)*\s*(\$ )?curl(\.exe)?\s/.test(text);
-}
-
-/** The curl commands in a shell script, each as its line and the words after `curl`. Nothing is run. */
-export function splitCommands(script: string): { line: number; words: string[] }[] {
-  const text = `${script.replace(/\r\n?/g, "\n")}\n`;
-  const commands: { line: number; words: string[] }[] = [];
-  let start = 0;
-  for (const { 0: token, index } of text.matchAll(SHELL_TOKEN)) {
-    if (/^[$'"\\]/.test(token)) continue;
-    const command = text.slice(start, index).replace(/^\s*(\$ )?/, "");
-    const line = text.slice(0, start).split("\n").length;
-    start = index + token.length;
-    if (!/^curl(\.exe)?\s/.test(command)) continue;
-    if (/\s[\^`]$|\s\^"/.test(command)) {
-      throw new UsageError("This curl command is quoted for Windows.", { next: 'Use "Copy as cURL (bash)".' });
-    }
-    try {
-      commands.push({ line, words: split(command).slice(1) });
-    } catch {
-      throw new UsageError(`The curl command on line ${line} has a quote that is never closed.`);
-    }
-  }
-  return commands;
-}
+/** A value of `--form`: `@` for an upload or `<` for a file's text, then quoted or bare text up to its options. */
+const FORM_VALUE = /^([@<]?)(?:"(.*?)"(?=;|$)|(.*?)(?=;(?:type|filename)=|$))/s;
 
 /** The request that curl would send, given the words after `curl`. */
 export async function curlCall(words: string[], read: ReadNamed): Promise<Call> {
@@ -51,7 +26,7 @@ export async function curlCall(words: string[], read: ReadNamed): Promise<Call> 
     });
   }
   // The host is dropped, so it may be a variable, as in $API/orders.
-  const [, login, host = "", target = ""] = /^(?:\w+:\/\/)?(?:([^/?@]*)@)?([^/?#]*)([^#]*)/.exec(address) ?? [];
+  const [, login, host = "", target = ""] = ADDRESS.exec(address) ?? [];
 
   const data = flags.flatMap(([name, value]) => dataOf(name, value, read));
   const joined = Buffer.concat(
@@ -61,7 +36,8 @@ export async function curlCall(words: string[], read: ReadNamed): Promise<Call> 
     ...(has("get") && data.length ? [joined.toString()] : []),
     ...all("url-query").map((one) => urlEncode(one, read)),
   ];
-  const path = `/${target.replace(/^\//, "")}${query.length ? (target.includes("?") ? "&" : "?") + query.join("&") : ""}`;
+  const joiner = target.includes("?") ? "&" : "?";
+  const path = `/${target.replace(/^\//, "")}${query.length ? joiner + query.join("&") : ""}`;
 
   const headers = headersOf(flags, login && percentDecode(login));
   const fallback = (name: string, value: string): void => {
@@ -73,18 +49,26 @@ export async function curlCall(words: string[], read: ReadNamed): Promise<Call> 
   if (sendsData) fallback("content-type", "application/x-www-form-urlencoded");
 
   const [upload] = all("upload-file");
-  const bytes = upload ? read(upload) : sendsData ? joined : Buffer.alloc(0);
+  const posted = sendsData ? joined : Buffer.alloc(0);
+  const bytes = upload ? read(upload) : posted;
   const payload = formOf(flags, read) ?? (await readPayload(headerValues(headers, "content-type")[0] ?? "", bytes));
-  const implied = has("head") ? "HEAD" : upload ? "PUT" : payload || sendsData ? "POST" : "GET";
-  const method = all("request").at(-1)?.toUpperCase() ?? implied;
   return {
-    method,
+    method: methodOf(flags, sendsData || payload !== undefined),
     path: path.replace(/[^!-~]+/g, encodeURIComponent),
     headers,
     payload,
     follow: has("location"),
     hasVariables: true,
   };
+}
+
+/** The method that `--request` names, or else the one that the other flags imply. */
+function methodOf(flags: HeaderList, hasBody: boolean): string {
+  const named = headerValues(flags, "request").at(-1);
+  if (named !== undefined) return named.toUpperCase();
+  if (headerValues(flags, "head").length > 0) return "HEAD";
+  if (headerValues(flags, "upload-file")[0]) return "PUT";
+  return hasBody ? "POST" : "GET";
 }
 
 function headersOf(flags: HeaderList, login: string | undefined): HeaderList {
@@ -124,8 +108,7 @@ function formOf(flags: HeaderList, read: ReadNamed): Payload | undefined {
     .map(([flag, field]): [string, string | Upload] => {
       const [, name = field, value = ""] = /^([^=]*)=(.*)$/s.exec(field) ?? [];
       if (flag === "form-string") return [name, value];
-      const [, mark, quoted, bare = ""] =
-        /^([@<]?)(?:"(.*?)"(?=;|$)|(.*?)(?=;(?:type|filename)=|$))/s.exec(value) ?? [];
+      const [, mark, quoted, bare = ""] = FORM_VALUE.exec(value) ?? [];
       const text = quoted?.replace(/\\(["\\])/g, "$1") ?? bare;
       if (mark !== "@") return [name, mark ? read(text).toString() : text];
       const option = (key: string): string | undefined => new RegExp(`;${key}="?([^;"]*)`).exec(value)?.[1];

@@ -15,8 +15,11 @@ export function exampleVisits(operations: ExampleOperation[]): { visits: Visit[]
   for (const operation of operations) {
     const { calls, ids } = prepare(operation, operations);
     const lacking = lacks(operation, ids);
-    if (lacking) notes.push(`Left out ${operation.name}: the document has no example of ${lacking}.`);
-    for (const body of lacking ? [] : operation.bodies.length > 0 ? operation.bodies : [undefined]) {
+    if (lacking) {
+      notes.push(`Left out ${operation.name}: the document has no example of ${lacking}.`);
+      continue;
+    }
+    for (const body of operation.bodies.length > 0 ? operation.bodies : [undefined]) {
       const name = body?.name && operation.bodies.length > 1 ? `${operation.name} (${body.name})` : operation.name;
       visits.push({ name, calls: [...calls, toCall(operation, ids, body)] });
     }
@@ -53,6 +56,7 @@ function filled({ template, fields }: ExampleOperation, ids: (string | undefined
   );
 }
 
+/** The first thing that the call needs and has no value for. */
 function lacks(operation: ExampleOperation, ids: (string | undefined)[]): string | undefined {
   const fields = filled(operation, ids);
   const undeclared = /\{[^}]*\}/.exec(
@@ -95,11 +99,8 @@ function toCall(operation: ExampleOperation, ids: (string | undefined)[], body?:
   ];
   if (body) headers.push(["content-type", body.type]);
   const form = from("formData", true);
-  const payload: Payload | undefined = body
-    ? toPayload(body)
-    : form.length > 0
-      ? { kind: "form", fields: form }
-      : undefined;
+  const formPayload: Payload | undefined = form.length > 0 ? { kind: "form", fields: form } : undefined;
+  const payload = body ? toPayload(body) : formPayload;
   return { method: operation.method, path: query ? `${path}?${query}` : path, headers, payload, hasVariables: true };
 }
 

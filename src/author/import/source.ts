@@ -6,7 +6,8 @@ import { loadContract } from "../../contract/index.js";
 import { codeOf, messageOf, UsageError } from "../../model/errors.js";
 import { decodeFile } from "../../model/text.js";
 import type { Visit } from "../call.js";
-import { curlCall, looksLikeCurl, splitCommands } from "./curl.js";
+import { curlCall } from "./curl.js";
+import { looksLikeCurl, splitCommands } from "./curl-script.js";
 import { harCalls } from "./har.js";
 import { exampleVisits } from "./openapi.js";
 

@@ -9,15 +9,11 @@ export const provide: DependencyType["provide"] = async ({ name, at, run }, { ro
   const byPath = run.includes("/");
   const program = byPath ? resolve(root, run) : findProgram([run], env);
   if (!program || !isExecutable(program)) {
-    throw new StartError(
-      `Dependency "${name}" runs "${run}", which is not ${byPath ? "an executable file" : "on the PATH"}.`,
-      {
-        at,
-        next: /\s/.test(run)
-          ? "`run` is one program without arguments; the service passes those."
-          : "Install it, or give the path of an executable from the project's folder, such as ./bin/tool.",
-      },
-    );
+    const lack = byPath ? "an executable file" : "on the PATH";
+    const next = /\s/.test(run)
+      ? "`run` is one program without arguments; the service passes those."
+      : "Install it, or give the path of an executable from the project's folder, such as ./bin/tool.";
+    throw new StartError(`Dependency "${name}" runs "${run}", which is not ${lack}.`, { at, next });
   }
   return {
     description: `the program ${run}`,

@@ -14,6 +14,7 @@ export interface Backend {
   close?(): Promise<void>;
 }
 
+/** Whether the fault answers single calls, and leaves the connection alone. */
 export function isCallFault(fault: Fault | undefined): boolean {
   return fault?.kind === "error" || fault?.kind === "status";
 }

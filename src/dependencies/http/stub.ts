@@ -1,4 +1,6 @@
+import type { ServerResponse } from "node:http";
 import type { StubRoute } from "../../model/config.js";
+import { describeRequest } from "../../model/drill.js";
 import { stringifyJson } from "../../model/json.js";
 import { decodePart } from "../network/address.js";
 import type { Backend } from "./gateway.js";
@@ -25,21 +27,20 @@ function matches(route: StubRoute, method: string, sent: Target): boolean {
   );
 }
 
+function answerFrom({ status, json, body = "", headers }: StubRoute, response: ServerResponse): void {
+  if (json === undefined) answer(response, status, body, headers);
+  else answer(response, status, stringifyJson(json), { "content-type": "application/json", ...headers });
+}
+
 /** Answers each call from the first route that matches it. */
 export function stubOf(routes: StubRoute[]): Backend {
   return {
     serve({ method = "", url = "" }, response) {
       const sent = readTarget(url);
       const route = routes.find((candidate) => matches(candidate, method, sent));
-      if (!route) {
-        const known = routes.map((other) => `${other.method} ${other.path}`);
-        answer(response, 404, JSON.stringify({ error: `No route matches ${method} ${url}`, routes: known }));
-      } else if (route.json === undefined) answer(response, route.status, route.body ?? "", route.headers);
-      else
-        answer(response, route.status, stringifyJson(route.json), {
-          "content-type": "application/json",
-          ...route.headers,
-        });
+      if (route) return answerFrom(route, response);
+      const known = routes.map(describeRequest);
+      answer(response, 404, JSON.stringify({ error: `No route matches ${method} ${url}`, routes: known }));
     },
   };
 }

@@ -41,6 +41,7 @@ function encodeDocument(document: Document | Value[]): Buffer {
   return Buffer.concat([int32(content.length + 4), content]);
 }
 
+/** An OP_MSG with one document. */
 export function encodeMessage(document: Document, responseTo = 0): Buffer {
   const body = encodeDocument(document);
   const header = [BODY_OFFSET + body.length, 0, responseTo, OPERATION.message, 0].map(int32);

@@ -9,7 +9,7 @@ import { type Conversation, converse, READY_CHECK_MS } from "../network/conversa
 import { provideNetwork } from "../network/provide.js";
 import { generatePassword, provideStore, requireProgram, runProgram, versionIn } from "../network/provided.js";
 import { behindProxy, type NetworkType, type Server } from "../network/server.js";
-import { type Document, runCommand } from "./messages.js";
+import { type CommandReply, type Document, runCommand } from "./messages.js";
 import { MONGODB_PROTOCOL } from "./protocol.js";
 
 const INSTALL = "conda-forge's mongodb, `brew install mongodb-community`, or a package from mongodb.com";
@@ -44,10 +44,7 @@ const MONGODB: NetworkType = {
 /** Makes the server the primary of a set of one, because transactions and change streams need a replica set. */
 async function prepare(conversation: Conversation, server: Server, context: ProvideContext): Promise<void> {
   const deadline = performance.now() + context.startTimeout;
-  async function until(
-    command: Document,
-    done: (reply: Awaited<ReturnType<typeof runCommand>>) => boolean,
-  ): Promise<void> {
+  async function until(command: Document, done: (reply: CommandReply) => boolean): Promise<void> {
     for (;;) {
       const reply = await runCommand(conversation, command);
       if (done(reply)) return;

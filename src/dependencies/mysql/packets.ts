@@ -19,6 +19,7 @@ export const CAPABILITY = {
   queryAttributes: 0x800_0000,
 } as const;
 
+/** The parts as one payload, behind the header with its length and sequence number. */
 export function packet(sequence: number, ...parts: (Buffer | string | number[])[]): Buffer {
   const bytes = Buffer.concat([Buffer.from([0, 0, 0, sequence]), ...parts.map((part) => Buffer.from(part))]);
   bytes.writeUIntLE(bytes.length - HEADER_BYTES, 0, 3);

@@ -3,7 +3,7 @@ import type { DependencyConfig } from "../../model/config.js";
 import { describeDuration } from "../../model/duration.js";
 import { StartError } from "../../model/errors.js";
 import { Child } from "../../process/child.js";
-import { startListening, usesContainers } from "../../process/listener.js";
+import { type ListenOptions, startListening, usesContainers } from "../../process/listener.js";
 import type { ProvideContext, Provider } from "../dependency.js";
 import { parseAddress, type UrlParts } from "./address.js";
 import { frontOrClose, type NetworkType, type Server } from "./server.js";
@@ -41,10 +41,7 @@ export function provideStarted(
 }
 
 /** What `startListening` needs to know of a dependency. */
-export function listenOptions(
-  { name, at }: DependencyConfig,
-  { startTimeout, signal }: ProvideContext,
-): Parameters<typeof startListening>[1] {
+export function listenOptions({ name, at }: DependencyConfig, { startTimeout, signal }: ProvideContext): ListenOptions {
   return { subject: `Dependency "${name}"`, at, timeoutMs: startTimeout, signal };
 }
 

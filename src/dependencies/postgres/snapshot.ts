@@ -52,6 +52,7 @@ export function takeSnapshot(folder: string): Buffer {
   return snapshot;
 }
 
+/** Whether the snapshot still matches its checksum. */
 export function isIntact(snapshot: Buffer): boolean {
   return checksum(snapshot.subarray(CHECKSUM_BYTES)).equals(snapshot.subarray(0, CHECKSUM_BYTES));
 }

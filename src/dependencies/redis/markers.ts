@@ -13,6 +13,7 @@ export type MarkerKind = (typeof KINDS)[number];
 
 const TAG = randomBytes(8).toString("hex");
 
+/** The bytes of the command that stands for `kind`. */
 export function marker(kind: MarkerKind): Buffer {
   return encodeCommand([`${TAG}.${kind}`]);
 }

@@ -63,14 +63,18 @@ class RedisSession implements Session {
   }
 
   #onCommand(command: Command): Edit | undefined {
-    const kind = this.wire.fault?.kind;
-    const edit =
-      kind === "error" ? this.#fail(command) : kind === "read-only" ? this.#actAsReplica(command) : undefined;
+    const edit = this.#editFor(command);
     const { name } = command;
     if (name === "multi") this.#queued ??= [];
     else if (name === "exec" || name === "discard" || name === "reset") this.#queued = undefined;
     else if (!edit) this.#queued?.push(command);
     return edit;
+  }
+
+  #editFor(command: Command): Edit | undefined {
+    const kind = this.wire.fault?.kind;
+    if (kind === "error") return this.#fail(command);
+    return kind === "read-only" ? this.#actAsReplica(command) : undefined;
   }
 
   #fail({ name }: Command): Edit | undefined {

@@ -26,6 +26,7 @@ function readCount(bytes: Buffer, start: number, end: number): number {
   return count;
 }
 
+/** The token at `offset`: `more` if it has not all come yet, and `unknown` if the bytes are not RESP. */
 export function readToken(bytes: Buffer, offset: number): Token | "more" | "unknown" {
   if (offset >= bytes.length) return "more";
   const type = String.fromCharCode(bytes[offset] ?? 0);
@@ -40,8 +41,10 @@ export function readToken(bytes: Buffer, offset: number): Token | "more" | "unkn
   if (Number.isNaN(count)) return "unknown";
   if (count < 0) return token;
   if ("$!=".includes(type)) token.end += count + 2;
+  else if (type === "%") token.parts = 2 * count;
   // An attribute's pairs are followed by the value that they describe.
-  else token.parts = type === "%" ? 2 * count : type === "|" ? 2 * count + 1 : count;
+  else if (type === "|") token.parts = 2 * count + 1;
+  else token.parts = count;
   return token;
 }
 

@@ -27,6 +27,7 @@ const AS_REPLICA: Record<RoleCommand, (reply: string) => string> = {
   },
 };
 
+/** Whether the command's reply says if the server is a primary or a replica. */
 export function tellsRole(name: string): name is RoleCommand {
   return Object.hasOwn(AS_REPLICA, name);
 }

@@ -8,6 +8,7 @@ const NEAR_MS = 2 * 24 * 3_600_000;
 const SHORT_MS = 10_000;
 
 const MEASURED = /(^|_)(latency|elapsed|uptime|took|rtt|pid|response_time|observed_value)(_|$)/;
+/** These name a number that is configured, even beside one of the words above, as in `max_latency`. */
 const SETTING = /(^|_)(max|min|limit|timeout|threshold|target|budget|interval|ttl|delay|retry|window)(_|$)/;
 
 /** Whether a timestamp, or a count of seconds or milliseconds since 1970, is about the present. */

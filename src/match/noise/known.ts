@@ -51,6 +51,7 @@ export function nameOfWhole(leaves: Both<Json>, labels: string[], knowns: Known[
 /** Finds a known value in a run's text, if there is a place where it would be no coincidence. */
 function finder(known: Known, run: 0 | 1, labels: string[]): RegExp | undefined {
   const value = asText(known.values[run]);
+  // The value, where neither of its ends falls inside a run of letters and digits.
   const whole = `(?<![A-Za-z0-9](?=[A-Za-z0-9]))${escapeRegExp(value)}(?!(?<=[A-Za-z0-9])[A-Za-z0-9])`;
   if (isDistinctive(known)) return new RegExp(whole);
   if (isPort(known)) return new RegExp(`${belongsUnder(known, labels) ? "" : BEFORE_PORT}${whole}`);

@@ -2,6 +2,7 @@ import type { TemplatePart } from "../../model/template.js";
 import { hasShape, SHAPES } from "../text-pattern.js";
 import { isNearNow } from "./clock.js";
 
+/** `Fri, 25 Dec 2026`, `Dec 25, 2026` or `12/25/2026`. */
 const CALENDAR = String.raw`(?:[A-Z][a-z]{2},? )?(?:[A-Z][a-z]{2} +\d\d?|\d\d? [A-Z][a-z]{2}|\d+/\d\d?/\d+),?(?: \d{4},?)?`;
 
 /** A time as people write it. It is one token, so that the day and the hour go when the second does. */

@@ -15,6 +15,7 @@ export function oneOrMore<Item extends z.ZodType>(item: Item): z.ZodType<z.outpu
     .transform((value) => (Array.isArray(value) ? value : [value]) as z.output<Item>[]);
 }
 
+/** A whole number in the range, with or without quotes round it. */
 export function wholeNumber(min: number, max: number): z.ZodType<number> {
   const error = `must be a whole number from ${min} to ${max}`;
   const fits = (number: number): boolean => Number.isInteger(number) && number >= min && number <= max;

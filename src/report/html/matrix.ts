@@ -1,8 +1,9 @@
 import { describeDuration } from "../../model/duration.js";
 import type { MatrixCell, Report } from "../../model/report.js";
-import { type MatrixAnswer, matrixColumns, rulesOfCell, VERDICT_TONES } from "../describe.js";
+import { VERDICT_TONES } from "../describe.js";
 import { groupBy } from "../group.js";
 import { type Content, type Markup, markup } from "../markup.js";
+import { type MatrixAnswer, matrixColumns, rulesOfCell } from "../matrix-columns.js";
 import { badge, scenarioLink, section, table } from "./parts.js";
 
 function answerCell(answer: MatrixAnswer | undefined): Markup {

@@ -1,6 +1,7 @@
 import type { MatrixCell, Report } from "../../model/report.js";
-import { MARKS, type MatrixColumn, matrixColumns, rulesOfCell, VERDICT_TONES } from "../describe.js";
+import { MARKS, VERDICT_TONES } from "../describe.js";
 import { groupBy } from "../group.js";
+import { type MatrixColumn, matrixColumns, rulesOfCell } from "../matrix-columns.js";
 import { align, type Pen, widthOf } from "./pen.js";
 
 function answerText(column: MatrixColumn, cell: MatrixCell, pen: Pen): string {

@@ -19,6 +19,7 @@ export function sabotage(type: number, { statement }: Request, inTransaction: bo
   return type === CLIENT.query ? message(CLIENT.query, NONSENSE) : bind("", NONSENSE);
 }
 
+/** The I/O error to send in its place, if the server's error is one that the fault provoked. */
 export function disguise(error: Buffer): Buffer | undefined {
   return error.includes(NONSENSE) ? IO_ERROR : undefined;
 }

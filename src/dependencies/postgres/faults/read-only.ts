@@ -14,11 +14,13 @@ export function makeReadOnly(): Buffer {
   return Buffer.concat(settings.map((name) => runAside(`SET ${name} = on`)));
 }
 
+/** The messages that end the fault for a session. One that is read-only by choice stays so. */
 export function makeWritable(readOnlyByChoice: boolean): Buffer {
   const value = readOnlyByChoice ? "on" : "DEFAULT";
   return Buffer.concat([runAside(`SET default_transaction_read_only = ${value}`), runAside(`RESET ${STANDBY}`)]);
 }
 
+/** Whether the statement may make the session writable again. */
 export function liftsReadOnly(sql: string): boolean {
   return /^\s*(reset|discard)\b|^\s*(begin|start|set)\b[\s\S]*(read\s+write|transaction_read_only)/i.test(sql);
 }

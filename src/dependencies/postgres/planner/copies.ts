@@ -44,6 +44,7 @@ export function onCopies(sql: string, relations: Relation[]): string {
   return applyEdits(sql, edits);
 }
 
+/** Makes an empty temporary twin of each table, with its indexes, and of each view. */
 export async function makeCopies(client: Client, relations: Relation[]): Promise<void> {
   const statements = relations.map(({ schema, name, definition }) =>
     definition === null
@@ -53,6 +54,7 @@ export async function makeCopies(client: Client, relations: Relation[]): Promise
   await client.query(statements.join("\n"));
 }
 
+/** Whether the node reads a temporary table, as those of `makeCopies` are. */
 export function isOnCopy(node: PlanNode): boolean {
   return node.Schema?.startsWith("pg_temp") ?? false;
 }

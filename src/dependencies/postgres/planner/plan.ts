@@ -16,6 +16,7 @@ export interface PlanNode {
   Plans?: PlanNode[];
 }
 
+/** The node and all below it. */
 export function nodesOf(node: PlanNode): PlanNode[] {
   return [node, ...(node.Plans ?? []).flatMap(nodesOf)];
 }

@@ -21,7 +21,9 @@ function readSet(tokens: Token[]): SettingChange {
   const local = tokens[1]?.code === "local";
   const words = tokens.slice(local || tokens[1]?.code === "session" ? 2 : 1);
   const split = words.findIndex(({ code }) => code === "=" || code === "to");
-  const nameLength = split > 0 ? split : tokens[0]?.code === "reset" ? words.length : 1;
+  // With neither, as in `SET ROLE x`, the name is one word. After `RESET` there is nothing but the name.
+  const bareLength = tokens[0]?.code === "reset" ? words.length : 1;
+  const nameLength = split > 0 ? split : bareLength;
   const written = words.slice(0, nameLength).map(meaningOf).join("").toLowerCase();
   const name = { schema: "search_path", authorization: "role" }[written] ?? written;
   const values = words.slice(split > 0 ? split + 1 : nameLength).filter(({ code }) => code !== ",");
@@ -46,6 +48,7 @@ function readCalls(tokens: Token[]): SettingChange[] {
   });
 }
 
+/** What one statement changes, by `SET`, `RESET`, `DISCARD ALL` or `set_config`. */
 export function settingChanges(tokens: Token[]): SettingChange[] {
   const first = tokens[0]?.code;
   if (first === "set" || first === "reset") return [readSet(tokens)];
@@ -53,6 +56,7 @@ export function settingChanges(tokens: Token[]): SettingChange[] {
   return first === "select" && !tokens.some(({ code }) => code === "from") ? readCalls(tokens) : [];
 }
 
+/** Follows one connection's settings: those of its start, its session and its transaction. */
 export class Settings {
   readonly #startup: Map<string, string>;
   readonly #session = new Map<string, string>();

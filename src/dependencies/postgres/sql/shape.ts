@@ -18,6 +18,7 @@ interface Group {
   rows?: Set<string>;
 }
 
+/** Whether the token is a constant or a parameter. The `null` of `IS NULL` is neither. */
 export function isValue(token: Token, previous: Token | undefined): boolean {
   if (token.kind === "string" || token.kind === "number" || token.kind === "parameter") return true;
   return /^(true|false|null)$/.test(token.code) && previous?.code !== "is" && previous?.code !== "not";

@@ -1,0 +1,11 @@
+/** The flags that several commands have, each as the arguments of `.option()`. */
+
+export const CONFIG_FLAG = ["--config <file>", "the config file (default: the nearest firedrill.yaml upward)"] as const;
+
+export const JSON_FLAG = ["--json", "print one JSON object, and nothing else, on stdout"] as const;
+
+/** For the commands that an agent runs. Unlike that of `verify`, it has a default. */
+export const BASE_FLAG = [
+  "--base <ref>",
+  "the branch to hold the work against (default: origin's default branch, main or master)",
+] as const;
