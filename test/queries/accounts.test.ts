@@ -1,16 +1,16 @@
 /** The query check from end to end, on copies of `examples/accounts`. */
-import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { record, verify } from "../../src/index.js";
+import { folderWith } from "../support/folder.js";
 import { missing } from "../support/needs.js";
 
 const DRILL = "accounts.drill.yaml";
 
 function example() {
-  const root = mkdtempSync(join(tmpdir(), "accounts "));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  const root = folderWith();
   cpSync("examples/accounts", root, { recursive: true });
   symlinkSync(resolve("node_modules"), join(root, "node_modules"));
   const read = (file: string) => readFileSync(join(root, file), "utf8");

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { folderWith, writeFiles } from "../support/folder.js";
 import { missing, which } from "../support/needs.js";
-import { folderWith, writeFiles } from "./folder.js";
 import { action, comment, type Github, git, labelled, pullRequest, ROOT, recipe, run, runAction } from "./runner.js";
 
 const STAND_IN = `#!/bin/sh

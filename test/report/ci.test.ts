@@ -3,8 +3,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { folderWith, writeFiles } from "../support/folder.js";
 import { missing } from "../support/needs.js";
-import { folderWith, writeFiles } from "./folder.js";
 import { BROKEN, INSTALLED, LOOSENED, PROJECT } from "./project.js";
 import { comment, commit, git, pullRequest, recipe, run, runAction } from "./runner.js";
 

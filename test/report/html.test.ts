@@ -6,9 +6,9 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import type { Report } from "../../src/model/report.js";
 import { renderHtml } from "../../src/report/html.js";
 import { launchBrowser } from "../support/browser.js";
+import { folderWith } from "../support/folder.js";
 import { missing } from "../support/needs.js";
 import { failedAudit, failedVerify, HOSTILE, reportSaying } from "./fixtures.js";
-import { folderWith } from "./folder.js";
 
 describe.skipIf(missing("chromium"))("the HTML page", () => {
   let browser: Browser;

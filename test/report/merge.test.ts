@@ -4,8 +4,8 @@ import { UsageError } from "../../src/model/errors.js";
 import type { Report } from "../../src/model/report.js";
 import { mergeReports } from "../../src/report/merge.js";
 import { readReports } from "../../src/report/read.js";
+import { folderWith } from "../support/folder.js";
 import { failedAudit, failedVerify, finding, notStarted, report, scenario } from "./fixtures.js";
-import { folderWith } from "./folder.js";
 
 function shard(index: number, count: number, rest: Partial<Report> = {}, own = {}) {
   const scenarios = [scenario(`in shard ${index}`)];

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { FILE_FORMATS } from "../../src/report/formats.js";
+import { folderWith } from "../support/folder.js";
 import { failedVerify, report } from "./fixtures.js";
-import { folderWith } from "./folder.js";
 import { BROKEN, drill, firedrill, INSTALLED, LYING, PROJECT, server } from "./project.js";
 import { ENV, recipe, run } from "./runner.js";
 

@@ -8,7 +8,7 @@ import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { onTestFinished } from "vitest";
 import { parse } from "yaml";
-import { folderWith, writeFiles } from "./folder.js";
+import { folderWith, writeFiles } from "../support/folder.js";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const action = parse(readFileSync(join(ROOT, "action.yml"), "utf8"));

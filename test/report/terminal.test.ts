@@ -4,8 +4,8 @@ import type { Finding, Report } from "../../src/model/report.js";
 import { causesOf } from "../../src/report/causes.js";
 import { sourceOf } from "../../src/report/source.js";
 import { renderTerminal } from "../../src/report/terminal.js";
+import { folderWith } from "../support/folder.js";
 import { failedAudit, failedVerify, finding, HOSTILE, notStarted, report, reportSaying } from "./fixtures.js";
-import { folderWith } from "./folder.js";
 
 const source = (file: string, line: number) =>
   file === "src/health.drill.yaml" && line === 8 ? "      - request: GET /health/ready" : undefined;

@@ -1,9 +1,8 @@
 /** On a machine with no server installed. */
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { expect, it, onTestFinished, vi } from "vitest";
+
+import { expect, it, vi } from "vitest";
 import { assetPath } from "../../../src/model/asset.js";
+import { folderWith } from "../../support/folder.js";
 import { AT, open, provide } from "../support.js";
 import { outcome, session } from "./support.js";
 
@@ -23,8 +22,7 @@ it("says how to install a server where one is insisted on", async () => {
 });
 
 it("starts a server by its command, with faults and the tap in front of it", async () => {
-  const root = mkdtempSync(join(tmpdir(), "pg-started-"));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  const root = folderWith();
   const SERVER = assetPath("dependencies/postgres/embedded/server.main.js");
   const instance = await open(
     { type: "postgres", start: 'exec "$NODE" --liftoff-only "$SERVER"', url: "postgres://postgres:p%40ss@db/postgres" },

@@ -1,31 +1,16 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { accepts } from "../../../src/process/ports.js";
+import { folderWith } from "../../support/folder.js";
 import { missing } from "../../support/needs.js";
 import { AT, eventually, open, provide } from "../support.js";
 import { connect, outcome, session, sharedInstance, value } from "./support.js";
 
 const LOCAL = { type: "postgres", provider: "local" } as const;
-
-function folder() {
-  const path = mkdtempSync(join(tmpdir(), "pg test "));
-  onTestFinished(() => rmSync(path, { recursive: true, force: true }));
-  return path;
-}
 
 describe.skipIf(missing("postgres"))("a private server", () => {
   it("wants its password, says which server it is, and shows nothing of firedrill", async () => {
@@ -65,7 +50,7 @@ describe.skipIf(missing("postgres"))("a private server", () => {
   });
 
   it("caches a new cluster once under racing runs, with no password, and rebuilds a damaged one", async () => {
-    const env = { ...process.env, XDG_CACHE_HOME: folder() };
+    const env = { ...process.env, XDG_CACHE_HOME: folderWith() };
     const cache = join(env.XDG_CACHE_HOME, "firedrill");
     await Promise.all([open(LOCAL, { env }), open(LOCAL, { env })]);
     expect(readdirSync(cache)).toHaveLength(1);
@@ -84,14 +69,14 @@ describe.skipIf(missing("postgres"))("a private server", () => {
   });
 
   it("does without a cache that cannot be written", async () => {
-    const notAFolder = join(folder(), "file");
+    const notAFolder = join(folderWith(), "file");
     writeFileSync(notAFolder, "");
     const instance = await open(LOCAL, { env: { ...process.env, XDG_CACHE_HOME: notAFolder } });
     expect(await value(await session(instance), "SELECT 1")).toBe(1);
   });
 
   it.each(["local", "embedded"])("leaves nothing after kill -9, in a private TMPDIR: %s", async (provider) => {
-    const TMPDIR = folder();
+    const TMPDIR = folderWith();
     const script = `
       import { postgres } from "./src/dependencies/postgres/index.ts";
       const context = { root: ".", env: process.env, startTimeout: 120000, signal: new AbortController().signal };
@@ -120,11 +105,12 @@ describe.skipIf(missing("postgres"))("a private server", () => {
 });
 
 it("names an installed server that does not work, and the way round it", async () => {
-  const bin = join(mkdtempSync(join(tmpdir(), "pg-")), "bin");
-  onTestFinished(() => rmSync(join(bin, ".."), { recursive: true }));
+  const bin = join(folderWith(), "bin");
   mkdirSync(bin);
   for (const name of ["postgres", "initdb"]) writeFileSync(join(bin, name), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
-  await expect(provide({ type: "postgres" }, { env: { PATH: bin, XDG_CACHE_HOME: folder() } })).rejects.toMatchObject({
+  await expect(
+    provide({ type: "postgres" }, { env: { PATH: bin, XDG_CACHE_HOME: folderWith() } }),
+  ).rejects.toMatchObject({
     exitCode: 3,
     message: expect.stringContaining(`${bin}/initdb exited with code`),
     details: { at: AT, next: expect.stringContaining("provider: embedded") },

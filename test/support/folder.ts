@@ -12,7 +12,7 @@ export function writeFiles(folder: string, files: Record<string, string | Buffer
 
 /** A folder with a space in its path, which lasts for one test. */
 export function folderWith(files: Record<string, string | Buffer> = {}) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "report test-")));
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "a test-")));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   writeFiles(folder, files);
   return folder;
