@@ -1,4 +1,4 @@
-import type { Span } from "../model/errors.js";
+import type { ContractJudge, Violation } from "../model/contract.js";
 import { type Exchange, headerValues, type Request, type Response } from "../model/exchange.js";
 import type { OperationCoverage } from "../model/report.js";
 import type { Breach } from "./breach.js";
@@ -8,18 +8,8 @@ import { checkRequest } from "./request.js";
 import { checkAnswer } from "./response.js";
 import { type Route, Router } from "./router.js";
 
-/** One way in which an exchange breaks the document. */
-export interface Violation {
-  /** Names the operation, the status and the field. */
-  message: string;
-  severity: "error" | "warning";
-  /** The line of the document that is broken. */
-  at: Span;
-  next?: string;
-}
-
 /** An OpenAPI document, ready to judge exchanges. */
-export class Contract {
+export class Contract implements ContractJudge {
   readonly operations: Operation[];
   readonly #router: Router;
   readonly #reached = new Map<Operation, Set<string>>();

@@ -28,7 +28,8 @@ export function interpret(texts: string[], schema: Part, direction: Direction, s
   const scalars = texts.length === 1 ? [literal(texts[0] ?? ""), texts[0]] : [];
   const readings = hasType(schema, "array") ? [...lists, ...scalars] : [...scalars, ...lists];
   const fitting = readings.findIndex((reading) => !fails(validate(schema, reading, direction)));
-  return readings[fitting >= 0 ? fitting : hasType(schema, "string") && scalars.length > 0 ? 1 : 0];
+  if (fitting >= 0) return readings[fitting];
+  return readings[hasType(schema, "string") && scalars.length > 0 ? 1 : 0];
 }
 
 export function checkField(field: Field, texts: string[], direction: Direction): Breach[] {

@@ -2,19 +2,15 @@ import type { ReadFile } from "../model/config.js";
 import type { Contract } from "./contract.js";
 import type { Revision, RevisionTerms } from "./revision.js";
 
-export type { Contract, Violation } from "./contract.js";
+export type { Contract } from "./contract.js";
 export { findLoosening, type Loosening } from "./loosening/operations.js";
 export type { Revision } from "./revision.js";
-
-/** A project's files. Where its document is two documents, which no file holds, they come with it ready made. */
-export type ContractSource = ReadFile & { revision?: Revision };
 
 /**
  * Reads an OpenAPI 2.0, 3.0 or 3.1 document. Every file comes through `read`, and nothing is fetched. A bad document
  * is a `UsageError` with its file and line. The parser and the validator load on the first call.
  */
-export async function loadContract(file: string, read: ContractSource): Promise<Contract> {
-  if (read.revision) return read.revision;
+export async function loadContract(file: string, read: ReadFile): Promise<Contract> {
   const [{ Contract }, { openDocument }] = await Promise.all([import("./contract.js"), import("./document.js")]);
   return new Contract(openDocument(file, read));
 }

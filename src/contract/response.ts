@@ -48,7 +48,8 @@ function checkBody(operation: Operation, documented: Part, { headers, body }: Re
   const media = mediaFor(content, type);
   if (!media) {
     const listed = content.map((one) => one.type).join(" or ");
-    const got = type ? `the content type is ${type}` : body.bytes.length ? "it has no content type" : "it has no body";
+    const lacking = body.bytes.length ? "content type" : "body";
+    const got = type ? `the content type is ${type}` : `it has no ${lacking}`;
     return [{ text: `${got}, but the document promises ${listed}`, at: first.part }];
   }
 

@@ -1,7 +1,8 @@
+import type { Violation } from "../model/contract.js";
 import { UsageError } from "../model/errors.js";
 import { type Exchange, headerValues, type Response } from "../model/exchange.js";
 import type { Breach } from "./breach.js";
-import { Contract, type Violation } from "./contract.js";
+import { Contract } from "./contract.js";
 import { findLoosening, routesOf } from "./loosening/operations.js";
 import { contentOf, mediaFor, mediaType, type Operation, responseFor } from "./operation.js";
 import { checkAnswer } from "./response.js";

@@ -34,7 +34,7 @@ function matchSegments(template: string[], segments: string[]): Map<string, stri
 
 /** Sorts `/orders/new` before `/orders/{id}.csv`, and that before `/orders/{id}`. */
 function vagueness(template: string[]): string {
-  return template.map((segment) => (/^\{[^}]*\}$/.test(segment) ? 2 : segment.includes("{") ? 1 : 0)).join("");
+  return template.map((segment) => (/^\{[^}]*\}$/.test(segment) ? 2 : Number(segment.includes("{")))).join("");
 }
 
 /** Finds the operation that a request is for. */

@@ -3,6 +3,7 @@ import { describeRequest, isRepeatable } from "../model/drill.js";
 import { UsageError } from "../model/errors.js";
 import { describeAnswer, passes, timedOut } from "../model/exchange.js";
 import type { Sample } from "../model/observation.js";
+import { shorten } from "../model/text.js";
 import { startFailure } from "./boot.js";
 import type { Session } from "./session.js";
 import { settle } from "./settle.js";
@@ -59,7 +60,11 @@ export async function takeBaseline(session: Session): Promise<Sample> {
   }
   const failed = sample.traffic.find(({ ok }) => !ok);
   if (!failed) return sample;
-  throw new UsageError(`The traffic request ${describeRequest(failed.step)} ${shortfall(failed)} with no fault on.`, {
+  const { answer } = failed.exchange;
+  const body =
+    answer.status === null ? "" : session.conditions.redactor.text(answer.body.text ?? "").replace(/\s+/g, " ");
+  const outcome = `${shortfall(failed)} with no fault on${body ? `: ${shorten(body, 300)}` : "."}`;
+  throw new UsageError(`The traffic request ${describeRequest(failed.step)} ${outcome}`, {
     at: failed.step.at,
     log,
     next: "Traffic has to succeed every time while all is well. A write may need a fresh ${{ uuid }}, and a route a login in `before`.",

@@ -1,4 +1,5 @@
 /** `firedrill.yaml` after loading, with defaults filled in. Durations are milliseconds. */
+import type { ContractJudge } from "./contract.js";
 import type { Drill, RequestStep, Step } from "./drill.js";
 import type { Span } from "./errors.js";
 import type { AuditFault } from "./fault.js";
@@ -89,4 +90,6 @@ export interface Project {
   drills: Drill[];
   /** Reads the OpenAPI document and request bodies: from disk, or from git for a base branch. */
   read: ReadFile;
+  /** Judges in place of `config.openapi`: the guard holds exchanges to two documents at once. */
+  contract?: ContractJudge;
 }

@@ -82,7 +82,7 @@ export const RULES = {
     level: "error",
     when: "Nothing came through a critical dependency's proxy, a fault reached nothing, or a `needs` does not hold.",
     why: "A fault that the service never felt proves nothing.",
-    fix: "Give the service the dependency's address through `service.env`, and send a request that uses it.",
+    fix: "Have a probe, a drill or `traffic` use the dependency, at the address that `service.env` gives the service.",
   },
   "dependency-bypassed": {
     level: "error",

@@ -37,7 +37,7 @@ export class Log {
 
   /** The tail, or where an error's dump has pushed its heading out of that, the lines from the heading on. */
   lastWords(count = 12): string[] {
-    const lines = this.tail(10 * count);
+    const lines = this.tail(KEPT_LINES);
     const heading = lines.findLastIndex((text) => ERROR_HEADING.test(text));
     const start = Math.max(0, Math.min(lines.length - count, heading < 0 ? Infinity : heading - 3));
     return lines.slice(start, start + count);

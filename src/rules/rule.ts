@@ -1,7 +1,8 @@
 import type { Config } from "../model/config.js";
+import type { ContractJudge } from "../model/contract.js";
 import type { Drill } from "../model/drill.js";
 import type { Span } from "../model/errors.js";
-import type { Exchange } from "../model/exchange.js";
+
 import { isUselessAnswer } from "../model/fault.js";
 import type { ExchangeEvent, Observation, OutageObservation, Run } from "../model/observation.js";
 import type { Redactor } from "../model/redactor.js";
@@ -17,10 +18,7 @@ export interface Evidence extends Pick<Run, "observations" | "used"> {
   allDrills?: Drill[];
   /** Whether other shards run the rest of the drills. */
   sharded?: boolean;
-  contract?: {
-    documents(request: { method: string; path: string }): boolean;
-    check(exchange: Exchange): { message: string; severity: "error" | "warning"; at: Span; next?: string }[];
-  };
+  contract?: Pick<ContractJudge, "documents" | "check">;
 }
 
 /** A finding, before the config has given it a severity. */

@@ -2,9 +2,10 @@ import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { type Contract, loadContract } from "../contract/index.js";
+import { loadContract } from "../contract/index.js";
 import { Engine } from "../engine/engine.js";
 import type { Config, Project } from "../model/config.js";
+import type { ContractJudge } from "../model/contract.js";
 import { UsageError } from "../model/errors.js";
 import type { Run } from "../model/observation.js";
 import { MIN_SECRET_LENGTH, Redactor } from "../model/redactor.js";
@@ -42,7 +43,7 @@ function notesOnSecrets({ secrets, service, file }: Config): Note[] {
 export class Job {
   readonly redactor = new Redactor();
   readonly draft: Draft;
-  #contract: Contract | undefined;
+  #contract: ContractJudge | undefined;
 
   private constructor(
     command: Report["command"],
@@ -75,6 +76,7 @@ export class Job {
     const { project, redactor, draft } = this;
     const { jobs = defaultJobs, url, remote = false, onProgress = () => {} } = this.options;
     if (!Number.isInteger(jobs) || jobs < 1) throw new UsageError("--jobs must be a whole number, 1 or more.");
+    this.#contract ??= project.contract;
     if (project.config.openapi) this.#contract ??= await loadContract(project.config.openapi, project.read);
     // A signal of our own, since every request and wait listens on it.
     const signal = AbortSignal.any(this.options.signal ? [this.options.signal] : []);

@@ -92,8 +92,7 @@ export class World implements Target {
     if (!setup) return;
     this.#furnish(port ?? (await freePort()));
     const { code, description, log } = await this.run(setup, this.values, at);
-    if (code !== 0)
-      throw new StartError(`The setup command ${description}.`, { at, log, next: "Read its last lines." });
+    if (code !== 0) throw new StartError(`The setup command ${description}.`, { at: { file: at.file }, log });
   }
 
   /** Starts a fresh process with an empty `tmp`, and returns once it accepts connections. */

@@ -27,6 +27,9 @@ describe("a framework's own page", () => {
     ["Express", express("Internal Server Error")],
     ["Fastify", { statusCode: 500, error: "Internal Server Error", message: "" }],
     ["Nest", { statusCode: 500, message: "Internal server error" }],
+    ["nginx's 503", nginx("503 Service Temporarily Unavailable")],
+    ["Flask's 504", "<title>504 Gateway Timeout</title><p>The connection to an upstream server timed out.</p>"],
+    ["Spring, with its date", "<h1>Whitelabel Error Page</h1><div id='created'>Fri Dec 25 12:00:00 UTC 2026</div>"],
     ["Nest's 503", { message: "Service Unavailable", statusCode: 503 }],
     ["Koa", "Internal Server Error"],
     [
@@ -153,4 +156,11 @@ describe("opaque-error", () => {
     };
     expect(said(seen)).toEqual(["warning opaque-error: POST /draft answers 500 with a body that is empty."]);
   });
+});
+
+test.each([
+  "cannot read config at /etc/app.yaml:12",
+  { name: "ServerError", errors: [{ path: "db", error: "timeout" }] },
+])("%j is of use", (said) => {
+  expect(whyOpaque(body(said))).toBeUndefined();
 });

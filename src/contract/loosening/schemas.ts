@@ -81,7 +81,8 @@ function compare(pair: Pair, lookahead: number): Step {
 }
 
 function impliedType(shape: Shape): string | undefined {
-  return keyword(shape, "properties").length > 0 ? "object" : keyword(shape, "items").length > 0 ? "array" : undefined;
+  if (keyword(shape, "properties").length > 0) return "object";
+  return keyword(shape, "items").length > 0 ? "array" : undefined;
 }
 
 /** Alternatives that refer to schemas of the same names stand for each other. */

@@ -43,7 +43,8 @@ function combinations(parts: Part[], taken: Set<unknown>, room: number): Part[][
 function typeOfValue(json: string): string {
   const value: unknown = JSON.parse(json);
   if (value === null) return "null";
-  return Array.isArray(value) ? "array" : Number.isInteger(value) ? "integer" : typeof value;
+  if (Array.isArray(value)) return "array";
+  return Number.isInteger(value) ? "integer" : typeof value;
 }
 
 /** Whether every value of type `inner` is of type `outer`. */

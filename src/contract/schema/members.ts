@@ -61,6 +61,6 @@ export function checkUnevaluated(visit: Visit): void {
   const { schema, data, evaluated } = visit;
   const rest = schema.get(Array.isArray(data) ? "unevaluatedItems" : "unevaluatedProperties");
   if (!rest.exists) return;
-  const members = Array.isArray(data) ? data.entries() : isObject(data) ? Object.entries(data) : [];
+  const members = Array.isArray(data) ? data.entries() : Object.entries(isObject(data) ? data : {});
   for (const [key, value] of members) if (!evaluated.has(key)) apply(visit, rest, key, value);
 }

@@ -2,6 +2,7 @@ import { type Agent, type IncomingMessage, request as plainRequest } from "node:
 import { isRepeatable } from "../../model/drill.js";
 import { codeOf, messageOf } from "../../model/errors.js";
 import type { Answer, HeaderList, NoAnswer, Request } from "../../model/exchange.js";
+import { withoutBrackets } from "../../model/host.js";
 import { LIMITS } from "../../model/limits.js";
 import { decodeBody, TOO_LARGE } from "./body.js";
 
@@ -45,7 +46,7 @@ export async function send(origin: URL, request: Request, options: SendOptions):
   const { timeoutMs, signal, agent = false, events, enoughBytes = Infinity } = options;
   signal.throwIfAborted();
   const open = origin.protocol === "https:" ? (await import("node:https")).request : plainRequest;
-  const host = origin.hostname.replace(/[[\]]/g, "");
+  const host = withoutBrackets(origin.hostname);
   const began = performance.now();
   const outgoing = open({
     host,

@@ -81,7 +81,8 @@ export async function review(original: Project, branch: Project): Promise<Review
   const revision = isBinding ? await loadRevision({ ...terms, isApproved: true }) : undefined;
   const withReplays = (replays: Drill[], revision?: Revision): Project => ({
     ...branch,
-    read: Object.assign((file: string) => read(file), { revision }),
+    read,
+    contract: revision,
     drills: [...branch.drills, ...replays],
   });
   return {

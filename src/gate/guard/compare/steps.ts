@@ -47,7 +47,8 @@ function pairActs(base: Act[], branch: Act[], sides: Sides): Map<Act, Act> {
   const pairs = align(base, branch, (was, now) => {
     if (was.does !== now.does) return 0;
     // One act that is kept whole outweighs any number that are merely recognised.
-    return isKept(was, now) ? base.length * 2 + 1 : isSame(was.under, now.under) ? 2 : 1;
+    if (isKept(was, now)) return base.length * 2 + 1;
+    return isSame(was.under, now.under) ? 2 : 1;
   });
   // Requests may change places: the base's order is replayed, which shows whether that mattered.
   pairRest(base, branch, [(was, now) => was.step.kind === "request" && isKept(was, now)], pairs);
