@@ -2,7 +2,7 @@
 const url = process.env.REDIS_URL;
 
 export const redis = url
-  ? new (await import("ioredis")).Redis(url, { commandTimeout: 200, retryStrategy: () => 100 })
+  ? new (await import("ioredis")).Redis(url, { commandTimeout: 700, retryStrategy: () => 100 })
   : undefined;
 redis?.on("error", (error) => console.error(`cache: ${error.message}`));
 

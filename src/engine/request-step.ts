@@ -51,12 +51,19 @@ async function bestTime(caller: Caller, step: RequestStep, { exchange, differenc
   return best;
 }
 
+/** Ready passes before a dependency that is not critical has connected, and for that moment its body says so. */
+function mayBeWarmingUp({ config }: Session, { step, exchange, differences }: Attempt): boolean {
+  const asksReady = step.path === config.service.ready?.path && isRepeatable(step) && !step.expect?.eventually;
+  const onlyBodyDiffers = differences.length > 0 && differences.every(({ where }) => where.startsWith("$"));
+  return asksReady && passes(exchange.answer) && onlyBodyDiffers;
+}
+
 export interface StepContext {
   session: Session;
   caller: Caller;
   /** The bodies that requests got with no fault on, by request line. */
   healthy: Map<string, Body>;
-  /** When the faults in force last changed. */
+  /** When the faults in force last changed; 0 before the first. */
   faultsSince: number;
 }
 
@@ -70,16 +77,16 @@ export async function runRequestStep(
   for (const name of needs) without.push(await sendWithout(session, caller, step, name));
 
   let queries: Query[] = [];
-  // The outage just now may have left a dead connection in a pool.
-  const eventually =
-    step.expect?.eventually ??
-    (needs.length > 0 && isRepeatable(step) ? session.config.service.detectWithin : undefined);
-  const attempt = await insist(session, { ...step, expect: { eventually } }, async () => {
+  const send = async (): Promise<Attempt> => {
     const collected = watchQueries(session, step);
     const sent = await caller.attempt(step, healthy.get(describeRequest(step)));
     queries = await collected();
     return sent;
-  });
+  };
+  const patiently = { ...step, expect: { eventually: step.expect?.eventually ?? session.config.service.detectWithin } };
+  // The outage for `needs` may have left a dead connection in a pool.
+  let attempt = await insist(session, needs.length > 0 && isRepeatable(step) ? patiently : step, send);
+  if (faultsSince === 0 && mayBeWarmingUp(session, attempt)) attempt = await insist(session, patiently, send);
   const { answer } = attempt.exchange;
   if (answer.status === null) await session.checkPulse();
   else if (!session.faulted && passes(answer)) healthy.set(describeRequest(step), answer.body);

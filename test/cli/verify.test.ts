@@ -199,6 +199,17 @@ describe.concurrent("steps", () => {
     expect((await project.report(["verify"])).findings[0]).toMatchObject({ rule: "crash" });
   });
 
+  it("give the body of a passing ready time to warm up, and no other step", async () => {
+    const warming = (path: string) =>
+      service('json({ cache: ++asked > 4 ? "pass" : "warn" })', {
+        prelude: "let asked = 0;",
+        config: "  ready: /ready",
+        files: { [FILE]: drill(`request: GET ${path}, expect: { json: { cache: pass } }`) },
+      }).report(["verify"]);
+    expect(verdict(await warming("/ready"))).toEqual(PASS);
+    expect(verdict(await warming("/other"))).toEqual({ exitCode: 1, rules: ["mismatch"] });
+  });
+
   it("go on after a restart once the service is ready", async () => {
     const files = { [FILE]: drill("restart: true", "request: GET /item, expect: { status: 200 }") };
     const project = service('json({}, (probes += request.url === "/ready") > 2 ? 200 : 503)', {

@@ -1,6 +1,6 @@
 /** What the guard chooses to run, and by which document, before anything starts. */
 import { describe, expect, test } from "vitest";
-import { loadContract } from "../../src/contract/index.js";
+
 import { exchange } from "../contract/support.js";
 import { budgetsOf, configOf, drillOf, get, reviewed } from "./support/project.js";
 
@@ -150,8 +150,8 @@ describe("the OpenAPI document", () => {
   });
 
   test("still judges when the branch drops it", async () => {
-    const { config, read } = (await reviewed(BASE, { ...configOf(), "api.yaml": undefined })).strict;
-    expect((await loadContract(config.openapi, read)).documents({ method: "GET", path: "/a" })).toBe(true);
+    const { contract } = (await reviewed(BASE, { ...configOf(), "api.yaml": undefined })).strict;
+    expect(contract.documents({ method: "GET", path: "/a" })).toBe(true);
   });
 
   test("is repointed if the base's was never in git", async () => {
@@ -181,7 +181,7 @@ describe("the OpenAPI document", () => {
       { ...BASE, ...project({ ready: "/a", live: "/old" }, [], ["db"], {}) },
       { ...EDITED, ...project({ ready: "/a", live: "/a" }, [A], ["db", "cache"], { body: "changed" }) },
     );
-    const contract = await loadContract("api.yaml", approved.read);
+    const { contract } = approved;
     const held = ({ at }) =>
       ["none", "db", "cache"].filter((name) => {
         const faults = name === "none" ? {} : { [name]: { kind: "down" } };
