@@ -119,6 +119,8 @@ export class Session {
   /** Marks the end of a task, and hands over what happened in it. */
   async end(at: Span): Promise<Trace> {
     const world = this.ownWorld;
+    // What the service printed before its last answer may still be in the pipe.
+    if (world) await sleep(1);
     world?.checkDependencies();
     const death = await this.postMortem(at);
     for (const [name, instance] of world?.instances ?? []) {
