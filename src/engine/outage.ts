@@ -67,7 +67,8 @@ export async function runOutage(session: Session, task: OutageTask): Promise<Out
   const lateReady = calm && (await lateAnswer(session, calm));
   const rushed = calm && task.fault === "reject-new" ? await underBurst(session, task, healthy, calm) : undefined;
   const { faultHits, undeliverable } = instance.usage();
-  await session.lookForBypass();
+  // Reading every socket of the machine is dear, and a way round the proxy shows best while the proxy is closed.
+  if (task.fault === "down") await session.lookForBypass();
   const logUnderFault = session.world.log.tail();
   const unrecovered = await healAndWatch(session, task, healthy, !calm);
 

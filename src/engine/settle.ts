@@ -35,7 +35,7 @@ const LONG_RUN = 12;
 
 /** Brisk at first, since most services answer right at once; then slower, so as not to be a load. */
 export function pauseAfter(elapsedMs: number): number {
-  return Math.min(150, 10 + elapsedMs / 5);
+  return Math.min(200, 10 + elapsedMs / 4);
 }
 
 /** Takes samples until they settle, and gives the one that stands for them. */

@@ -13,7 +13,7 @@ import { allWork, sendTraffic } from "./traffic.js";
  * How long an audit keeps a fault on even though the answers are right: a breaker that opens or a reconnect that gives
  * up comes later than the first failure. The floor runs on every verify, and makes do with a few more samples.
  */
-const AUDIT_HOLD_MS = 2000;
+const AUDIT_HOLD_MS = 1500;
 const FLOOR_SAMPLES = 5;
 
 type ProbeSettling = Omit<Settling<ExchangeEvent>, "kindOf" | "deadline">;

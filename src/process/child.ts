@@ -110,7 +110,7 @@ export class Child {
     ] as const) {
       for (const group of this.#groups.keys()) signalGroup(group, signal);
       const deadline = performance.now() + waitMs;
-      for (let pause = 2; this.#alive() && performance.now() < deadline; pause = Math.min(pause * 2, 50)) {
+      for (let pause = 8; this.#alive() && performance.now() < deadline; pause = Math.min(pause * 2, 50)) {
         await sleep(pause);
       }
     }

@@ -51,7 +51,7 @@ export async function waitUntilListening(
   while (!child.exit && performance.now() - started < timeoutMs) {
     const host = await listeningHost(child, port, delegated);
     if (host) return host;
-    await sleep(Math.min(100, 5 + (performance.now() - started) / 30), undefined, { signal });
+    await sleep(Math.min(100, 8 + (performance.now() - started) / 15), undefined, { signal });
   }
   return undefined;
 }

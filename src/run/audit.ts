@@ -13,10 +13,11 @@ import { matrixOf } from "./results.js";
 /** A cell spends most of its time waiting, so several share a core. */
 const WORLDS_AT_ONCE = Math.min(20, 5 * availableParallelism());
 
-/** Hangs take longest, so they start first. */
-function hangsFirst(worlds: WorldTask[][]): WorldTask[][] {
-  const hangs = ([task]: WorldTask[]): boolean => task?.kind === "outage" && task.fault === "hang";
-  return [...worlds.filter(hangs), ...worlds.filter((tasks) => !hangs(tasks))];
+/** The long cells start first, so that the audit does not end on one of them alone. */
+function longFirst(worlds: WorldTask[][]): WorldTask[][] {
+  const isLong = ([task]: WorldTask[]): boolean =>
+    task?.kind === "outage" && ["hang", "down-at-boot"].includes(task.fault);
+  return [...worlds.filter(isLong), ...worlds.filter((tasks) => !isLong(tasks))];
 }
 
 async function examine(job: Job, options: AuditOptions): Promise<void> {
@@ -24,7 +25,7 @@ async function examine(job: Job, options: AuditOptions): Promise<void> {
   const { config } = job.project;
   const plan = planAudit(config, options);
   const cells = plan.worlds.flat();
-  const run = await job.run({ ...plan, worlds: hangsFirst(plan.worlds) }, WORLDS_AT_ONCE);
+  const run = await job.run({ ...plan, worlds: longFirst(plan.worlds) }, WORLDS_AT_ONCE);
   const order = [...cells, ...plan.timed];
   run.observations.sort((a, b) => order.indexOf(a.task) - order.indexOf(b.task));
 
