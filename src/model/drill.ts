@@ -2,6 +2,7 @@
 import type { Span } from "../core/errors.js";
 import type { Json } from "../util/json.js";
 import type { Fault } from "./fault.js";
+import type { RecordedQuery } from "./query.js";
 
 export type MultipartField = string | { file: string; type?: string; filename?: string };
 
@@ -38,12 +39,6 @@ export interface Expectation {
   eventually?: number;
   needs?: string[];
   queries?: "indexed";
-}
-
-export interface RecordedQuery {
-  /** The statement's shape: every value is a `$n`. */
-  sql: string;
-  indexed: boolean;
 }
 
 /** What `record` saw. At most one of `json`, `text` and `sha256` is set; with none, the body is not pinned. */

@@ -21,3 +21,9 @@ export interface Query {
   /** Why the verdict is `unknown`. */
   reason?: string;
 }
+
+export interface RecordedQuery {
+  /** The statement's shape: every value is a `$n`. */
+  sql: string;
+  indexed: boolean;
+}

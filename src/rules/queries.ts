@@ -1,7 +1,6 @@
 import { forbiddenScans, isLoop } from "../criteria/queries.js";
-import type { RecordedQuery } from "../model/drill.js";
 import type { StepResult } from "../model/history.js";
-import type { Query, Scan } from "../model/query.js";
+import type { Query, RecordedQuery, Scan } from "../model/query.js";
 import { describeRequest } from "../util/http.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
 

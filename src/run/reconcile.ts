@@ -3,13 +3,13 @@ import { hostname } from "node:os";
 import type { Scope } from "../core/template.js";
 import type { Both, Known } from "../match/noise/known.js";
 import { recordingOf } from "../match/noise/recording.js";
-import type { Recorded, RecordedQuery, RequestStep } from "../model/drill.js";
+import type { Recorded, RequestStep } from "../model/drill.js";
 import type { ScenarioObservation, StepResult } from "../model/history.js";
-import type { Query } from "../model/query.js";
 import { flaky } from "../rules/flaky.js";
 import type { Charge, Evidence } from "../rules/rule.js";
 import { describeAnswer } from "../util/http.js";
 import { scopeOf } from "../world/names.js";
+import { queriesToPin } from "./pin-queries.js";
 
 /** These are ordinary words and addresses, which a response may hold for reasons of its own. */
 function isCoincidental(name: string, value: unknown): boolean {
@@ -37,17 +37,6 @@ function knownsOf([first, second]: Both<StepResult>, secrets: string[]): Known[]
       return [];
     }
   });
-}
-
-/** What `record` pins: the shapes that the step caused in both runs. */
-function queriesToPin(first: Query[], second: Query[]): RecordedQuery[] {
-  const inBoth = first.filter(({ sql, verdict }) =>
-    second.some((other) => other.sql === sql && other.verdict === verdict),
-  );
-  return inBoth
-    .filter(({ verdict }) => verdict !== "unknown")
-    .map(({ sql, verdict }) => ({ sql, indexed: verdict === "indexed" }))
-    .sort((a, b) => (a.sql < b.sql ? -1 : 1));
 }
 
 export interface Reconciled {
@@ -81,7 +70,7 @@ export function reconcile(
       });
       if (recording.flaky.length > 0) reconciled.charges.push(flaky(seen, first, recording.flaky, redactor));
       else {
-        const queries = queriesToPin(first.queries, second.queries);
+        const queries = queriesToPin(first, second);
         reconciled.recordings.set(first.step, { ...recording.recorded, ...(queries.length > 0 && { queries }) });
       }
     }

@@ -1,32 +1,16 @@
 /** The keys of `recorded`. */
 
 import * as z from "zod";
-import type { Recorded, RecordedQuery } from "../../model/drill.js";
-import { type Change, lost } from "../../policy/change.js";
+import type { Recorded } from "../../model/drill.js";
 import { pinned } from "../../policy/common.js";
 import { compareHeaderPins, pinnedJson } from "../../policy/patterns.js";
 import type { Policy } from "../../policy/policy.js";
 import { type Keys, key } from "../../schema/key.js";
 import { checkTemplates, PLACEHOLDER_NAMES } from "../../schema/names.js";
 import { type Place, readScalar, within, withNames } from "../../schema/place.js";
-import { flag, json, mapping, scalar, status, words } from "../../schema/values.js";
+import { json, scalar, status, words } from "../../schema/values.js";
 import { lowerCaseKeys, mapValues } from "../../util/objects.js";
-
-/** An ORM rewrites a query whenever a column is added, so one indexed shape may give way to another. */
-function compareQueries(base: RecordedQuery[] = [], branch: RecordedQuery[] = []): Change[] {
-  const added = branch.filter(({ sql }) => !base.some((query) => query.sql === sql));
-  const scans = added.filter(({ indexed }) => !indexed).map(({ sql }) => sql);
-  return base
-    .filter(({ indexed }) => indexed)
-    .flatMap(({ sql }): Change[] => {
-      const kept = branch.filter((query) => query.sql === sql);
-      if (kept.some(({ indexed }) => !indexed))
-        return [{ what: "a query is now recorded without its index", was: sql }];
-      if (kept.length > 0) return [];
-      if (scans.length > 0) return [{ what: "an indexed query gave way to a scan", was: sql, now: scans.sort() }];
-      return added.length > 0 ? [] : [lost("a recorded query", sql)];
-    });
-}
+import { RECORDED_QUERIES_KEY } from "./recorded-queries.js";
 
 /** For a key that pins the body, which asked nothing if the base ignored that. */
 function ofBody<Value>({ compare }: Policy<Value>): Policy<Value> {
@@ -74,8 +58,5 @@ export const RECORDED_KEYS: Keys<Recorded> = {
     policy: ofBody(pinned()),
   }),
   sha256: key({ schema: words.optional(), policy: ofBody(pinned()) }),
-  queries: key({
-    schema: z.array(mapping({ sql: words, indexed: flag })).optional(),
-    policy: { compare: compareQueries },
-  }),
+  queries: RECORDED_QUERIES_KEY,
 };
