@@ -1,7 +1,7 @@
 export type RuleLevel = "error" | "warning" | "off";
 
 export interface RuleInfo {
-  level: "error" | "warning";
+  level: RuleLevel;
   /** When it fires. */
   when: string;
   /** Why that matters. */
@@ -119,6 +119,18 @@ export const RULES = {
     when: "A response carries a dependency's password or a declared secret.",
     why: "Anyone who can make that request can read it.",
     fix: "Send a fixed reason to the caller, and the raw error to the log.",
+  },
+  "data-leak": {
+    level: "error",
+    when: "A response has a field that its recording lacks, and its name or its value shows it to be a secret.",
+    why: "Anyone who can make that request can read it, and a hash can be cracked at leisure.",
+    fix: "Take the field out of the response: list the fields to send, and do not send a whole row. If callers are meant to get it, name it under the step's `expect.json` or `capture`.",
+  },
+  "added-field": {
+    level: "off",
+    when: "A response has a field or a header that its recording lacks.",
+    why: "Callers come to depend on whatever is sent, so it is hard to take back.",
+    fix: "Take it out of the response. If it is meant, run `firedrill record` and have the new recording reviewed.",
   },
   weakened: {
     level: "error",

@@ -4,6 +4,7 @@
  *     DependencyType ──provide──▶ Provider (one per run) ──open──▶ Instance (one per world)
  */
 import type { DependencyConfig, DependencyOptions, DependencyTypeName } from "../model/config.js";
+import type { ColumnTest, StoredSecrets } from "../model/exposure.js";
 import type { Fault, FaultKind } from "../model/fault.js";
 import type { Query } from "../model/query.js";
 import type { Child } from "../process/child.js";
@@ -94,6 +95,8 @@ export interface Instance extends Endpoint {
   process?: Child;
   /** On a database whose statements can be planned. It is a reader of `calls`. */
   queries?: QueryTap;
+  /** On a database: what those columns hold. It only reads, has a deadline, and never rejects. */
+  readSecrets?(isSecret: ColumnTest): Promise<StoredSecrets>;
   close(): Promise<void>;
 }
 

@@ -43,6 +43,10 @@ export interface CommandRequest {
   args: string[];
   /** Set if it had more arguments than were read. */
   isPartial?: true;
+  /** A program's standard input. Set with the outcome; unset if there was none, or it was not asked for. */
+  input?: Buffer;
+  /** Set if the input was over 1 MiB, or is not complete. */
+  isInputPartial?: true;
 }
 
 export type Asked = SqlRequest | HttpRequest | CommandRequest;

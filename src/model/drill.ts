@@ -34,6 +34,8 @@ export interface Expectation {
   headers?: Record<string, string>;
   json?: Json;
   contains?: string[];
+  /** JSONPaths, bare field names, and `header:NAME` in lower case. */
+  absent?: string[];
   names?: string[];
   maxLatency?: number;
   eventually?: number;
@@ -62,9 +64,15 @@ export interface RequestStep extends RequestSpec {
   unordered?: string[];
 }
 
+/** A request step as it is run. */
+export interface PlannedRequest extends RequestStep {
+  /** Set by the guard on a step of the branch's that it replays for the base's: what says which fields are new. */
+  onBase?: Pick<RequestStep, "expect" | "recorded" | "capture" | "ignore" | "unordered">;
+}
+
 /** What each kind of step holds, by the key that begins it. Each file of `steps/` adds its own. */
 export interface StepContents {
-  request: RequestStep;
+  request: PlannedRequest;
 }
 
 export type StepKind = keyof StepContents;

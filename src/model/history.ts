@@ -4,6 +4,7 @@ import type { Span } from "../core/errors.js";
 import type { Exchange } from "../util/http.js";
 import type { Json } from "../util/json.js";
 import type { RequestStep } from "./drill.js";
+import type { Exposure } from "./exposure.js";
 import type { Fault } from "./fault.js";
 import type { Query } from "./query.js";
 import type { BudgetTask, ColdTask, LeakTask, OutageTask, ScenarioTask, Task } from "./task.js";
@@ -74,6 +75,8 @@ export interface Attempt {
 
 export interface StepResult extends Attempt {
   queries: Query[];
+  /** The secrets among the fields that the step's recording lacks. Unset if it lacks none. */
+  exposure?: Exposure;
   /** For each dependency under `needs`: the request with that one down. */
   without: { dependency: string; attempt: Attempt }[];
   /** For a request to the ready probe that passed in an outage: its answer once it had had `detectWithin`. */

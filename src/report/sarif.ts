@@ -42,7 +42,7 @@ function describeRule(id: keyof typeof DESCRIPTIONS): ReportingDescriptor {
     shortDescription: toMessage(when),
     fullDescription: toMessage(`${when} ${why}`),
     help: toMessage(fix),
-    defaultConfiguration: { level },
+    defaultConfiguration: level === "off" ? { enabled: false } : { level },
   };
 }
 

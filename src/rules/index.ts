@@ -1,10 +1,12 @@
 import { RULES } from "../core/rules.js";
 import type { Config } from "../model/config.js";
 import type { Finding } from "../model/report.js";
+import { addedFields } from "./added-field.js";
 import { budgets, tightLatencies } from "./budget.js";
 import { coldProbes } from "./cold.js";
 import { connectionLeaks } from "./connection-leak.js";
 import { contractBreaches } from "./contract.js";
+import { dataLeaks } from "./data-leak.js";
 import { mismatches } from "./mismatch.js";
 import { unnamedInCells, unnamedInDrills } from "./naming.js";
 import { missingDeadlines } from "./no-deadline.js";
@@ -32,6 +34,8 @@ const ALL_RULES: Rule[] = [
   unnamedInDrills,
   unfeltFaults,
   secretLeaks,
+  dataLeaks,
+  addedFields,
   contractBreaches,
   unindexedQueries,
   budgets,

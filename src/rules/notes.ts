@@ -7,22 +7,18 @@ import { locate } from "../match/select.js";
 import type { AppliedFault, StepResult } from "../model/history.js";
 import type { Note } from "../model/report.js";
 import { describeRequest } from "../util/http.js";
+import { notesOnAdditions } from "./added-field.js";
+import { notesOnUnreadStores } from "./data-leak.js";
 import { notesOnLoneTimeouts } from "./no-deadline.js";
 import { type Evidence, exchangesOf, observed } from "./rule.js";
-import { listPlaces } from "./show.js";
 
-function stepNotes({ step, exchange: { answer }, additions, differences }: StepResult): string[] {
+function stepNotes({ step, exchange: { answer }, differences }: StepResult): string[] {
   if (answer.status === null || differences.length > 0) return [];
   const { json = null } = answer.body;
   const idle = [...(step.ignore ?? []), ...(step.unordered ?? [])].filter(
     (query) => query.startsWith("$") && locate(json, query).length === 0,
   );
-  return [
-    ...(additions.length > 0
-      ? [`${describeRequest(step)} now also has ${listPlaces(additions)}. \`firedrill record\` pins what is new.`]
-      : []),
-    ...idle.map((query) => `${query} matches nothing in the answer to ${describeRequest(step)}.`),
-  ];
+  return idle.map((query) => `${query} matches nothing in the answer to ${describeRequest(step)}.`);
 }
 
 function idleNote({ at, dependency, fault }: AppliedFault): Note {
@@ -46,6 +42,13 @@ export function notesOn(evidence: Evidence): Note[] {
   const idle = observed(evidence, "scenario")
     .filter((seen) => !hasFailed(seen))
     .flatMap(({ faults, steps }) => faults.filter((applied) => metOnlyIdle(applied, steps)).map(idleNote));
-  const notes = [...fromSteps, ...idle, ...redirects, ...notesOnLoneTimeouts(evidence)];
+  const notes = [
+    ...notesOnAdditions(evidence),
+    ...notesOnUnreadStores(evidence),
+    ...fromSteps,
+    ...idle,
+    ...redirects,
+    ...notesOnLoneTimeouts(evidence),
+  ];
   return [...new Map(notes.map((note) => [JSON.stringify(note), note])).values()];
 }

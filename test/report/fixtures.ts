@@ -7,7 +7,8 @@ export function scenario(name: string, rest: Partial<ScenarioResult> = {}): Scen
 }
 
 export function finding(rule: Finding["rule"], rest: Partial<Finding> = {}): Finding {
-  return { rule, severity: RULES[rule].level, message: RULES[rule].when, next: RULES[rule].fix, ...rest };
+  const severity = RULES[rule].level === "warning" ? "warning" : "error";
+  return { rule, severity, message: RULES[rule].when, next: RULES[rule].fix, ...rest };
 }
 
 export function report(rest: Partial<Report> = {}): Report {

@@ -15,6 +15,11 @@ export interface Calls {
   fail(way: CallFailure, choose: Chooser): Trap;
   /** Keeps one call from being sent, and with it those behind it on its connection. */
   hold(choose: Chooser): Trap;
+  /**
+   * Until the returned function is called, each run of a program that begins has its standard input copied, and its
+   * outcome comes once that input or the program has ended. Other types take no notice.
+   */
+  wantInput(): () => void;
 }
 
 export interface Trap {

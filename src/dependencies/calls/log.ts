@@ -5,8 +5,8 @@ import type { Calls, Chooser, Trap } from "./calls.js";
 export interface PolledSource {
   /** Reports what has happened so far. */
   catchUp(): void;
-  /** `isArmed` may have changed. */
-  trapsChanged(): void;
+  /** `isArmed` or `isInputWanted` may have changed. */
+  wishesChanged(): void;
 }
 
 /** Settles when its trap is released. */
@@ -25,6 +25,7 @@ export class CallLog implements Calls {
   /** Both lists are replaced and never changed, since a reader may subscribe or set a trap while it is called. */
   #readers: ((event: CallEvent) => void)[] = [];
   #traps: ArmedTrap[] = [];
+  readonly #inputWishes = new Set<symbol>();
   #connections = 0;
 
   constructor(
@@ -35,6 +36,10 @@ export class CallLog implements Calls {
   /** Whether a trap waits for its call, so that none may be sent before it has been read. */
   get isArmed(): boolean {
     return this.#traps.length > 0;
+  }
+
+  get isInputWanted(): boolean {
+    return this.#inputWishes.size > 0;
   }
 
   subscribe(reader: (event: CallEvent) => void): () => void {
@@ -52,6 +57,15 @@ export class CallLog implements Calls {
 
   hold(choose: Chooser): Trap {
     return this.#arm("hold", choose);
+  }
+
+  wantInput(): () => void {
+    const wish = Symbol();
+    this.#inputWishes.add(wish);
+    this.#announceWishes();
+    return () => {
+      if (this.#inputWishes.delete(wish)) this.#announceWishes();
+    };
   }
 
   nextConnection(): number {
@@ -94,7 +108,11 @@ export class CallLog implements Calls {
 
   #setTraps(traps: ArmedTrap[]): void {
     this.#traps = traps;
-    for (const source of this.polled) source.trapsChanged();
+    this.#announceWishes();
+  }
+
+  #announceWishes(): void {
+    for (const source of this.polled) source.wishesChanged();
   }
 
   #catchUp(): void {

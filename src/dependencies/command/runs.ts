@@ -43,7 +43,7 @@ export class Runs implements PolledSource {
     mkdirSync(folder);
     this.#list = openSync(this.files.list, "w+");
     reporter.log.polled.add(this);
-    this.trapsChanged();
+    this.wishesChanged();
   }
 
   usage(): Usage {
@@ -62,7 +62,7 @@ export class Runs implements PolledSource {
     for (let line = this.#lines.shift(); line; line = this.#lines.shift()) this.#report(line);
   }
 
-  trapsChanged(): void {
+  wishesChanged(): void {
     if (this.reporter.log.isArmed) writeFileSync(this.files.armed, "");
     else rmSync(this.files.armed, { force: true });
   }

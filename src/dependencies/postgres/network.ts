@@ -8,6 +8,7 @@ import { tlsOptions, withoutTls } from "./encryption.js";
 import { refuse } from "./faults/reject-new.js";
 import { Planner } from "./planner/planner.js";
 import { Tap } from "./queries/tap.js";
+import { readSecrets } from "./stored-secrets.js";
 import { PostgresHandler } from "./wire/handler.js";
 import { TlsHandler } from "./wire/tls.js";
 
@@ -23,6 +24,7 @@ async function front(server: Server, config: DependencyConfig, root: string): Pr
   return {
     ...instance,
     queries: new Tap(config.name, planner, instance.calls),
+    readSecrets: (isSecret) => readSecrets(isSecret, (limits) => connect(server, { ssl: tls ?? false, ...limits })),
     async close() {
       planner.close();
       await instance.close();

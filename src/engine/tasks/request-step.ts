@@ -8,6 +8,7 @@ import type { Attempt, ExchangeEvent, StepResult } from "../../model/history.js"
 import type { Query } from "../../model/query.js";
 import { type Body, describeRequest } from "../../util/http.js";
 import type { Caller } from "../client/caller.js";
+import { inspectNewFields } from "../observers/new-fields.js";
 import { watchQueries, withoutBackground } from "../observers/queries.js";
 import type { Session } from "../session.js";
 import { recover } from "../wait/baseline.js";
@@ -97,6 +98,7 @@ export async function runRequestStep(
 
   return {
     ...attempt,
+    ...(await inspectNewFields(session, written, attempt)),
     step: written,
     queries: await withoutBackground(session, written, queries),
     without,

@@ -13,6 +13,7 @@ import { errorAt, type Place, readTextList, readTexts, withNames } from "../../s
 import { duration, headers, json, mapping, oneOrMore, scalar, status, words } from "../../schema/values.js";
 import { describeDuration } from "../../util/duration.js";
 import { lowerCaseKeys } from "../../util/objects.js";
+import { readAbsent } from "./absent.js";
 
 /** A list of demands, each of which some entry of the branch's has to go on making. */
 function demands(keeps = (was: string, now: string): boolean => now === was): Policy<string[] | undefined> {
@@ -51,6 +52,16 @@ export const EXPECT_KEYS: Keys<Expectation> = {
       return texts;
     },
     policy: demands((was, now) => now.includes(was)),
+  }),
+  absent: key({
+    schema: oneOrMore(words)
+      .optional()
+      .describe("What the answer must not have: a JSONPath, a field's name at any depth, or `header:NAME`."),
+    read(raw, place) {
+      checkNotEmpty(raw, place);
+      return raw.map((entry) => readAbsent(entry, place));
+    },
+    policy: demands(),
   }),
   names: key({
     schema: oneOrMore(words)
