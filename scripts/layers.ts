@@ -22,7 +22,14 @@ export const LAYERS: Record<string, Layer> = {
   schema: { job: "What a key is, and the values that keys hold", imports: ["match", "policy"] },
   faults: { job: "One file for each fault", imports: ["schema"] },
   criteria: { job: "The tests that both the engine and the rules apply", imports: ["match", "faults"] },
-  steps: { job: "One file for each kind of step", imports: ["match", "policy", "schema", "faults", "criteria"] },
+  effects: {
+    job: "Rows and calls: what is left out, how they are compared, and what is pinned",
+    imports: ["match", "criteria"],
+  },
+  steps: {
+    job: "One file for each kind of step",
+    imports: ["match", "policy", "schema", "faults", "criteria", "effects"],
+  },
   proxy: { job: "The byte relay", imports: ["faults"] },
   dependencies: {
     job: "One folder for each type: its keys, how to provide it, its calls, and its protocol's faults",
@@ -39,13 +46,13 @@ export const LAYERS: Record<string, Layer> = {
   },
   engine: {
     job: "Runs a plan in worlds, and writes the history",
-    imports: ["match", "faults", "criteria", "steps", "world"],
+    imports: ["match", "faults", "criteria", "effects", "steps", "dependencies", "world"],
   },
-  rules: { job: "The history in, findings out", imports: ["match", "faults", "criteria"] },
+  rules: { job: "The history in, findings out", imports: ["match", "faults", "criteria", "effects"] },
   report: { job: "One file for each format", imports: ["faults", "criteria"] },
   run: {
     job: "`verify`, `record` and `audit`",
-    imports: ["match", "contract", "criteria", "steps", "project", "plan", "world", "engine", "rules"],
+    imports: ["match", "contract", "criteria", "effects", "steps", "project", "plan", "world", "engine", "rules"],
   },
   guard: {
     job: "`verify --base`: compares the branch with its base, and replays the base",

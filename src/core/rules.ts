@@ -18,6 +18,12 @@ export const RULES = {
     why: "Callers depend on what was pinned.",
     fix: "Fix the service. If the change is meant, run `firedrill record` and have the new recording reviewed.",
   },
+  "effects-changed": {
+    level: "error",
+    when: "A request adds, changes or removes other rows, or makes other calls, than its recording has.",
+    why: "The answer can stay the same while a write is lost, or a card is charged twice.",
+    fix: "Fix the service. If the change is meant, run `firedrill record` and have the new recording reviewed.",
+  },
   flaky: {
     level: "error",
     when: "Two recordings from fresh starts disagree in a way that is not noise.",

@@ -3,6 +3,7 @@
  *
  *     DependencyType ──provide──▶ Provider (one per run) ──open──▶ Instance (one per world)
  */
+
 import type { DependencyConfig, DependencyOptions, DependencyTypeName } from "../model/config.js";
 import type { ColumnTest, StoredSecrets } from "../model/exposure.js";
 import type { Fault, FaultKind } from "../model/fault.js";
@@ -10,6 +11,7 @@ import type { Query } from "../model/query.js";
 import type { Child } from "../process/child.js";
 import type { AnyKey, Keys } from "../schema/key.js";
 import type { Calls } from "./calls/calls.js";
+import type { State } from "./state.js";
 
 export interface DependencyType<Name extends DependencyTypeName, OwnKeys = Keys<DependencyOptions[Name]>> {
   name: Name;
@@ -93,6 +95,8 @@ export interface Instance extends Endpoint {
   setFault(fault: Fault | undefined): Promise<void>;
   /** The process, where the user's `start` command runs it. */
   process?: Child;
+  /** On a store that firedrill started, and whose changes it can read. */
+  state?: State;
   /** On a database whose statements can be planned. It is a reader of `calls`. */
   queries?: QueryTap;
   /** On a database: what those columns hold. It only reads, has a deadline, and never rejects. */

@@ -1,12 +1,24 @@
 /** Runs a plan: worlds side by side, and then whatever has to have the machine to itself. */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { StartError } from "../core/errors.js";
-import type { ColdObservation, History, ProgressEvent, Result, Skipped } from "../model/history.js";
+import type { Habits } from "../model/effect.js";
+import type {
+  ColdObservation,
+  History,
+  ProgressEvent,
+  Result,
+  ScenarioObservation,
+  Skipped,
+} from "../model/history.js";
 import type { ColdTask, Plan, ProbeName, Task, WorldTask } from "../model/task.js";
-import { createLimiter } from "../util/limiter.js";
+import { createLimiter, type Limiter } from "../util/limiter.js";
 import { Stage } from "../world/stage.js";
 import type { Target } from "../world/target.js";
 import type { WorldContext } from "../world/world.js";
+import { confirmEffects } from "./effects/confirm.js";
+import { learnHabits } from "./effects/habits.js";
+import { NATURAL, NO_HABITS, type Watching } from "./effects/pace.js";
 import { runBefore } from "./lifecycle/before.js";
 import { afterTask } from "./lifecycle/between-tasks.js";
 import { warmUp } from "./lifecycle/boot.js";
@@ -22,7 +34,11 @@ import { runScenario } from "./tasks/scenario.js";
 export interface EngineOptions extends WorldContext {
   /** A cap on worlds at once. */
   jobs: number;
+  /** How many more may be open, as long as they only wait. */
+  idleJobs: number;
   recording: boolean;
+  /** A rerun that is given no habits learns them first. */
+  watching: Partial<Watching>;
   onProgress(event: ProgressEvent): void;
 }
 
@@ -31,6 +47,8 @@ export class Engine {
   readonly #results = new Map<Task, Result>();
   readonly #suspects = new Set<ProbeName>();
   readonly #shared: SessionContext;
+  readonly #limit: Limiter;
+  #watching: Watching;
   #error: unknown;
 
   /** `venue` makes the worlds, or is the one system that all scenarios run against. */
@@ -39,15 +57,30 @@ export class Engine {
     private readonly options: EngineOptions,
   ) {
     this.#shared = { ...options, connected: new Set() };
+    const { jobs, idleJobs, watching } = options;
+    const [open, atWork] = [Math.min(jobs + idleJobs, venue instanceof Stage ? venue.capacity : 1), jobs].map(
+      createLimiter,
+    ) as [Limiter, Limiter];
+    this.#limit = (work) => open(() => atWork(work));
+    this.#watching = { pace: NATURAL, isRerun: false, ...watching, habits: watching.habits ?? NO_HABITS };
   }
 
   async run(plan: Plan): Promise<History> {
-    const { jobs, onProgress } = this.options;
+    const { onProgress, watching } = this.options;
     const planned = [...plan.worlds.flat(), ...plan.timed];
     onProgress({ kind: "planned", count: planned.length });
-    const limit = createLimiter(Math.min(jobs, this.venue instanceof Stage ? this.venue.capacity : 1));
     const keep = (result: Result): void => void this.#results.set(result.task, result);
-    await Promise.all(plan.worlds.map((tasks) => limit(() => this.#guarded(() => this.#runWorld(tasks, keep)))));
+    if (watching.isRerun && !watching.habits) {
+      await this.#guarded(async () => {
+        this.#watching = { ...this.#watching, habits: await this.#listen(() => false) };
+      });
+    }
+    const runWorld = (tasks: WorldTask[], onIdle: () => void): Promise<void> =>
+      this.#runWorld(tasks, keep, this.#watching, onIdle);
+    await Promise.all(
+      plan.worlds.map((tasks) => this.#limit((onIdle) => this.#guarded(() => runWorld(tasks, onIdle)))),
+    );
+    if (!watching.isRerun) await this.#guarded(() => this.#confirmEffects(plan));
 
     for (const result of [...this.#results.values()]) {
       if (result.kind !== "scenario") continue;
@@ -82,6 +115,7 @@ export class Engine {
         ...plan.skipped.map((skip): Skipped => ({ kind: "skipped", ...skip })),
       ],
       connected: [...this.#shared.connected],
+      habits: this.#watching.habits,
       error: this.#error,
     };
   }
@@ -105,22 +139,35 @@ export class Engine {
     }
   }
 
-  readonly #freshStart: FreshStart = (use, overrides = {}) => {
+  readonly #freshStart: FreshStart = (use, overrides) => this.#inSession(use, this.#watching, overrides);
+
+  #inSession<T>(
+    use: (session: Session) => Promise<T>,
+    watching: Watching,
+    overrides: Record<string, string> = {},
+  ): Promise<T> {
     const stage = this.venue;
     if (!(stage instanceof Stage)) return use(new Session(this.#shared, stage));
     return stage.inWorld(async (world) => {
       world.overrides = overrides;
       await stage.starting(() => world.start());
-      return use(new Session(this.#shared, world));
+      return use(new Session(this.#shared, world, watching));
     });
-  };
+  }
 
-  async #runWorld(tasks: WorldTask[], keep: (result: Result) => void): Promise<void> {
+  async #runWorld(
+    tasks: WorldTask[],
+    keep: (result: Result) => void,
+    watching: Watching,
+    onIdle = (): void => {},
+  ): Promise<void> {
     // All but drills start from the same baseline, so each would only meet the same error.
     if (this.#error && tasks.every(({ kind }) => kind !== "scenario")) return;
-    await this.#freshStart(async (session) => {
+    await this.#inSession(async (session) => {
       if (session.ownWorld) for (const suspect of await warmUp(session)) this.#suspects.add(suspect);
       else await runBefore(session);
+      const delayMs = watching.habits.startUpMs + watching.pace.delayMs;
+      if (delayMs > 0) await sleep(delayMs, undefined, { signal: session.signal });
       for (const task of tasks) {
         const isLast = task === tasks.at(-1);
         await session.begin();
@@ -131,6 +178,25 @@ export class Engine {
         keep(result);
         await afterTask(session, result, isLast, keep);
       }
+      await session.effects?.finish(onIdle);
+    }, watching);
+  }
+
+  #listen(isEnough: (habits: Habits) => boolean): Promise<Habits> {
+    this.options.onProgress({ kind: "phase", text: "Listening for background work" });
+    return this.#freshStart(async (session) => {
+      await warmUp(session);
+      return learnHabits(session, isEnough);
+    });
+  }
+
+  #confirmEffects({ worlds }: Plan): Promise<void> {
+    const scenariosOf = (tasks: WorldTask[]): ScenarioObservation[] =>
+      tasks.flatMap((task) => this.#results.get(task) ?? []).filter((result) => result.kind === "scenario");
+    return confirmEffects(worlds.map(scenariosOf), {
+      config: this.options.project.config,
+      listen: (isEnough) => this.#listen(isEnough),
+      rerun: (tasks, watching) => this.#limit((onIdle) => this.#tryOut(tasks, watching, onIdle)),
     });
   }
 
@@ -147,9 +213,9 @@ export class Engine {
   }
 
   /** Runs the tasks in a world of their own, and leaves their results out of the run's. */
-  async #tryOut(tasks: WorldTask[]): Promise<Result[]> {
+  async #tryOut(tasks: WorldTask[], watching = this.#watching, onIdle?: () => void): Promise<Result[]> {
     const results = new Map<Task, Result>();
-    await this.#runWorld(tasks, (result) => results.set(result.task, result));
+    await this.#runWorld(tasks, (result) => results.set(result.task, result), watching, onIdle);
     return [...results.values()];
   }
 }

@@ -8,6 +8,8 @@ import type { Event, Faults, Trace } from "../model/history.js";
 import type { Target } from "../world/target.js";
 import { World, type WorldContext } from "../world/world.js";
 import { Caller } from "./client/caller.js";
+import { EffectObserver } from "./effects/observer.js";
+import { NATURAL, NO_HABITS, type Watching } from "./effects/pace.js";
 import { Journal } from "./observers/journal.js";
 
 /** What all sessions of a run share. */
@@ -26,6 +28,8 @@ export class Session {
   readonly journal = new Journal();
   /** Holds the cookies and captures of `before`. Each scenario gets a fork. */
   readonly caller: Caller;
+  /** Unset under `--url`. */
+  readonly effects: EffectObserver | undefined;
   readonly config: Config;
   readonly signal: AbortSignal;
   /** A traffic request that ran into the service's rate limit. What follows says nothing of any fault. */
@@ -41,7 +45,9 @@ export class Session {
   constructor(
     readonly shared: SessionContext,
     readonly target: Target,
+    readonly watching: Watching = { pace: NATURAL, habits: NO_HABITS, isRerun: false },
   ) {
+    this.effects = target instanceof World ? new EffectObserver(target, shared, watching) : undefined;
     this.caller = new Caller(shared, target, this.journal);
     this.config = shared.project.config;
     this.signal = shared.signal;

@@ -44,7 +44,11 @@ export interface Review {
 export async function review(original: Project, branch: Project): Promise<Review> {
   const base = withBaseRequests(original, branch);
   const read = readBoth(base, branch);
-  const context = { read, requestTimeout: branch.config.service.requestTimeout };
+  const context = {
+    read,
+    requestTimeout: branch.config.service.requestTimeout,
+    baseDependencies: base.config.dependencies,
+  };
   const diffs = compareScenarios(base.drills, branch.drills, context);
   const budgets = compareBudgets(base.drills, branch.drills, context);
   const documents = await compareDocuments(base, branch);

@@ -1,20 +1,24 @@
 import { isPlaceholder, renderText, type Scope, soleName } from "../core/template.js";
 import type { Difference } from "../model/history.js";
 import {
-  canonicalNumber,
   describePath,
+  equalJson,
   isNumber,
   isObject,
   type Json,
   type JsonObject,
   type JsonPath,
+  keyOf,
   member,
   stringifyJson,
+  typeOf,
 } from "../util/json.js";
 import { kindsOf } from "./candidates.js";
 import { pairUp } from "./pairing.js";
 import { selection } from "./select.js";
 import { matchesText } from "./text-pattern.js";
+
+export { equalJson };
 
 /** A mere hint is not worth looking for another order of a longer array. */
 const HINTED_LENGTH = 50;
@@ -25,27 +29,15 @@ export interface JsonMatch {
   ignore?: string[];
   /** JSONPaths of arrays whose order is free. */
   unordered?: string[];
+  /** Gives a value that does not fit its pattern a second chance. */
+  alsoFits?(pattern: Json, actual: Json, scope: Scope): boolean;
+  /** How a difference shows a value, given the key that it is under. */
+  show?(value: Json, key: string): string;
 }
 
 /** Whether the difference is only something new in the response. */
 export function isAddition({ wanted }: Difference): boolean {
   return wanted === undefined;
-}
-
-function typeOf(value: Json): string {
-  if (value === null) return "null";
-  if (Array.isArray(value)) return "array";
-  return isNumber(value) ? "number" : typeof value;
-}
-
-/** Deep equality, in which the order of keys and the spelling of numbers do not count. */
-export function equalJson(a: Json, b: Json | undefined): boolean {
-  if (b === undefined || typeOf(a) !== typeOf(b)) return false;
-  if (isNumber(a) && isNumber(b)) return a === b || canonicalNumber(a) === canonicalNumber(b);
-  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => equalJson(item, b[i]));
-  if (!isObject(a) || !isObject(b)) return a === b;
-  const entries = Object.entries(a);
-  return entries.length === Object.keys(b).length && entries.every(([key, item]) => equalJson(item, member(b, key)));
 }
 
 /** Whether `actual` fits a scalar pattern. */
@@ -71,7 +63,8 @@ export function unorderedAdvice(path: JsonPath): string {
 }
 
 /** Every difference between a pattern and a value. A key that only the value has is an addition. */
-export function compareJson(pattern: Json, actual: Json, { scope, ignore, unordered }: JsonMatch): Difference[] {
+export function compareJson(pattern: Json, actual: Json, match: JsonMatch): Difference[] {
+  const { scope, ignore, unordered, alsoFits, show = stringifyJson } = match;
   const isIgnored = selection(ignore, actual);
   const isUnordered = selection(unordered, actual);
 
@@ -79,8 +72,8 @@ export function compareJson(pattern: Json, actual: Json, { scope, ignore, unorde
     if (isIgnored(path) && keepsType(wanted, got, scope)) return [];
     if (isObject(wanted) && isObject(got)) return compareObjects(wanted, got, path);
     if (Array.isArray(wanted) && Array.isArray(got)) return compareArrays(wanted, got, path);
-    if (matchesLeaf(wanted, got, scope)) return [];
-    return [{ where: describePath(path), wanted: stringifyJson(wanted), got: stringifyJson(got) }];
+    if (matchesLeaf(wanted, got, scope) || alsoFits?.(wanted, got, scope)) return [];
+    return [{ where: describePath(path), wanted: show(wanted, keyOf(path)), got: show(got, keyOf(path)) }];
   }
 
   function compareObjects(wanted: JsonObject, got: JsonObject, path: JsonPath): Difference[] {
@@ -88,17 +81,17 @@ export function compareJson(pattern: Json, actual: Json, { scope, ignore, unorde
     const changed = [...pinned].flatMap(([key, item]) => {
       const other = member(got, key);
       if (other !== undefined) return compare(item, other, [...path, key]);
-      return [{ where: describePath([...path, key]), wanted: stringifyJson(item) }];
+      return [{ where: describePath([...path, key]), wanted: show(item, key) }];
     });
     const added = Object.entries(got)
       .filter(([key]) => !pinned.has(key) && !isIgnored([...path, key]))
-      .map(([key, item]) => ({ where: describePath([...path, key]), got: stringifyJson(item) }));
+      .map(([key, item]) => ({ where: describePath([...path, key]), got: show(item, key) }));
     return [...changed, ...added];
   }
 
   function compareArrays(wanted: Json[], got: Json[], path: JsonPath): Difference[] {
     const whole = (hint?: string): Difference[] => [
-      { where: describePath(path), wanted: stringifyJson(wanted), got: stringifyJson(got), hint },
+      { where: describePath(path), wanted: show(wanted, keyOf(path)), got: show(got, keyOf(path)), hint },
     ];
     if (wanted.length !== got.length) return whole(`Its length is ${got.length}, not ${wanted.length}.`);
 

@@ -53,6 +53,8 @@ export interface CommonOptions {
   critical: boolean;
   tolerates: AuditFault[];
   aliases: string[];
+  /** All of them, or those on these tables, columns, routes or first arguments. */
+  ignoreEffects?: true | string[];
 }
 
 interface Dependency extends CommonOptions, ServerOptions {

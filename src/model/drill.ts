@@ -1,6 +1,8 @@
 /** A drill file after loading. Durations are milliseconds; strings may still hold `${{ … }}`. */
+
 import type { Span } from "../core/errors.js";
 import type { Json } from "../util/json.js";
+import type { PinnedEffects, RecordedEffects } from "./effect.js";
 import type { Fault } from "./fault.js";
 import type { RecordedQuery } from "./query.js";
 
@@ -41,10 +43,11 @@ export interface Expectation {
   eventually?: number;
   needs?: string[];
   queries?: "indexed";
+  effects?: PinnedEffects;
 }
 
 /** What `record` saw. At most one of `json`, `text` and `sha256` is set; with none, the body is not pinned. */
-export interface Recorded {
+export interface Recorded extends RecordedEffects {
   status: number;
   /** Names in lower case. `set-cookie` is a list. */
   headers?: Record<string, string | string[]>;
@@ -58,7 +61,7 @@ export interface RequestStep extends RequestSpec {
   kind: "request";
   expect?: Expectation;
   recorded?: Recorded;
-  /** Variable name to a JSONPath, `header:NAME`, `cookie:NAME` or `field:NAME`. */
+  /** Variable name to a JSONPath, `header:NAME`, `cookie:NAME`, `field:NAME` or `effect:JSONPATH`. */
   capture?: Record<string, string>;
   ignore?: string[];
   unordered?: string[];

@@ -4,6 +4,7 @@ import type { Span } from "../core/errors.js";
 import type { Exchange } from "../util/http.js";
 import type { Json } from "../util/json.js";
 import type { RequestStep } from "./drill.js";
+import type { Habits, JudgedEffects } from "./effect.js";
 import type { Exposure } from "./exposure.js";
 import type { Fault } from "./fault.js";
 import type { Query } from "./query.js";
@@ -75,6 +76,8 @@ export interface Attempt {
 
 export interface StepResult extends Attempt {
   queries: Query[];
+  /** Unset under `--url`. */
+  effects?: JudgedEffects;
   /** The secrets among the fields that the step's recording lacks. Unset if it lacks none. */
   exposure?: Exposure;
   /** For each dependency under `needs`: the request with that one down. */
@@ -206,6 +209,8 @@ export interface History {
   skipped: Skipped[];
   /** The dependencies that the service connected to, in any world. */
   connected: string[];
+  /** What the service does unasked, if the run had to find that out. */
+  habits?: Habits;
   /** What ended the run early, or left it inconclusive. */
   error?: unknown;
 }

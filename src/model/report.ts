@@ -57,6 +57,9 @@ export type TimelineEvent =
       answer: AnswerSummary;
       response?: ShownMessage;
       diff?: string[];
+      /** For a drill's request: the calls that it made to dependencies, and the effects that were read. */
+      calls?: string[];
+      effects?: string[];
     };
 
 export interface ScenarioResult {

@@ -49,7 +49,10 @@ export function planDrills(config: Config, drills: Drill[], { floor, cold, budge
 
 /** Whether an entry of `expect` holds the answer to nothing. */
 function saysNothing([key, value]: [string, unknown]): boolean {
-  return key === "eventually" || (key !== "json" && typeof value === "object" && Object.keys(value ?? {}).length === 0);
+  return (
+    key === "eventually" ||
+    (key !== "json" && key !== "effects" && typeof value === "object" && Object.keys(value ?? {}).length === 0)
+  );
 }
 
 /** A pass is proof only if something was compared. */

@@ -1,6 +1,6 @@
 /** What the guard makes of a key that a branch has changed. Every key of the config and of a drill has a policy. */
 
-import type { ReadFile } from "../model/config.js";
+import type { DependencyConfig, ReadFile } from "../model/config.js";
 import { given } from "../util/objects.js";
 import type { Change } from "./change.js";
 
@@ -10,6 +10,8 @@ export interface GuardContext {
   read: ReadFile;
   /** The branch's `service.requestTimeout`. */
   requestTimeout: number;
+  /** As the base has them. */
+  baseDependencies: DependencyConfig[];
 }
 
 /** What the base left free already. */

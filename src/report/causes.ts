@@ -1,7 +1,7 @@
 import type { RuleId } from "../core/rules.js";
 import type { Finding, Report } from "../model/report.js";
+import { groupBy, unique } from "../util/group.js";
 import { placeOf } from "./describe.js";
-import { groupBy, unique } from "./group.js";
 
 /** Findings that one fix will clear. Formats for people show these; formats for programs keep every finding. */
 export interface Cause {
@@ -18,6 +18,7 @@ export interface Cause {
 /** These judge one response, query or edit. Two of them are one cause only when they say the same. */
 const JUDGED_SINGLY: readonly RuleId[] = [
   "mismatch",
+  "effects-changed",
   "flaky",
   "contract",
   "weakened",

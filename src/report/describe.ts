@@ -1,8 +1,8 @@
 import { describeSpan } from "../core/errors.js";
 import type { AnswerSummary, BudgetResult, MatrixCell, NotSent, OperationCoverage } from "../model/report.js";
 import { describeDuration } from "../util/duration.js";
+import { unique } from "../util/group.js";
 import { plural } from "../util/text.js";
-import { unique } from "./group.js";
 
 /** How something should strike a reader. Each format picks its own colour or mark for it. */
 export type Tone = "good" | "bad" | "warn" | "quiet";

@@ -1,6 +1,6 @@
 import type { Finding, Report, ScenarioResult } from "../model/report.js";
+import { groupBy } from "../util/group.js";
 import { placeOf } from "./describe.js";
-import { groupBy } from "./group.js";
 import { type Markup, markup } from "./markup.js";
 import { alone, explainCause, explainError, failureOf, repositoryPath } from "./plain.js";
 

@@ -1,8 +1,8 @@
 /** The audit's matrix, as every format lays it out. */
 import { passes } from "../criteria/answers.js";
 import type { AnswerSummary, Finding, MatrixCell, NotSent } from "../model/report.js";
+import { unique } from "../util/group.js";
 import { describeAnswer } from "./describe.js";
-import { unique } from "./group.js";
 
 /** An answer in the matrix. `outcome` says whether it was a success, not whether it was the truth. */
 export interface MatrixAnswer {

@@ -1,6 +1,6 @@
 import { EXIT, UsageError } from "../core/errors.js";
 import type { OperationCoverage, Report } from "../model/report.js";
-import { groupBy, unique } from "./group.js";
+import { groupBy, unique } from "../util/group.js";
 
 /** A report, and the name by which a message refers to it. */
 export interface NamedReport {

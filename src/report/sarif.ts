@@ -3,7 +3,7 @@ import type { Location, Log, Message, ReportingDescriptor, Result } from "sarif"
 import { RULES, type RuleId, type RuleInfo } from "../core/rules.js";
 import type { Report } from "../model/report.js";
 import { packageVersion } from "../util/asset.js";
-import { unique } from "./group.js";
+import { unique } from "../util/group.js";
 import { alone, explainCause, explainError, failureOf, repositoryPath } from "./plain.js";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

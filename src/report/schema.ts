@@ -31,6 +31,8 @@ const event = z.discriminatedUnion("kind", [
     answer,
     response: message.optional(),
     diff: texts.optional(),
+    calls: texts.optional(),
+    effects: texts.optional(),
   }),
 ]);
 

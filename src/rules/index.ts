@@ -7,6 +7,7 @@ import { coldProbes } from "./cold.js";
 import { connectionLeaks } from "./connection-leak.js";
 import { contractBreaches } from "./contract.js";
 import { dataLeaks } from "./data-leak.js";
+import { changedEffects } from "./effects.js";
 import { mismatches } from "./mismatch.js";
 import { unnamedInCells, unnamedInDrills } from "./naming.js";
 import { missingDeadlines } from "./no-deadline.js";
@@ -31,6 +32,7 @@ const ALL_RULES: Rule[] = [
   noRecovery,
   coldProbes,
   mismatches,
+  changedEffects,
   unnamedInDrills,
   unfeltFaults,
   secretLeaks,

@@ -9,6 +9,7 @@ import type { Note } from "../model/report.js";
 import { describeRequest } from "../util/http.js";
 import { notesOnAdditions } from "./added-field.js";
 import { notesOnUnreadStores } from "./data-leak.js";
+import { notesOnEffects } from "./effect-notes.js";
 import { notesOnLoneTimeouts } from "./no-deadline.js";
 import { type Evidence, exchangesOf, observed } from "./rule.js";
 
@@ -46,6 +47,7 @@ export function notesOn(evidence: Evidence): Note[] {
     ...notesOnAdditions(evidence),
     ...notesOnUnreadStores(evidence),
     ...fromSteps,
+    ...notesOnEffects(evidence),
     ...idle,
     ...redirects,
     ...notesOnLoneTimeouts(evidence),

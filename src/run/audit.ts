@@ -26,7 +26,7 @@ async function examine(job: Job, options: AuditOptions): Promise<void> {
   const { config } = job.project;
   const plan = planAudit(config, options);
   const cells = plan.worlds.flat();
-  const ran = await job.run({ ...plan, worlds: longFirst(plan.worlds) }, WORLDS_AT_ONCE);
+  const ran = await job.run({ ...plan, worlds: longFirst(plan.worlds) }, { defaultJobs: WORLDS_AT_ONCE });
   const order = [...cells, ...plan.timed];
   const observations = ran.observations.toSorted((a, b) => order.indexOf(a.task) - order.indexOf(b.task));
   const run = { ...ran, observations };

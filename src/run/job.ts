@@ -7,12 +7,14 @@ import { loadContract } from "../contract/index.js";
 import { UsageError } from "../core/errors.js";
 import { MIN_SECRET_LENGTH, Redactor } from "../core/redactor.js";
 import { usedDependencies } from "../criteria/felt.js";
+import type { Watching } from "../engine/effects/pace.js";
 import { Engine } from "../engine/run-plan.js";
 import type { Config, Project } from "../model/config.js";
 import type { ContractJudge } from "../model/contract.js";
 import type { History } from "../model/history.js";
 import type { Note, Report } from "../model/report.js";
 import type { Plan } from "../model/task.js";
+import { leavesEffectsUncompared } from "../rules/effect-notes.js";
 import { toFindings } from "../rules/index.js";
 import { notesOn } from "../rules/notes.js";
 import { type Charge, type Evidence, exchangesOf } from "../rules/rule.js";
@@ -52,6 +54,13 @@ export interface JobOptions extends RecordOptions {
   onHistory?(history: History): void;
 }
 
+export interface RunOptions extends Partial<Watching> {
+  defaultJobs?: number;
+}
+
+/** Worlds that only wait for late effects need no processor, so this many may stay open beside those at work. */
+const IDLE_JOBS = 4;
+
 /** One `verify`, `record` or `audit`: it runs plans, fills in a report, and lets nothing out unredacted. */
 export class Job {
   readonly redactor = new Redactor();
@@ -85,7 +94,10 @@ export class Job {
   }
 
   /** Starts the dependencies, runs the plan and stops them again. */
-  async run(plan: Plan, defaultJobs = Math.max(2, availableParallelism())): Promise<History> {
+  async run(
+    plan: Plan,
+    { defaultJobs = Math.max(2, availableParallelism()), ...watching }: RunOptions = {},
+  ): Promise<History> {
     const { project, redactor, draft } = this;
     const { jobs = defaultJobs, url, remote = false, onProgress = () => {} } = this.options;
     if (!Number.isInteger(jobs) || jobs < 1) throw new UsageError("--jobs must be a whole number, 1 or more.");
@@ -97,8 +109,9 @@ export class Job {
 
     onProgress({ kind: "phase", text: "Starting the dependencies" });
     const play = async (venue: Stage | Target, shared: WorldContext): Promise<History> => {
+      const idleJobs = this.options.jobs === undefined ? IDLE_JOBS : 0;
       const recording = draft.command === "record";
-      const run = await new Engine(venue, { ...shared, jobs, onProgress, recording }).run(plan);
+      const run = await new Engine(venue, { ...shared, jobs, idleJobs, onProgress, recording, watching }).run(plan);
       signal.throwIfAborted();
       return run;
     };
@@ -132,6 +145,7 @@ export class Job {
     draft.findings = toFindings(charges, project.config);
     draft.scenarios = scenarioResults(run, draft.findings, redactor, options.strict);
     draft.complete = draft.scenarios.every(({ status }) => status !== "skipped") && !mayLackDrills(project);
+    draft.complete &&= !leavesEffectsUncompared(this.evidence(run));
     for (const { message, file } of project.unsearched ?? []) draft.notes.push({ message, file });
     draft.notes.push(...notesOn(this.evidence(run)), ...notesOnSecrets(project.config));
     if (this.#contract) draft.coverage = this.#contract.coverage(run.observations.flatMap(exchangesOf));

@@ -1,8 +1,11 @@
 /** From two runs of the same scenarios to what each step should have under `recorded`. */
 import { hostname } from "node:os";
+import type { Redactor } from "../core/redactor.js";
 import type { Scope } from "../core/template.js";
-import type { Both, Known } from "../match/noise/known.js";
+import { type Both, type Known, mapBoth } from "../match/noise/known.js";
+import type { Runs } from "../match/noise/noise.js";
 import { recordingOf } from "../match/noise/recording.js";
+import type { Config } from "../model/config.js";
 import type { Recorded, RequestStep } from "../model/drill.js";
 import type { ScenarioObservation, StepResult } from "../model/history.js";
 import { flaky } from "../rules/flaky.js";
@@ -23,7 +26,7 @@ function machineKnowns(root: string): Known[] {
     .map((text) => ({ name: "any.string", values: [text, text] }));
 }
 
-function scopeAt({ values, env, step }: StepResult): Scope {
+export function scopeAt({ values, env, step }: StepResult): Scope {
   return scopeOf(values, env, step.at);
 }
 
@@ -37,6 +40,12 @@ function knownsOf([first, second]: Both<StepResult>, secrets: string[]): Known[]
       return [];
     }
   });
+}
+
+/** What the noise rules need to know of a step's two runs. */
+export function runsOf(both: Both<StepResult>, { secrets }: Config, redactor: Redactor, root: string): Runs {
+  const knowns = [...machineKnowns(root), ...knownsOf(both, secrets)];
+  return { knowns, scopes: mapBoth(both, scopeAt), redactor, now: Date.now() };
 }
 
 export interface Reconciled {
@@ -61,13 +70,7 @@ export function reconcile(
         if (a.status !== b.status) reconciled.charges.push(flaky(seen, first, [difference], redactor));
         break;
       }
-      const knowns = [...machineKnowns(root), ...knownsOf([first, second], config.secrets)];
-      const recording = recordingOf(first.step, [a, b], {
-        knowns,
-        scopes: [scopeAt(first), scopeAt(second)],
-        redactor,
-        now: Date.now(),
-      });
+      const recording = recordingOf(first.step, [a, b], runsOf([first, second], config, redactor, root));
       if (recording.flaky.length > 0) reconciled.charges.push(flaky(seen, first, recording.flaky, redactor));
       else {
         const queries = queriesToPin(first, second);

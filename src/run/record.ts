@@ -15,8 +15,10 @@ import { failedReport, fails } from "./conclude.js";
 import { notesOnDates } from "./date-notes.js";
 import { Job } from "./job.js";
 import type { RecordOptions } from "./options.js";
+import { addEffects } from "./pin-effects.js";
 import { type Reconciled, reconcile } from "./reconcile.js";
 import { isFiltered, noDrills, nothingToRun, selectDrills } from "./selection.js";
+import { RECORDING_PACE, steadyEffects } from "./steady-effects.js";
 
 /** So that a clock that counts whole seconds reads differently in the second run. */
 const BETWEEN_RUNS_MS = 1000;
@@ -28,18 +30,21 @@ function secondPlan(plan: Plan, running: boolean): Plan {
   return running ? { ...plan, worlds: plan.worlds.filter((tasks) => tasks.every(onlyReads)) } : plan;
 }
 
-/** Writes each file in which every scenario ran to its end, and against which nothing was found. */
-function save({ project, draft, options }: Job, runs: History[], { recordings }: Reconciled): void {
+/** The files in which a scenario did not run to its end, or against which something was found. */
+function spoiledFiles({ draft, options }: Job, runs: History[]): Set<string | undefined> {
   const fileOf = new Map(draft.scenarios.map(({ id, file }) => [id, file]));
   // A leaked secret fails the run, but the recording is faithful and does not hold it.
   const blocking = draft.findings.filter((finding) => fails(finding, options.strict) && finding.rule !== "secret-leak");
   const cutShort = runs
     .flatMap(({ observations }) => observations)
     .filter((seen) => seen.kind === "scenario" && hasFailed(seen));
-  const spoiled = new Set([
+  return new Set([
     ...blocking.map(({ scenario = "" }) => fileOf.get(scenario)),
     ...cutShort.map(({ task }) => task.at.file),
   ]);
+}
+
+function save({ project, draft }: Job, spoiled: Set<string | undefined>, { recordings }: Reconciled): void {
   const recorded = new Set([...recordings.keys()].map(({ at }) => at.file));
   const changes = project.drills
     .filter(({ file }) => recorded.has(file) && !spoiled.has(file))
@@ -69,9 +74,13 @@ async function observe(job: Job): Promise<void> {
   const plan = { ...planned, onSuspicion: [] };
   if (plan.worlds.length === 0) throw nothingToRun();
 
-  const first = await job.run(plan);
-  if (!first.error) await sleep(BETWEEN_RUNS_MS, undefined, { signal: options.signal });
-  const second = first.error ? first : await job.run(secondPlan(plan, running));
+  const first = await job.run(plan, { pace: RECORDING_PACE });
+  // A world whose effects were watched has waited longer than that already.
+  const hasLingered = first.observations.every(
+    (seen) => seen.kind === "scenario" && seen.steps.at(-1)?.effects?.read.length && !seen.faults.length,
+  );
+  if (!first.error && !hasLingered) await sleep(BETWEEN_RUNS_MS, undefined, { signal: options.signal });
+  const second = first.error ? first : await job.run(secondPlan(plan, running), { pace: RECORDING_PACE });
   const [evidence, again] = [job.evidence(first), job.evidence(second)];
   const repeats = new Map(observed(again, "scenario").map((seen) => [seen.task, seen]));
   const pairs = observed(evidence, "scenario").map(
@@ -85,9 +94,13 @@ async function observe(job: Job): Promise<void> {
   draft.notes.push(...notesOnDates(pairs, reconciled));
   draft.complete &&= !isFiltered(options);
   if (second.error) throw second.error;
+  const spoiled = spoiledFiles(job, [first, second]);
+  const sound = { ...plan, worlds: plan.worlds.filter((tasks) => !spoiled.has(tasks[0]?.at.file)) };
+  const steadied = await steadyEffects(job, sound, [first, second], reconciled.recordings);
+  draft.notes.push(...addEffects(reconciled.recordings, steadied, job));
   // Lets in a signal that came while the runs were being compared.
   await sleep(10, undefined, { signal: options.signal });
-  save(job, [first, second], reconciled);
+  save(job, spoiled, reconciled);
 }
 
 /** Runs drills twice from fresh, and writes what was observed into them. Never throws. */

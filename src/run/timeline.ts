@@ -1,9 +1,10 @@
 /** An observation as a report shows it. */
 
 import type { Redactor } from "../core/redactor.js";
-import type { Difference, Event, ExchangeEvent, Observation } from "../model/history.js";
+import type { Event, ExchangeEvent, Observation, StepResult } from "../model/history.js";
 import type { AnswerSummary, TimelineEvent } from "../model/report.js";
 import { showBody, showDifferences } from "../rules/show.js";
+import { showEffectDifferences, showEffects } from "../rules/show-effects.js";
 import { type Answer, describeRequest, type HeaderList } from "../util/http.js";
 
 const BODY_LENGTH = 4000;
@@ -41,8 +42,8 @@ function news(events: Event[], steps: Set<Event>): Event[] {
 }
 
 export function timelineOf(seen: Observation, redactor: Redactor): TimelineEvent[] {
-  const steps = new Map<Event, Difference[]>(
-    seen.kind === "scenario" ? seen.steps.map((step) => [step.exchange, step.differences]) : [],
+  const steps = new Map<Event, StepResult>(
+    seen.kind === "scenario" ? seen.steps.map((step) => [step.exchange, step]) : [],
   );
   const events = [...new Set([...seen.events, ...steps.keys()])].sort((a, b) => a.time - b.time);
   return news(events, new Set(steps.keys())).map((event): TimelineEvent => {
@@ -52,7 +53,11 @@ export function timelineOf(seen: Observation, redactor: Redactor): TimelineEvent
     };
     if (event.kind !== "exchange") return { kind: event.kind, text: event.text, ...place };
     const { request, answer } = event;
-    const differences = steps.get(event) ?? [];
+    const { differences = [], effects } = steps.get(event) ?? {};
+    const diff = [
+      ...showDifferences(differences, redactor),
+      ...showEffectDifferences(effects?.differences ?? [], redactor),
+    ];
     const sent = request.body
       ? showBody({ bytes: request.body, text: request.body.toString() }, redactor, BODY_LENGTH)
       : "";
@@ -65,7 +70,9 @@ export function timelineOf(seen: Observation, redactor: Redactor): TimelineEvent
       ...(answer.status !== null && {
         response: { headers: withoutCredentials(answer.headers), body: showBody(answer.body, redactor, BODY_LENGTH) },
       }),
-      ...(differences.length > 0 && { diff: showDifferences(differences, redactor) }),
+      ...(diff.length > 0 && { diff }),
+      ...(effects?.calls.length && { calls: effects.calls }),
+      ...(effects?.all.length && { effects: showEffects(effects, redactor) }),
     };
   });
 }

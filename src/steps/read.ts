@@ -2,7 +2,8 @@
 
 import type * as z from "zod";
 import { UsageError } from "../core/errors.js";
-import type { Step, StepKind } from "../model/drill.js";
+import { EFFECT_CAPTURE, effectCaptures } from "../criteria/effects.js";
+import type { RequestStep, Step, StepKind } from "../model/drill.js";
 import type { RawMapping } from "../schema/key.js";
 import { errorAt, type Place, within } from "../schema/place.js";
 import { mapping } from "../schema/values.js";
@@ -46,6 +47,13 @@ export function readSteps(raws: RawMapping[], place: Place): Step[] {
   });
 }
 
+function keyForDrills(step: RequestStep, list: "before" | "traffic"): string | undefined {
+  if (step.recorded) return "recorded";
+  if (step.expect?.needs) return "needs";
+  if (step.expect?.effects) return "effects";
+  return list === "traffic" && effectCaptures(step).length > 0 ? EFFECT_CAPTURE : undefined;
+}
+
 /** Reads one of the config's lists. */
 export function readConfigSteps(list: "before" | "traffic", raws: RawMapping[], place: Place): Step[] {
   const kinds = STEP_KINDS.filter((kind) => stepType({ kind }).allowedIn.includes(list));
@@ -54,9 +62,8 @@ export function readConfigSteps(list: "before" | "traffic", raws: RawMapping[], 
     if (!kinds.includes(step.kind)) {
       throw new UsageError(`"${list}" cannot hold a ${step.kind} step, only: ${kinds.join(", ")}.`, { at });
     }
-    if (step.kind === "request" && (step.recorded || step.expect?.needs)) {
-      throw new UsageError(`"${step.recorded ? "recorded" : "needs"}" belongs in a drill, not in "${list}".`, { at });
-    }
+    const stray = step.kind === "request" && keyForDrills(step, list);
+    if (stray) throw new UsageError(`"${stray}" belongs in a drill, not in "${list}".`, { at });
     return step;
   });
 }

@@ -48,6 +48,22 @@ export function toNumber(literal: string): number | ExactNumber {
     : new ExactNumber(literal);
 }
 
+export function typeOf(value: Json): string {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "array";
+  return isNumber(value) ? "number" : typeof value;
+}
+
+/** Deep equality, in which the order of keys and the spelling of numbers do not count. */
+export function equalJson(a: Json, b: Json | undefined): boolean {
+  if (b === undefined || typeOf(a) !== typeOf(b)) return false;
+  if (isNumber(a) && isNumber(b)) return a === b || canonicalNumber(a) === canonicalNumber(b);
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => equalJson(item, b[i]));
+  if (!isObject(a) || !isObject(b)) return a === b;
+  const entries = Object.entries(a);
+  return entries.length === Object.keys(b).length && entries.every(([key, item]) => equalJson(item, member(b, key)));
+}
+
 /** Rebuilds a value, replacing each scalar by what `change` returns for it. */
 export function mapLeaves(value: Json, change: (leaf: Json, path: JsonPath) => Json, path: JsonPath = []): Json {
   if (Array.isArray(value)) return value.map((item, index) => mapLeaves(item, change, [...path, index]));

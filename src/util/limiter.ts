@@ -1,5 +1,5 @@
-/** Runs work once fewer than `capacity` pieces are under way, first come first served. */
-export type Limiter = <T>(work: () => Promise<T>) => Promise<T>;
+/** Runs work once fewer than `capacity` pieces are under way, first come first served. It may give up its place early. */
+export type Limiter = <T>(work: (makeRoom: () => void) => Promise<T>) => Promise<T>;
 
 export function createLimiter(capacity: number): Limiter {
   const waiting: (() => void)[] = [];
@@ -7,12 +7,18 @@ export function createLimiter(capacity: number): Limiter {
   return async (work) => {
     if (free > 0) free--;
     else await new Promise<void>((resolve) => waiting.push(resolve));
-    try {
-      return await work();
-    } finally {
+    let hasPlace = true;
+    const makeRoom = (): void => {
+      if (!hasPlace) return;
+      hasPlace = false;
       const next = waiting.shift();
       if (next) next();
       else free++;
+    };
+    try {
+      return await work(makeRoom);
+    } finally {
+      makeRoom();
     }
   };
 }

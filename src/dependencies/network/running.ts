@@ -7,7 +7,7 @@ import { describeDuration } from "../../util/duration.js";
 import { joinHostPort } from "../../util/host.js";
 import type { ProvideContext, Provider } from "../dependency.js";
 import { loopbackAddresses, parseAddress } from "./address.js";
-import type { NetworkType } from "./server.js";
+import type { NetworkType, Server } from "./server.js";
 
 const CONNECT_TIMEOUT_MS = 5000;
 
@@ -34,10 +34,11 @@ export async function provideRunning(
   }
   const plain = type.plainSchemes?.[parts.scheme];
   const upstream = await reach({ host: hostname, port, tlsName: plain && hostname }, config, context);
-  const server = {
+  const server: Server = {
     ...upstream,
     name,
     hostname,
+    runBy: "another",
     parts: { ...parts, scheme: plain ?? parts.scheme },
     close: async () => {},
   };

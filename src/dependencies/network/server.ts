@@ -18,6 +18,8 @@ export interface Server extends Upstream {
   hostname?: string;
   /** The database that a client gets if the URL names none. */
   defaultDatabase?: string;
+  /** Unset if firedrill provides it. The data of a `start` command may outlast the run. */
+  runBy?: "command" | "another";
   /** Stops it, if we started it. */
   close(): Promise<void>;
 }

@@ -34,7 +34,15 @@ export function provideStarted(
         delegated,
       });
       const close = (): Promise<void> => child.stop(delegated ? CONTAINER_GRACE_MS : undefined);
-      const server = { name: config.name, host, port, parts, tlsName: plain && address?.host, close };
+      const server: Server = {
+        name: config.name,
+        runBy: "command",
+        host,
+        port,
+        parts,
+        tlsName: plain && address?.host,
+        close,
+      };
       await waitUntilReady(server, child, config, context, type);
       return { ...(await frontOrClose(type, server)), process: child };
     },

@@ -8,11 +8,13 @@ import { tlsOptions, withoutTls } from "./encryption.js";
 import { refuse } from "./faults/reject-new.js";
 import { Planner } from "./planner/planner.js";
 import { Tap } from "./queries/tap.js";
+import { LogConnection } from "./state/connection.js";
+import { PostgresState } from "./state/state.js";
 import { readSecrets } from "./stored-secrets.js";
 import { PostgresHandler } from "./wire/handler.js";
 import { TlsHandler } from "./wire/tls.js";
 
-async function front(server: Server, config: DependencyConfig, root: string): Promise<Instance> {
+async function front(server: Server, config: DependencyConfig, { root, signal }: ProvideContext): Promise<Instance> {
   const tls = await tlsOptions(server, config, root);
   const planner = new Planner((login) => connect(server, { ssl: tls ?? false, ...login }), server.parts);
   const protocolFor = (reporter: Reporter): Protocol => {
@@ -21,23 +23,31 @@ async function front(server: Server, config: DependencyConfig, root: string): Pr
   };
   const parts = { ...server.parts, query: withoutTls(server.parts.query) };
   const instance = await behindProxy({ ...server, parts }, protocolFor);
+  const log = new LogConnection((settings) => connect(server, { ssl: tls ?? false, ...settings }));
+  const state = server.runBy === "another" ? undefined : new PostgresState(config.name, log, instance.calls);
+  const interrupt = (): void => log.close();
+  signal.addEventListener("abort", interrupt);
   return {
     ...instance,
+    state,
     queries: new Tap(config.name, planner, instance.calls),
     readSecrets: (isSecret) => readSecrets(isSecret, (limits) => connect(server, { ssl: tls ?? false, ...limits })),
     async close() {
       planner.close();
+      signal.removeEventListener("abort", interrupt);
+      if (server.runBy === "command") await state?.removeLog();
+      log.close();
       await instance.close();
     },
   };
 }
 
 /** What is done with a server's address, whoever runs the server. */
-export function postgresType(config: DependencyConfig, { root }: ProvideContext): NetworkType {
+export function postgresType(config: DependencyConfig, context: ProvideContext): NetworkType {
   return {
     label: "PostgreSQL",
     schemes: { postgresql: 5432, postgres: 5432 },
     isReady: answersQueries,
-    front: (server) => front(server, config, root),
+    front: (server) => front(server, config, context),
   };
 }

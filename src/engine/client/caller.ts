@@ -3,6 +3,7 @@ import type { Probe } from "../../model/config.js";
 import type { RequestSpec, RequestStep } from "../../model/drill.js";
 import type { Attempt, ExchangeEvent } from "../../model/history.js";
 import type { Body, Exchange, HeaderVariant } from "../../util/http.js";
+import type { JsonObject } from "../../util/json.js";
 import { scopeOf, type Values } from "../../world/names.js";
 import type { Target } from "../../world/target.js";
 import type { WorldContext } from "../../world/world.js";
@@ -20,6 +21,8 @@ export interface AttemptOptions {
   healthy?: Body;
   /** Called before the answer is compared, which may take a while. */
   onAnswer?(): Promise<void>;
+  /** Gives what the step's `effect:` captures find, by their names. */
+  captureEffects?(): Promise<JsonObject>;
 }
 
 /** Somebody who sends requests to the service, and keeps the cookies and captures that they yield. */
@@ -54,7 +57,7 @@ export class Caller {
   }
 
   /** Sends a step once, takes its captures, and compares the answer with what it pins. */
-  async attempt(step: RequestStep, { healthy, onAnswer }: AttemptOptions = {}): Promise<Attempt> {
+  async attempt(step: RequestStep, { healthy, onAnswer, captureEffects }: AttemptOptions = {}): Promise<Attempt> {
     const { project, signal } = this.shared;
     const { expect, recorded, ignore, unordered, capture, at } = step;
     const names = { values: { ...this.values, uuid: randomUUID() }, env: this.target.env, at };
@@ -66,6 +69,7 @@ export class Caller {
         pins: { expect, recorded, ignore, unordered, capture },
         answer: exchange.answer,
         healthy: expect?.names && healthy,
+        fromEffects: await captureEffects?.(),
         cookies: capture ? this.#cookies.list() : [],
         dependencies: project.config.dependencies.map(({ name, words }) => ({ name, words })),
         names,

@@ -1,4 +1,5 @@
 import { StartError } from "../../core/errors.js";
+import { asksForEffects } from "../../criteria/effects.js";
 import { whyUnsuccessful } from "../../criteria/success.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { StepFailure } from "../../model/history.js";
@@ -9,7 +10,10 @@ import type { Session } from "../session.js";
 import { sendUntilItHolds } from "../wait/eventually.js";
 
 async function send(session: Session, step: RequestStep): Promise<StepFailure | undefined> {
-  const attempt = await sendUntilItHolds(session, step.expect?.eventually, () => session.caller.attempt(step));
+  const watch = asksForEffects(step) ? await session.effects?.watch(step, "none") : undefined;
+  const options = { captureEffects: async () => (await watch?.capture()) ?? {} };
+  const attempt = await sendUntilItHolds(session, step.expect?.eventually, () => session.caller.attempt(step, options));
+  await session.effects?.pause();
   const reason = whyUnsuccessful(attempt);
   if (!reason) return undefined;
   return { message: `${describeRequest(step)} in "before" ${reason}.`, output: session.logTail() };

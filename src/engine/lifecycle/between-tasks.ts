@@ -26,6 +26,7 @@ export async function afterTask(
   isLast: boolean,
   amend: (result: Result) => void,
 ): Promise<void> {
+  if (disturbs(result)) await session.effects?.pause();
   const fit = isLast || !disturbs(result) || (await isFit(session));
   if (isLast && result.kind === "scenario") await session.awaitExit(AFTERSHOCK_MS);
   if (result.kind !== "skipped" && !result.crash) amend({ ...result, ...(await session.postMortem(result.task.at)) });

@@ -24,6 +24,7 @@ export async function warmUp(session: Session): Promise<ProbeName[]> {
 
 /** A fresh process on the same data, ready and logged in. */
 export async function restartHealthy(session: Session): Promise<void> {
+  await session.effects?.pause();
   session.journal.note("restart", "restarted, to get back to a healthy service");
   await session.world.start();
   await awaitReady(session);

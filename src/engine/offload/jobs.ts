@@ -6,6 +6,7 @@ import { type Comparison, compareAnswer, type Pins } from "../../match/response.
 import type { DependencyConfig } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { Answer, Body, HeaderList } from "../../util/http.js";
+import type { JsonObject } from "../../util/json.js";
 import { scopeOf, type Values } from "../../world/names.js";
 import { takeCaptures } from "../client/captures.js";
 import { decodeBody, type Outline } from "../client/http/body.js";
@@ -24,6 +25,8 @@ export interface Examination {
   answer: Answer;
   healthy?: Body;
   cookies: CookieList;
+  /** What the `effect:` captures found, by their names. */
+  fromEffects?: JsonObject;
   dependencies: Pick<DependencyConfig, "name" | "words">[];
   names: Names;
 }
@@ -39,8 +42,8 @@ function outline({ raw, headers }: { raw: Buffer; headers: HeaderList }): Outlin
   return { bytes, defect, contentType, numbers };
 }
 
-function examine({ pins, answer, healthy, cookies, dependencies, names }: Examination): Examined {
-  const { vars, missing } = takeCaptures(pins.capture ?? {}, answer, cookies);
+function examine({ pins, answer, healthy, cookies, fromEffects, dependencies, names }: Examination): Examined {
+  const { vars, missing } = takeCaptures(pins.capture ?? {}, answer, cookies, fromEffects);
   const scope = scopeOf({ ...names.values, ...vars }, names.env, names.at);
   const wordsOf = (name: string): string[] => dependencies.find((dependency) => dependency.name === name)?.words ?? [];
   const { differences, additions } = compareAnswer(pins, answer, { scope, wordsOf, healthy });

@@ -8,6 +8,7 @@ import type { Attempt, ExchangeEvent, StepResult } from "../../model/history.js"
 import type { Query } from "../../model/query.js";
 import { type Body, describeRequest } from "../../util/http.js";
 import type { Caller } from "../client/caller.js";
+import type { Purpose } from "../effects/observer.js";
 import { inspectNewFields } from "../observers/new-fields.js";
 import { watchQueries, withoutBackground } from "../observers/queries.js";
 import type { Session } from "../session.js";
@@ -64,25 +65,30 @@ export interface StepContext {
   healthy: Map<string, Body>;
   /** When the faults in force last changed; 0 before the first. */
   faultsSince: number;
+  purpose: Purpose;
 }
 
 export async function runRequestStep(
-  { session, caller, healthy, faultsSince }: StepContext,
+  { session, caller, healthy, faultsSince, purpose }: StepContext,
   written: RequestStep,
 ): Promise<StepResult> {
   const step = session.shared.recording ? { ...written, recorded: undefined } : written;
   const needs = step.expect?.needs ?? [];
   const without: StepResult["without"] = [];
+  if (needs.length > 0) await session.effects?.pause();
   for (const dependency of needs)
     without.push({ dependency, attempt: await sendWithout(session, caller, step, dependency) });
 
+  const { isRerun } = session.watching;
+  const watch = await session.effects?.watch(written, purpose);
+  const captureEffects = watch && (() => watch.capture());
   let queries: Query[] = [];
   const send = async (): Promise<Attempt> => {
-    const collected = watchQueries(session, step);
+    const collected = isRerun ? async () => [] : watchQueries(session, step);
     const onAnswer = async (): Promise<void> => {
       queries = await collected();
     };
-    const sent = await caller.attempt(step, { healthy: healthy.get(describeRequest(step)), onAnswer });
+    const sent = await caller.attempt(step, { healthy: healthy.get(describeRequest(step)), onAnswer, captureEffects });
     const unasked = unaskedFailure(written, sent.exchange, session.config.service.ready?.path);
     if (!unasked || sent.differences.some(({ where }) => where === "status")) return sent;
     return { ...sent, differences: [unasked, ...sent.differences] };
@@ -95,12 +101,16 @@ export async function runRequestStep(
   const { answer } = attempt.exchange;
   if (answer.status === null) await session.checkPulse();
   else if (!session.faulted && passes(answer)) healthy.set(describeRequest(step), answer.body);
+  await watch?.settle(attempt);
+  // What follows may send the request again.
+  if (step.expect?.maxLatency || session.faulted) await session.effects?.pause();
 
   return {
     ...attempt,
     ...(await inspectNewFields(session, written, attempt)),
     step: written,
     queries: await withoutBackground(session, written, queries),
+    effects: watch?.effects,
     without,
     settledReady: await settleReady(session, attempt, faultsSince),
     bestMs: await bestTime(caller, step, attempt),

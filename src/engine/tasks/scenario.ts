@@ -59,7 +59,9 @@ async function followUp(context: StepContext, faults: AppliedFault[], steps: Ste
 
 /** Runs the steps up to the first that fails, and ends with every fault healed. */
 export async function runScenario(session: Session, task: ScenarioTask, isLast: boolean): Promise<ScenarioObservation> {
-  const context: StepContext = { session, caller: session.caller.fork(), healthy: new Map(), faultsSince: 0 };
+  // Alone, a scenario finds other rows than those that it was recorded on.
+  const purpose = session.shared.recording ? "record" : task.inFile ? "none" : "replay";
+  const context: StepContext = { session, caller: session.caller.fork(), healthy: new Map(), faultsSince: 0, purpose };
   const faultLog = new FaultLog(session);
   const written = task.scenario.steps;
   const steps: StepResult[] = [];
@@ -69,6 +71,7 @@ export async function runScenario(session: Session, task: ScenarioTask, isLast: 
 
   for (const [index, step] of written.entries()) {
     at = step.at;
+    if (step.kind !== "request" && step.kind !== "wait") await session.effects?.pause();
     const failed = await stepType(step).run(step, {
       ...controlsOf(session, context.caller, at),
       list: "scenario",
@@ -85,6 +88,7 @@ export async function runScenario(session: Session, task: ScenarioTask, isLast: 
     if (isCutShort()) break;
   }
 
+  if (!faultLog.isEmpty) await session.effects?.pause();
   if (!faultLog.isEmpty || isLast) await session.lookForBypass();
   await faultLog.heal();
   const faults = isCutShort() ? faultLog.ended : await followUp(context, faultLog.ended, steps);

@@ -13,6 +13,7 @@ import { respell } from "../../policy/respell.js";
 import { type Key, type Keys, key, type RawMapping, readKeys, shapeOf } from "../../schema/key.js";
 import { errorAt, type Place, spanOf, within } from "../../schema/place.js";
 import { flag, mapping, oneOrMore, orEmpty, words } from "../../schema/values.js";
+import { IGNORE_EFFECTS_KEY } from "./ignore-effects.js";
 
 const COMMON_KEYS: Keys<CommonOptions, DependencyConfig> = {
   critical: key({
@@ -37,6 +38,7 @@ const COMMON_KEYS: Keys<CommonOptions, DependencyConfig> = {
       (word, dependency) => dependency.words.includes(word),
     ),
   }),
+  ignoreEffects: IGNORE_EFFECTS_KEY,
 };
 
 /** One mapping for every type, so that an editor can offer all keys. `readDependency` holds each to its own. */

@@ -5,7 +5,7 @@ import { faultsByDependency, readFaults } from "../../faults/read.js";
 import type { Budget, RequestSpec, Scenario } from "../../model/drill.js";
 import { allowance, judgedIn, kept, unguarded } from "../../policy/common.js";
 import { type Key, type Keys, key, shapeOf } from "../../schema/key.js";
-import { readScalar } from "../../schema/place.js";
+import { errorAt, readScalar, within } from "../../schema/place.js";
 import {
   duration,
   flag,
@@ -58,7 +58,10 @@ export const BUDGET_KEYS: Keys<Omit<Budget, keyof RequestSpec | "name">, Budget>
   }),
   trips: key({
     schema: expectation.optional().describe("An `expect` for the forced run."),
-    read: readExpectation,
+    read(raw, place) {
+      if (raw.effects) throw errorAt(within(place, "effects"), '"effects" belongs in a scenario, not in a budget.');
+      return readExpectation(raw, place);
+    },
     policy: expected,
   }),
 };

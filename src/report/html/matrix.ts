@@ -1,7 +1,7 @@
 import type { MatrixCell, Report } from "../../model/report.js";
 import { describeDuration } from "../../util/duration.js";
+import { groupBy } from "../../util/group.js";
 import { VERDICT_TONES } from "../describe.js";
-import { groupBy } from "../group.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import { type MatrixAnswer, matrixColumns, rulesOfCell } from "../matrix-columns.js";
 import { badge, scenarioLink, section, table } from "./parts.js";

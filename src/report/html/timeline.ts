@@ -1,7 +1,7 @@
 import type { Report, ScenarioResult, ShownMessage, TimelineEvent } from "../../model/report.js";
 import { describeDuration } from "../../util/duration.js";
+import { groupBy } from "../../util/group.js";
 import { describeAnswer, STATUS_TONES } from "../describe.js";
-import { groupBy } from "../group.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import { printableLog } from "../printable.js";
 import { anchorOf, badge, diff, quote, section } from "./parts.js";
@@ -12,6 +12,10 @@ function message(title: string, shown: ShownMessage | undefined): Content {
   return markup`<div><p class="key">${title}</p><pre>${headers}${headers.length > 0 && shown.body && "\n"}${shown.body}</pre></div>`;
 }
 
+function lines(title: string, shown: string[] = []): Content {
+  return shown.length > 0 && markup`<div><p class="key">${title}</p><pre>${shown.join("\n")}</pre></div>`;
+}
+
 function exchange(event: Extract<TimelineEvent, { kind: "exchange" }>): Markup {
   const { text, answer, request, response } = event;
   const differs = (event.diff ?? []).length > 0;
@@ -19,7 +23,7 @@ function exchange(event: Extract<TimelineEvent, { kind: "exchange" }>): Markup {
   return markup`<details${differs && markup` open`}><summary><code>${text}</code>
 <span class="answer ${answered && answer.status < 400 ? "up" : "down"}">${describeAnswer(answer)}</span>
 ${answered && markup`<small>${describeDuration(answer.ms)}</small>`} ${differs && badge("bad", "differs")}</summary>
-${diff(event.diff)}<div class="messages">${message("Request", request)}${message("Response", response)}</div></details>`;
+${diff(event.diff)}<div class="messages">${message("Request", request)}${message("Response", response)}${lines("Calls", event.calls)}${lines("Effects", event.effects)}</div></details>`;
 }
 
 function eventContent(event: TimelineEvent): Content {

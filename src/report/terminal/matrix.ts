@@ -1,6 +1,6 @@
 import type { MatrixCell, Report } from "../../model/report.js";
+import { groupBy } from "../../util/group.js";
 import { MARKS, VERDICT_TONES } from "../describe.js";
-import { groupBy } from "../group.js";
 import { type MatrixColumn, matrixColumns, rulesOfCell } from "../matrix-columns.js";
 import { align, type Pen, widthOf } from "./pen.js";
 

@@ -1,7 +1,7 @@
 import type { Report, ScenarioResult } from "../../model/report.js";
 import { describeDuration } from "../../util/duration.js";
+import { groupBy } from "../../util/group.js";
 import { MARKS, STATUS_TONES } from "../describe.js";
-import { groupBy } from "../group.js";
 import type { Pen } from "./pen.js";
 
 function scenarioLines({ name, status, ms, reason }: ScenarioResult, pen: Pen): string[] {

@@ -14,6 +14,8 @@ import { duration, headers, json, mapping, oneOrMore, scalar, status, words } fr
 import { describeDuration } from "../../util/duration.js";
 import { lowerCaseKeys } from "../../util/objects.js";
 import { readAbsent } from "./absent.js";
+import { effectsSchema, readExpectedEffects } from "./effects.js";
+import { expectedEffects } from "./effects-policy.js";
 
 /** A list of demands, each of which some entry of the branch's has to go on making. */
 function demands(keeps = (was: string, now: string): boolean => now === was): Policy<string[] | undefined> {
@@ -104,6 +106,13 @@ export const EXPECT_KEYS: Keys<Expectation> = {
       .optional()
       .describe("`indexed`: every query that the request causes must have a usable index."),
     policy: pinned(),
+  }),
+  effects: key({
+    schema: effectsSchema
+      .optional()
+      .describe("Rows and calls that the request must cause, by dependency. Only what is named is compared."),
+    read: readExpectedEffects,
+    policy: expectedEffects,
   }),
 };
 

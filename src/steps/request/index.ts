@@ -1,5 +1,6 @@
 import { parseTemplate } from "../../core/template.js";
 import { isRepeatable } from "../../criteria/answers.js";
+import { asksForEffects } from "../../criteria/effects.js";
 import { shapeOf } from "../../schema/key.js";
 import { requestLine } from "../../schema/values.js";
 import { describeRequest } from "../../util/http.js";
@@ -19,7 +20,10 @@ export const request: StepType<"request", string> = {
   needsWorld(step) {
     if (step.expect?.needs) return "`needs`";
     if (step.expect?.queries) return "`queries`";
-    const [name] = parseTemplate(JSON.stringify(step)).flatMap((part) =>
+    if (asksForEffects(step)) return "`effects`";
+    // Effects are not compared there, so they may name what they like.
+    const { effects: _effects, ...recorded } = step.recorded ?? {};
+    const [name] = parseTemplate(JSON.stringify({ ...step, recorded })).flatMap((part) =>
       typeof part === "string" || KNOWN_WITHOUT_WORLD.test(part.name) ? [] : part.name,
     );
     return name && `\${{ ${name} }}`;

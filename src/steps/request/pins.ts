@@ -1,11 +1,13 @@
 /** The keys that say what a request step asks of its answer. */
 
 import * as z from "zod";
+import { dependencyIn, EFFECT_CAPTURE } from "../../criteria/effects.js";
 import { locate, queryProblem, selection, valueAt } from "../../match/select.js";
 import type { RequestSpec, RequestStep } from "../../model/drill.js";
 import { lost } from "../../policy/change.js";
 import { compareKeys } from "../../policy/policy.js";
 import { type Keys, key, type RawMapping, readKeys, shapeOf } from "../../schema/key.js";
+import { findDependency } from "../../schema/names.js";
 import { errorAt, type Place, withNames } from "../../schema/place.js";
 import { mapping, oneOrMore, variableName, words } from "../../schema/values.js";
 import type { Json, JsonPath } from "../../util/json.js";
@@ -21,6 +23,14 @@ function readSelector(text: string, place: Place, others?: RegExp): string {
   const problem = text.startsWith("$") ? queryProblem(text) : 'it must start with "$", as in $.id';
   if (problem) throw errorAt(place, `"${text}" is not a JSONPath: ${problem}.`);
   return text;
+}
+
+function readCapture(text: string, place: Place): string {
+  if (!text.startsWith(EFFECT_CAPTURE)) return readSelector(text, place, /^(header|cookie|field):\s*\S/);
+  const query = readSelector(text.slice(EFFECT_CAPTURE.length).trim(), place);
+  const dependency = dependencyIn(query);
+  if (dependency) findDependency(dependency, place);
+  return EFFECT_CAPTURE + query;
 }
 
 function readIgnored(query: string, place: Place): string {
@@ -74,9 +84,9 @@ export const PIN_KEYS: Keys<PinKeys, RequestStep> = {
       .record(variableName, words)
       .optional()
       .describe(
-        "Values for later steps, as `vars.NAME`: a JSONPath, `header:NAME`, `cookie:NAME`, or `field:NAME` for an HTML input or meta tag.",
+        "Values for later steps, as `vars.NAME`: a JSONPath, `header:NAME`, `cookie:NAME`, `field:NAME` for an HTML input or meta tag, or `effect:JSONPATH`.",
       ),
-    read: (raw, place) => mapValues(raw, (text) => readSelector(text, place, /^(header|cookie|field):\s*\S/)),
+    read: (raw, place) => mapValues(raw, (text) => readCapture(text, place)),
     policy: {
       compare: (was = {}, now = {}) =>
         Object.entries(was)

@@ -8,8 +8,10 @@ import type { Policy } from "../../policy/policy.js";
 import { type Keys, key } from "../../schema/key.js";
 import { checkTemplates, PLACEHOLDER_NAMES } from "../../schema/names.js";
 import { type Place, readScalar, within, withNames } from "../../schema/place.js";
-import { json, scalar, status, words } from "../../schema/values.js";
+import { json, oneOrMore, scalar, status, wholeNumber, words } from "../../schema/values.js";
 import { lowerCaseKeys, mapValues } from "../../util/objects.js";
+import { effectsSchema, readRecordedEffects } from "./effects.js";
+import { columnCounts, recordedEffects, unpinnedEffects } from "./effects-policy.js";
 import { RECORDED_QUERIES_KEY } from "./recorded-queries.js";
 
 /** For a key that pins the body, which asked nothing if the base ignored that. */
@@ -58,5 +60,8 @@ export const RECORDED_KEYS: Keys<Recorded> = {
     policy: ofBody(pinned()),
   }),
   sha256: key({ schema: words.optional(), policy: ofBody(pinned()) }),
+  effects: key({ schema: effectsSchema.optional(), read: readRecordedEffects, policy: recordedEffects }),
+  columns: key({ schema: z.record(z.string(), wholeNumber(0, 1600)).optional(), policy: columnCounts }),
+  unpinned: key({ schema: oneOrMore(words).optional(), policy: unpinnedEffects }),
   queries: RECORDED_QUERIES_KEY,
 };

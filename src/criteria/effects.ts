@@ -1,0 +1,50 @@
+/** What a step asks of its effects. */
+import type { DependencyConfig } from "../model/config.js";
+import type { RequestStep } from "../model/drill.js";
+import type { EffectDifference, Habits } from "../model/effect.js";
+
+export const EFFECT_CAPTURE = "effect:";
+
+/** Whether its effects are the calls that it gets, as against what it holds. */
+export function changesElsewhere({ type }: Pick<DependencyConfig, "type">): boolean {
+  return type === "http" || type === "command";
+}
+
+/** Whether its type has effects that can be read. */
+export function hasEffects(dependency: Pick<DependencyConfig, "type">): boolean {
+  return dependency.type === "postgres" || changesElsewhere(dependency);
+}
+
+/** Each `effect:` capture's name, with its JSONPath. */
+export function effectCaptures({ capture = {} }: Pick<RequestStep, "capture">): [name: string, query: string][] {
+  return Object.entries(capture).flatMap(([name, source]): [string, string][] =>
+    source.startsWith(EFFECT_CAPTURE) ? [[name, source.slice(EFFECT_CAPTURE.length)]] : [],
+  );
+}
+
+/** The dependency that an `effect:` capture's JSONPath begins with, if it names one. */
+export function dependencyIn(query: string): string | undefined {
+  return /^\$(?:\.|\[["'])([\w-]+)/.exec(query)?.[1];
+}
+
+/** Whether the step cannot be judged without its effects. */
+export function asksForEffects(step: RequestStep): boolean {
+  return !!step.expect?.effects || effectCaptures(step).length > 0;
+}
+
+/** The same for two differences that have one cause, whatever their values. */
+export function causeOf({ against, dependency, place, kind }: EffectDifference): string {
+  return JSON.stringify([against, dependency, place, kind]);
+}
+
+/** How long it may take until the service looks at one of these tables by itself, as a job queue does. 0 if it never does. */
+export function pollGap({ calls }: Habits, tables: string[]): number {
+  const names = tables.map((table) => table.replace(/^.*\./, "").toLowerCase());
+  const mentionsOne = (call: string): boolean =>
+    call
+      .toLowerCase()
+      .split(/[^\p{L}\p{N}_$]+/u)
+      .slice(1)
+      .some((word) => names.includes(word));
+  return Math.max(0, ...Object.entries(calls).flatMap(([call, gap]) => (mentionsOne(call) ? gap : [])));
+}

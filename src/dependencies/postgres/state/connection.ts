@@ -1,0 +1,45 @@
+import type { Client, ClientConfig, QueryResult, QueryResultRow } from "pg";
+import { disconnect } from "../client.js";
+import { TEXT_FORMAT } from "./row-log.js";
+
+/** Runs one statement or several, and gives the rows of the last that has any. */
+export type Ask = <Row extends QueryResultRow>(sql: string, timeoutMs?: number) => Promise<Row[]>;
+
+/** PGlite has one backend, and does not answer while the service keeps a transaction open. */
+const TIMEOUT_MS = 10_000;
+
+/** These outrank whatever `ALTER DATABASE` or `ALTER ROLE` has set for the service. */
+const SETTINGS = {
+  ...TEXT_FORMAT,
+  jit: "off",
+  statement_timeout: "0",
+  synchronous_commit: "off",
+  default_transaction_read_only: "off",
+  default_transaction_isolation: "read\\ committed",
+  idle_in_transaction_session_timeout: "0",
+};
+
+/** firedrill's connection to the row log. After any error it is a new one, so no transaction is left half done. */
+export class LogConnection {
+  #client: Promise<Client> | undefined;
+
+  constructor(private readonly connect: (overrides: ClientConfig) => Promise<Client>) {}
+
+  readonly ask: Ask = async <Row extends QueryResultRow>(text: string, timeoutMs = TIMEOUT_MS): Promise<Row[]> => {
+    const options = Object.entries(SETTINGS).map(([name, value]) => `-c ${name}=${value}`);
+    this.#client ??= this.connect({ options: options.join(" ") });
+    try {
+      const query = { text, query_timeout: timeoutMs };
+      const results: QueryResult<Row> | QueryResult<Row>[] = await (await this.#client).query<Row>(query);
+      return [results].flat().findLast(({ rows }) => rows.length > 0)?.rows ?? [];
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  };
+
+  close(): void {
+    this.#client?.then(disconnect, () => {});
+    this.#client = undefined;
+  }
+}

@@ -1,0 +1,34 @@
+/** What a store holds, as far as it changes. */
+import type { RowEffect } from "../model/effect.js";
+
+/** A moment in a store's life. It means something only to the state that gave it. */
+export interface Mark {
+  readonly moment: string;
+}
+
+export interface Changes {
+  /** What was committed, less what was undone again. */
+  rows: RowEffect[];
+  /** Where they end, so that the next reading can begin there. */
+  until: Mark;
+}
+
+/** Each method throws `UnreadableState` rather than give less than all. */
+export interface State {
+  mark(): Promise<Mark>;
+  /** Takes time by the rows that changed, whatever the store holds. A mark can be used any number of times. */
+  changesSince(mark: Mark): Promise<Changes>;
+  /** Those that there are now, by the names that changes give them. */
+  tables(): Promise<string[]>;
+}
+
+/** Its message completes the sentence `The effects on db cannot be read: …`. */
+export class UnreadableState extends Error {
+  constructor(
+    reason: string,
+    /** That is how things are set up, as against a reading that failed. */
+    readonly isPermanent = false,
+  ) {
+    super(reason);
+  }
+}

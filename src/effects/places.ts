@@ -1,0 +1,74 @@
+/** Where an effect happens, and what tells it from others there. */
+import { renderText } from "../core/template.js";
+import type { Effect, PinnedEffects, PinnedRows } from "../model/effect.js";
+import { withoutQuery } from "../util/http.js";
+import { type Json, type JsonObject, leavesOf } from "../util/json.js";
+import { tellingColumns } from "./columns.js";
+
+/** Words, as a state or a kind of event is named. */
+const WORDS = /^(?:[A-Za-z][a-z]*(?:[ _.:-][A-Za-z][a-z]*)*|[A-Z_]+)$/;
+
+/** A part of a path or an argument that is the same in every such call: `charges`, `v1`, `--force`, `chat.postMessage`. */
+const FIXED_PART = /^(?:v\d+|[A-Za-z_.:-]{0,24})$/;
+
+/** `POST /charges` as its method and segments, or a run's arguments. A `${{ name }}` becomes a `*`. */
+export function partsOf({ request, args }: JsonObject): string[] {
+  const plain = (text: Json): string => renderText(String(text), () => "*");
+  if (typeof request === "string") return withoutQuery(plain(request)).split("/");
+  return Array.isArray(args) ? args.map(plain) : [];
+}
+
+/** What `ignoreEffects` would say to leave out such calls: `POST /orders/*`, or a run's first argument. */
+export function placeOfCall(call: JsonObject): string {
+  const [first = "*", ...rest] = partsOf(call);
+  const masked = (part: string): string => (FIXED_PART.test(part) ? part : "*");
+  return call.request === undefined ? masked(first) || "*" : [first, ...rest.map(masked)].join("/");
+}
+
+export function placeOf(effect: Effect): string {
+  return effect.kind === "call" ? placeOfCall(effect.call) : effect.table.name;
+}
+
+/** `db.users`, `payments.POST /charges`: a place as `unpinned` names it. */
+export function fullPlaceOf(effect: Effect): string {
+  return `${effect.dependency}.${placeOf(effect)}`;
+}
+
+/** The same for two effects that differ only in ids, numbers and times. A heartbeat and an order in one table have two. */
+export function signatureOf(effect: Effect, now: number): string {
+  const word = (value: Json | undefined): string =>
+    typeof value === "string" && value.length <= 40 && WORDS.test(value) ? value : "";
+  const traits =
+    effect.kind === "call"
+      ? leavesOf(effect.call.json ?? effect.call.form ?? null).flatMap(
+          ({ leaf, path }) => (path.length < 2 && word(leaf)) || [],
+        )
+      : tellingColumns(effect, now).map(({ name }) => `${name}=${word(effect.row[name])}`);
+  return JSON.stringify([fullPlaceOf(effect), effect.kind, traits]);
+}
+
+/** `background` has the signatures of what the service also does unasked. */
+export function isBackground(effect: Effect, background: string[], now: number): boolean {
+  return background.length > 0 && background.includes(signatureOf(effect, now));
+}
+
+/** The `fullPlaceOf` the effects that have this signature. */
+export function placeInSignature(signature: string): string {
+  return JSON.parse(signature)[0];
+}
+
+/** How many rows or calls these are. */
+export function countOf(effects: Effect[]): number {
+  return effects.reduce((sum, effect) => sum + (effect.kind === "call" ? 1 : effect.count), 0);
+}
+
+/** What is pinned on one dependency. Only one of the two has anything in it. */
+export function pinsOn(
+  pins: PinnedEffects | undefined,
+  dependency: string,
+): { calls: JsonObject[]; tables: Map<string, PinnedRows> } {
+  const own = pins && Object.hasOwn(pins, dependency) ? pins[dependency] : undefined;
+  return Array.isArray(own)
+    ? { calls: own, tables: new Map() }
+    : { calls: [], tables: new Map(Object.entries(own ?? {})) };
+}

@@ -1,0 +1,59 @@
+/** Effects for a reader, and for a capture. */
+import { isSecretName } from "../match/secret-names.js";
+import type { Effect, RowEffect } from "../model/effect.js";
+import { groupBy } from "../util/group.js";
+import { isObject, type Json, type JsonObject, keyOf, mapLeaves, stringifyJson } from "../util/json.js";
+import { mapValues } from "../util/objects.js";
+import { cellOf, tellingColumns } from "./columns.js";
+
+/** A parameter in a query or an option of a program, with its value. */
+export const PARAMETER = /(?<=[?&]|^--?)([^=&\s]+)=([^&]+)/g;
+
+const HIDDEN = "[hidden]";
+
+/** One line, without the values whose names show them to be secrets. `name` is the value's own. */
+export function showValue(value: Json, name = ""): string {
+  const shown = mapLeaves(value, (leaf, path) => {
+    if (typeof leaf !== "string" || leaf.includes("${{")) return leaf;
+    if (isSecretName(keyOf(path) || name)) return HIDDEN;
+    return leaf.replace(PARAMETER, (whole, key) => (isSecretName(key) ? `${key}=${HIDDEN}` : whole));
+  });
+  if (!isObject(shown)) return stringifyJson(shown);
+  const members = Object.entries(shown).map(([key, item]) => `${key}: ${stringifyJson(item)}`);
+  return members.length > 0 ? `{ ${members.join(", ")} }` : "{}";
+}
+
+function cellsOf(effect: RowEffect, columns: { name: string }[]): JsonObject {
+  return Object.fromEntries(columns.map(({ name }) => [name, cellOf(effect, name)]));
+}
+
+/** A call, or what a row has to tell. */
+export function showEffect(effect: Effect, now: number): string {
+  if (effect.kind === "call") return showValue(effect.call);
+  const telling = tellingColumns(effect, now);
+  const touched = effect.table.columns.filter(({ name }) => Object.hasOwn(effect.before, name));
+  return showValue(cellsOf(effect, telling.length > 0 ? telling : touched));
+}
+
+/** What an `effect:` capture reads: the form of a recording, with nothing left out or masked. */
+export function wholeEffects(effects: Effect[]): JsonObject {
+  const by = (own: RowEffect[], key: (effect: RowEffect) => string): Record<string, RowEffect[]> =>
+    Object.fromEntries(groupBy(own, key));
+  return mapValues(Object.fromEntries(groupBy(effects, ({ dependency }) => dependency)), (own): Json => {
+    const calls = own.flatMap((effect) =>
+      effect.kind === "call" ? { ...effect.call, headers: effect.headers ?? {} } : [],
+    );
+    const rows = own.filter((effect) => effect.kind !== "call");
+    const kindsOf = (table: RowEffect[]): JsonObject =>
+      mapValues(
+        by(table, ({ kind }) => kind),
+        (list) => list.map((effect) => cellsOf(effect, effect.table.columns)),
+      );
+    return calls.length > 0
+      ? calls
+      : mapValues(
+          by(rows, ({ table }) => table.name),
+          kindsOf,
+        );
+  });
+}

@@ -1,0 +1,68 @@
+/** Which calls change something elsewhere, and what each of them says. */
+import { isRepeatable } from "../../criteria/answers.js";
+import type { Asked, Call, CommandRequest, HttpRequest } from "../../model/call.js";
+import type { CallEffect } from "../../model/effect.js";
+import { withoutQuery } from "../../util/http.js";
+import { stringifyJson } from "../../util/json.js";
+import { contentOf } from "./call-body.js";
+
+/** `Idempotency-Key`, and its like at PayPal, in OData and elsewhere. */
+const IDEMPOTENCY_HEADER = /idempoten|^paypal-request-id$|^repeatability-request-id$/;
+
+type Reading = Omit<CallEffect, "kind" | "dependency">;
+
+/** The order of parameters means nothing, unless they have one name. */
+function sortedPath(path: string): string {
+  const query = new URLSearchParams(path.slice(withoutQuery(path).length));
+  query.sort();
+  return withoutQuery(path) + (query.size > 0 ? `?${query}` : "");
+}
+
+async function readRequest({ method, path, headers, body }: HttpRequest): Promise<Reading> {
+  const [, key] = headers.find(([name]) => IDEMPOTENCY_HEADER.test(name)) ?? [];
+  return {
+    call: {
+      request: `${method} ${sortedPath(path)}`,
+      ...(body && (await contentOf(body, headers))),
+      ...(key && { "idempotency-key": key }),
+    },
+    headers: Object.fromEntries(headers),
+    ...(!body && { unread: "its body was over 1 MiB, or had not been answered in time" }),
+  };
+}
+
+async function readRun({ args, input, isInputPartial }: CommandRequest): Promise<Reading> {
+  if (isInputPartial) return { call: { args }, unread: "its input was over 1 MiB, or had not ended" };
+  return { call: { args, ...(input && (await contentOf(input, []))) } };
+}
+
+/** Whether a call to an `http` or a `command` dependency may change something. */
+export function isEffect(asked: Asked): asked is HttpRequest | CommandRequest {
+  return asked.kind === "command" || (asked.kind === "http" && !isRepeatable(asked));
+}
+
+/** What makes a call a mere repeat of another, if anything can. */
+function identityOf({ dependency, call }: CallEffect): string | undefined {
+  const { request, "idempotency-key": key } = call;
+  if (typeof request !== "string") return undefined;
+  if (key !== undefined) return stringifyJson([dependency, withoutQuery(request), key]);
+  return /^(PUT|DELETE) /.test(request) ? stringifyJson([dependency, call]) : undefined;
+}
+
+/** A call that has ended stays as it is. */
+const readings = new WeakMap<Call, Reading>();
+
+/** The effects of calls to `http` and `command` dependencies, in the order that they were made. */
+export async function callEffects(calls: Call[]): Promise<CallEffect[]> {
+  const effects = new Map<string | Call, CallEffect>();
+  for (const call of calls) {
+    const { asked, outcome, dependency } = call;
+    if (!isEffect(asked) || outcome?.kind === "skipped") continue;
+    const reading = readings.get(call) ?? (await (asked.kind === "http" ? readRequest(asked) : readRun(asked)));
+    if (outcome) readings.set(call, reading);
+    const effect: CallEffect = { kind: "call", dependency, ...reading };
+    const identity = identityOf(effect) ?? call;
+    if (!effects.has(identity)) effects.set(identity, effect);
+  }
+  return [...effects.values()];
+}

@@ -1,0 +1,14 @@
+import type { Habits, Pace } from "../../model/effect.js";
+
+/** As a caller would send the requests. */
+export const NATURAL: Pace = { quietMs: 0, lingerMs: 200, delayMs: 0 };
+
+export const NO_HABITS: Habits = { effects: [], calls: {}, startUpMs: 0 };
+
+/** How one world watches effects. */
+export interface Watching {
+  pace: Pace;
+  habits: Habits;
+  /** The drills have run already, and this run is for their effects alone. */
+  isRerun: boolean;
+}

@@ -1,0 +1,115 @@
+/** What is worth saying about effects, and fails nothing. */
+import { isRepeatable } from "../criteria/answers.js";
+import { Exclusions } from "../effects/exclusions.js";
+import { fullPlaceOf } from "../effects/places.js";
+import type { DependencyConfig } from "../model/config.js";
+import type { BlindSpot, JudgedEffects } from "../model/effect.js";
+import type { StepResult } from "../model/history.js";
+import type { Note } from "../model/report.js";
+import { unique } from "../util/group.js";
+import { describeRequest } from "../util/http.js";
+import { type Evidence, observed } from "./rule.js";
+import { describePlace } from "./show-effects.js";
+
+type Watched = StepResult & { effects: JudgedEffects };
+
+function watchedSteps(evidence: Evidence): Watched[] {
+  return observed(evidence, "scenario")
+    .flatMap(({ steps }) => steps)
+    .filter((step): step is Watched => !!step.effects);
+}
+
+/** `a, b, c and 2 more`. */
+export function listOf(items: string[]): string {
+  const all = unique(items);
+  const shown = all.length > 4 ? [...all.slice(0, 3), `${all.length - 3} more`] : all;
+  return [shown.slice(0, -1).join(", "), shown.at(-1)].filter(Boolean).join(" and ");
+}
+
+/** One note for each dependency that does things by itself. `places` are such as `db.heartbeats`. */
+export function notesOnBackground(places: string[], dependencies: DependencyConfig[]): Note[] {
+  return dependencies.flatMap(({ name, at }) => {
+    const own = places.filter((place) => place.startsWith(`${name}.`)).map((place) => place.slice(name.length + 1));
+    const message = `Background effects on ${name} were left out, since they also come with no request: ${listOf(own)}. If no request has a part in them, listing them under \`ignoreEffects\` saves finding that out.`;
+    return own.length > 0 ? { message, ...at } : [];
+  });
+}
+
+/** Whether a step's recording pins effects that were not compared. */
+export function leavesEffectsUncompared(evidence: Evidence): boolean {
+  const isLeftOut = ({ step, effects }: StepResult, dependency: DependencyConfig): boolean =>
+    !!step.recorded?.effects?.[dependency.name] &&
+    !new Exclusions(dependency, step.recorded.unpinned).isAll &&
+    (!effects || (effects.isReplay && !effects.read.includes(dependency.name)));
+  const steps = observed(evidence, "scenario").flatMap((seen) => seen.steps);
+  return (
+    !evidence.recording &&
+    steps.some((step) => evidence.config.dependencies.some((dependency) => isLeftOut(step, dependency)))
+  );
+}
+
+/** A dependency that only reads have called is not worth a word. */
+function notesOnBlindSpots(evidence: Evidence): Note[] {
+  const { config, recording } = evidence;
+  const spots = watchedSteps(evidence).flatMap(({ step, effects }): BlindSpot[] =>
+    effects.unread.filter(
+      ({ dependency, isPermanent }) =>
+        (recording || step.recorded) && (!isRepeatable(step) || !isPermanent || step.recorded?.effects?.[dependency]),
+    ),
+  );
+  return config.dependencies.flatMap(({ name, ignoreEffects, at }) => {
+    const { reason } = spots.find(({ dependency }) => dependency === name) ?? {};
+    return reason && ignoreEffects !== true
+      ? { message: `The effects on ${name} are not checked: ${reason}.`, ...at }
+      : [];
+  });
+}
+
+function notesOnRunningService(evidence: Evidence): Note[] {
+  const unwatched = observed(evidence, "scenario")
+    .flatMap(({ steps }) => steps)
+    .filter(({ effects }) => !effects);
+  const matters = ({ step }: StepResult): boolean =>
+    evidence.recording ? !isRepeatable(step) && evidence.config.dependencies.length > 0 : !!step.recorded?.effects;
+  return unwatched.some(matters)
+    ? [{ message: "Effects are not checked: under --url the service's dependencies are not ours." }]
+    : [];
+}
+
+function stepNotes({ step, effects, differences }: Watched, recording: boolean): string[] {
+  const request = describeRequest(step);
+  const { additions, unrepeated, all, isReplay } = effects;
+  const bodies = all.flatMap((effect) =>
+    effect.kind === "call" && effect.unread && (isReplay || recording)
+      ? `A call of ${request}, ${fullPlaceOf(effect)}, is checked without its body: ${effect.unread}.`
+      : [],
+  );
+  const isClean = differences.length === 0 && effects.differences.length === 0;
+  const places = unrepeated.map(({ dependency, place }) => `${dependency}.${place}`);
+  return [
+    ...bodies,
+    ...(isClean && additions.length > 0
+      ? [
+          `The effects of ${request} now also have ${listOf(additions.map(describePlace))}. \`firedrill record\` pins what is new.`,
+        ]
+      : []),
+    ...(places.length > 0
+      ? [
+          `The effects of ${request} on ${listOf(places)} differed, but not in each of two more runs. If they are background, list them under \`ignoreEffects\`.`,
+        ]
+      : []),
+  ];
+}
+
+export function notesOnEffects(evidence: Evidence): Note[] {
+  const steps = watchedSteps(evidence);
+  const background = evidence.recording ? [] : steps.flatMap(({ effects }) => effects.background);
+  return [
+    ...notesOnBlindSpots(evidence),
+    ...notesOnRunningService(evidence),
+    ...notesOnBackground(background, evidence.config.dependencies),
+    ...steps.flatMap((result) =>
+      stepNotes(result, evidence.recording).map((message) => ({ message, ...result.step.at })),
+    ),
+  ];
+}
