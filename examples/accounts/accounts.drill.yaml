@@ -13,10 +13,8 @@ scenarios:
             plan: team
             projects: [engine, notes]
           queries:
-            - sql: select "id", "account_id", "name" from "projects" where "projects"."account_id" = $1 order by "projects"."name"
-              indexed: true
-            - sql: select "id", "email", "plan" from "accounts" where "accounts"."email" = $1
-              indexed: true
+            - { indexed: select accounts where email }
+            - { indexed: select projects where account_id }
 
   - name: a new account takes its email
     steps:
@@ -28,8 +26,7 @@ scenarios:
           headers: { content-type: application/json }
           json: { id: 2, email: grace@example.com, plan: free }
           queries:
-            - sql: insert into "accounts" ("id", "email", "plan") values (default, $1, $2) on conflict do nothing returning "id", "email", "plan"
-              indexed: true
+            - { indexed: insert accounts }
       - request: POST /accounts
         json: { email: grace@example.com }
         expect: { status: 409 }
@@ -38,8 +35,7 @@ scenarios:
           headers: { content-type: application/json }
           json: { error: that email is taken }
           queries:
-            - sql: insert into "accounts" ("id", "email", "plan") values (default, $1, $2) on conflict do nothing returning "id", "email", "plan"
-              indexed: true
+            - { indexed: insert accounts }
 
   - name: the plans are listed
     steps:
@@ -53,5 +49,4 @@ scenarios:
             - { name: team, seats: 10 }
             - { name: company, seats: 500 }
           queries:
-            - sql: select "name", "seats" from "plans" order by "plans"."seats"
-              indexed: false
+            - { scan: select plans @af525385 }

@@ -28,5 +28,4 @@ scenarios:
           headers: { content-type: application/json }
           json: { id: "${{ any.number }}", text: water the plants }
           queries:
-            - sql: INSERT INTO notes (text) VALUES ($1) RETURNING id
-              indexed: true
+            - { indexed: insert notes }

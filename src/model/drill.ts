@@ -2,7 +2,7 @@
 import type { Span } from "../core/errors.js";
 import type { Json } from "../util/json.js";
 import type { Fault } from "./fault.js";
-import type { RecordedQuery } from "./query.js";
+import type { QueryPin } from "./query.js";
 
 export type MultipartField = string | { file: string; type?: string; filename?: string };
 
@@ -49,7 +49,7 @@ export interface Recorded {
   json?: Json;
   text?: string;
   sha256?: string;
-  queries?: RecordedQuery[];
+  queries?: QueryPin[];
 }
 
 export interface RequestStep extends RequestSpec {

@@ -1,3 +1,5 @@
+import type { Outline, TableColumns } from "../util/sql/outline.js";
+
 /** A table that a query reads without a usable index. */
 export interface Scan {
   /** Schema-qualified. */
@@ -20,10 +22,23 @@ export interface Query {
   scans: Scan[];
   /** Why the verdict is `unknown`. */
   reason?: string;
+  /** For a statement with several tables, the columns of each. They tell whose an unqualified column is. */
+  tables?: TableColumns[];
 }
 
+/** A query that is pinned by its whole text. `record` writes an `OutlinedQuery` in its place. */
 export interface RecordedQuery {
   /** The statement's shape: every value is a `$n`. */
   sql: string;
   indexed: boolean;
 }
+
+/** A query that is pinned by its tables, filter columns and limit. */
+export interface OutlinedQuery extends Outline {
+  indexed: boolean;
+  /** A digest of the shape, so that no statement passes for a recorded scan only by having its outline. */
+  fingerprint?: string;
+}
+
+/** An item of `recorded.queries`. */
+export type QueryPin = OutlinedQuery | RecordedQuery;

@@ -3,6 +3,7 @@ import { InconclusiveError, UsageError } from "../core/errors.js";
 import { equalJson } from "../match/json.js";
 import type { Project } from "../model/config.js";
 import type { Drill, Recorded, RequestStep, Step } from "../model/drill.js";
+import { writePin } from "../steps/request/query-lines.js";
 import type { Json } from "../util/json.js";
 import { parseDrill } from "./drill.js";
 import { encodeLike, readText } from "./file-text.js";
@@ -13,13 +14,17 @@ type Recordings = Map<RequestStep, Recorded>;
 /** A model is plain data, but its interfaces have no index signature to say so. */
 const asJson = (model: object): Json => model as Json;
 
+function asWritten(recorded: Recorded): Json {
+  return asJson({ ...recorded, ...(recorded.queries && { queries: recorded.queries.map(writePin) }) });
+}
+
 const stepsOf = ({ scenarios }: Drill): Step[] => scenarios.flatMap(({ steps }) => steps);
 
 function splicesFor({ scenarios }: Drill, recordings: Recordings): Splice[] {
   return scenarios.flatMap(({ steps }, i) =>
     steps.flatMap((step, j): Splice[] => {
       if (step.kind !== "request") return [];
-      const [recorded, old] = [recordings.get(step), step.recorded].map((each) => each && asJson(each));
+      const [recorded, old] = [recordings.get(step), step.recorded].map((each) => each && asWritten(each));
       return !recorded || equalJson(recorded, old) ? [] : [{ path: ["scenarios", i, "steps", j], old, recorded }];
     }),
   );

@@ -8,6 +8,7 @@ import type { AppliedFault, StepResult } from "../model/history.js";
 import type { Note } from "../model/report.js";
 import { describeRequest } from "../util/http.js";
 import { notesOnLoneTimeouts } from "./no-deadline.js";
+import { notesOnQueries } from "./query-notes.js";
 import { type Evidence, exchangesOf, observed } from "./rule.js";
 import { listPlaces } from "./show.js";
 
@@ -46,6 +47,6 @@ export function notesOn(evidence: Evidence): Note[] {
   const idle = observed(evidence, "scenario")
     .filter((seen) => !hasFailed(seen))
     .flatMap(({ faults, steps }) => faults.filter((applied) => metOnlyIdle(applied, steps)).map(idleNote));
-  const notes = [...fromSteps, ...idle, ...redirects, ...notesOnLoneTimeouts(evidence)];
+  const notes = [...fromSteps, ...idle, ...redirects, ...notesOnLoneTimeouts(evidence), ...notesOnQueries(evidence)];
   return [...new Map(notes.map((note) => [JSON.stringify(note), note])).values()];
 }

@@ -1,40 +1,22 @@
 import { forbiddenScans, isLoop } from "../criteria/queries.js";
 import type { StepResult } from "../model/history.js";
-import type { Query, RecordedQuery, Scan } from "../model/query.js";
+import type { QueryPin, Scan } from "../model/query.js";
 import { describeRequest } from "../util/http.js";
+import { withLostIndex } from "./lost-index.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
 
 type Complaint = Pick<Charge, "message" | "detail" | "next" | "mild" | "dependency">;
-
-function mentions(sql: string, { table }: Scan): boolean {
-  const name = table.slice(table.indexOf(".") + 1).replaceAll('"', "");
-  return sql
-    .toLowerCase()
-    .split(/[^\p{L}\p{N}_$]+/u)
-    .includes(name.toLowerCase());
-}
-
-/** Whether the step was recorded as indexed where it now scans. */
-function hasLostIndex(query: Query, sent: Query[], pins: RecordedQuery[]): boolean {
-  const pinOf = ({ sql }: Query): RecordedQuery | undefined => pins.find((pin) => pin.sql === sql);
-  const own = pinOf(query);
-  if (own) return own.indexed;
-  // A recorded scan that is gone may only have been reworded, by a new column for one.
-  const onSameTables = ({ sql }: { sql: string }): boolean => query.scans.every((scan) => mentions(sql, scan));
-  const gone = pins.filter((pin) => !pin.indexed && onSameTables(pin) && !sent.some(({ sql }) => sql === pin.sql));
-  const added = sent.filter((other) => other.verdict === "unindexed" && onSameTables(other) && !pinOf(other));
-  return pins.some(({ indexed }) => indexed) && (gone.length === 0 || added.length > gone.length);
-}
 
 function describeIndexes({ table, indexes }: Scan): string[] {
   return [`Indexes on ${table}:${indexes.length > 0 ? "" : " none"}`, ...indexes.map((index) => `  ${index}`)];
 }
 
-function scanning({ step, queries }: StepResult, pins: RecordedQuery[], { config }: Evidence): Complaint[] {
+function scanning({ step, queries }: StepResult, pins: QueryPin[], { config }: Evidence): Complaint[] {
+  const regressed = withLostIndex(queries, pins);
   return queries.flatMap((query) => {
     const scans = forbiddenScans(query, config);
     if (scans.length === 0) return [];
-    const lost = hasLostIndex(query, queries, pins);
+    const lost = regressed.includes(query);
     const tables = scans.map(({ table }) => table).join(" and ");
     const suggestions = scans.flatMap(({ suggestion }) => suggestion ?? []);
     return {
@@ -58,7 +40,7 @@ function looping({ step, queries }: StepResult): Complaint[] {
 }
 
 /** A check that had nothing to go on is no failure, but must not pass in silence. */
-function unchecked({ step, queries, differences }: StepResult, pins: RecordedQuery[]): Complaint[] {
+function unchecked({ step, queries, differences }: StepResult, pins: QueryPin[]): Complaint[] {
   if (step.expect?.queries && queries.length === 0 && differences.length === 0) {
     const message = `${describeRequest(step)} sent no query of its own, so \`queries: indexed\` proves nothing.`;
     return [{ message, next: "If a cache answered, put `restart: true` before the step.", mild: true }];

@@ -47,7 +47,7 @@ describe.skipIf(missing("postgres"))("examples/accounts", () => {
     const app = example();
     expect(await app.verify()).toMatchObject({ exitCode: 0, findings: [] });
     expect(await app.record()).toMatchObject({ exitCode: 0, findings: [], written: [] });
-    const [, documented] = /- sql: (.*)/.exec(readFileSync("docs/queries.md", "utf8"));
+    const [documented] = /- \{ indexed: .*/.exec(readFileSync("docs/queries.md", "utf8"));
     expect(app.read(DRILL)).toContain(documented);
   });
 
@@ -106,6 +106,17 @@ describe.skipIf(missing("postgres"))("examples/accounts", () => {
     expect(await app.verify()).toMatchObject({ exitCode: 0, findings: [{ severity: "warning" }] });
   });
 
+  it("notes a filter column that is dropped, and not a column that is no longer selected", async () => {
+    const app = example();
+    app.edit("accounts.js", "db.select().from(projects)", "db.select({ name: projects.name }).from(projects)");
+    expect(await app.verify()).toMatchObject({ exitCode: 0, findings: [], notes: [] });
+    expect(await app.record()).toMatchObject({ exitCode: 0, written: [] });
+    app.edit("accounts.js", ".where(eq(accounts.email, email))", ".limit(1)");
+    const message =
+      "GET /accounts?email=ada@example.com no longer filters accounts by email; it now limits its query on accounts.";
+    expect(await app.verify()).toMatchObject({ exitCode: 0, notes: [{ message, file: DRILL, line: 5 }] });
+  });
+
   it("warns of a query for each row", async () => {
     const app = example();
     const loop = "for (let id = 1; id <= 6; id++) await db.select().from(projects).where(eq(projects.id, id));";
@@ -145,5 +156,35 @@ describe.skipIf(missing("postgres"))("examples/accounts", () => {
     expect(app.read(DRILL)).toBe(recorded);
     lowerEmail(app);
     expect((await app.verify()).findings).toMatchObject([{ message: expect.stringContaining("public.accounts") }]);
+  });
+
+  /** Has the service run `query` all the time, and each request last long enough to meet it. */
+  function poll(app: Example, query: string) {
+    app.edit("accounts.js", "/** @typedef", `setInterval(() => ${query}.catch(() => {}), 10);\n/** @typedef`);
+    app.edit(
+      "server.js",
+      "  response.writeHead",
+      "await new Promise((done) => setTimeout(done, 80));\nresponse.writeHead",
+    );
+  }
+
+  it("does not take a poller's scan for the pinned query whose line it shares", async () => {
+    const app = example();
+    poll(app, `db.execute("select id from accounts where email like '%@old'")`);
+    expect(await app.verify()).toMatchObject({ exitCode: 0, findings: [], notes: [] });
+    expect(await app.record()).toMatchObject({ exitCode: 0, findings: [], written: [] });
+    lowerEmail(app);
+    expect((await app.verify()).findings).toMatchObject([
+      { severity: "error", detail: expect.arrayContaining([expect.stringContaining('lower("accounts"."email")')]) },
+    ]);
+  });
+
+  it("still checks a pinned query that a poller sends too", async () => {
+    const app = example();
+    poll(app, "db.select().from(projects).where(eq(projects.accountId, 1)).orderBy(projects.name)");
+    expect(await app.record()).toMatchObject({ exitCode: 0, written: [] });
+    app.write("migrations/0003_tidy.sql", "DROP INDEX projects_account;");
+    const errors = (await app.verify()).findings.filter(({ severity }) => severity === "error");
+    expect(errors).toMatchObject([{ message: expect.stringContaining("no longer has a usable index"), line: 5 }]);
   });
 });

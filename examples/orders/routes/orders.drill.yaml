@@ -17,8 +17,7 @@ scenarios:
             total: 2500
             created: "${{ any.timestamp }}"
           queries:
-            - sql: INSERT INTO orders (sku, quantity, total) VALUES ($1, $2, $3) RETURNING *
-              indexed: true
+            - { indexed: insert orders }
       - request: GET /orders/${{ vars.id }}
         expect: { json: { sku: A1 }, needs: [db], queries: indexed }
         recorded:
@@ -31,7 +30,7 @@ scenarios:
             total: 2500
             created: "${{ any.timestamp }}"
           queries:
-            - { sql: SELECT * FROM orders WHERE id = $1, indexed: true }
+            - { indexed: select orders where id }
 
   - name: no order is taken without a price
     steps:
@@ -53,5 +52,4 @@ scenarios:
           headers: { content-type: application/json }
           json: []
           queries:
-            - sql: SELECT * FROM orders WHERE sku = $1 ORDER BY created DESC LIMIT $2
-              indexed: true
+            - { indexed: select orders where sku; limit }

@@ -2,8 +2,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InconclusiveError } from "../../core/errors.js";
 import { forbiddenScans, isLoop } from "../../criteria/queries.js";
+import { pairWithPins } from "../../criteria/query-pins.js";
 import type { RequestStep } from "../../model/drill.js";
-import type { Query } from "../../model/query.js";
+import type { Query, QueryPin } from "../../model/query.js";
 import { describeRequest } from "../../util/http.js";
 import type { Session } from "../session.js";
 
@@ -63,17 +64,26 @@ async function keepQuiet(session: Session, { background }: Habits, suspects: Que
   for (const query of (await stop?.()) ?? []) background.add(shapeKey(query));
 }
 
+/** Those that did not come by themselves, and of the others, those that answer to a pin which is left over. */
+function ownOf(queries: Query[], pins: QueryPin[], { background }: Habits): Query[] {
+  const caused = queries.filter((query) => !background.has(shapeKey(query)));
+  const { missing } = pairWithPins(caused, pins);
+  const others = queries.filter((query) => !caused.includes(query));
+  const { pinOf } = pairWithPins(others, missing);
+  return queries.filter((query) => caused.includes(query) || pinOf.has(query));
+}
+
 /** Leaves out what the service also sends when nobody is calling it. Finding that out is put off until it matters. */
 export async function withoutBackground(session: Session, step: RequestStep, queries: Query[]): Promise<Query[]> {
   const habits = habitsOf.get(session) ?? { observed: false, background: new Set(), awaited: new Set() };
   habitsOf.set(session, habits);
   const { config, shared } = session;
   const pins = step.recorded?.queries ?? [];
-  const isPinned = (query: Query): boolean => pins.some(({ sql }) => sql === query.sql);
   const isBad = (query: Query): boolean => query.verdict === "unknown" || forbiddenScans(query, config).length > 0;
-  const isOwn = (query: Query): boolean => isPinned(query) || !habits.background.has(shapeKey(query));
 
-  const open = queries.filter((query) => !isPinned(query) && isOwn(query) && !habits.awaited.has(shapeKey(query)));
+  const candidates = ownOf(queries, pins, habits);
+  const { pinOf } = pairWithPins(candidates, pins);
+  const open = candidates.filter((query) => !pinOf.has(query) && !habits.awaited.has(shapeKey(query)));
   const strict = step.expect?.queries || (!shared.recording && pins.some(({ indexed }) => indexed));
   const failing = open.filter((query) => isBad(query) && (query.verdict === "unknown" ? step.expect?.queries : strict));
   const telling = open.filter((query) => shared.recording || isBad(query) || isLoop(query));
@@ -81,11 +91,11 @@ export async function withoutBackground(session: Session, step: RequestStep, que
     const ms = failing.length > 0 ? Math.max(QUIET_MS, config.service.detectWithin) : QUIET_MS;
     await keepQuiet(session, habits, telling, ms);
     // A spell that ended early says nothing of slower habits.
-    habits.observed ||= telling.some(isOwn);
+    habits.observed ||= telling.some((query) => !habits.background.has(shapeKey(query)));
     for (const query of failing) habits.awaited.add(shapeKey(query));
   }
 
-  const own = queries.filter(isOwn);
+  const own = ownOf(queries, pins, habits);
   const unplanned = step.expect?.queries && own.find(({ verdict }) => verdict === "unknown");
   if (unplanned) {
     throw new InconclusiveError(`A query of ${describeRequest(step)} could not be planned: ${unplanned.reason}.`, {

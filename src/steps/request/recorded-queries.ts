@@ -1,27 +1,42 @@
 import * as z from "zod";
+import { pairByOutline } from "../../criteria/query-pins.js";
 import type { Recorded } from "../../model/drill.js";
-import type { RecordedQuery } from "../../model/query.js";
+import type { QueryPin } from "../../model/query.js";
 import { type Change, lost } from "../../policy/change.js";
 import { type Key, key } from "../../schema/key.js";
-import { flag, mapping, words } from "../../schema/values.js";
+import { within } from "../../schema/place.js";
+import { lineOf, readPin, writtenPin } from "./query-lines.js";
 
-/** An ORM rewrites a query whenever a column is added, so one indexed shape may give way to another. */
-function compareQueries(base: RecordedQuery[] = [], branch: RecordedQuery[] = []): Change[] {
-  const added = branch.filter(({ sql }) => !base.some((query) => query.sql === sql));
-  const scans = added.filter(({ indexed }) => !indexed).map(({ sql }) => sql);
+/** What has become of a pin of the base's. Two lists of SQL are compared by their text, and any others by outline. */
+function successorsIn(branch: QueryPin[], base: QueryPin[]): (pin: QueryPin) => QueryPin[] {
+  if ([...base, ...branch].every((pin) => "sql" in pin))
+    return (pin) => branch.filter((now) => lineOf(now) === lineOf(pin));
+  const { pinOf } = pairByOutline(branch, base);
+  return (pin) => branch.filter((now) => pinOf.get(now) === pin);
+}
+
+/**
+ * One indexed query may give way to another, with other filters too: an honest refactor changes them, as when a join
+ * becomes two queries. The base's drill is replayed, and its note tells the reviewer which column went.
+ */
+function compareQueries(base: QueryPin[] = [], branch: QueryPin[] = []): Change[] {
+  const successorsOf = successorsIn(branch, base);
+  const carriedOver = base.flatMap(successorsOf);
+  const added = branch.filter((pin) => !carriedOver.includes(pin));
+  const scans = added.filter(({ indexed }) => !indexed).map(lineOf);
   return base
     .filter(({ indexed }) => indexed)
-    .flatMap(({ sql }): Change[] => {
-      const kept = branch.filter((query) => query.sql === sql);
-      if (kept.some(({ indexed }) => !indexed))
-        return [{ what: "a query is now recorded without its index", was: sql }];
+    .flatMap((pin): Change[] => {
+      const [was, kept] = [lineOf(pin), successorsOf(pin)];
+      if (kept.some(({ indexed }) => !indexed)) return [{ what: "a query is now recorded without its index", was }];
       if (kept.length > 0) return [];
-      if (scans.length > 0) return [{ what: "an indexed query gave way to a scan", was: sql, now: scans.sort() }];
-      return added.length > 0 ? [] : [lost("a recorded query", sql)];
+      if (scans.length > 0) return [{ what: "an indexed query gave way to a scan", was, now: scans.sort() }];
+      return added.length > 0 ? [] : [lost("a recorded query", was)];
     });
 }
 
 export const RECORDED_QUERIES_KEY: Key<Recorded["queries"], Recorded> = key({
-  schema: z.array(mapping({ sql: words, indexed: flag })).optional(),
+  schema: z.array(writtenPin).optional(),
+  read: (raw, place) => raw.map((item, index) => readPin(item, within(place, index))),
   policy: { compare: compareQueries },
 });

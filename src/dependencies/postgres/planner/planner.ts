@@ -4,6 +4,7 @@ import type { Query, Scan } from "../../../model/query.js";
 import { decodePart, type UrlParts } from "../../network/address.js";
 import { disconnect } from "../client.js";
 import { advise, byTable, describeScan } from "./advice.js";
+import { columnsOfTables } from "./columns.js";
 import { explainOnCopies, makeCopies, onCopies, plannedRelations, type Relation } from "./copies.js";
 import { type Execution, explainBoth, PREFER_INDEXES } from "./explain.js";
 import { isOnUserTable, nodesOf } from "./plan.js";
@@ -14,7 +15,7 @@ export interface ExecutionToPlan extends Execution {
   settings: [name: string, value: string][];
 }
 
-export type Verdict = Pick<Query, "verdict" | "scans" | "reason">;
+export type Verdict = Pick<Query, "verdict" | "scans" | "reason" | "tables">;
 
 /** A transaction that the service keeps open can hold a table's lock, and on PGlite the whole backend. */
 const LIMITS = "SET LOCAL lock_timeout = '2s'; SET LOCAL statement_timeout = '5s';";
@@ -48,13 +49,15 @@ export class Planner {
 
   async #judge(sample: ExecutionToPlan): Promise<Verdict | undefined> {
     let relations: Relation[] = [];
-    const asItIs = await this.#inTransaction(sample, "READ ONLY", async (client) => {
+    const asItIs = await this.#inTransaction(sample, "READ ONLY", async (client): Promise<Verdict | undefined> => {
       const { plan, scans: nodes } = await explainBoth(client, sample);
-      if (nodes.length === 0) return nodesOf(plan).some(isOnUserTable) ? INDEXED : undefined;
+      if (!nodesOf(plan).some(isOnUserTable)) return undefined;
+      const tables = await columnsOfTables(client, sample.sql);
+      if (nodes.length === 0) return { ...INDEXED, tables };
       relations = await plannedRelations(client);
       const scans: Scan[] = [];
       for (const node of byTable(nodes)) scans.push(await describeScan(client, node));
-      return { verdict: "unindexed", scans } as const;
+      return { verdict: "unindexed", scans, tables };
     });
     // A plan that uses indexes is proof. One that does not may only be down to a small table's statistics.
     if (asItIs?.verdict !== "unindexed" || relations.length === 0) return asItIs;
@@ -66,7 +69,7 @@ export class Planner {
       return { verdict: "unindexed", scans: await advise(client, execution, reading, relations) };
     });
     // A standby, or a user without TEMP, can make no copies.
-    return onEmptyCopies.catch(() => asItIs);
+    return { ...asItIs, ...(await onEmptyCopies.catch(() => asItIs)) };
   }
 
   async #inTransaction<T>(sample: ExecutionToPlan, mode: string, work: (client: Client) => Promise<T>): Promise<T> {
