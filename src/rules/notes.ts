@@ -11,6 +11,7 @@ import { notesOnAdditions } from "./added-field.js";
 import { notesOnUnreadStores } from "./data-leak.js";
 import { notesOnEffects } from "./effect-notes.js";
 import { notesOnLoneTimeouts } from "./no-deadline.js";
+import { notesOnQueries } from "./query-notes.js";
 import { type Evidence, exchangesOf, observed } from "./rule.js";
 
 function stepNotes({ step, exchange: { answer }, differences }: StepResult): string[] {
@@ -48,6 +49,7 @@ export function notesOn(evidence: Evidence): Note[] {
     ...notesOnUnreadStores(evidence),
     ...fromSteps,
     ...notesOnEffects(evidence),
+    ...notesOnQueries(evidence),
     ...idle,
     ...redirects,
     ...notesOnLoneTimeouts(evidence),
