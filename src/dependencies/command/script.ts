@@ -3,9 +3,10 @@ import { basename } from "node:path";
 import type { Script } from "../../faults/fault-type.js";
 import { faultType } from "../../faults/index.js";
 import type { Fault } from "../../model/fault.js";
-import { findProgram } from "../../process/programs.js";
 import { shellQuote } from "../../util/text.js";
+import { copyInput } from "./input-script.js";
 import type { RunFiles } from "./runs.js";
+import { tool } from "./tools.js";
 
 export interface ScriptFiles {
   program: string;
@@ -14,11 +15,6 @@ export interface ScriptFiles {
   latch: string;
   /** What a fault prints. */
   output: string;
-}
-
-/** By its full path, because the service may run the stand-in with any PATH. */
-function tool(name: string): string {
-  return shellQuote(findProgram([name], process.env, ["/bin", "/usr/bin"]) ?? name);
 }
 
 /** Cut off from the caller's pipes, so that the caller never waits on it. */
@@ -58,19 +54,20 @@ function awaitWay(runs: RunFiles, pieces: Script, lines: string[]): string[] {
 }
 
 /**
- * With no fault or trap on it only tells of the run and becomes the program, so everything else passes through by itself.
- * Gives nothing where the fault is that there is no program.
+ * With no fault or trap on, and no input wanted, it only tells of the run and becomes the program,
+ * so everything else passes through by itself. Gives nothing where the fault is that there is no program.
  */
 export function standInScript(fault: Fault | undefined, files: ScriptFiles): string | undefined {
   const pieces = piecesFor(files);
   const lines = (fault && faultType(fault.kind).program?.(fault, pieces)) ?? [pieces.run];
   if (lines === "missing") return undefined;
   const { runs } = files;
-  const tell = (mark: string): string => `echo "$$${fault ? "!" : ""}${mark}" >>${shellQuote(runs.list)}`;
+  const tell = (mark: string): string => `echo "$$${fault ? "!" : ""}${mark}$_input" >>${shellQuote(runs.list)}`;
   return [
     "#!/bin/sh",
     // With no arguments, the format would still be printed once.
     `printf '%s\\0' - "$@" >${shellQuote(runs.folder)}/$$.args`,
+    ...copyInput(runs),
     ...[`if [ -e ${shellQuote(runs.armed)} ]; then`, tell("?"), ...awaitWay(runs, pieces, lines)],
     ...["else", tell(""), "fi"],
     ...lines,
