@@ -1,5 +1,6 @@
 import { isObject } from "../util/json.js";
 import { unicodeEscape } from "../util/text.js";
+import { type Concealed, Concealer } from "./concealer.js";
 
 /** A shorter value would match ordinary text, so it can be neither hidden nor called a leak. */
 export const MIN_SECRET_LENGTH = 4;
@@ -16,7 +17,8 @@ function base64Forms(secret: string): string[] {
   return forms.flatMap((form) => [form, form.replaceAll("+", "-").replaceAll("/", "_"), encodeURIComponent(form)]);
 }
 
-function formsOf(secret: string): string[] {
+/** The value as it is, and in its URL, JSON, HTML and base64 forms. */
+export function spellingsOf(secret: string): string[] {
   const json = JSON.stringify(secret).slice(1, -1);
   const html = secret
     .replaceAll("&", "&amp;")
@@ -45,13 +47,19 @@ export function escapeRegExp(text: string): string {
 /** Knows the run's secrets, also in their URL, JSON, HTML and base64 forms. All output goes through it. */
 export class Redactor {
   readonly #labels = new Map<string, string>();
+  readonly #concealer = new Concealer(spellingsOf);
   #pattern: RegExp | undefined;
 
   add(label: string, secret: string): void {
     if (secret.length < MIN_SECRET_LENGTH || this.#labels.has(secret)) return;
-    for (const form of formsOf(secret)) this.#labels.set(form, label);
+    for (const form of spellingsOf(secret)) this.#labels.set(form, label);
     const longestFirst = [...this.#labels.keys()].sort((a, b) => b.length - a.length);
     this.#pattern = new RegExp(longestFirst.map(escapeRegExp).join("|"), "g");
+  }
+
+  /** Hides these in all output from now on. `find` and `split` take no notice of them. */
+  conceal(concealed: Concealed): void {
+    this.#concealer.add(concealed);
   }
 
   /** The labels of the secrets that `text` holds. */
@@ -66,12 +74,13 @@ export class Redactor {
   }
 
   text(text: string): string {
-    return this.#pattern ? text.replace(this.#pattern, (form) => `[redacted ${this.#labels.get(form)}]`) : text;
+    const shown = this.#pattern ? text.replace(this.#pattern, (form) => `[redacted ${this.#labels.get(form)}]`) : text;
+    return this.#concealer.text(shown);
   }
 
   /** A copy of plain data with every string redacted. */
   deep<T>(value: T): T {
-    if (!this.#pattern) return value;
+    if (!this.#pattern && this.#concealer.isEmpty) return value;
     if (typeof value === "string") return this.text(value) as T;
     if (Array.isArray(value)) return value.map((item) => this.deep(item)) as T;
     if (!isObject(value)) return value;

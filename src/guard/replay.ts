@@ -8,6 +8,7 @@ import type { GuardContext } from "../policy/policy.js";
 import { type Act, isFaulting, isIntervention } from "../steps/compare/acts.js";
 import type { StepComparison } from "../steps/compare/lists.js";
 import { linesOf, type ScenarioDiff } from "./compare/scenarios.js";
+import { withBaseFields } from "./new-fields.js";
 
 /** Ends the name of each scenario and budget that is the base's. It is for readers: code looks at `fromBase`. */
 export const FROM_BASE = " (as on the base)";
@@ -43,7 +44,9 @@ export function approvedSteps({ branch, pairs, loosened }: StepComparison, after
     const was = origins.get(act)?.step;
     const { step } = act;
     if (was?.kind === "request" && step.kind === "request" && isPinned(was) && !loosened.has(act)) {
-      kept.unshift({ ...was, at: step.at, capture: step.capture });
+      kept.unshift(withBaseFields(was, { ...was, at: step.at, capture: step.capture }));
+    } else if (was?.kind === "request" && step.kind === "request") {
+      kept.unshift(withBaseFields(was, step));
     } else if (was || loosened.has(act) || feeds(act) || (isFaulting(act) && kept.length > 0)) {
       if (kept[0] !== step) kept.unshift(step);
     }
@@ -78,6 +81,7 @@ export function scenariosToReplay(drill: Drill, diffs: Map<Scenario, ScenarioDif
 
 /** Whether one of the branch's files runs these scenarios in just this way, so that a replay would add nothing. */
 export function isRunAnyway(scenarios: Scenario[], branch: Drill[], context: GuardContext): boolean {
+  if (scenarios.some(({ steps }) => steps.some((step) => step.kind === "request" && step.onBase))) return false;
   const lines = scenarios.map((scenario) => linesOf(scenario, context));
   return branch.some((drill) => drill.file === scenarios[0]?.at.file && startsWith(drill, lines, context));
 }

@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
+import type { Concealed } from "../core/concealer.js";
 import type { Scope } from "../core/template.js";
 import type { Expectation, Recorded, RequestStep } from "../model/drill.js";
 import type { Difference } from "../model/history.js";
 import { describeDuration } from "../util/duration.js";
 import { type Answer, type Body, describeAnswer, type Response } from "../util/http.js";
 import { type Json, stringifyJson } from "../util/json.js";
+import { checkAbsent } from "./absent.js";
 import { compareHeaders, isPinnedHeader } from "./headers.js";
 import { compareJson, isAddition, type JsonMatch } from "./json.js";
 import { namesDependency } from "./naming.js";
@@ -22,8 +24,10 @@ export interface MatchContext {
 
 export interface Comparison {
   differences: Difference[];
-  /** Fields that the response has and `recorded` does not. They fail nothing. */
+  /** Fields that the response has and `recorded` does not. They do not fail the step. */
   additions: Difference[];
+  /** What the response has that `expect.absent` forbids. */
+  concealed?: Concealed;
 }
 
 export function sha256(bytes: Buffer): string {
@@ -37,7 +41,11 @@ export function compareAnswer(pins: Pins, answer: Answer, context: MatchContext)
     return { differences: [{ where: "status", wanted, got: describeAnswer(answer) }], additions: [] };
   }
   const { defect } = answer.body;
-  const expected = pins.expect ? compareExpected(pins.expect, answer, context, pins.unordered) : [];
+  const absent = pins.expect?.absent && checkAbsent(pins.expect.absent, answer);
+  const expected = [
+    ...(pins.expect ? compareExpected(pins.expect, answer, context, pins.unordered) : []),
+    ...(absent?.differences ?? []),
+  ];
   const recorded = pins.recorded ? compareRecorded(pins.recorded, answer, { ...pins, scope: context.scope }) : [];
   const said = new Set(expected.map(({ where }) => where));
   return {
@@ -47,6 +55,7 @@ export function compareAnswer(pins: Pins, answer: Answer, context: MatchContext)
       ...recorded.filter((difference) => !isAddition(difference) && !said.has(difference.where)),
     ],
     additions: recorded.filter(isAddition),
+    ...(absent && { concealed: absent.concealed }),
   };
 }
 

@@ -61,7 +61,7 @@ export class Caller {
     const exchange = await this.#exchange(step, names.values, false);
     await onAnswer?.();
 
-    const { vars, isCaptured, differences, additions } = await examineAnswer(
+    const { vars, isCaptured, differences, additions, concealed } = await examineAnswer(
       {
         pins: { expect, recorded, ignore, unordered, capture },
         answer: exchange.answer,
@@ -72,6 +72,7 @@ export class Caller {
       },
       signal,
     );
+    if (concealed) this.shared.redactor.conceal(concealed);
     if (capture && isCaptured) this.#vars = { ...this.#vars, ...vars };
     const values = { ...names.values, ...vars };
     return { step, exchange, differences, additions, values, env: names.env };

@@ -1,11 +1,15 @@
 /** The work whose time grows with the size of a body. Each job is a pure function of plain data, so it runs on any thread. */
 
 import type { Span } from "../../core/errors.js";
+import type { Scope } from "../../core/template.js";
+import { isAddition } from "../../match/json.js";
 import { gistOf, statementsOf } from "../../match/naming.js";
-import { type Comparison, compareAnswer, type Pins } from "../../match/response.js";
+import { type Comparison, compareAnswer, compareRecorded, type Pins } from "../../match/response.js";
+import { type FoundSecrets, findSecrets, type SecretSearch } from "../../match/secrets/exposure.js";
 import type { DependencyConfig } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
-import type { Answer, Body, HeaderList } from "../../util/http.js";
+import type { Difference } from "../../model/history.js";
+import type { Answer, Body, HeaderList, Response } from "../../util/http.js";
 import { scopeOf, type Values } from "../../world/names.js";
 import { takeCaptures } from "../client/captures.js";
 import { decodeBody, type Outline } from "../client/http/body.js";
@@ -43,9 +47,34 @@ function examine({ pins, answer, healthy, cookies, dependencies, names }: Examin
   const { vars, missing } = takeCaptures(pins.capture ?? {}, answer, cookies);
   const scope = scopeOf({ ...names.values, ...vars }, names.env, names.at);
   const wordsOf = (name: string): string[] => dependencies.find((dependency) => dependency.name === name)?.words ?? [];
-  const { differences, additions } = compareAnswer(pins, answer, { scope, wordsOf, healthy });
+  const { differences, ...rest } = compareAnswer(pins, answer, { scope, wordsOf, healthy });
   const uncaptured = answer.status === null ? [] : missing;
-  return { vars, isCaptured: missing.length === 0, differences: [...differences, ...uncaptured], additions };
+  return { vars, isCaptured: missing.length === 0, differences: [...differences, ...uncaptured], ...rest };
+}
+
+/** For a recording that binds nothing, and so may use a name that has no value any more. */
+function lenientScope({ values, env, at }: Names): Scope {
+  const scope = scopeOf(values, env, at);
+  return (name) => {
+    try {
+      return scope(name);
+    } catch {
+      return "";
+    }
+  };
+}
+
+function additions({ pins, answer, names }: { pins: Pins; answer: Response; names: Names }): Difference[] {
+  if (!pins.recorded) return [];
+  return compareRecorded(pins.recorded, answer, { ...pins, scope: lenientScope(names) }).filter(isAddition);
+}
+
+function secrets({
+  body: { json },
+  names,
+  ...search
+}: SecretSearch & { body: Body; names: Names }): FoundSecrets | undefined {
+  return json === undefined ? undefined : findSecrets(json, search, lenientScope(names));
 }
 
 function render({ written, names: { values, env, at } }: { written: Written; names: Names }): Payload | undefined {
@@ -60,7 +89,7 @@ function statements({ body, wordLists }: { body: Body; wordLists: string[][] }):
   return wordLists.map((words) => statementsOf(body, words));
 }
 
-export const JOBS = { outline, examine, render, sameGist, statements };
+export const JOBS = { outline, examine, additions, secrets, render, sameGist, statements };
 
 export type JobName = keyof typeof JOBS;
 export type InputOf<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[0];

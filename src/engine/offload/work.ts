@@ -8,7 +8,7 @@ import type { Body } from "../../util/http.js";
 import { decodeBody, TOO_LARGE } from "../client/http/body.js";
 import { lazyBody } from "../client/http/lazy-body.js";
 import type { Payload } from "../client/http/written-payload.js";
-import { type Examination, type Examined, type InputOf, JOBS } from "./jobs.js";
+import { type Examination, type Examined, type InputOf, JOBS, type OutputOf } from "./jobs.js";
 import { isSmall, SMALL_BYTES } from "./size.js";
 import { offload } from "./threads.js";
 
@@ -28,6 +28,17 @@ export async function examineAnswer(input: Examination, signal: AbortSignal): Pr
   const { pins, answer, healthy, names } = input;
   const bytes = answer.status === null ? undefined : answer.body.bytes;
   return isSmall([bytes, healthy?.bytes, pins], names.values) ? JOBS.examine(input) : offload("examine", input, signal);
+}
+
+export async function findAdditions(input: InputOf<"additions">, signal: AbortSignal): Promise<OutputOf<"additions">> {
+  const { pins, answer, names } = input;
+  return isSmall([answer.body.bytes, pins], names.values) ? JOBS.additions(input) : offload("additions", input, signal);
+}
+
+export async function searchForSecrets(input: InputOf<"secrets">, signal: AbortSignal): Promise<OutputOf<"secrets">> {
+  const { pins, request, body, stored, names } = input;
+  const data = [body.bytes, request.body, pins, stored];
+  return isSmall(data, names.values) ? JOBS.secrets(input) : offload("secrets", input, signal);
 }
 
 export async function renderPayload(input: InputOf<"render">, signal: AbortSignal): Promise<Payload | undefined> {
