@@ -102,6 +102,8 @@ export interface StepEffects {
   unread: BlindSpot[];
   /** Whether any of it came after the step had been taken to be over. */
   wasLate: boolean;
+  /** In a run that waits for quiet: how long after the reply the service was last at work. */
+  trailMs: number;
   /** When it was last read, in ms since 1970. */
   now: number;
   /** Each call to any dependency in a few words, reads too. A long list is cut short. */

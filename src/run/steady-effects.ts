@@ -29,6 +29,9 @@ const SLOWER: Pace[] = [
   { quietMs: 1500, lingerMs: LINGER_MS, delayMs: 700 },
 ];
 
+/** Well below what two paces differ by. */
+const DRIFT_MS = 50;
+
 /** The request steps of one file in one run. */
 type Steps = StepResult[];
 
@@ -68,14 +71,10 @@ class FileRuns {
     this.#habits = habits;
     const isAlike = steps.length === this.runs[0]?.length && steps.every((result) => this.#answersAsRecorded(result));
     if (isAlike) this.runs.push(steps);
-    const isLate = steps.some(
-      ({ step, effects }, index) =>
-        effects?.wasLate || (step.expect?.eventually && this.#effectsOf(steps)[index]?.length),
-    );
     const random = this.#occasional();
     const compared = this.runs.length === 3 ? this.runs : this.runs.slice(-2);
-    this.isDone =
-      !isAlike || (!isLate && [...this.#disagreements(compared)].every((signature) => random.has(signature)));
+    const agree = [...this.#disagreements(compared)].every((signature) => random.has(signature));
+    this.isDone = !isAlike || (agree && !this.#mayBeMisplaced(compared));
   }
 
   result(): SteadyFile {
@@ -84,6 +83,17 @@ class FileRuns {
       pair: [first, second],
       unsteady: new Set([...this.#occasional(), ...this.#disagreements([first, second])]),
     };
+  }
+
+  /** Work that trails its own request keeps its distance from the reply at any pace. That of an earlier one does not. */
+  #mayBeMisplaced(runs: Steps[]): boolean {
+    const [previous = [], latest = []] = runs.slice(-2);
+    const effects = this.#effectsOf(latest);
+    return latest.some(({ step, effects: seen }, index) => {
+      if (!effects[index]?.length) return false;
+      const drift = Math.abs((seen?.trailMs ?? 0) - (previous[index]?.effects?.trailMs ?? 0));
+      return !!step.expect?.eventually || !!seen?.wasLate || drift > DRIFT_MS;
+    });
   }
 
   /** How often a request with `eventually` is sent is chance, so what it causes is too. */

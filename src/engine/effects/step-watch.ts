@@ -58,7 +58,17 @@ export class StepWatch {
     private readonly around: Surroundings,
   ) {
     const verdict = { differences: [], additions: [], background: [], unrepeated: [] };
-    this.effects = { all: [], read: [], unread: [], calls: [], now: Date.now(), wasLate: false, isReplay, ...verdict };
+    this.effects = {
+      all: [],
+      read: [],
+      unread: [],
+      calls: [],
+      now: Date.now(),
+      wasLate: false,
+      trailMs: 0,
+      isReplay,
+      ...verdict,
+    };
   }
 
   /** Whether something that the step pins is missing, or not as pinned. */
@@ -94,6 +104,7 @@ export class StepWatch {
   async settle(attempt: Attempt): Promise<void> {
     const { pace, habits, faulted } = this.around;
     const { calls } = this.window;
+    const answeredAt = attempt.exchange.time + attempt.exchange.answer.ms;
     this.#names = { ...attempt, step: this.step };
     await this.#until(() => calls.outgoing.every(({ outcome, dependency }) => outcome || faulted.includes(dependency)));
     if (pace.quietMs > 0) {
@@ -105,6 +116,7 @@ export class StepWatch {
         this.#own().flatMap((effect) => (effect.kind === "call" ? [] : effect.table.name)),
       );
       if (gap > 0) await this.#quiet(gap + pace.quietMs);
+      else this.effects.trailMs = Math.max(0, performance.now() - calls.quietMs - answeredAt);
     }
     await this.#readUntil(() => !this.isLacking || attempt.differences.length > 0);
     this.#settledAt = performance.now();

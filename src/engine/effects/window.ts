@@ -32,7 +32,7 @@ export class EffectWindow {
   }
 
   /** All since it was opened. */
-  async read(): Promise<Omit<StepEffects, "wasLate">> {
+  async read(): Promise<Omit<StepEffects, "wasLate" | "trailMs">> {
     const { world, config, wanted, calls, rows } = this;
     await rows.read();
     const called = blindSpotsOf(world, config).filter(({ dependency }) => calls.called.has(dependency));
