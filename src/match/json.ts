@@ -18,8 +18,6 @@ import { pairUp } from "./pairing.js";
 import { selection } from "./select.js";
 import { matchesText } from "./text-pattern.js";
 
-export { equalJson };
-
 /** A mere hint is not worth looking for another order of a longer array. */
 const HINTED_LENGTH = 50;
 

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { InconclusiveError, UsageError } from "../core/errors.js";
-import { equalJson } from "../match/json.js";
 import type { Project } from "../model/config.js";
 import type { Drill, Recorded, RequestStep, Step } from "../model/drill.js";
 import { writePin } from "../steps/request/query-lines.js";
-import type { Json } from "../util/json.js";
+import { equalJson, type Json } from "../util/json.js";
 import { parseDrill } from "./drill.js";
 import { encodeLike, readText } from "./file-text.js";
 import { type Splice, spliceRecordings } from "./splice.js";

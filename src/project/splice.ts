@@ -2,6 +2,7 @@
  * Puts a step's `recorded` into its file's text, and leaves every other byte alone. The parser here, which is slow but
  * keeps comments, only says where things are: what the result means is checked by reading it as any file is read.
  */
+
 import {
   type Document,
   isAlias,
@@ -14,8 +15,7 @@ import {
   parseDocument,
   type YAMLMap,
 } from "yaml";
-import { equalJson } from "../match/json.js";
-import { isObject, type Json, type JsonPath } from "../util/json.js";
+import { equalJson, isObject, type Json, type JsonPath } from "../util/json.js";
 import { pairOf, writeYaml } from "./write-yaml.js";
 
 export interface Splice {

@@ -1,11 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { equalJson } from "../../src/match/json.js";
 import { pairUp } from "../../src/match/pairing.js";
 import { compareAnswer, type Pins, sha256 } from "../../src/match/response.js";
 import { locate, queryProblem, valueAt } from "../../src/match/select.js";
 import { containsText, matchesText } from "../../src/match/text-pattern.js";
 import type { HeaderList } from "../../src/util/http.js";
-import { ExactNumber, type Json } from "../../src/util/json.js";
+import { ExactNumber, equalJson, type Json } from "../../src/util/json.js";
 import { any, compare, json, raw, scopeOf, UUIDS } from "./support.js";
 
 const VALUES = { "vars.id": 7, "vars.key": "k" };

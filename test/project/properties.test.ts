@@ -1,12 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { equalJson } from "../../src/match/json.js";
 import type { Recorded } from "../../src/model/drill.js";
 import { writeYaml } from "../../src/project/write-yaml.js";
 import { YamlSource } from "../../src/project/yaml-source.js";
 import type { Response } from "../../src/util/http.js";
-import { isNumber, type Json, leavesOf, mapLeaves, toNumber, withDoubles } from "../../src/util/json.js";
+import { equalJson, isNumber, type Json, leavesOf, mapLeaves, toNumber, withDoubles } from "../../src/util/json.js";
 import { compare, json, raw, record, UUIDS } from "../match/support.js";
 import { drillOf, readDrill, requestsIn, save } from "./support.js";
 

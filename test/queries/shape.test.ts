@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { Recent } from "../../src/dependencies/postgres/queries/recent.js";
 import { shapeOf } from "../../src/dependencies/postgres/sql/shape.js";
-import { tokenize } from "../../src/dependencies/postgres/sql/tokens.js";
+import { tokenize } from "../../src/util/sql/tokens.js";
 
 it.each([
   [

@@ -1,8 +1,8 @@
 /** Edits the text of an agent's settings, leaving the rest of it, comments included, as it was. */
+
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { UsageError } from "../../core/errors.js";
-import { equalJson } from "../../match/json.js";
-import { isObject, type Json, type JsonObject } from "../../util/json.js";
+import { equalJson, isObject, type Json, type JsonObject } from "../../util/json.js";
 import type { Agent } from "./agents/agent.js";
 
 /** Whether a hook's command is the one in question. */

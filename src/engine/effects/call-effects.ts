@@ -2,7 +2,7 @@
 import { isRepeatable } from "../../criteria/answers.js";
 import type { Asked, Call, CommandRequest, HttpRequest } from "../../model/call.js";
 import type { CallEffect } from "../../model/effect.js";
-import { withoutQuery } from "../../util/http.js";
+import { type HeaderList, withoutQuery } from "../../util/http.js";
 import { stringifyJson } from "../../util/json.js";
 import { contentOf } from "./call-body.js";
 
@@ -18,7 +18,8 @@ function sortedPath(path: string): string {
   return withoutQuery(path) + (query.size > 0 ? `?${query}` : "");
 }
 
-async function readRequest({ method, path, headers, body }: HttpRequest): Promise<Reading> {
+async function readRequest({ method, path, headers: sent, body }: HttpRequest): Promise<Reading> {
+  const headers: HeaderList = sent.map(([name, value]) => [name.toLowerCase(), value]);
   const [, key] = headers.find(([name]) => IDEMPOTENCY_HEADER.test(name)) ?? [];
   return {
     call: {

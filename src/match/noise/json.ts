@@ -1,6 +1,7 @@
 import { writeTemplate } from "../../core/template.js";
 import {
   describePath,
+  equalJson,
   isObject,
   type Json,
   type JsonObject,
@@ -8,7 +9,7 @@ import {
   member,
   stringifyJson,
 } from "../../util/json.js";
-import { equalJson, matchesLeaf, unorderedAdvice } from "../json.js";
+import { matchesLeaf, unorderedAdvice } from "../json.js";
 import { selection } from "../select.js";
 import { type Both, mapBoth, nameOfWhole } from "./known.js";
 import { leafPatterns, typedPlaceholder } from "./leaf.js";

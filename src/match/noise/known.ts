@@ -2,8 +2,7 @@
 
 import { escapeRegExp } from "../../core/redactor.js";
 import { asText, type TemplatePart } from "../../core/template.js";
-import { isNumber, type Json } from "../../util/json.js";
-import { equalJson } from "../json.js";
+import { equalJson, isNumber, type Json } from "../../util/json.js";
 import { snakeCase } from "../words.js";
 
 /** A pair of things, one from each of the two recordings. */

@@ -1,8 +1,7 @@
 /** What to pin for one scalar of a JSON body. */
 
 import { soleName, writeTemplate } from "../../core/template.js";
-import { describePath, isNumber, type Json, type JsonPath, keyOf, leavesOf } from "../../util/json.js";
-import { equalJson } from "../json.js";
+import { describePath, equalJson, isNumber, type Json, type JsonPath, keyOf, leavesOf } from "../../util/json.js";
 import { locate } from "../select.js";
 import { snakeCase } from "../words.js";
 import { placeholderFor } from "./align.js";

@@ -1,4 +1,4 @@
-import { tokenize } from "../sql/tokens.js";
+import { tokenize } from "../../../util/sql/tokens.js";
 import { CLIENT, message, SERVER } from "../wire/messages.js";
 
 /** The CopyInResponse that the statement would get, if it is a `COPY … FROM STDIN`. */

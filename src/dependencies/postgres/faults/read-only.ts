@@ -1,5 +1,5 @@
 /** The `read-only` fault, as messages to the server. */
-import { applyEdits, type Edit, meaningOf, splitStatements, type Token, tokenize } from "../sql/tokens.js";
+import { applyEdits, type Edit, meaningOf, splitStatements, type Token, tokenize } from "../../../util/sql/tokens.js";
 import { bind, CLIENT, closeStatement, int32, message, runAside } from "../wire/messages.js";
 import type { Request } from "../wire/requests.js";
 import { answerEdits, STANDBY, TELLING_WORDS } from "./standby/answers.js";

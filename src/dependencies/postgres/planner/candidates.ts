@@ -1,5 +1,5 @@
 /** Guesses at an index for a scan, the most fitting first. Each is tried before it is suggested. */
-import { tokenize } from "../sql/tokens.js";
+import { tokenize } from "../../../util/sql/tokens.js";
 import { aliasesIn, conditionsIn, unqualified } from "./conditions.js";
 import { nodesOf, type PlanNode } from "./plan.js";
 

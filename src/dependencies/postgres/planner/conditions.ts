@@ -1,5 +1,5 @@
 /** Reads the expressions in a plan, where Postgres puts brackets around every operation. */
-import { meaningOf, type Token, tokenize } from "../sql/tokens.js";
+import { meaningOf, type Token, tokenize } from "../../../util/sql/tokens.js";
 
 export interface Condition {
   left: Token[];

@@ -3,7 +3,7 @@
  * on a near-empty table make every plan cost the same, and indexes can be tried on them without locking anyone out.
  */
 import type { Client } from "pg";
-import { applyEdits, meaningOf, tokenize } from "../sql/tokens.js";
+import { applyEdits, meaningOf, tokenize } from "../../../util/sql/tokens.js";
 import { type Execution, explain, explainBoth, type Reading } from "./explain.js";
 import { nodesOf, type PlanNode, quoteName, tableOf } from "./plan.js";
 

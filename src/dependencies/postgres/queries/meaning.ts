@@ -1,6 +1,7 @@
 /** Sorts statements by what the tap has to do about them. */
+
+import { meaningOf, splitStatements, type Token, tokenize } from "../../../util/sql/tokens.js";
 import { isValue, shapeOf } from "../sql/shape.js";
-import { meaningOf, splitStatements, type Token, tokenize } from "../sql/tokens.js";
 import { type SettingChange, settingChanges } from "./settings.js";
 
 export interface TableQuery {

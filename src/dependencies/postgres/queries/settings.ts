@@ -1,7 +1,7 @@
 /** The settings of a session that decide what its statements mean, and so have to hold while they are planned. */
 
 import type { SqlValue } from "../../../model/call.js";
-import { meaningOf, type Token } from "../sql/tokens.js";
+import { meaningOf, type Token } from "../../../util/sql/tokens.js";
 import { startupSettings } from "../wire/opening.js";
 
 export interface SettingChange {

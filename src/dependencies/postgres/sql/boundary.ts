@@ -1,5 +1,5 @@
+import { splitStatements, tokenize } from "../../../util/sql/tokens.js";
 import type { Boundary } from "../../calls/transactions.js";
-import { splitStatements, tokenize } from "./tokens.js";
 
 /** Most statements begin with none of these, and so need not be taken apart. */
 const MAY_BE_ONE = /^\s*(?:begin|start|commit|end|rollback|abort|prepare|--|\/\*)/i;

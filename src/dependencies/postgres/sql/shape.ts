@@ -1,4 +1,4 @@
-import type { Token } from "./tokens.js";
+import type { Token } from "../../../util/sql/tokens.js";
 
 /** Stands for a value until the values are numbered. No statement can hold this character. */
 const VALUE = "\0";

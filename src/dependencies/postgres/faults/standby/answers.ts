@@ -2,7 +2,7 @@
  * Has a query answer as it would on a hot standby. Each edit asks at run time whether the fault is on, so a statement
  * that was prepared with it is right afterwards too, and a branch that is not taken raises no error.
  */
-import { type Edit, meaningOf, type Token } from "../../sql/tokens.js";
+import { type Edit, meaningOf, type Token } from "../../../../util/sql/tokens.js";
 import { REFUSED_CALLS, unknownName } from "./refusals.js";
 import { closingOf, isAliased, isTable, startOfBuiltIn } from "./syntax.js";
 

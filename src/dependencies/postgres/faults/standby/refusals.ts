@@ -2,7 +2,7 @@
  * What a hot standby refuses, though a read-only session of a primary allows it. The server is made to fail on a name
  * that it does not know, so the transaction fails for real, and its error is then put into a standby's words.
  */
-import { meaningOf, type Token } from "../../sql/tokens.js";
+import { meaningOf, type Token } from "../../../../util/sql/tokens.js";
 import { errorResponse } from "../../wire/messages.js";
 
 /** Functions that need the primary's write-ahead log. */

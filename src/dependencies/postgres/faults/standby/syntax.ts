@@ -1,5 +1,5 @@
 /** Where a name stands in a statement. An index of -1 means that there is no such place. */
-import { meaningOf, type Token } from "../../sql/tokens.js";
+import { meaningOf, type Token } from "../../../../util/sql/tokens.js";
 
 /** The words that may follow a table which has no alias. */
 const AFTER_TABLE =
