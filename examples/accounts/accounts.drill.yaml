@@ -11,7 +11,8 @@ scenarios:
             id: 1
             email: ada@example.com
             plan: team
-            projects: [engine, notes]
+            projects: [ engine, notes ]
+          effects: {}
           queries:
             - { indexed: select accounts where email }
             - { indexed: select projects where account_id }
@@ -25,6 +26,12 @@ scenarios:
           status: 201
           headers: { content-type: application/json }
           json: { id: 2, email: grace@example.com, plan: free }
+          effects:
+            db:
+              accounts:
+                added:
+                  - { email: grace@example.com, plan: free }
+          leftOut: { db.accounts: pWF.. }
           queries:
             - { indexed: insert accounts }
       - request: POST /accounts
@@ -34,6 +41,7 @@ scenarios:
           status: 409
           headers: { content-type: application/json }
           json: { error: that email is taken }
+          effects: {}
           queries:
             - { indexed: insert accounts }
 
@@ -48,5 +56,6 @@ scenarios:
             - { name: free, seats: 1 }
             - { name: team, seats: 10 }
             - { name: company, seats: 500 }
+          effects: {}
           queries:
             - { scan: select plans @af525385 }

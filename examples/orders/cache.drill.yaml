@@ -15,6 +15,12 @@ scenarios:
             quantity: 3
             total: 1200
             created: "${{ any.timestamp }}"
+          effects:
+            db:
+              orders:
+                added:
+                  - { sku: B2, quantity: 3, total: 1200 }
+          leftOut: { db.orders: pWF..QG7~~ }
       - request: GET /health/ready
         expect: { status: 200, names: cache, eventually: 3s }
         recorded:

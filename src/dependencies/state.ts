@@ -11,6 +11,8 @@ export interface Changes {
   rows: RowEffect[];
   /** Where they end, so that the next reading can begin there. */
   until: Mark;
+  /** Why the service may have changed more than this. */
+  unseen?: string;
 }
 
 /** Each method throws `UnreadableState` rather than give less than all. */

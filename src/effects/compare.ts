@@ -1,15 +1,17 @@
 /** A list of patterns against a list of effects, in any order. */
 import { pairUp } from "../match/pairing.js";
-import type { Effect, RowEffect, RowSummary } from "../model/effect.js";
+import type { Effect } from "../model/effect.js";
 import type { JsonObject } from "../util/json.js";
 import { plural } from "../util/text.js";
-import { tellingColumns } from "./columns.js";
-import { type Fit, type Fitting, fit, fitUnpinned } from "./fit.js";
+import { type Fitting, fit } from "./fit.js";
+import type { Fit } from "./fit-value.js";
 import { countOf } from "./places.js";
 import { showEffect, showValue } from "./show.js";
 
 /** Past this many rows, a recording pins their count and their columns. */
 export const LISTED_ROWS = 5;
+
+const SEARCHED_PAIRS = 2500;
 
 export interface Candidates<Kind extends Effect = Effect> {
   /** Each of these has to be pinned. */
@@ -21,12 +23,6 @@ export interface Candidates<Kind extends Effect = Effect> {
 /** One for each row, up to `most` for one effect. */
 export function oneByOne<Kind extends Effect>(effects: Kind[], most: number): Kind[] {
   return effects.flatMap((effect) => Array<Kind>(Math.min(countOf([effect]), most)).fill(effect));
-}
-
-/** The columns that any of the rows has something to tell in, in the table's order. */
-export function columnsOf(rows: RowEffect[], now: number): string[] {
-  const telling = new Set(rows.flatMap((row) => tellingColumns(row, now).map(({ name }) => name)));
-  return (rows[0]?.table.columns ?? []).map(({ name }) => name).filter((name) => telling.has(name));
 }
 
 /** Gives each pattern the effect that is nearest to it, the best pairs first, while there are any left. */
@@ -46,6 +42,8 @@ export function pairNearest(
       pattern,
       [...free].find((effect) => distance(pattern, effect) === 0),
     );
+  // Among very many that all differ, the best pairs are not worth the search.
+  if (unpaired().length * free.size > SEARCHED_PAIRS) for (const pattern of unpaired()) take(pattern, [...free][0]);
   const rest = unpaired().flatMap((pattern) =>
     [...free].map((effect) => ({ pattern, effect, far: distance(pattern, effect) })),
   );
@@ -74,13 +72,13 @@ export function compareListed(patterns: JsonObject[], { own, spare }: Candidates
     ];
   }
   const items = [...oneByOne(own, count), ...oneByOne(spare, patterns.length)];
-  const known = new Map<number, Fit>();
-  const fitOf = (i: number, j: number): Fit => {
-    const found = known.get(i * items.length + j) ?? fit(patterns[i] ?? {}, items[j] as Effect, fitting);
+  const fitOf = (i: number, j: number): Fit => fit(patterns[i] ?? {}, items[j] as Effect, fitting);
+  const known = new Map<number, number>();
+  const distance = (i: number, j: number): number => {
+    const found = known.get(i * items.length + j) ?? fitOf(i, j).differences.length;
     known.set(i * items.length + j, found);
     return found;
   };
-  const distance = (i: number, j: number): number => fitOf(i, j).differences.length;
   // Each spare that no pattern takes goes to a blank.
   const fits = (i: number, j: number): boolean => (i < patterns.length ? distance(i, j) === 0 : j >= count);
   const partners = count <= patterns.length && patterns.length <= items.length ? pairUp(items.length, fits) : undefined;
@@ -103,29 +101,4 @@ export function compareListed(patterns: JsonObject[], { own, spare }: Candidates
       additions: [],
     })),
   ];
-}
-
-export function compareSummary(
-  summary: RowSummary,
-  { own, spare }: Candidates<RowEffect>,
-  fitting: Fitting,
-): Outcome[] {
-  const count = countOf(own);
-  if (summary.count < count || summary.count > count + countOf(spare)) {
-    const misfit = { wanted: plural(summary.count, "row"), got: count > 0 ? plural(count, "row") : undefined };
-    return [{ differences: [misfit], additions: [] }];
-  }
-  const { columns: pinned } = summary;
-  if (!pinned) return [];
-  const hasValue = (name: string): boolean =>
-    [...own, ...spare].some(({ kind, before, row }) =>
-      kind === "changed" ? Object.hasOwn(before, name) : (row[name] ?? null) !== null,
-    );
-  const unset = pinned
-    .filter((name) => !hasValue(name))
-    .map((part) => ({ part, wanted: "(set)", got: "(not set in any row)" }));
-  const unpinned = own.map((row) => tellingColumns(row, fitting.now).filter(({ name }) => !pinned.includes(name)));
-  const widest = unpinned.reduce((best, columns, i) => (columns.length > (unpinned[best]?.length ?? 0) ? i : best), 0);
-  const surprises = own[widest] ? [fitUnpinned(own[widest], unpinned[widest] ?? [], fitting)] : [];
-  return [{ differences: unset, additions: [] }, ...surprises];
 }

@@ -62,10 +62,12 @@ export class Exclusions {
     if (Array.isArray(pinned)) {
       return pinned
         .map((row) => this.#trim(table, row))
-        .filter((row) => kind !== "changed" || Object.keys(row).length > 0);
+        .filter((row) => kind !== "changed" || Object.values(row).some(Array.isArray));
     }
     const columns = pinned.columns?.filter((column) => !this.hasColumn(table, column));
-    return kind === "changed" && columns?.length === 0 ? undefined : { ...pinned, columns };
+    return kind === "changed" && columns?.length === 0
+      ? undefined
+      : { ...pinned, columns, ...(pinned.each && { each: this.#trim(table, pinned.each) }) };
   }
 
   /** What is left of the effects on this dependency. A row that changed only in columns that are left out goes too. */

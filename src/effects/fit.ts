@@ -1,143 +1,122 @@
 /** One row or call against one pattern. */
 
-import { asText, type Scope, soleName } from "../core/template.js";
-import { compareJson, isAddition } from "../match/json.js";
-import { matchesText } from "../match/text-pattern.js";
-import type { CallEffect, Column, Effect, EffectDifference, RowEffect, Table } from "../model/effect.js";
-import type { Difference } from "../model/history.js";
-import { digestOf, isDigest } from "../util/digest.js";
+import { valueAt } from "../match/select.js";
+import type { CallEffect, Column, Effect, EffectDifference, RowEffect } from "../model/effect.js";
 import { withoutQuery } from "../util/http.js";
-import { canonicalNumber, isNumber, type Json, type JsonObject, member } from "../util/json.js";
+import { canonicalNumber, describePath, type Json, type JsonObject, leavesOf, member } from "../util/json.js";
 import { cellOf, tellingColumns } from "./columns.js";
+import { type Fit, fitValue, type ValueFitting } from "./fit-value.js";
+import type { LeftOut } from "./left-out.js";
+import { isPasswordValue, namesAbove } from "./secrets.js";
 import { showValue } from "./show.js";
 
-export type Misfit = Pick<EffectDifference, "part" | "wanted" | "got">;
-
-export interface Fit {
-  differences: Misfit[];
-  additions: Misfit[];
-}
-
-export interface Fitting {
-  scope: Scope;
-  now: number;
+export interface Fitting extends Pick<ValueFitting, "scope" | "now"> {
   /** `expect` names only what it cares about. A recording names all that there was to tell. */
   against: EffectDifference["against"];
-  /** How many columns the table had when it was recorded. */
-  columnCount?: number;
+  /** Unset for a recording that was written by hand. */
+  leftOut?: LeftOut;
 }
 
-/** An id is a number in a row, and text in a form and in many a response. A long text is pinned by its digest. */
-function alsoFits(pattern: Json, actual: Json, scope: Scope): boolean {
-  if (typeof pattern !== "string" || (typeof actual !== "string" && !isNumber(actual))) return false;
-  if (isDigest(pattern)) return pattern === digestOf(asText(actual));
-  const name = soleName(pattern);
-  return name !== undefined && name !== "any.string" && matchesText(pattern, asText(actual), scope);
-}
-
-/** In a form every value is text, and nobody writes `amount: "1500"`. */
-function alsoFitsAsText(pattern: Json, actual: Json, scope: Scope): boolean {
-  const isSpelledOut = typeof actual === "string" && typeof pattern !== "string" && asText(pattern) === actual;
-  return isSpelledOut || alsoFits(pattern, actual, scope);
-}
-
-function fitValue(part: string, pattern: Json, actual: Json | undefined, scope: Scope, isText = false): Fit {
-  if (actual === undefined) return { differences: [{ part, wanted: showValue(pattern, part) }], additions: [] };
-  const show = (value: Json, key: string): string => showValue(value, key || part);
-  const misfits = compareJson(pattern, actual, { scope, alsoFits: isText ? alsoFitsAsText : alsoFits, show });
-  const named = ({ where, wanted, got }: Difference): Misfit => ({ part: part + where.slice(1), wanted, got });
-  return {
-    differences: misfits.filter((misfit) => !isAddition(misfit)).map(named),
-    additions: misfits.filter(isAddition).map(named),
-  };
-}
-
-/** Whether the value is what the pattern asks for, but for anything new in it. */
-export function fitsValue(pattern: Json, actual: Json, scope: Scope): boolean {
-  return fitValue("", pattern, actual, scope).differences.length === 0;
-}
+const NOTHING: Fit = { differences: [], additions: [] };
 
 /** A counter that an earlier step left elsewhere is that step's doing, as long as this one moves it as far. */
 function movesAlike(wanted: Json[], got: Json[]): boolean {
-  const distance = (pair: Json[]): string | undefined =>
-    pair.every((value) => typeof value === "number")
-      ? canonicalNumber((Number(pair[1]) - Number(pair[0])).toPrecision(12))
-      : undefined;
+  const distance = ([from, to]: Json[]): string | undefined =>
+    typeof from === "number" && typeof to === "number" ? canonicalNumber((to - from).toPrecision(12)) : undefined;
   return distance(wanted) !== undefined && distance(wanted) === distance(got);
 }
 
-/** A pair is the value before and after. Anything else is the value that the row has now, changed or not. */
-function fitChange(name: string, pattern: Json, effect: RowEffect, { scope, against }: Fitting): Fit {
-  const after = member(effect.row, name);
-  if (!Array.isArray(pattern) || pattern.length !== 2 || after === undefined)
-    return fitValue(name, pattern, after, scope);
-  const before = member(effect.before, name);
-  const got = [before === undefined ? after : before, after];
-  const { differences, additions } = fitValue(name, pattern, got, scope);
-  if (before !== undefined && (differences.length === 0 || (against === "recorded" && movesAlike(pattern, got)))) {
-    return { differences: [], additions };
-  }
-  const isWhole = before === undefined || got.every((value) => typeof value !== "object" || value === null);
-  const whole = {
-    part: name,
-    wanted: showValue(pattern, name),
-    got: before === undefined ? "(unchanged)" : showValue(got, name),
-  };
-  return { differences: isWhole ? [whole] : differences, additions: [] };
+export function isPair(pattern: Json): pattern is Json[] {
+  return Array.isArray(pattern) && pattern.length === 2;
 }
 
-/**
- * Of the columns that have something to tell and are not pinned, those that are new to the table. Migrations add columns
- * at the end; where a schema is written afresh, it has to do that the table has grown by as many.
- */
-export function newColumns(table: Table, unpinned: Column[], columnCount: number): Column[] {
-  const growth = table.columns.length - columnCount;
-  const appended = unpinned.filter(
-    ({ name }) => table.columns.findIndex((column) => column.name === name) >= columnCount,
-  );
-  return unpinned.length <= growth ? unpinned : appended;
-}
-
-/** Sorts the columns that a recording lacks into new ones, and ones that used to be left alone. */
-export function fitUnpinned(effect: RowEffect, unpinned: Column[], { against, columnCount }: Fitting): Fit {
-  const { kind, table } = effect;
-  if (against === "expect" || kind === "removed") return { differences: [], additions: [] };
-  // A key that the service makes up is left out of a recording.
-  const surprises = unpinned.filter(({ isKey }) => !isKey);
-  const fresh =
-    columnCount === undefined ? (kind === "added" ? surprises : []) : newColumns(table, surprises, columnCount);
-  const misfit = ({ name }: Column): Misfit => ({ part: name, got: showValue(cellOf(effect, name), name) });
-  const wanted = kind === "added" ? "(null, or its default)" : "(unchanged)";
+/** In a changed row, a pair is the value before and after. Anything else is the value that the row has now. */
+function fitColumn(name: string, pattern: Json, effect: RowEffect, fitting: Fitting): Fit {
+  const inTable = { ...fitting, holder: effect.table.name };
+  const [before, after] = [member(effect.before, name), member(effect.row, name)];
+  if (effect.kind !== "changed" || !isPair(pattern) || after === undefined)
+    return fitValue(name, pattern, after, inTable);
+  const show = (value: Json): string => showValue(value, [name, effect.table.name]);
+  if (before === undefined)
+    return { differences: [{ part: name, wanted: show(pattern), got: "(unchanged)" }], additions: [] };
+  const got = [before, after];
+  if (fitting.against === "recorded" && movesAlike(pattern, got)) return NOTHING;
+  const sides = got.map((value, side) => fitValue(name, pattern[side] ?? null, value, inTable));
+  if (sides.every(({ differences }) => differences.length === 0)) return sides[1] ?? NOTHING;
+  const inner = sides[1]?.differences.filter(({ part }) => part !== name) ?? [];
   return {
-    differences: surprises.filter((column) => !fresh.includes(column)).map((column) => ({ ...misfit(column), wanted })),
-    additions: fresh.map(misfit),
+    differences: inner.length > 0 ? inner : [{ part: name, wanted: show(pattern), got: show(got) }],
+    additions: [],
   };
 }
 
-function fitRow(pattern: JsonObject, effect: RowEffect, fitting: Fitting): Fit[] {
-  const pinned = Object.entries(pattern).map(([name, wanted]) =>
-    effect.kind === "changed"
-      ? fitChange(name, wanted, effect, fitting)
-      : fitValue(name, wanted, member(effect.row, name), fitting.scope),
-  );
-  const unpinned = tellingColumns(effect, fitting.now).filter(({ name }) => !Object.hasOwn(pattern, name));
-  return [...pinned, fitUnpinned(effect, unpinned, fitting)];
+/** The columns that a recording does not name: each is new, or has to be as it was left. */
+export function fitUnnamed(effect: RowEffect, named: string[], { against, leftOut, now }: Fitting): Fit {
+  const { kind, table, row } = effect;
+  if (against === "expect" || kind === "removed") return NOTHING;
+  const telling = tellingColumns(effect, now);
+  const fitOne = (column: Column): Fit => {
+    const { name } = column;
+    const isTelling = telling.includes(column);
+    const misfit = (wanted?: string): Fit["differences"] => [
+      { part: name, wanted, got: showValue(cellOf(effect, name), [name, table.name]) },
+    ];
+    const isNew = leftOut ? !leftOut.knows(column) : kind === "added";
+    if (isNew) return { differences: [], additions: isTelling ? misfit() : [] };
+    const wanted =
+      kind === "changed" ? isTelling && "(unchanged)" : leftOut?.missedIn(column, row[name] ?? null, isTelling, now);
+    return { differences: wanted ? misfit(wanted) : [], additions: [] };
+  };
+  return joined(table.columns.filter(({ name }) => Object.hasOwn(row, name) && !named.includes(name)).map(fitOne));
 }
 
-function fitCall(pattern: JsonObject, { call, headers = {} }: CallEffect, { scope, against }: Fitting): Fit[] {
-  const skipsQuery = against === "expect" && !String(pattern.request).includes("?") && typeof call.request === "string";
+/** A new field is a note, unless it hands a password or its hash to somebody else. */
+function newPasswords(pattern: JsonObject, call: JsonObject): Fit {
+  const isCovered = (path: (string | number)[]): boolean =>
+    valueAt(pattern, path) !== undefined ||
+    path.some((_, end) => typeof valueAt(pattern, path.slice(0, end)) === "string");
+  const leaks = leavesOf(call).filter(
+    ({ leaf, path }) => !isCovered(path) && isPasswordValue(leaf, namesAbove(call, path, [])),
+  );
+  return {
+    differences: leaks.map(({ path }) => ({ part: describePath(path).slice(2), got: "(a password, or its hash)" })),
+    additions: [],
+  };
+}
+
+function fitCall(pattern: JsonObject, { call, headers = {} }: CallEffect, fitting: Fitting): Fit[] {
+  const isMeant = fitting.against === "expect";
+  const skipsQuery = isMeant && !String(pattern.request).includes("?") && typeof call.request === "string";
   const whole = { ...call, headers, ...(skipsQuery && { request: withoutQuery(String(call.request)) }) };
   const pinned = Object.entries(pattern).map(([part, wanted]) =>
-    fitValue(part, wanted, member(whole, part), scope, part !== "json"),
+    fitValue(part, wanted, member(whole, part), { ...fitting, isText: part !== "json" }),
   );
+  if (isMeant) return pinned;
   const added = Object.entries(call).filter(([part]) => !Object.hasOwn(pattern, part));
-  return [...pinned, { differences: [], additions: added.map(([part, value]) => ({ part, got: showValue(value) })) }];
+  return [
+    ...pinned,
+    newPasswords(pattern, call),
+    { differences: [], additions: added.map(([part, value]) => ({ part, got: showValue(value) })) },
+  ];
+}
+
+export function joined(fits: Fit[]): Fit {
+  return {
+    differences: fits.flatMap(({ differences }) => differences),
+    additions: fits.flatMap(({ additions }) => additions),
+  };
+}
+
+/** Compares only what the pattern names. */
+export function fitNamed(pattern: JsonObject, effect: RowEffect, fitting: Fitting): Fit {
+  return joined(Object.entries(pattern).map(([name, wanted]) => fitColumn(name, wanted, effect, fitting)));
 }
 
 export function fit(pattern: JsonObject, effect: Effect, fitting: Fitting): Fit {
-  const fits = effect.kind === "call" ? fitCall(pattern, effect, fitting) : fitRow(pattern, effect, fitting);
-  return {
-    differences: fits.flatMap(({ differences }) => differences),
-    additions: fitting.against === "recorded" ? fits.flatMap(({ additions }) => additions) : [],
-  };
+  const { differences, additions } = joined(
+    effect.kind === "call"
+      ? fitCall(pattern, effect, fitting)
+      : [fitNamed(pattern, effect, fitting), fitUnnamed(effect, Object.keys(pattern), fitting)],
+  );
+  return { differences, additions: fitting.against === "recorded" ? additions : [] };
 }

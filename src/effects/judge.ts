@@ -17,10 +17,12 @@ import type {
 import { groupBy } from "../util/group.js";
 import type { JsonObject } from "../util/json.js";
 import { isOnlyTouched } from "./columns.js";
-import { type Candidates, compareListed, compareSummary, type Outcome } from "./compare.js";
+import { type Candidates, compareListed, type Outcome } from "./compare.js";
+import { compareCounted, compareSummary, isCounted } from "./compare-many.js";
 import { Exclusions, plainName } from "./exclusions.js";
 import type { Fitting } from "./fit.js";
-import { fullPlaceOf, isBackground, pinsOn, placeOfCall } from "./places.js";
+import { LeftOut } from "./left-out.js";
+import { fullPlaceOf, isBackground, pinsOn, placeOfCall, recordedOn } from "./places.js";
 
 export const ROW_CHANGES: RowChange[] = ["added", "changed", "removed"];
 
@@ -50,19 +52,28 @@ class Comparison {
   }
 
   calls(patterns: JsonObject[]): void {
-    const calls = this.effects.filter(({ kind }) => kind === "call");
-    for (const outcome of compareListed(patterns, this.#split(calls), this.fitting)) {
-      this.#enter(outcome, placeOfCall(outcome.subject ?? {}), "call");
-    }
+    const calls = this.effects.filter((effect) => effect.kind === "call");
+    const counted = patterns.filter(isCounted);
+    const places = counted.map(placeOfCall);
+    const others = calls.filter(({ call }) => !places.includes(placeOfCall(call)));
+    const outcomes = [
+      ...counted.map((pattern) => compareCounted(pattern, this.#split(calls), this.fitting)),
+      ...compareListed(
+        patterns.filter((pattern) => !isCounted(pattern)),
+        this.#split(others),
+        this.fitting,
+      ),
+    ];
+    for (const outcome of outcomes) this.#enter(outcome, placeOfCall(outcome.subject ?? {}), "call");
   }
 
-  rows(table: string, kind: RowChange, pinned: PinnedRows[RowChange] = [], columnCount?: number): void {
+  rows(table: string, kind: RowChange, pinned: PinnedRows[RowChange] = [], leftOut?: LeftOut): void {
     const isHere = (effect: Effect): effect is RowEffect =>
       effect.kind === kind && plainName(effect.table.name) === plainName(table);
-    const [rows, fitting] = [this.#split(this.effects.filter(isHere)), { ...this.fitting, columnCount }];
+    const [rows, fitting] = [this.#split(this.effects.filter(isHere)), { ...this.fitting, leftOut }];
     const outcomes = Array.isArray(pinned)
       ? compareListed(pinned, rows, fitting)
-      : compareSummary(pinned, rows, fitting);
+      : [compareSummary(pinned, rows, fitting)];
     for (const outcome of outcomes) this.#enter(outcome, table, kind);
   }
 
@@ -92,18 +103,19 @@ function compareExpected(expected: PinnedEffects, name: string, comparison: Comp
 }
 
 function compareRecorded(
-  { effects, columns }: RecordedEffects,
+  recorded: RecordedEffects,
   name: string,
   exclusions: Exclusions,
   comparison: Comparison,
 ): void {
-  const { calls, tables } = pinsOn(effects, name);
+  const { calls, tables } = recordedOn(recorded, name);
   comparison.calls(calls.filter((call) => !exclusions.hasCall(call)));
   for (const table of new Set([...tables.keys(), ...comparison.tables])) {
     if (exclusions.hasTable(table)) continue;
+    const marks = recorded.leftOut?.[`${name}.${table}`];
     for (const kind of ROW_CHANGES) {
       const pinned = exclusions.trimPins(table, kind, tables.get(table)?.[kind]);
-      comparison.rows(table, kind, pinned, columns?.[`${name}.${table}`]);
+      comparison.rows(table, kind, pinned, marks === undefined ? undefined : new LeftOut(marks));
     }
   }
 }

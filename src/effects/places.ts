@@ -1,6 +1,6 @@
 /** Where an effect happens, and what tells it from others there. */
 import { renderText } from "../core/template.js";
-import type { Effect, PinnedEffects, PinnedRows } from "../model/effect.js";
+import type { Effect, PinnedEffects, PinnedRows, RecordedEffects } from "../model/effect.js";
 import { withoutQuery } from "../util/http.js";
 import { type Json, type JsonObject, leavesOf } from "../util/json.js";
 import { tellingColumns } from "./columns.js";
@@ -71,4 +71,19 @@ export function pinsOn(
   return Array.isArray(own)
     ? { calls: own, tables: new Map() }
     : { calls: [], tables: new Map(Object.entries(own ?? {})) };
+}
+
+/** Like `pinsOn`, with each changed row's key put into it. */
+export function recordedOn({ effects, keys }: RecordedEffects, dependency: string): ReturnType<typeof pinsOn> {
+  const { calls, tables } = pinsOn(effects, dependency);
+  const withKeys = ([table, rows]: [string, PinnedRows]): [string, PinnedRows] => {
+    const own = keys?.[`${dependency}.${table}`];
+    return [
+      table,
+      Array.isArray(rows.changed)
+        ? { ...rows, changed: rows.changed.map((row, i) => ({ ...own?.[i], ...row })) }
+        : rows,
+    ];
+  };
+  return { calls, tables: new Map([...tables].map(withKeys)) };
 }

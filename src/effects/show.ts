@@ -1,22 +1,20 @@
 /** Effects for a reader, and for a capture. */
-import { isSecretName } from "../match/secret-names.js";
+
 import type { Effect, RowEffect } from "../model/effect.js";
 import { groupBy } from "../util/group.js";
-import { isObject, type Json, type JsonObject, keyOf, mapLeaves, stringifyJson } from "../util/json.js";
+import { isObject, type Json, type JsonObject, mapLeaves, stringifyJson } from "../util/json.js";
 import { mapValues } from "../util/objects.js";
 import { cellOf, tellingColumns } from "./columns.js";
-
-/** A parameter in a query or an option of a program, with its value. */
-export const PARAMETER = /(?<=[?&]|^--?)([^=&\s]+)=([^&]+)/g;
+import { isSecretValue, namesAbove, splitAtSecrets } from "./secrets.js";
 
 const HIDDEN = "[hidden]";
 
-/** One line, without the values whose names show them to be secrets. `name` is the value's own. */
-export function showValue(value: Json, name = ""): string {
+/** One line, without its secrets. `names` are those above the value, the nearest first. */
+export function showValue(value: Json, names: string[] = []): string {
   const shown = mapLeaves(value, (leaf, path) => {
-    if (typeof leaf !== "string" || leaf.includes("${{")) return leaf;
-    if (isSecretName(keyOf(path) || name)) return HIDDEN;
-    return leaf.replace(PARAMETER, (whole, key) => (isSecretName(key) ? `${key}=${HIDDEN}` : whole));
+    if (typeof leaf === "string" && leaf.includes("${{")) return leaf;
+    if (isSecretValue(leaf, namesAbove(value, path, names))) return HIDDEN;
+    return typeof leaf === "string" ? splitAtSecrets(leaf).join(HIDDEN) : leaf;
   });
   if (!isObject(shown)) return stringifyJson(shown);
   const members = Object.entries(shown).map(([key, item]) => `${key}: ${stringifyJson(item)}`);
@@ -32,7 +30,7 @@ export function showEffect(effect: Effect, now: number): string {
   if (effect.kind === "call") return showValue(effect.call);
   const telling = tellingColumns(effect, now);
   const touched = effect.table.columns.filter(({ name }) => Object.hasOwn(effect.before, name));
-  return showValue(cellsOf(effect, telling.length > 0 ? telling : touched));
+  return showValue(cellsOf(effect, telling.length > 0 ? telling : touched), [effect.table.name]);
 }
 
 /** What an `effect:` capture reads: the form of a recording, with nothing left out or masked. */

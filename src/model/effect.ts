@@ -51,6 +51,8 @@ export type Effect = RowEffect | CallEffect;
 export interface RowSummary {
   count: number;
   columns?: string[];
+  /** What every one of them holds. */
+  each?: JsonObject;
 }
 
 /** In `changed`, a column holds its value before and after. */
@@ -65,8 +67,10 @@ export interface RecordedEffects {
   effects?: PinnedEffects;
   /** What `effects` says nothing about: `cache`, `db.events`, `db.users.seen`, `payments.POST /search`. */
   unpinned?: string[];
-  /** How many columns each table had, as `db.users`. It tells a new column from one that was null or at its default. */
-  columns?: Record<string, number>;
+  /** By table, as `db.users`: which row each of the `changed` ones is, as far as that is known. */
+  keys?: Record<string, JsonObject[]>;
+  /** By table: a short mark for each column that its rows leave out. See `effects/left-out.ts`. */
+  leftOut?: Record<string, string>;
 }
 
 /** One way in which effects are not what was wanted, with the values as text. */

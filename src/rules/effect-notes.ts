@@ -95,7 +95,7 @@ function stepNotes({ step, effects, differences }: Watched, recording: boolean):
       : []),
     ...(places.length > 0
       ? [
-          `The effects of ${request} on ${listOf(places)} differed, but not in each of two more runs. If they are background, list them under \`ignoreEffects\`.`,
+          `The effects of ${request} on ${listOf(places)} differed in one run, and not in two more. If that is no fault of the service, list them under \`ignoreEffects\`.`,
         ]
       : []),
   ];

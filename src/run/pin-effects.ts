@@ -2,7 +2,7 @@
 import { changesElsewhere } from "../criteria/effects.js";
 import { pinnable } from "../effects/exclusions.js";
 import { GeneratedIds } from "../effects/pin/ids.js";
-import { pinEffects } from "../effects/pin/step.js";
+import { effectsIn, pinEffects } from "../effects/pin/step.js";
 import { fullPlaceOf, placeInSignature } from "../effects/places.js";
 import type { Both } from "../match/noise/known.js";
 import type { Recorded, RequestStep } from "../model/drill.js";
@@ -30,9 +30,8 @@ function pinStep(
 ): Pinned {
   const [{ step, effects: first, exchange, values }, { effects: second }] = both;
   const { config, root } = job.project;
-  const { effects, columns, unpinned } = step.recorded ?? {};
   // Under --url nothing was seen, and nothing that was pinned is given up.
-  if (!first || !second) return { recorded: { effects, columns, unpinned } };
+  if (!first || !second) return { recorded: effectsIn(step.recorded) };
   ids.learn(step, first.all, values);
   const request = describeRequest(step);
   if (step.expect?.eventually) {

@@ -92,3 +92,24 @@ const routes = {
     expect(errorsOf(await verify(sandbox))).toEqual([]);
   });
 });
+
+it("stops a write that is lost only when requests come in haste", async () => {
+  const route = `let last = 0;
+const routes = {
+  "POST /ping": async () => {
+    if (!has("debounce") || Date.now() - last > 240) await sql("INSERT INTO jobs (kind) VALUES ('ping')");
+    last = Date.now();
+    return {};
+  },`;
+  const ping =
+    "{ request: POST /ping, recorded: { status: 200, effects: { db: { jobs: { added: [{ kind: ping }] } } } } }";
+  const sandbox = shop({ [DRILL]: `scenarios: [{ name: twice, steps: [${ping}, ${ping}] }]` }).edit(
+    "server.js",
+    "const routes = {",
+    route,
+  );
+  expect(errorsOf(await verify(sandbox))).toEqual([]);
+  expect(errorsOf(await verify(sandbox, "debounce"))).toEqual([
+    "effects-changed: POST /ping no longer adds a row to jobs.",
+  ]);
+});

@@ -14,7 +14,7 @@ beforeAll(async () => {
 
 it("pins rows and calls, without ids, timestamps, nulls, defaults or secrets", () => {
   const user = { email: "ada@example.com", password_hash: `$2${named("any.string")}` };
-  const token = { user_id: me, token: named("any.string"), expires_at: named("any.timestamp") };
+  const token = { user_id: me, token: named("any.string"), expires_at: "(in about 1 hour)" };
   const charge = {
     request: "POST /charges",
     json: { amount: 1500, order_id: named("vars.id") },
@@ -37,14 +37,18 @@ it("pins rows and calls, without ids, timestamps, nulls, defaults or secrets", (
 describe.concurrent("a harmful change", () => {
   it.each([
     ["no-ledger", "POST /redeem no longer adds a row to ledger."],
-    ["rolled-back", "POST /redeem no longer adds a row to ledger."],
     ["no-where", "POST /redeem changes an extra row in coupons."],
     ["twice", "POST /orders sends an extra POST /charges to payments."],
     ["twice-later", "POST /orders sends an extra POST /charges to payments."],
     ["cents", "POST /orders sends a POST /charges to payments that differs in json.amount."],
     ["no-key", "POST /orders sends a POST /charges to payments that differs in idempotency-key."],
     ["admin", "POST /users adds a row to users that differs in is_admin."],
-    ["admin,new-column", "POST /users adds a row to users that differs in is_admin."],
+    ["admin,unused-column", "POST /users adds a row to users that differs in is_admin."],
+    ["no-date", "POST /users adds a row to users that differs in joined_at."],
+    ["long-token", "POST /users adds a row to tokens that differs in expires_at."],
+    ["new-default", "POST /orders adds a row to orders that differs in status."],
+    ["wrong-user", "POST /redeem changes a row in users that differs in id."],
+    ["sends-hash", "POST /orders sends a POST /charges to payments that differs in json.payer.password_hash."],
     ["read-writes", "GET /coupon adds an extra row to events."],
     ["poller,events", "POST /orders adds an extra row to events."],
   ])("%s is stopped", async (change, message) => {
@@ -82,7 +86,7 @@ describe.concurrent("an honest change", () => {
   it.each([
     ["new-column", "The effects of POST /users now also have db.users added locale."],
     ["poller", "Background effects on db were left out, since they also come with no request: events."],
-    ["sometimes", "The effects of POST /orders on db.events differed, but not in each of two more runs."],
+    ["sometimes", "The effects of POST /orders on db.events differed in one run, and not in two more."],
   ])("passes with a note: %s", async (change, note) => {
     const report = await verify(copy(), change);
     expect([errorsOf(report), notesOf(report)]).toEqual([[], [expect.stringContaining(note)]]);

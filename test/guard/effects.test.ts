@@ -41,6 +41,7 @@ describe("recorded.effects", () => {
       { db: { t: { changed: { count: 9 } } } },
       "recorded effects db.t changed was changed",
     ],
+    [{ pay: [charge] }, { pay: [{ ...charge, count: 2 }] }, "recorded effects pay $.count was changed"],
     [{ pay: [charge] }, { pay: [charge, charge] }, "recorded effects pay was changed"],
   ])("%j to %j is a loosening", async (was, now, what) => {
     expect(await loosenings(recorded(was), recorded(now))).toEqual([what]);
@@ -52,17 +53,29 @@ describe("recorded.effects", () => {
     [recorded(ledger({ amount: ANY_NUMBER })), recorded(ledger(row))],
     [recorded({ pay: [] }, { unpinned: ["db"] }), recorded(ledger(row))],
     [recorded({}), recorded({ db: {} }, { unpinned: ["cache"] })],
-    [recorded(ledger(row), { columns: { "db.ledger": 3 } }), recorded(ledger(row), { columns: { "db.ledger": 4 } })],
+    [
+      recorded(ledger(row), { leftOut: { "db.ledger": "abc.." } }),
+      recorded(ledger(row), { leftOut: { "db.ledger": "abcXYdef~~" } }),
+    ],
   ])("%j to %j is none", async (was, now) => {
     expect(await loosenings(was, now)).toEqual([]);
   });
 
-  test("unpinning, and a lower count of columns, are loosenings", async () => {
-    const was = recorded(ledger(row), { columns: { "db.ledger": 3 } });
-    expect(await loosenings(was, recorded(ledger(row), { columns: { "db.ledger": 1 }, unpinned: ["pay"] }))).toEqual([
-      "recorded columns of db.ledger was changed",
+  test("unpinning, and a wider mark for a column, are loosenings", async () => {
+    const was = recorded(ledger(row), { leftOut: { "db.ledger": "abcXY" } });
+    expect(
+      await loosenings(was, recorded(ledger(row), { leftOut: { "db.ledger": "abc.." }, unpinned: ["pay"] })),
+    ).toEqual([
+      "a column that is left out of db.ledger is gone, or holds something else",
       "the effects on pay were pinned and are now unpinned",
     ]);
+  });
+
+  test("dropping the key of a changed row is one", async () => {
+    const effects = { db: { users: { changed: [{ credit: [0, 5] }] } } };
+    expect(await loosenings(recorded(effects, { keys: { "db.users": [{ name: "ada" }] } }), recorded(effects))).toEqual(
+      ["recorded effects db.users changed $.name was removed"],
+    );
   });
 
   test("pinning a table that the base ignored is none", async () => {

@@ -16,6 +16,10 @@ scenarios:
               db: { status: pass }
               pricing: { status: pass }
               cache: { status: pass }
+          effects:
+            db: {}
+            pricing: []
+          unpinned: [ cache ]
       - fault: { db: down }
       - request: GET /health/ready
         expect: { status: 503, names: db, eventually: 3s }
@@ -40,6 +44,7 @@ scenarios:
           json:
             status: pass
             checks: {}
+          effects: {}
       - heal: db
       - request: GET /health/ready
         expect: { status: 200, eventually: 10s }

@@ -16,6 +16,13 @@ scenarios:
             quantity: 2
             total: 2500
             created: "${{ any.timestamp }}"
+          effects:
+            db:
+              orders:
+                added:
+                  - { sku: A1, quantity: 2, total: 2500 }
+          leftOut: { db.orders: pWF..QG7~~ }
+          unpinned: [ cache ]
           queries:
             - { indexed: insert orders }
       - request: GET /orders/${{ vars.id }}
@@ -29,6 +36,7 @@ scenarios:
             quantity: 2
             total: 2500
             created: "${{ any.timestamp }}"
+          effects: {}
           queries:
             - { indexed: select orders where id }
 
@@ -44,6 +52,9 @@ scenarios:
           json:
             code: pricing_unavailable
             detail: The pricing service gave no price. Try again shortly.
+          effects:
+            db: {}
+          unpinned: [ cache, pricing ]
       - heal: pricing
       - request: GET /orders?sku=B2
         expect: { json: [] }
@@ -51,5 +62,6 @@ scenarios:
           status: 200
           headers: { content-type: application/json }
           json: []
+          effects: {}
           queries:
             - { indexed: select orders where sku; limit }

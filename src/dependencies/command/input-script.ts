@@ -66,6 +66,8 @@ export function copyInput({ wanted, copier, folder }: InputFiles): string[] {
     mark("unreadable"),
     "if [ -f /dev/stdin ]; then",
     `(${reread} && ${tool("tail")} -c +$((at + 1)) <&4 | ${keepStart()} >${run}.input) 3<&0 2>/dev/null && ${mark("copied")}`,
+    // A copier reads ahead, and would take from a pipe what is meant for the loop that runs the program.
+    "elif [ /dev/stdin -ef /proc/$PPID/fd/0 ]; then :",
     `elif { [ -p /dev/stdin ] || [ -S /dev/stdin ]; } && ${tool("mkfifo")} ${run}.feed ${run}.spare ${run}.control 2>/dev/null; then`,
     // While 4 holds both ends, neither waits for the other to be opened.
     `{ exec <${run}.feed; ${start}; } 3<&0 4<>${run}.feed 5>${run}.feed 6<>${run}.control`,

@@ -6,12 +6,14 @@ import { type Both, mapBoth } from "../../match/noise/known.js";
 import type { Noise, Runs } from "../../match/noise/noise.js";
 import type { DependencyConfig } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
-import type { Effect, PinnedEffects, PinnedRows, RecordedEffects, RowEffect, StepEffects } from "../../model/effect.js";
+import type { Effect, PinnedRows, RecordedEffects, RowEffect, StepEffects } from "../../model/effect.js";
 import { groupBy, unique } from "../../util/group.js";
 import type { Response } from "../../util/http.js";
 import { stringifyJson } from "../../util/json.js";
+import { given } from "../../util/objects.js";
 import { pinnable } from "../exclusions.js";
 import { judgeEffects, ROW_CHANGES } from "../judge.js";
+import { LeftOut } from "../left-out.js";
 import { countOf, fullPlaceOf, pinsOn, signatureOf } from "../places.js";
 import { wholeEffects } from "../show.js";
 import { type Pinning, pinCalls, pinRows } from "./group.js";
@@ -66,24 +68,49 @@ function unsteadyPlaces(runs: Both<Effect[]>, { unsteady, now }: StepRuns): stri
   );
 }
 
-function pinDependency(
-  name: string,
-  runs: Both<Effect[]>,
-  old: RecordedEffects,
+type Pins = Required<Omit<RecordedEffects, "unpinned">>;
+
+function pinTable(
+  dependency: string,
+  table: string,
+  runs: Both<RowEffect[]>,
+  old: PinnedRows | undefined,
   pinning: Pinning,
-): PinnedEffects[string] {
+  into: Pins,
+): PinnedRows {
+  const groups = ROW_CHANGES.flatMap((kind) => {
+    const own = mapBoth(runs, (rows) => rows.filter((row) => row.kind === kind && row.table.name === table));
+    return own[0].length > 0 ? { kind, ...pinRows(own, old?.[kind], pinning) } : [];
+  });
+  const keys = groups.flatMap((group) => (group.kind === "changed" ? group.keys : []));
+  if (keys.some((key) => Object.keys(key).length > 0)) into.keys[`${dependency}.${table}`] = keys;
+  const named = groups.flatMap((group) => (group.kind === "removed" ? [] : group.named));
+  if (named.length > 0) into.leftOut[`${dependency}.${table}`] = LeftOut.marksFor(named, pinning.now);
+  return Object.fromEntries(groups.map(({ kind, pins }) => [kind, pins]));
+}
+
+function pinDependency(name: string, runs: Both<Effect[]>, old: RecordedEffects, pinning: Pinning, into: Pins): void {
   const was = pinsOn(old.effects, name);
   const calls = mapBoth(runs, (effects) => effects.filter((effect) => effect.kind === "call"));
-  if (calls[0].length > 0) return pinCalls(calls, was.calls, pinning);
   const rows = mapBoth(runs, (effects) => effects.filter((effect) => effect.kind !== "call"));
-  const pinTable = (table: string): PinnedRows => {
-    const kinds = ROW_CHANGES.flatMap((kind) => {
-      const own = mapBoth(rows, (all) => all.filter((row) => row.kind === kind && row.table.name === table));
-      return own[0].length > 0 ? [[kind, pinRows(own, was.tables.get(table)?.[kind], pinning)]] : [];
-    });
-    return Object.fromEntries(kinds);
-  };
-  return Object.fromEntries(unique(rows[0].map(({ table }) => table.name)).map((table) => [table, pinTable(table)]));
+  const tables = unique(rows[0].map(({ table }) => table.name));
+  if (calls[0].length > 0) into.effects[name] = pinCalls(calls, was.calls, pinning);
+  if (tables.length > 0) {
+    into.effects[name] = Object.fromEntries(
+      tables.map((table) => [table, pinTable(name, table, rows, was.tables.get(table), pinning, into)]),
+    );
+  }
+}
+
+/** What was pinned where it could be read is not lost where it cannot. */
+function keepOld(name: string, old: RecordedEffects, into: Pins): void {
+  if (old.effects?.[name]) into.effects[name] = old.effects[name];
+  for (const key of ["keys", "leftOut"] as const) {
+    Object.assign(
+      into[key],
+      Object.fromEntries(Object.entries(old[key] ?? {}).filter(([table]) => table.startsWith(`${name}.`))),
+    );
+  }
 }
 
 /** Pins all but `unpinned`, and adds to that each column which only one run set. */
@@ -94,34 +121,25 @@ function pinAllBut(
   values: ValuePinner,
 ): RecordedEffects {
   const { step, seen, dependencies, scopes, now } = context;
-  const old: RecordedEffects = step.recorded ?? {};
+  const old = step.recorded ?? {};
   const leaveOut = (row: RowEffect, column: string): void => void unpinned.add(`${fullPlaceOf(row)}.${column}`);
-  const effects: PinnedEffects = {};
-  const columns: Record<string, number> = {};
-  for (const dependency of dependencies) {
+  const pins: Pins = { effects: {}, keys: {}, leftOut: {} };
+  for (const dependency of dependencies.filter(({ name }) => !unpinned.has(name))) {
     const { name } = dependency;
-    if (unpinned.has(name)) continue;
-    if (seen.some(({ read }) => !read.includes(name))) {
-      // What was pinned where it could be read is not lost where it cannot.
-      if (old.effects?.[name]) effects[name] = old.effects[name];
-      Object.assign(
-        columns,
-        Object.fromEntries(Object.entries(old.columns ?? {}).filter(([table]) => table.startsWith(`${name}.`))),
-      );
-      continue;
-    }
     const own = mapBoth(runs, (all) => pinnable(all, [dependency], [], now, [...unpinned]));
-    if (own[0].length > 0) effects[name] = pinDependency(name, own, old, { values, scope: scopes[0], now, leaveOut });
-    for (const effect of own[0]) {
-      if (effect.kind === "added" || effect.kind === "changed")
-        columns[fullPlaceOf(effect)] = effect.table.columns.length;
-    }
+    if (seen.some(({ read }) => !read.includes(name))) keepOld(name, old, pins);
+    else pinDependency(name, own, old, { values, scope: scopes[0], now, leaveOut }, pins);
   }
+  const { effects, ...beside } = { ...pins, unpinned: [...unpinned].sort() };
   return {
     effects,
-    ...(Object.keys(columns).length > 0 && { columns }),
-    ...(unpinned.size > 0 && { unpinned: [...unpinned].sort() }),
+    ...Object.fromEntries(Object.entries(beside).filter(([, value]) => Object.keys(value).length > 0)),
   };
+}
+
+/** The keys of a recording that are about effects. */
+export function effectsIn({ effects, keys, leftOut, unpinned }: RecordedEffects = {}): RecordedEffects {
+  return given({ effects, keys, leftOut, unpinned });
 }
 
 /** `effects: {}` would claim too much for a step that called something unread, so there each one that was read is named. */
@@ -134,24 +152,24 @@ function spellOutNothing(recorded: RecordedEffects, read: DependencyConfig[]): R
   };
 }
 
+/** Whether the recording has to say that it tells nothing of the dependency. */
+function isBlindTo(name: string, { seen, step: { recorded } }: StepRuns): boolean {
+  const spots = seen.flatMap(({ unread }) => unread.filter(({ dependency }) => dependency === name));
+  if (spots.some(({ isPermanent }) => !isPermanent)) return true;
+  // Of a store that was read only in part, rows that were seen are pinned, and their lack is not.
+  if (seen.every(({ read }) => read.includes(name)))
+    return spots.length > 0 && !seen[0].all.some(({ dependency }) => dependency === name);
+  // A call in one run alone is a timer's, and would change the recording each time.
+  return recorded?.effects ? !!recorded.unpinned?.includes(name) : spots.length === seen.length;
+}
+
 export function pinEffects(context: StepRuns): PinnedStep {
   const { step, seen, dependencies, faulted, background, scopes, now } = context;
-  const { effects: oldEffects, unpinned: oldUnpinned = [], columns: oldColumns } = step.recorded ?? {};
+  const { unpinned: oldUnpinned = [] } = step.recorded ?? {};
   const compared = dependencies.filter(({ ignoreEffects }) => ignoreEffects !== true);
   const read = compared.filter(({ name }) => seen.every((run) => run.read.includes(name)) && !faulted.includes(name));
-  if (read.length === 0) {
-    return {
-      recorded: oldEffects ? { effects: oldEffects, columns: oldColumns, unpinned: step.recorded?.unpinned } : {},
-      unsteady: [],
-    };
-  }
-  const wasPinned = (name: string): boolean => !!oldEffects && !oldUnpinned.includes(name);
-  const unread = seen
-    .flatMap((run) => run.unread)
-    .filter(({ dependency, isPermanent }) => !isPermanent || !wasPinned(dependency));
-  const blind = compared
-    .map(({ name }) => name)
-    .filter((name) => faulted.includes(name) || unread.some(({ dependency }) => dependency === name));
+  if (read.length === 0) return { recorded: effectsIn(step.recorded), unsteady: [] };
+  const blind = compared.map(({ name }) => name).filter((name) => faulted.includes(name) || isBlindTo(name, context));
   // A place that was found unsteady once is, however two more runs happen to go.
   const known = [...blind, ...oldUnpinned.filter((entry) => entry.includes("."))];
   const runs = mapBoth(seen, ({ all }) => pinnable(all, read, background, now, known));

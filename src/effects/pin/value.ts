@@ -1,17 +1,17 @@
 /** One pattern for a value that a row or a call had in two runs. */
 import { asText, isPlaceholder, parseTemplate, type TemplatePart, writeTemplate } from "../../core/template.js";
-import { type Both, mapBoth } from "../../match/noise/known.js";
+import { type Both, mapBoth, nameOfWhole } from "../../match/noise/known.js";
 import { leafPatterns, typedPlaceholder } from "../../match/noise/leaf.js";
 import { type Noise, stillHolds } from "../../match/noise/noise.js";
-import { isSecretName } from "../../match/secret-names.js";
 import { digestOf, isDigest } from "../../util/digest.js";
-import { equalJson, isNumber, isObject, type Json, member } from "../../util/json.js";
-import { fitsValue } from "../fit.js";
-import { PARAMETER } from "../show.js";
+import { equalJson, isObject, type Json, member } from "../../util/json.js";
+import { fitValue } from "../fit-value.js";
+import { termOf } from "../moments.js";
+import { isSecretValue, optionIn, splitAtSecrets } from "../secrets.js";
 import { type GeneratedIds, holdsId, namesOwner } from "./ids.js";
 
-/** A longer text is pinned by its digest, or if it has noise in it, as it is up to the second length. */
-const [READABLE_LENGTH, PATTERN_LENGTH] = [1000, 16_000];
+/** A longer text is pinned by its digest, unless it has noise in it. */
+const READABLE_LENGTH = 1000;
 
 /** How a password's hash begins, less the variant that a library's upgrade may change: `$2` for `$2b$`, `pbkdf2`. */
 const HASH_SCHEME = /^(\$\d|\$?(pbkdf2|scrypt|argon2|bcrypt))(?=[\w-]{0,16}[$:])/;
@@ -22,8 +22,8 @@ const NUMBER_IN_TEXT = /(?<=(?<word>[A-Za-z_]{0,40})[-_/:#= ]{0,2})(?<![A-Za-z\d
 const ANY_STRING = { name: "any.string" };
 
 export interface Place {
-  /** The column's or the field's name. */
-  label: string;
+  /** The column's or the field's name, and then those above it. */
+  names: string[];
   /** The table that a column points at. */
   references?: string;
   /** What the step had pinned there. */
@@ -58,7 +58,14 @@ export class ValuePinner {
 
   /** Whether what was pinned before can stay. */
   holds(old: Json | undefined, values: Both<Json>): old is Json {
-    return old !== undefined && stillHolds(asText(old), this.noise, (run, scope) => fitsValue(old, values[run], scope));
+    return (
+      old !== undefined &&
+      stillHolds(
+        asText(old),
+        this.noise,
+        (run, scope) => fitValue("", old, values[run], { scope, now: this.noise.now }).differences.length === 0,
+      )
+    );
   }
 
   pin(values: Both<Json>, place: Place): Json {
@@ -68,55 +75,69 @@ export class ValuePinner {
     if (isObject(a) && isObject(b)) {
       const keys = Object.keys(a).filter((key) => Object.hasOwn(b, key) && this.noise.redactor.find(key).length === 0);
       const pinned = (key: string): Json =>
-        this.pin([a[key] ?? null, b[key] ?? null], { label: key, old: isObject(old) ? member(old, key) : undefined });
+        this.pin([a[key] ?? null, b[key] ?? null], {
+          names: [key, ...place.names],
+          old: isObject(old) ? member(old, key) : undefined,
+        });
       return Object.fromEntries(keys.map((key) => [writeTemplate([key]), pinned(key)]));
     }
     if (Array.isArray(a) && Array.isArray(b) && a.length === b.length) {
       return a.map((item, i) =>
-        this.pin([item, b[i] ?? null], { ...place, old: Array.isArray(old) ? old[i] : undefined }),
+        this.pin([item, b[i] ?? null], {
+          ...place,
+          names: [...optionIn(a[i - 1]), ...place.names],
+          old: Array.isArray(old) ? old[i] : undefined,
+        }),
       );
     }
     const flaky = this.noise.flaky.length;
     const pattern = this.#leaf(values, place);
     if (pattern !== undefined && this.noise.flaky.length === flaky) return pattern;
-    this.unsteady.push(place.label);
+    this.unsteady.push(place.names[0] ?? "");
     return typedPlaceholder(values);
   }
 
-  #leaf(values: Both<Json>, place: Place): Json | undefined {
+  #leaf(values: Both<Json>, { names, references }: Place): Json | undefined {
     const [a, b] = values;
-    const isId = equalJson(a, b) && /^\d{1,18}$/.test(asText(a)) && (place.references || holdsId(place.label));
-    const id = isId && this.ids.nameOf(asText(a), place, this.noise.knowns);
+    const [label = ""] = names;
+    const isId = equalJson(a, b) && /^\d{1,18}$/.test(asText(a)) && (references || holdsId(label));
+    const id = isId && this.ids.nameOf(asText(a), { label, references }, this.noise.knowns);
     if (id) return writeTemplate([id]);
-    if (typeof a === "string" && typeof b === "string") return this.#text([a, b], place.label);
-    return isNumber(a) && isSecretName(place.label)
-      ? typedPlaceholder(values)
-      : this.#leafPattern(values, [place.label]);
+    if (typeof a === "string" && typeof b === "string")
+      return termOf(values, this.noise.now) ?? this.#text([a, b], names);
+    return isSecretValue(a, names) ? typedPlaceholder(values) : this.#leafPattern(values, [label]);
   }
 
-  #text(texts: Both<string>, label: string): Json | undefined {
+  #text(texts: Both<string>, names: string[]): Json | undefined {
     const [a, b] = texts;
-    if (isDigest(a) || isDigest(b) || a.length > PATTERN_LENGTH)
-      return a !== b ? writeTemplate([ANY_STRING]) : isDigest(a) ? a : digestOf(a);
-    const pattern = this.#leafPattern(texts, [label]);
-    if (typeof pattern !== "string") return pattern;
-    const parts = parseTemplate(pattern);
-    const [first] = parts;
-    if (parts.length === 1 && typeof first === "object" && !isPlaceholder(first.name)) return pattern;
+    const [label = ""] = names;
+    if (isDigest(a) || isDigest(b)) return a === b ? a : undefined;
+    const whole = nameOfWhole(texts, [], this.noise.knowns);
+    if (whole) return writeTemplate([{ name: whole }]);
     // A hash keeps its scheme, so that a password which is stored as it was typed does not pass for one.
     const [scheme, other] = mapBoth(texts, (text) => HASH_SCHEME.exec(text)?.[0] ?? "");
-    if (a !== "" && (isSecretName(label) || (scheme && a !== b)))
+    if (isSecretValue(a, names) || (scheme && a !== b) || this.#hidesSecret(a))
       return writeTemplate([scheme === other ? scheme : "", ANY_STRING]);
-    const named = joinRandomParts(parts, a)
-      .flatMap((part) => (typeof part === "string" ? this.#withoutSecrets(part) : [part]))
-      .flatMap((part) => (typeof part === "string" ? this.#withIds(part, label) : [part]));
-    return a.length > READABLE_LENGTH && named.every((part) => typeof part === "string")
+    const named = this.#betweenSecrets(texts, label);
+    if (!named) return undefined;
+    const parts = joinRandomParts(named, a).flatMap((part) =>
+      typeof part === "string" ? this.#withIds(part, label) : [part],
+    );
+    return a.length > READABLE_LENGTH && parts.every((part) => typeof part === "string")
       ? digestOf(a)
-      : writeTemplate(named);
+      : writeTemplate(parts);
   }
 
-  #withoutSecrets(text: string): TemplatePart[] {
-    return replaceMatches(text, PARAMETER, ([, key = ""]) => (isSecretName(key) ? [`${key}=`, ANY_STRING] : undefined));
+  /** Whether these are bytes with a declared secret in them. */
+  #hidesSecret(text: string): boolean {
+    return text.startsWith("\\x") && this.noise.redactor.find(Buffer.from(text.slice(2), "hex").toString()).length > 0;
+  }
+
+  #betweenSecrets(texts: Both<string>, label: string): TemplatePart[] | undefined {
+    const [first, second] = mapBoth(texts, splitAtSecrets);
+    const patterns = first.map((piece, i) => this.#leafPattern([piece, second[i] ?? ""], [label]));
+    if (first.length !== second.length || !patterns.every((pattern) => typeof pattern === "string")) return undefined;
+    return patterns.flatMap((pattern, i) => [...(i > 0 ? [ANY_STRING] : []), ...parseTemplate(pattern)]);
   }
 
   #withIds(text: string, label: string): TemplatePart[] {

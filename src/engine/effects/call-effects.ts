@@ -33,7 +33,8 @@ async function readRequest({ method, path, headers: sent, body }: HttpRequest): 
 }
 
 async function readRun({ args, input, isInputPartial }: CommandRequest): Promise<Reading> {
-  if (isInputPartial) return { call: { args }, unread: "its input was over 1 MiB, or had not ended" };
+  if (isInputPartial)
+    return { call: { args }, unread: "its input was over 1 MiB, had not ended, or was shared with its caller" };
   return { call: { args, ...(input && (await contentOf(input, []))) } };
 }
 
@@ -42,12 +43,20 @@ export function isEffect(asked: Asked): asked is HttpRequest | CommandRequest {
   return asked.kind === "command" || (asked.kind === "http" && !isRepeatable(asked));
 }
 
-/** What makes a call a mere repeat of another, if anything can. */
-function identityOf({ dependency, call }: CallEffect): string | undefined {
-  const { request, "idempotency-key": key } = call;
-  if (typeof request !== "string") return undefined;
-  if (key !== undefined) return stringifyJson([dependency, withoutQuery(request), key]);
-  return /^(PUT|DELETE) /.test(request) ? stringifyJson([dependency, call]) : undefined;
+/** Whether a call only repeats an earlier one: under its idempotency key, or as the last `PUT` or `DELETE` of its path. */
+function repeatFinder(): (effect: CallEffect) => boolean {
+  const keys = new Set<string>();
+  const latest = new Map<string, string>();
+  return ({ dependency, call }) => {
+    const { request, "idempotency-key": key } = call;
+    if (typeof request !== "string") return false;
+    const [method = "", path] = request.split(" ");
+    if (key !== undefined) return keys.size === keys.add(stringifyJson([dependency, withoutQuery(request), key])).size;
+    const [target, whole] = [`${dependency} ${path}`, stringifyJson(call)];
+    const isRepeat = ["PUT", "DELETE"].includes(method) && latest.get(target) === whole;
+    latest.set(target, whole);
+    return isRepeat;
+  };
 }
 
 /** A call that has ended stays as it is. */
@@ -55,15 +64,15 @@ const readings = new WeakMap<Call, Reading>();
 
 /** The effects of calls to `http` and `command` dependencies, in the order that they were made. */
 export async function callEffects(calls: Call[]): Promise<CallEffect[]> {
-  const effects = new Map<string | Call, CallEffect>();
+  const effects: CallEffect[] = [];
+  const isRepeat = repeatFinder();
   for (const call of calls) {
     const { asked, outcome, dependency } = call;
     if (!isEffect(asked) || outcome?.kind === "skipped") continue;
     const reading = readings.get(call) ?? (await (asked.kind === "http" ? readRequest(asked) : readRun(asked)));
     if (outcome) readings.set(call, reading);
     const effect: CallEffect = { kind: "call", dependency, ...reading };
-    const identity = identityOf(effect) ?? call;
-    if (!effects.has(identity)) effects.set(identity, effect);
+    if (!isRepeat(effect)) effects.push(effect);
   }
-  return [...effects.values()];
+  return effects;
 }

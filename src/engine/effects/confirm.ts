@@ -1,6 +1,6 @@
 /**
  * A run at a caller's pace cannot tell whose an effect is: it may trail an earlier request, or come from a timer. So a
- * difference is held against a step only if it is no habit of the service's, and comes again in two slower runs.
+ * difference is held against a step only if it is no habit of the service's, and comes there in two more runs.
  */
 import { causeOf } from "../../criteria/effects.js";
 import { hasFailed } from "../../criteria/scenario.js";
@@ -54,31 +54,62 @@ async function rerunTwice(first: Run, pace: Pace, habits: Habits, { rerun }: Sta
     .filter((again) => isAlike(first, again));
 }
 
+/** For each step: the differences of the `suspected` causes that come there in at least two of the runs. */
+function recurring(runs: Watched[][], suspected: EffectDifference[]): EffectDifference[][] {
+  const causes = new Set(suspected.map(causeOf));
+  return (runs[0] ?? []).map((_, index) => {
+    const inEach = runs.map((run) =>
+      (run[index]?.effects.differences ?? []).filter((difference) => causes.has(causeOf(difference))),
+    );
+    const hasCause = (cause: string): EffectDifference[][] =>
+      inEach.map((all) => all.filter((difference) => causeOf(difference) === cause)).filter(({ length }) => length > 0);
+    return [...causes]
+      .map(hasCause)
+      .flatMap((found) => (found.length >= Math.min(2, runs.length) ? (found[0] ?? []) : []));
+  });
+}
+
+/**
+ * Whether the difference may be a fault that shows only in haste, as a debounced write does. A row that is extra, or
+ * changed in another step, is what a job in progress looks like.
+ */
+function mayNeedHaste({ kind, wanted }: EffectDifference): boolean {
+  return kind === "call" || (wanted !== undefined && kind !== "changed");
+}
+
 async function confirm(whole: Run, habits: Habits, stagehand: Stagehand): Promise<void> {
   const first = whole.slice(0, whole.findLastIndex((seen) => stepsOf([seen]).some(differs)) + 1);
-  const patient = await rerunTwice(first, PATIENT, habits, stagehand);
-  const reruns = (patient.length > 0 ? patient : await rerunTwice(first, NATURAL, habits, stagehand)).map(stepsOf);
+  const steps = stepsOf(first);
+  const suspected = steps.filter(differs).flatMap(({ effects }) => effects.differences);
+  const patient = (await rerunTwice(first, PATIENT, habits, stagehand)).map(stepsOf);
+  const slowly = recurring(patient, suspected);
+  const isIn = (all: EffectDifference[][], difference: EffectDifference): boolean =>
+    all.flat().some((other) => causeOf(other) === causeOf(difference));
+  const open = suspected.filter(
+    (difference) => patient.length === 0 || (!isIn(slowly, difference) && mayNeedHaste(difference)),
+  );
+  // A step that fails is finding enough.
+  const natural =
+    open.length > 0 && slowly.flat().length === 0
+      ? (await rerunTwice(first, NATURAL, habits, stagehand)).map(stepsOf)
+      : [];
+  const reruns = [...patient, ...natural];
   if (reruns.length === 0) return;
 
-  const steps = stepsOf(first);
-  const suspected = new Set(steps.filter(differs).flatMap(({ effects }) => effects.differences.map(causeOf)));
-  const confirmed = steps.map((_, index) => {
-    const inEach = reruns.map((run) => run[index]?.effects.differences ?? []);
-    const isInAll = (difference: EffectDifference): boolean =>
-      inEach.every((all) => all.map(causeOf).includes(causeOf(difference)));
-    return (inEach[0] ?? []).filter((difference) => suspected.has(causeOf(difference)) && isInAll(difference));
-  });
-  const charged = new Set(confirmed.flat().map(causeOf));
+  // What is pinned came in every run of `record`, so to lack it twice is enough. What is extra has to be so at one pace.
+  const lacks = recurring(
+    reruns,
+    open.filter(({ wanted }) => wanted !== undefined),
+  );
+  const hastily = recurring(natural, open).map((found, index) => (found.length > 0 ? found : (lacks[index] ?? [])));
+  const confirmed = natural.length > 0 ? hastily : slowly;
   for (const [index, step] of steps.entries()) {
     const unrepeated = differs(step)
-      ? step.effects.differences.filter((difference) => !charged.has(causeOf(difference)))
+      ? step.effects.differences.filter((difference) => !isIn(confirmed, difference))
       : [];
     // The slower run knows better whose each effect is.
-    step.effects = {
-      ...(reruns[0]?.[index]?.effects ?? step.effects),
-      differences: confirmed[index] ?? [],
-      unrepeated,
-    };
+    const { effects } = (natural.length === 0 && patient[0]?.[index]) || step;
+    step.effects = { ...effects, differences: confirmed[index] ?? [], unrepeated };
   }
 }
 

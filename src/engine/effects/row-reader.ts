@@ -22,6 +22,7 @@ export function blindSpotsOf(world: World, { dependencies }: Config): BlindSpot[
 
 /** The rows that change in a world's stores, from one moment on. A store that fails once is not read again. */
 export class RowReader {
+  /** What was not read, or not all of. */
   readonly failures: BlindSpot[] = [];
   readonly #progress = new Map<string, Progress>();
 
@@ -53,9 +54,16 @@ export class RowReader {
       const known = this.#progress.get(name);
       if (!state || !known) return;
       const news = await state.changesSince(known.until);
+      if (news.unseen && !this.failures.some(({ dependency }) => dependency === name)) {
+        this.failures.push({ dependency: name, reason: news.unseen, isPermanent: true });
+      }
       // A row may have changed on both sides of the last reading.
       const whole = news.rows.length > 0 && known.rows.length > 0 ? await state.changesSince(known.from) : undefined;
-      this.#progress.set(name, { ...known, ...(whole ?? { until: news.until, rows: [...known.rows, ...news.rows] }) });
+      this.#progress.set(name, {
+        ...known,
+        until: (whole ?? news).until,
+        rows: whole?.rows ?? [...known.rows, ...news.rows],
+      });
     });
   }
 

@@ -1,9 +1,11 @@
 /** How a branch can ask less of a step's effects than its base did. */
+
 import { hasEffects } from "../../criteria/effects.js";
 import { pairNearest } from "../../effects/compare.js";
 import { Exclusions } from "../../effects/exclusions.js";
 import { ROW_CHANGES } from "../../effects/judge.js";
-import { pinsOn } from "../../effects/places.js";
+import { LeftOut } from "../../effects/left-out.js";
+import { pinsOn, recordedOn } from "../../effects/places.js";
 import type { PinnedEffects, PinnedRows, RecordedEffects, RowChange } from "../../model/effect.js";
 import { type Change, lost } from "../../policy/change.js";
 import { compareJsonPins } from "../../policy/patterns.js";
@@ -17,7 +19,9 @@ type Pins = PinnedRows[RowChange];
 function compareLists(name: string, was: JsonObject[], now: JsonObject[]): Change[] {
   if (was.length !== now.length)
     return [was.length > 0 ? lost(name, was, now.length > 0 ? now : undefined) : { what: `${name} was added`, now }];
-  const changes = (i: number, j: number): Change[] => compareJsonPins(name, was[i] ?? {}, now[j] ?? {});
+  // A count asks less of more calls, so unlike any other key it may not be added.
+  const changes = (i: number, j: number): Change[] =>
+    compareJsonPins(name, { ...was[i], count: was[i]?.count ?? null }, { ...now[j], count: now[j]?.count ?? null });
   return [...pairNearest(was.length, now.length, (i, j) => changes(i, j).length)]
     .sort(([a], [b]) => a - b)
     .flatMap(([i, j]) => changes(i, j));
@@ -29,9 +33,9 @@ function comparePins(name: string, was: Pins = [], now: Pins = []): Change[] {
     return was.length + now.count === 0 ? [] : [lost(name, was, now)];
   }
   const [count, columns] = Array.isArray(now) ? [now.length, now.flatMap(Object.keys)] : [now.count, now.columns ?? []];
-  return count === was.count && (was.columns ?? []).every((column) => columns.includes(column))
-    ? []
-    : [lost(name, was, now)];
+  if (count !== was.count || !(was.columns ?? []).every((column) => columns.includes(column)))
+    return [lost(name, was, now)];
+  return (Array.isArray(now) ? now : [now.each ?? {}]).flatMap((row) => compareJsonPins(name, was.each ?? {}, row));
 }
 
 function isNothing(pins: object | undefined): boolean {
@@ -62,13 +66,13 @@ export const expectedEffects: Policy<PinnedEffects | undefined> = {
 
 /** To pin what the base left out, or the effects of a step that had none pinned, is a tightening. */
 export const recordedEffects: Policy<PinnedEffects | undefined, RecordedEffects> = {
-  compare(was, now, { name, base, context }) {
+  compare(was, now, { name, base, branch, context }) {
     if (was === undefined) return [];
     if (now === undefined) return [lost(name, was)];
     return unique([...Object.keys(was), ...Object.keys(now)]).flatMap((dependency) => {
       const { ignoreEffects } = context.baseDependencies.find((each) => each.name === dependency) ?? {};
       const free = new Exclusions({ name: dependency, ignoreEffects }, base.unpinned);
-      const [before, after] = [pinsOn(was, dependency), pinsOn(now, dependency)];
+      const [before, after] = [recordedOn(base, dependency), recordedOn(branch, dependency)];
       const [calls = [], callsNow = []] = [before, after].map((pins) =>
         pins.calls.filter((call) => !free.hasCall(call)),
       );
@@ -99,16 +103,22 @@ export const unpinnedEffects: Policy<string[] | undefined, RecordedEffects> = {
   },
 };
 
-/** With a lower count, more columns would pass for new ones. */
-export const columnCounts: Policy<Record<string, number> | undefined, RecordedEffects> = {
-  compare(was = {}, now = {}, { name, branch }) {
-    const isStillPinned = (table: string): boolean => {
-      const [dependency = "", ...rest] = table.split(".");
-      const { added, changed } = pinsOn(branch.effects, dependency).tables.get(rest.join(".")) ?? {};
-      return !!(added ?? changed);
-    };
-    return Object.entries(was)
-      .filter(([table, count]) => isStillPinned(table) && (now[table] ?? 0) < count)
-      .map(([table, count]) => lost(`${name} of ${table}`, count, now[table]));
+/** Without its mark, a column passes for a new one, whatever it holds. */
+export const leftOutColumns: Policy<Record<string, string> | undefined, RecordedEffects> = {
+  compare(was = {}, now = {}, { branch }) {
+    return Object.entries(was).flatMap(([place, marks]) => {
+      const [dependency = "", ...table] = place.split(".");
+      const { added, changed } = pinsOn(branch.effects, dependency).tables.get(table.join(".")) ?? {};
+      const pinned = [added, changed].flatMap((rows) =>
+        Array.isArray(rows) ? rows.flatMap(Object.keys) : (rows?.columns ?? []),
+      );
+      if (!(added ?? changed) || new LeftOut(marks).isKeptBy(new LeftOut(now[place] ?? ""), pinned)) return [];
+      return {
+        what: `a column that is left out of ${place} is gone, or holds something else`,
+        was: marks,
+        now: now[place],
+        unshown: true,
+      };
+    });
   },
 };

@@ -13,7 +13,7 @@ import { suggest } from "../../util/text.js";
 
 const BODIES = ["json", "form", "multipart", "text", "bytes"];
 
-const CALL_KEYS = { http: ["request", ...BODIES, "idempotency-key", "headers"], command: ["args", ...BODIES] };
+const CALL_KEYS = { http: ["request", "count", ...BODIES, "idempotency-key", "headers"], command: ["args", ...BODIES] };
 
 /** What lies below a dependency's name goes by its type, so it is checked as it is read. */
 export const effectsSchema = z.record(z.string(), json, "must be a mapping by dependency. Write {} for no effects");
@@ -26,12 +26,20 @@ function mappingAt(value: Json, place: Place, example: string, keys?: string[]):
 }
 
 function readSummary(raw: Json, place: Place): RowSummary {
-  const { count, columns } = mappingAt(raw, place, "{ count: 20 }, or a list of rows", ["count", "columns"]);
+  const { count, columns, each } = mappingAt(raw, place, "{ count: 20 }, or a list of rows", [
+    "count",
+    "columns",
+    "each",
+  ]);
   if (!/^\d+$/.test(String(count)))
     throw errorAt(place, '"count" must be a whole number.', "Single rows go in a list: [{ amount: 5 }].");
   if (columns !== undefined && !Array.isArray(columns))
     throw errorAt(within(place, "columns"), '"columns" must be a list of names.');
-  return { count: Number(count), ...(columns && { columns: columns.map(String) }) };
+  return {
+    count: Number(count),
+    ...(columns && { columns: columns.map(String) }),
+    ...(each !== undefined && { each: mappingAt(each, within(place, "each"), "{ status: paid }") }),
+  };
 }
 
 function readRows(raw: Json, place: Place): PinnedRows {
@@ -47,7 +55,10 @@ function readRows(raw: Json, place: Place): PinnedRows {
 
 function readCall(raw: Json, place: Place, keys: string[]): JsonObject {
   const call = mappingAt(raw, place, keys.includes("request") ? "{ request: POST /charges }" : "{ args: [-t] }", keys);
-  const { request, args, headers } = call;
+  const { request, args, headers, count } = call;
+  if (count !== undefined && (!Number.isInteger(count) || request === undefined)) {
+    throw errorAt(within(place, "count"), '"count" must be a whole number, beside a "request".');
+  }
   if (args !== undefined && !Array.isArray(args)) throw errorAt(within(place, "args"), '"args" must be a list.');
   if (request !== undefined && !requestLine.safeParse(request).success) {
     throw errorAt(within(place, "request"), '"request" must be a method and a path, such as POST /charges.');

@@ -22,7 +22,7 @@ export const request: StepType<"request", string> = {
     if (step.expect?.queries) return "`queries`";
     if (asksForEffects(step)) return "`effects`";
     // Effects are not compared there, so they may name what they like.
-    const { effects: _effects, ...recorded } = step.recorded ?? {};
+    const { effects: _effects, keys: _keys, ...recorded } = step.recorded ?? {};
     const [name] = parseTemplate(JSON.stringify({ ...step, recorded })).flatMap((part) =>
       typeof part === "string" || KNOWN_WITHOUT_WORLD.test(part.name) ? [] : part.name,
     );

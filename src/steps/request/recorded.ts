@@ -1,17 +1,18 @@
 /** The keys of `recorded`. */
 
 import * as z from "zod";
+import { MARKS } from "../../effects/left-out.js";
 import type { Recorded } from "../../model/drill.js";
-import { pinned } from "../../policy/common.js";
+import { pinned, unguarded } from "../../policy/common.js";
 import { compareHeaderPins, pinnedJson } from "../../policy/patterns.js";
 import type { Policy } from "../../policy/policy.js";
 import { type Keys, key } from "../../schema/key.js";
 import { checkTemplates, PLACEHOLDER_NAMES } from "../../schema/names.js";
-import { type Place, readScalar, within, withNames } from "../../schema/place.js";
-import { json, oneOrMore, scalar, status, wholeNumber, words } from "../../schema/values.js";
+import { errorAt, type Place, readScalar, readTexts, within, withNames } from "../../schema/place.js";
+import { json, oneOrMore, scalar, status, words } from "../../schema/values.js";
 import { lowerCaseKeys, mapValues } from "../../util/objects.js";
 import { effectsSchema, readRecordedEffects } from "./effects.js";
-import { columnCounts, recordedEffects, unpinnedEffects } from "./effects-policy.js";
+import { leftOutColumns, recordedEffects, unpinnedEffects } from "./effects-policy.js";
 import { RECORDED_QUERIES_KEY } from "./recorded-queries.js";
 
 /** For a key that pins the body, which asked nothing if the base ignored that. */
@@ -61,7 +62,25 @@ export const RECORDED_KEYS: Keys<Recorded> = {
   }),
   sha256: key({ schema: words.optional(), policy: ofBody(pinned()) }),
   effects: key({ schema: effectsSchema.optional(), read: readRecordedEffects, policy: recordedEffects }),
-  columns: key({ schema: z.record(z.string(), wholeNumber(0, 1600)).optional(), policy: columnCounts }),
+  keys: key({
+    schema: z.record(z.string(), z.array(z.record(z.string(), json))).optional(),
+    read(raw, place) {
+      checkPattern(place);
+      return raw;
+    },
+    policy: unguarded("`effects` is compared with these put into its rows"),
+  }),
+  leftOut: key({
+    schema: z.record(z.string(), scalar).optional(),
+    read(raw, place) {
+      const marks = readTexts(raw, place);
+      const [broken] = Object.entries(marks).find(([, text]) => !MARKS.test(text)) ?? [];
+      if (broken)
+        throw errorAt(within(place, broken), "This is not as `record` wrote it.", "Delete the line, and record again.");
+      return marks;
+    },
+    policy: leftOutColumns,
+  }),
   unpinned: key({ schema: oneOrMore(words).optional(), policy: unpinnedEffects }),
   queries: RECORDED_QUERIES_KEY,
 };

@@ -114,6 +114,13 @@ describe.skipIf(missing("procfs")).each(["dash", "bash"].filter((name) => which(
     await leavesNothing();
   });
 
+  it("is left alone in a pipe that the caller reads too", async () => {
+    const { fromShell, inputOf } = await standIn();
+    const { done } = fromShell(`printf 'a\\nb\\nc\\n' | while read -r line; do "$0" -c "sleep 0.1; echo $line"; done`);
+    expect(await done).toMatchObject({ code: 0, stdout: "a\nb\nc\n" });
+    expect(await inputOf()).toEqual({ isInputPartial: true });
+  });
+
   it("is copied from where a file stands, and stays a file", async () => {
     const { run, inputOf } = await standIn();
     const file = openSync(join(folderWith({ mail: "skip:body" }), "mail"), "r");

@@ -1,12 +1,18 @@
 /** One suite for the state of every server that firedrill starts. */
+
 import { execFileSync } from "node:child_process";
-import { dirname, join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { dirname, join, resolve } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { CallLog } from "../../../src/dependencies/calls/log.js";
 import type { Instance } from "../../../src/dependencies/dependency.js";
+import { LogConnection } from "../../../src/dependencies/postgres/state/connection.js";
+import { PostgresState } from "../../../src/dependencies/postgres/state/state.js";
+import { Child } from "../../../src/process/child.js";
+import { freePort } from "../../../src/process/ports.js";
 import { stringifyJson } from "../../../src/util/json.js";
 import { folderWith } from "../../support/folder.js";
 import { missing, which } from "../../support/needs.js";
-import { open, provide } from "../support.js";
+import { eventually, open, provide } from "../support.js";
 import { connect, session, sharedInstance, value } from "./support.js";
 
 const SCHEMA = `
@@ -175,6 +181,12 @@ describe.each(["embedded", "local"] as const)("the state of %s Postgres", (provi
     expect(await linesOf(instance(), "", "INSERT INTO wide VALUES (1)")).toHaveLength(1);
   });
 
+  it("names a table whose columns changed after a write, and not its rows", async () => {
+    await expect(
+      rowsOf(instance(), "", ["INSERT INTO keyless VALUES (1, 'secret')", "ALTER TABLE keyless ADD c text"]),
+    ).rejects.toThrow(/^the columns of keyless changed after rows had been written to it$/);
+  });
+
   it("shows nothing of itself where tools look", async () => {
     await instance().state?.mark();
     const client = await session(instance());
@@ -240,6 +252,33 @@ describe.skipIf(missing("postgres"))("on a real server", () => {
     expect(await value(admin, leftovers)).toBe("0");
   });
 
+  it("takes a restart of the server for no reading, and reads again after it", async () => {
+    const folder = folderWith();
+    const serve = () =>
+      new Child([process.execPath, "--liftoff-only", resolve("dist/dependencies/postgres/embedded/server.main.js")], {
+        cwd: folder,
+        env: { PORT: String(port), PASSWORD: "pw" },
+      });
+    const port = await freePort();
+    let server = serve();
+    onTestFinished(() => server.stop(0));
+    const url = `postgres://postgres:pw@127.0.0.1:${port}/postgres`;
+    const run = (sql: string) =>
+      eventually(() => connect(url)).then((client) => client.query(sql).finally(() => client.end()));
+    await run("CREATE TABLE t (n integer)");
+    const connection = new LogConnection((settings) => connect({ connectionString: url, ...settings }));
+    onTestFinished(() => connection.close());
+    const state = new PostgresState("db", connection, new CallLog("db", []));
+    const before = await state.mark();
+    await server.stop(30_000);
+    server = serve();
+    await run("INSERT INTO t VALUES (1)");
+    await expect(state.changesSince(before)).rejects.toThrow("the server was restarted");
+    const after = await state.mark();
+    await run("INSERT INTO t VALUES (2)");
+    expect((await state.changesSince(after)).rows.map(({ row }) => row)).toEqual([{ n: 2 }]);
+  });
+
   it("does not read as a login that is no superuser, or another database than the url's", async () => {
     const plain = await lasting("plain:pw");
     await expect(plain.instance.state?.mark().finally(() => plain.instance.close())).rejects.toThrow(
@@ -250,6 +289,6 @@ describe.skipIf(missing("postgres"))("on a real server", () => {
     const mark = await instance.state.mark();
     const other = await connect(String(instance.fields.url).replace(/app_\d+/, "postgres"));
     await other.query("SELECT 1").finally(() => other.end());
-    await expect(instance.state.changesSince(mark)).rejects.toThrow('the service uses the database "postgres"');
+    expect((await instance.state.changesSince(mark)).unseen).toContain('the service uses the database "postgres"');
   });
 });

@@ -29,8 +29,14 @@ async function signUp({ email, password }) {
     hash,
     has("admin"),
   );
+  if (has("no-date")) await sql("UPDATE users SET joined_at = NULL WHERE id = $1", id);
   if (has("new-column")) await sql("UPDATE users SET locale = 'en' WHERE id = $1", id);
-  await sql("INSERT INTO tokens VALUES ($1, $2, now() + interval '1 hour')", id, randomBytes(16).toString("hex"));
+  await sql(
+    "INSERT INTO tokens VALUES ($1, $2, now() + $3)",
+    id,
+    randomBytes(16).toString("hex"),
+    has("long-token") ? "1 year" : "1 hour",
+  );
   return { id };
 }
 
@@ -48,11 +54,10 @@ async function redeem({ user }) {
     return {};
   }
   await sql(`UPDATE coupons SET redeemed_by = $1 WHERE ${has("no-where") ? "code > ''" : "code = 'WELCOME'"}`, user);
-  await sql("UPDATE users SET credit = credit + 500, updated_at = now() WHERE id = $1", user);
+  await sql("UPDATE users SET credit = credit + 500, updated_at = now() WHERE id = $1", has("wrong-user") ? 0 : user);
   const enter = () => sql("INSERT INTO ledger (user_id, amount, reason) VALUES ($1, 500, 'coupon')", user);
   if (has("late-ledger")) later(120, enter);
   else if (has("very-late-ledger")) later(700, enter);
-  else if (has("rolled-back")) await pool.query(`BEGIN; INSERT INTO ledger (amount) VALUES (500); ROLLBACK`);
   else if (!has("no-ledger")) await enter();
   return {};
 }
@@ -60,7 +65,13 @@ async function redeem({ user }) {
 async function order({ user }) {
   if (has("refactor")) await sql("SELECT setval('orders_id_seq', 40)");
   const [{ id }] = await sql("INSERT INTO orders (user_id, total) VALUES ($1, 1500) RETURNING id", user);
-  const charge = (key) => pay("/charges", { amount: has("cents") ? 150000 : 1500, order_id: Number(id) }, key);
+  const [payer] = await sql("SELECT email, password_hash FROM users WHERE id = $1", user);
+  const charge = (key) =>
+    pay(
+      "/charges",
+      { amount: has("cents") ? 150000 : 1500, order_id: Number(id), ...(has("sends-hash") && { payer }) },
+      key,
+    );
   await fetch(`${process.env.PAYMENTS_URL}/rates`);
   await charge(!has("no-key") && `order-${id}`);
   if (has("retry")) await charge(`order-${id}`);
@@ -91,6 +102,8 @@ const routes = {
 if (process.argv[2] === "migrate") {
   await pool.query(readFileSync("schema.sql", "utf8"));
   if (has("new-column")) await sql("ALTER TABLE users ADD locale text");
+  if (has("unused-column")) await sql("ALTER TABLE users ADD bio text");
+  if (has("new-default")) await sql("ALTER TABLE orders ALTER status SET DEFAULT 'paid'");
   await pool.end();
 } else {
   if (has("poller")) setInterval(() => event("tick").catch(console.error), 15);

@@ -27,7 +27,7 @@ export class LogConnection {
 
   readonly ask: Ask = async <Row extends QueryResultRow>(text: string, timeoutMs = TIMEOUT_MS): Promise<Row[]> => {
     const options = Object.entries(SETTINGS).map(([name, value]) => `-c ${name}=${value}`);
-    this.#client ??= this.connect({ options: options.join(" ") });
+    this.#client ??= this.#open(options.join(" "));
     try {
       const query = { text, query_timeout: timeoutMs };
       const results: QueryResult<Row> | QueryResult<Row>[] = await (await this.#client).query<Row>(query);
@@ -37,6 +37,16 @@ export class LogConnection {
       throw error;
     }
   };
+
+  /** One that the server has ended meanwhile is not tried again. */
+  #open(options: string): Promise<Client> {
+    const opening = this.connect({ options }).then((client) =>
+      client.once("end", () => {
+        if (this.#client === opening) this.#client = undefined;
+      }),
+    );
+    return opening;
+  }
 
   close(): void {
     this.#client?.then(disconnect, () => {});

@@ -18,6 +18,7 @@ const PASSING_ERRORS = ["55P03", "42P01"];
 /** A first look, in one statement and so at one moment. */
 interface Look {
   snapshot: string;
+  started: string;
   unwatched: Unwatched[] | null;
   /** The tables that have entries, by their OID, and the size of the largest entry. */
   oids: string[] | null;
@@ -27,7 +28,7 @@ interface Look {
 function lookSince(snapshot: string | undefined): string {
   const window = snapshot ? committedBetween(`'${snapshot}'`, "txid_current_snapshot()") : "false";
   return `
-    SELECT txid_current_snapshot()::text AS snapshot, (${UNWATCHED}) AS unwatched,
+    SELECT txid_current_snapshot()::text AS snapshot, pg_postmaster_start_time()::text AS started, (${UNWATCHED}) AS unwatched,
       json_agg(DISTINCT rel) AS oids, max(octet_length(image)) AS longest FROM ${LOG} WHERE ${window}`;
 }
 
@@ -35,6 +36,8 @@ function lookSince(snapshot: string | undefined): string {
 export class PostgresState implements State {
   readonly #catalog: Catalog;
   #database: Promise<string> | undefined;
+  /** When the server that the log was made for started. */
+  #started = "";
   /** When the service last called each database on this server. */
   readonly #lastCalled = new Map<string, number>();
   readonly #markedAt = new WeakMap<Mark, number>();
@@ -60,9 +63,8 @@ export class PostgresState implements State {
       const look = await this.#look(mark.moment);
       const since = this.#markedAt.get(mark) ?? 0;
       const [other] = [...this.#lastCalled].find(([name, time]) => name !== database && time >= since) ?? [];
-      if (other)
-        throw new UnreadableState(`the service uses the database "${other}", and only "${database}" is read`, true);
-      return { rows: await this.#rowsOf(look, mark.moment), until: this.#markOf(look) };
+      const unseen = other && `the service uses the database "${other}", and only "${database}" is read`;
+      return { rows: await this.#rowsOf(look, mark.moment), until: this.#markOf(look), unseen };
     });
   }
 
@@ -105,6 +107,7 @@ export class PostgresState implements State {
     if (!server?.may) throw new UnreadableState("the login in its `url` is not a superuser's", true);
     if (server.version < 120_000) throw new UnreadableState("it is older than PostgreSQL 12", true);
     await this.connection.ask(createLog(server.started));
+    this.#started = server.started;
     return server.database;
   }
 
@@ -113,8 +116,13 @@ export class PostgresState implements State {
     const deadline = performance.now() + LOCK_PATIENCE_MS;
     for (;;) {
       const [look] = await this.connection.ask<Look>(lookSince(snapshot));
-      if (look && !look.unwatched) return look;
-      const unwatched = look?.unwatched ?? [];
+      if (look?.started !== this.#started) {
+        await this.#install();
+        if (snapshot) throw new UnreadableState("the server was restarted");
+        continue;
+      }
+      if (!look.unwatched) return look;
+      const unwatched = look.unwatched;
       try {
         await this.connection.ask(unwatched.map((table) => watch(table, snapshot !== undefined)).join(""), 120_000);
       } catch (error) {
@@ -132,7 +140,13 @@ export class PostgresState implements State {
     const rows: RowEffect[] = [];
     for (const changed of oids ? await this.#catalog.describe(oids) : []) {
       const tally = new Tally(this.dependency, changed.table);
-      await tallyChanges(this.connection.ask, changed, entries, tally);
+      await tallyChanges(this.connection.ask, changed, entries, tally).catch((error: unknown) => {
+        // The server's own message would quote the row.
+        const isMisshapen = /^2[23]/.test(codeOf(error) ?? "");
+        throw isMisshapen
+          ? new UnreadableState(`the columns of ${changed.table.name} changed after rows had been written to it`)
+          : error;
+      });
       rows.push(...tally.effects());
     }
     return rows;

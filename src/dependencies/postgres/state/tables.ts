@@ -70,6 +70,8 @@ export class Catalog {
     await this.#evaluate(tables.flatMap(({ columns }) => (columns ?? []).flatMap(({ constant }) => constant ?? [])));
     const columnOf = ({ constant, references, ...column }: CatalogColumn): Column => ({
       ...column,
+      // Whatever its default is, a foreign key is only of use if somebody sets it.
+      isGenerated: column.isGenerated && references === null,
       default: this.#constants.get(constant ?? "") ?? null,
       ...(references !== null && { references }),
     });

@@ -60,7 +60,7 @@ export class Tally {
   }
 
   #columnsSet(row: JsonObject): string[] {
-    const isSet = (name: string, unset: Json): boolean => row[name] !== null && !equalJson(unset, row[name]);
+    const isSet = (name: string, unset: Json): boolean => !equalJson(unset, row[name]);
     return this.table.columns.filter((column) => isSet(column.name, column.default)).map(({ name }) => name);
   }
 

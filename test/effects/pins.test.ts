@@ -1,0 +1,192 @@
+/** From two runs to a recording, and from that to a verdict on a third. No service runs. */
+import { describe, expect, it } from "vitest";
+import { Redactor } from "../../src/core/redactor.js";
+import { judgeEffects } from "../../src/effects/judge.js";
+import { GeneratedIds } from "../../src/effects/pin/ids.js";
+import { pinEffects } from "../../src/effects/pin/step.js";
+import { showEffect } from "../../src/effects/show.js";
+import type { Column, Effect } from "../../src/model/effect.js";
+import type { JsonObject } from "../../src/util/json.js";
+
+const now = Date.parse("2031-03-04T10:20:30.456Z");
+const at = (ms: number) => new Date(now + ms).toISOString();
+const HOUR = 3_600_000;
+const ANY_STRING = "${{ any.string }}";
+
+const dependencies = [
+  { name: "db", type: "postgres" },
+  { name: "api", type: "http" },
+];
+const scope = (name: string) => {
+  throw new Error(`no ${name}`);
+};
+
+function row(
+  kind,
+  values: JsonObject,
+  { before = {}, name = "t", ...columns }: Record<string, Partial<Column> | object | string> = {},
+): Effect {
+  const table = {
+    name,
+    columns: Object.keys(values).map((key) => ({
+      name: key,
+      isKey: false,
+      isGenerated: false,
+      default: null,
+      ...(columns[key] as object),
+    })),
+  };
+  return { kind, dependency: "db", table, row: values, before, count: 1 };
+}
+const added = (values: JsonObject, more?) => row("added", values, more);
+const call = (parts: JsonObject): Effect => ({
+  kind: "call",
+  dependency: "api",
+  call: { request: "POST /a", ...parts },
+});
+const seen = (all: Effect[]) => ({ all, read: ["db", "api"], unread: [], calls: [], now, wasLate: false, trailMs: 0 });
+
+function pin(first: Effect[], second = first) {
+  const redactor = new Redactor();
+  redactor.add("KEY", "declared-value");
+  const step = { kind: "request", method: "POST", path: "/", at: { file: "a" } };
+  const context = {
+    knowns: [],
+    scopes: [scope, scope],
+    redactor,
+    now,
+    step,
+    dependencies,
+    faulted: [],
+    background: [],
+  };
+  return pinEffects({ ...context, seen: [seen(first), seen(second)], ids: new GeneratedIds(), unsteady: new Set() })
+    .recorded;
+}
+
+function differences(recorded, later: Effect[]) {
+  const verdict = judgeEffects({ recorded }, seen(later), { scope, now, dependencies, background: [] });
+  return verdict.differences.map(({ part, wanted, got }) => `${part ?? "whole"}: ${wanted} → ${got}`);
+}
+
+const times = <T>(count: number, make: (index: number) => T) =>
+  Array.from({ length: count }, (_, index) => make(index));
+
+describe("a column that a recording leaves out", () => {
+  const open = { status: { default: "open" } };
+  const viewer = { user: { isKey: true }, role: { isKey: true, default: "viewer" } };
+
+  it.each([
+    ["null for a default", added({ status: "open" }, open), added({ status: null }, open), 'status: "open" → null'],
+    ["a time for null", added({ n: 1, gone: null }), added({ n: 1, gone: at(0) }), `gone: null → "${at(0)}"`],
+    [
+      "a part of a key",
+      added({ user: "a", role: "viewer" }, viewer),
+      added({ user: "a", role: "owner" }, viewer),
+      'role: "viewer" → "owner"',
+    ],
+    [
+      "one more change",
+      row("changed", { a: 1, b: 2 }, { before: { a: 0 } }),
+      row("changed", { a: 1, b: 3 }, { before: { a: 0, b: 2 } }),
+      "b: (unchanged) → [2,3]",
+    ],
+  ])("fails on %s", (_, was, later, difference) => {
+    expect(differences(pin([was]), [later])).toEqual([difference]);
+  });
+
+  it.each([
+    ["a default that the service now sends itself", added({ status: "open" }, open), added({ status: "open" })],
+    ["a value that is now a default", added({ status: "open" }), added({ status: "open" }, open)],
+    ["a column that is dropped", added({ n: 1, old: null }), added({ n: 1 })],
+    ["a new column in the middle", added({ a: null, z: null }), added({ a: null, m: 5, z: null })],
+    ["the present in another zone", added({ made: at(0).slice(0, -1) }), added({ made: at(9 * HOUR).slice(0, -1) })],
+    [
+      "a counter that moves as far",
+      row("changed", { n: 9 }, { before: { n: 10 } }),
+      row("changed", { n: 4 }, { before: { n: 5 } }),
+    ],
+  ])("passes %s", (_, was, later) => {
+    expect(differences(pin([was]), [later])).toEqual([]);
+  });
+});
+
+it.each([
+  ["updated_at", at(-400 * 24 * HOUR), at(0), 0],
+  ["a sliding expiry", at(HOUR), at(HOUR + 5000), 0],
+  ["an expiry that is cut short", at(HOUR), at(0), 1],
+  ["an expiry that is put off", at(-HOUR), at(12 * HOUR), 1],
+])("from one time to another: %s", (_, from, to, count) => {
+  expect(differences({ effects: {} }, [row("changed", { t: to }, { before: { t: from } })])).toHaveLength(count);
+});
+
+describe("more than is listed", () => {
+  const rows = (count: number, amount = 100) => times(count, (n) => added({ n, amount, note: null }));
+  const mails = (count: number, subject = "Hi") =>
+    times(count, (n) => call({ request: `POST /send/${n}`, json: { to: `u${n}`, subject } }));
+
+  it("pins the count of rows, their columns and what they share", () => {
+    const recorded = pin(rows(6));
+    expect(recorded.effects).toEqual({
+      db: { t: { added: { count: 6, columns: ["n", "amount"], each: { amount: 100 } } } },
+    });
+    expect([rows(6), rows(7), rows(6, -1)].map((later) => differences(recorded, later))).toEqual([
+      [],
+      ["whole: 6 rows → 7 rows"],
+      ["amount: 100 → -1"],
+    ]);
+  });
+
+  it("does the same for calls", () => {
+    const recorded = pin(mails(1000));
+    expect(recorded.effects).toEqual({
+      api: [{ request: `POST /send/${ANY_STRING}`, count: 1000, json: { subject: "Hi" } }],
+    });
+    expect([mails(1000), mails(999), mails(1000, "Bye")].map((later) => differences(recorded, later))).toEqual([
+      [],
+      ["whole: 1000 calls → 999 calls"],
+      ['json.subject: "Hi" → "Bye"'],
+    ]);
+  });
+});
+
+describe("secrets", () => {
+  const bcrypt = `$2b$10$${"Zq9".repeat(17)}Zq`;
+
+  it.each([
+    ["Zq9Zq9", added({ doc: `{"h":"${bcrypt}"}` })],
+    ["abc123def456", added({ key: "abc123def456" }, { name: "api_keys" })],
+    ["abc123def456", call({ json: { password: { hash: "abc123def456" } } })],
+    ["hunter2", call({ args: ["--password", "hunter2"] })],
+    ["hunter2", call({ text: "user=ada\npassword=hunter2\n" })],
+    ["abc123def456", call({ form: { authorization: "Bearer abc123def456" } })],
+  ])("keeps %s out of recordings and reports", (secret, effect) => {
+    const recorded = pin([effect]);
+    expect([recorded.unpinned, differences(recorded, [effect])]).toEqual([undefined, []]);
+    expect(JSON.stringify(recorded) + showEffect(effect, now)).not.toContain(secret);
+  });
+
+  it("finds a declared one in bytes", () => {
+    expect(pin([added({ blob: `\\x${Buffer.from("a declared-value").toString("hex")}` })]).effects.db.t.added).toEqual([
+      { blob: ANY_STRING },
+    ]);
+  });
+
+  it("takes no count for one, and no empty text", () => {
+    const recorded = pin([added({ tokens: 10, password_hash: "5e884898da28" })]);
+    expect(differences(recorded, [added({ tokens: 5000, password_hash: "" })])).toEqual([
+      "tokens: 10 → 5000",
+      `password_hash: "${ANY_STRING}" → ""`,
+    ]);
+  });
+});
+
+it("holds a long text with noise in it to the rest", () => {
+  const mail = (token: string, amount: number) => [
+    call({ text: `${"Dear reader, ".repeat(1500)}pay ${amount} by ${token}` }),
+  ];
+  const recorded = pin(mail("x81kq", 5), mail("p27zr", 5));
+  expect([differences(recorded, mail("m33ab", 5)).length, differences(recorded, mail("m33ab", 6)).length]).toEqual([
+    0, 1,
+  ]);
+});
