@@ -4,7 +4,7 @@ import { valueAt } from "../match/select.js";
 import type { CallEffect, Column, Effect, EffectDifference, RowEffect } from "../model/effect.js";
 import { withoutQuery } from "../util/http.js";
 import { canonicalNumber, describePath, type Json, type JsonObject, leavesOf, member } from "../util/json.js";
-import { cellOf, tellingColumns } from "./columns.js";
+import { cellOf, changedPart, tellingColumns } from "./columns.js";
 import { type Fit, fitValue, type ValueFitting } from "./fit-value.js";
 import type { LeftOut } from "./left-out.js";
 import { isPasswordValue, namesAbove } from "./secrets.js";
@@ -30,6 +30,24 @@ export function isPair(pattern: Json): pattern is Json[] {
   return Array.isArray(pattern) && pattern.length === 2;
 }
 
+/** Of a document that changed: a member that it had and the pattern lacks must be as it was, and a new one is an addition. */
+function fitOtherMembers(
+  name: string,
+  pattern: Json[],
+  [before = null, after = null]: Json[],
+  fitting: ValueFitting,
+): Fit {
+  const [lost = [], gained = []] = changedPart(before, after).map(
+    (part, side) => fitValue(name, pattern[side] ?? null, part, fitting).additions,
+  );
+  const differences = lost.map(({ part, got }) => ({
+    part,
+    wanted: `${got}, unchanged`,
+    got: gained.find((other) => other.part === part)?.got,
+  }));
+  return { differences, additions: gained };
+}
+
 /** In a changed row, a pair is the value before and after. Anything else is the value that the row has now. */
 function fitColumn(name: string, pattern: Json, effect: RowEffect, fitting: Fitting): Fit {
   const inTable = { ...fitting, holder: effect.table.name };
@@ -42,7 +60,8 @@ function fitColumn(name: string, pattern: Json, effect: RowEffect, fitting: Fitt
   const got = [before, after];
   if (fitting.against === "recorded" && movesAlike(pattern, got)) return NOTHING;
   const sides = got.map((value, side) => fitValue(name, pattern[side] ?? null, value, inTable));
-  if (sides.every(({ differences }) => differences.length === 0)) return sides[1] ?? NOTHING;
+  if (sides.every(({ differences }) => differences.length === 0))
+    return fitting.against === "recorded" ? fitOtherMembers(name, pattern, got, inTable) : NOTHING;
   const inner = sides[1]?.differences.filter(({ part }) => part !== name) ?? [];
   return {
     differences: inner.length > 0 ? inner : [{ part: name, wanted: show(pattern), got: show(got) }],

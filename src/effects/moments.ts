@@ -5,8 +5,11 @@ import { isNumber, type Json } from "../util/json.js";
 
 const UNITS = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
 
-/** How far a clock in another zone may be off, and how far back today's date may begin. */
-const [ZONE_MS, BEHIND_MS] = [15 * UNITS.hour, 40 * UNITS.hour];
+/** How far a clock in another zone may be off. */
+const ZONE_MS = 15 * UNITS.hour;
+
+/** How far back and ahead a date that is counted from today lies, as a rule. */
+const COUNTED_DAYS = [-366, 735] as const;
 
 /** A deadline that slides with the clock moves by less than this within one run. */
 const SLIDE_MS = 10 * UNITS.minute;
@@ -29,13 +32,27 @@ function momentOf(value: Json | undefined, now: number): Moment | undefined {
     return { at: Number(value) * (Number(value) < now / 100 ? 1000 : 1), slack: 0 };
   if (typeof value !== "string" || !hasShape("any.timestamp", value)) return undefined;
   const hasZone = /(Z|GMT|:\d\d(\.\d+)?[+-]\d\d(:?\d\d)?)$/.test(value);
-  return { at: Date.parse(hasZone || !value.includes(":") ? value : `${value}Z`), slack: hasZone ? 0 : ZONE_MS };
+  return {
+    at: Date.parse(hasZone || !value.includes(":") ? value : `${value}Z`),
+    slack: hasZone ? 0 : ZONE_MS + (value.includes(":") ? 0 : UNITS.day),
+  };
 }
 
-/** Whether a clock has just shown this time. A time with no zone may be that of any, unless `isStrict`. */
+/**
+ * Whether a clock has just shown this time. One with no zone may be that of any. With `isStrict` it may not, and neither
+ * does a whole hour count, since the start of a week is the present only now and then.
+ */
 export function isPresent(value: Json | undefined, now: number, isStrict = false): boolean {
   const moment = momentOf(value, now);
-  return !!moment && moment.at >= now - BEHIND_MS && moment.at <= now + UNITS.minute + (isStrict ? 0 : moment.slack);
+  if (!moment || (isStrict && moment.at % UNITS.hour === 0)) return false;
+  const slack = isStrict ? 0 : moment.slack;
+  return moment.at >= now - UNITS.hour - slack && moment.at <= now + UNITS.minute + slack;
+}
+
+/** Whether the text is a date that may well be counted from today, as the end of a trial or the start of a month is. */
+export function mayBeCounted(text: string, now: number): boolean {
+  const days = ((momentOf(text, now)?.at ?? Number.NaN) - now) / UNITS.day;
+  return days >= COUNTED_DAYS[0] && days <= COUNTED_DAYS[1];
 }
 
 /** Whether a column only went on with the clock, as `updated_at` does. A deadline that is cut short or put off did not. */

@@ -48,14 +48,10 @@ export function leavesEffectsUncompared(evidence: Evidence): boolean {
   );
 }
 
-/** A dependency that only reads have called is not worth a word. */
 function notesOnBlindSpots(evidence: Evidence): Note[] {
   const { config, recording } = evidence;
   const spots = watchedSteps(evidence).flatMap(({ step, effects }): BlindSpot[] =>
-    effects.unread.filter(
-      ({ dependency, isPermanent }) =>
-        (recording || step.recorded) && (!isRepeatable(step) || !isPermanent || step.recorded?.effects?.[dependency]),
-    ),
+    recording || step.recorded ? effects.unread : [],
   );
   return config.dependencies.flatMap(({ name, ignoreEffects, at }) => {
     const { reason } = spots.find(({ dependency }) => dependency === name) ?? {};

@@ -1,9 +1,11 @@
 /** Adds each step's effects to its recording. */
+
 import { changesElsewhere } from "../criteria/effects.js";
 import { pinnable } from "../effects/exclusions.js";
 import { GeneratedIds } from "../effects/pin/ids.js";
-import { effectsIn, pinEffects } from "../effects/pin/step.js";
+import { effectsIn, pinEffects, type StepRuns } from "../effects/pin/step.js";
 import { fullPlaceOf, placeInSignature } from "../effects/places.js";
+import { textOfRequest } from "../match/noise/dates/calendar.js";
 import type { Both } from "../match/noise/known.js";
 import type { Recorded, RequestStep } from "../model/drill.js";
 import type { RecordedEffects } from "../model/effect.js";
@@ -14,20 +16,18 @@ import { describeRequest } from "../util/http.js";
 import { given } from "../util/objects.js";
 import type { Job } from "./job.js";
 import { runsOf } from "./reconcile.js";
-import type { Steadied, SteadyFile } from "./steady-effects.js";
+import type { Steadied } from "./steady-effects.js";
 
 interface Pinned {
   recorded: RecordedEffects;
   note?: string;
 }
 
-function pinStep(
-  both: Both<StepResult>,
-  { unsteady }: SteadyFile,
-  ids: GeneratedIds,
-  background: string[],
-  job: Job,
-): Pinned {
+/** What all steps of a file are pinned with. */
+type FileContext = Pick<StepRuns, "ids" | "sent" | "background" | "unsteady">;
+
+function pinStep(both: Both<StepResult>, context: FileContext, job: Job): Pinned {
+  const { ids, background } = context;
   const [{ step, effects: first, exchange, values }, { effects: second }] = both;
   const { config, root } = job.project;
   // Under --url nothing was seen, and nothing that was pinned is given up.
@@ -41,7 +41,8 @@ function pinStep(
   }
   const pinned = pinEffects({
     ...runsOf(both, config, job.redactor, root),
-    ...{ step, ids, background, unsteady },
+    ...context,
+    step,
     seen: [first, second],
     dependencies: config.dependencies,
     faulted: config.dependencies
@@ -56,12 +57,13 @@ function pinStep(
 export function addEffects(recordings: Map<RequestStep, Recorded>, { files, habits }: Steadied, job: Job): Note[] {
   const notes: Note[] = [];
   for (const file of files) {
-    const ids = new GeneratedIds();
+    const sent = file.pair[0].map(({ step }) => textOfRequest(step)).join("\n");
+    const context = { ids: new GeneratedIds(), sent, background: habits.effects, unsteady: file.unsteady };
     for (const [index, first] of file.pair[0].entries()) {
       const { step } = first;
       const known = recordings.get(step);
       if (!known) continue;
-      const { recorded, note } = pinStep([first, file.pair[1][index] ?? first], file, ids, habits.effects, job);
+      const { recorded, note } = pinStep([first, file.pair[1][index] ?? first], context, job);
       const { queries, ...answer } = known;
       recordings.set(step, given({ ...answer, ...recorded, queries }));
       if (note) notes.push({ message: note, ...step.at });

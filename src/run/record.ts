@@ -5,6 +5,7 @@ import type { History, ScenarioObservation } from "../model/history.js";
 import type { Report } from "../model/report.js";
 import type { Plan, WorldTask } from "../model/task.js";
 import { planDrills } from "../plan/drills.js";
+import { parseDrill } from "../project/drill.js";
 import { loadProject } from "../project/load.js";
 import { withRecordings } from "../project/recordings.js";
 import { replaceFile } from "../project/save.js";
@@ -13,12 +14,13 @@ import { type Charge, observed } from "../rules/rule.js";
 import { stepType } from "../steps/index.js";
 import { failedReport, fails } from "./conclude.js";
 import { notesOnDates } from "./date-notes.js";
+import { followLines } from "./follow-lines.js";
 import { Job } from "./job.js";
 import type { RecordOptions } from "./options.js";
 import { addEffects } from "./pin-effects.js";
 import { type Reconciled, reconcile } from "./reconcile.js";
 import { isFiltered, noDrills, nothingToRun, selectDrills } from "./selection.js";
-import { RECORDING_PACE, steadyEffects } from "./steady-effects.js";
+import { naturalPaces, steadyEffects } from "./steady-effects.js";
 
 /** So that a clock that counts whole seconds reads differently in the second run. */
 const BETWEEN_RUNS_MS = 1000;
@@ -48,11 +50,13 @@ function save({ project, draft }: Job, spoiled: Set<string | undefined>, { recor
   const recorded = new Set([...recordings.keys()].map(({ at }) => at.file));
   const changes = project.drills
     .filter(({ file }) => recorded.has(file) && !spoiled.has(file))
-    .map((drill) => ({ file: drill.file, bytes: withRecordings(project, drill, recordings) }));
-  for (const { file, bytes } of changes) {
+    .map((drill) => ({ drill, bytes: withRecordings(project, drill, recordings) }));
+  for (const { drill, bytes } of changes) {
     if (!bytes) continue;
+    const { file } = drill;
     replaceFile(project.root, file, bytes);
     draft.written?.push(file);
+    followLines(draft, drill, parseDrill(bytes, file, project.config));
   }
 }
 
@@ -74,13 +78,14 @@ async function observe(job: Job): Promise<void> {
   const plan = { ...planned, onSuspicion: [] };
   if (plan.worlds.length === 0) throw nothingToRun();
 
-  const first = await job.run(plan, { pace: RECORDING_PACE });
+  const [firstPace, secondPace] = naturalPaces(project.config);
+  const first = await job.run(plan, { pace: firstPace });
   // A world whose effects were watched has waited longer than that already.
   const hasLingered = first.observations.every(
     (seen) => seen.kind === "scenario" && seen.steps.at(-1)?.effects?.read.length && !seen.faults.length,
   );
   if (!first.error && !hasLingered) await sleep(BETWEEN_RUNS_MS, undefined, { signal: options.signal });
-  const second = first.error ? first : await job.run(secondPlan(plan, running), { pace: RECORDING_PACE });
+  const second = first.error ? first : await job.run(secondPlan(plan, running), { pace: secondPace });
   const [evidence, again] = [job.evidence(first), job.evidence(second)];
   const repeats = new Map(observed(again, "scenario").map((seen) => [seen.task, seen]));
   const pairs = observed(evidence, "scenario").map(

@@ -3,13 +3,14 @@
  * in a later step. So a file that has effects is run again, ever more slowly, until the runs agree on whose each one is.
  */
 
-import { changesElsewhere, pollGap } from "../criteria/effects.js";
+import { changesElsewhere, hasEffects, pollGap } from "../criteria/effects.js";
 import { pinnable } from "../effects/exclusions.js";
 import { disagreements, occasional, type Run } from "../effects/steadiness.js";
 import { NO_HABITS } from "../engine/effects/pace.js";
 import { isAddition } from "../match/json.js";
 import type { Both } from "../match/noise/known.js";
 import { compareRecorded } from "../match/response.js";
+import type { Config } from "../model/config.js";
 import type { Recorded, RequestStep } from "../model/drill.js";
 import type { Habits, Pace } from "../model/effect.js";
 import type { History, StepResult } from "../model/history.js";
@@ -20,7 +21,11 @@ import { scopeAt } from "./reconcile.js";
 /** Longer than the slowest pace, so that every run sees all that any could. */
 const LINGER_MS = 1600;
 
-export const RECORDING_PACE: Pace = { quietMs: 0, lingerMs: LINGER_MS, delayMs: 0 };
+/** The two runs that answers are pinned from. The delay keeps a poller from falling into the same step in both. */
+export function naturalPaces({ dependencies }: Config): Both<Pace> {
+  const pace = { quietMs: 0, lingerMs: LINGER_MS, delayMs: 0 };
+  return [pace, { ...pace, delayMs: dependencies.some(hasEffects) ? 350 : 0 }];
+}
 
 const SLOWER: Pace[] = [
   { quietMs: 250, lingerMs: LINGER_MS, delayMs: 0 },
@@ -29,8 +34,8 @@ const SLOWER: Pace[] = [
   { quietMs: 1500, lingerMs: LINGER_MS, delayMs: 700 },
 ];
 
-/** Well below what two paces differ by. */
-const DRIFT_MS = 50;
+/** What the first two paces differ by. Work of an earlier request that is in one step in both trails by more in one. */
+const TRAIL_MS = 150;
 
 /** The request steps of one file in one run. */
 type Steps = StepResult[];
@@ -74,7 +79,7 @@ class FileRuns {
     const random = this.#occasional();
     const compared = this.runs.length === 3 ? this.runs : this.runs.slice(-2);
     const agree = [...this.#disagreements(compared)].every((signature) => random.has(signature));
-    this.isDone = !isAlike || (agree && !this.#mayBeMisplaced(compared));
+    this.isDone = !isAlike || (agree && !compared.some((run) => this.#mayBeMisplaced(run)));
   }
 
   result(): SteadyFile {
@@ -85,15 +90,12 @@ class FileRuns {
     };
   }
 
-  /** Work that trails its own request keeps its distance from the reply at any pace. That of an earlier one does not. */
-  #mayBeMisplaced(runs: Steps[]): boolean {
-    const [previous = [], latest = []] = runs.slice(-2);
-    const effects = this.#effectsOf(latest);
-    return latest.some(({ step, effects: seen }, index) => {
-      if (!effects[index]?.length) return false;
-      const drift = Math.abs((seen?.trailMs ?? 0) - (previous[index]?.effects?.trailMs ?? 0));
-      return !!step.expect?.eventually || !!seen?.wasLate || drift > DRIFT_MS;
-    });
+  /** An effect that comes long after a reply may be that of an earlier request. */
+  #mayBeMisplaced(steps: Steps): boolean {
+    const effects = this.#effectsOf(steps);
+    const isLate = ({ step, effects: seen }: StepResult): boolean =>
+      !!step.expect?.eventually || !!seen?.wasLate || (seen?.trailMs ?? 0) > TRAIL_MS;
+    return steps.some((result, index) => !!effects[index]?.length && isLate(result));
   }
 
   /** How often a request with `eventually` is sent is chance, so what it causes is too. */

@@ -58,6 +58,7 @@ function pin(first: Effect[], second = first) {
     step,
     dependencies,
     faulted: [],
+    sent: "2031-04-01",
     background: [],
   };
   return pinEffects({ ...context, seen: [seen(first), seen(second)], ids: new GeneratedIds(), unsteady: new Set() })
@@ -189,4 +190,24 @@ it("holds a long text with noise in it to the rest", () => {
   expect([differences(recorded, mail("m33ab", 5)).length, differences(recorded, mail("m33ab", 6)).length]).toEqual([
     0, 1,
   ]);
+});
+
+it.each([
+  ["the end of a trial", "2031-03-18", "${{ any.timestamp }}"],
+  ["the start of a week, on that very day", "2031-03-04T00:00:00+00:00", "${{ any.timestamp }}"],
+  ["a date that a request sent", "2031-04-01", "2031-04-01"],
+  ["a birthday", "1990-05-06", "1990-05-06"],
+])("pins %s so that it holds tomorrow", (_, day, pinned) => {
+  expect(pin([added({ day })]).effects.db.t.added).toEqual([{ day: pinned }]);
+});
+
+it("pins what changed in a long document, and holds the rest to be unchanged", () => {
+  const doc = { theme: "dark", about: "x".repeat(200), mail: { weekly: true, daily: true } };
+  const change = (after: object) => [row("changed", { doc: after }, { before: { doc } })];
+  const recorded = pin(change({ ...doc, mail: { weekly: false, daily: true } }));
+  expect(recorded.effects.db.t.changed).toEqual([{ doc: [{ mail: { weekly: true } }, { mail: { weekly: false } }] }]);
+  expect(differences(recorded, change({ ...doc, mail: { weekly: false } }))).toEqual([
+    "doc.mail.daily: true, unchanged → undefined",
+  ]);
+  expect(differences(recorded, change({ ...doc, mail: { weekly: false, daily: true }, lang: "en" }))).toEqual([]);
 });

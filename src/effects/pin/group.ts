@@ -4,7 +4,7 @@ import { type Both, mapBoth } from "../../match/noise/known.js";
 import type { CallEffect, Effect, RowEffect, RowSummary } from "../../model/effect.js";
 import { groupBy } from "../../util/group.js";
 import { equalJson, isObject, type Json, type JsonObject, leavesOf, member, stringifyJson } from "../../util/json.js";
-import { cellOf, tellingColumns } from "../columns.js";
+import { briefCellOf, tellingColumns } from "../columns.js";
 import { LISTED_ROWS, oneByOne, pairNearest } from "../compare.js";
 import { fit } from "../fit.js";
 import { countOf, placeOf, placeOfCall } from "../places.js";
@@ -35,7 +35,7 @@ export interface PinnedGroup {
 }
 
 function tellingCells(effect: RowEffect, now: number): JsonObject {
-  return Object.fromEntries(tellingColumns(effect, now, true).map(({ name }) => [name, cellOf(effect, name)]));
+  return Object.fromEntries(tellingColumns(effect, now, true).map(({ name }) => [name, briefCellOf(effect, name)]));
 }
 
 /** Each effect of the first run with its like in the second. Both must have as many in each place. */
@@ -74,7 +74,7 @@ function pinRow(pair: Both<RowEffect>, old: JsonObject, { values, now, leaveOut 
   const telling = mapBoth(pair, (effect) => tellingCells(effect, now));
   const hasSoleKey = first.table.columns.filter(({ isKey }) => isKey).length === 1;
   const entries = first.table.columns.flatMap(({ name, isKey, references }): [string, Json][] => {
-    const cells = mapBoth(pair, (effect) => cellOf(effect, name));
+    const cells = mapBoth(pair, (effect) => briefCellOf(effect, name));
     const place = { names: [name, first.table.name], references, old: member(old, name) };
     const runs = telling.filter((cells) => Object.hasOwn(cells, name)).length;
     const isUnchanged = first.kind === "changed" && !pair.every(({ before }) => Object.hasOwn(before, name));

@@ -27,6 +27,8 @@ export interface StepRuns extends Runs {
   /** Those whose calls failed by the drill's own doing, so that their number is a matter of retries. */
   faulted: string[];
   ids: GeneratedIds;
+  /** The text of the file's requests. */
+  sent: string;
   /** The signatures of what the service does unasked, and of what does not come alike in every run. */
   background: string[];
   unsteady: ReadonlySet<string>;
@@ -174,7 +176,7 @@ export function pinEffects(context: StepRuns): PinnedStep {
   const known = [...blind, ...oldUnpinned.filter((entry) => entry.includes("."))];
   const runs = mapBoth(seen, ({ all }) => pinnable(all, read, background, now, known));
   const unpinned = new Set([...known, ...unsteadyPlaces(runs, context)]);
-  const values = new ValuePinner(noiseOf(context), context.ids);
+  const values = new ValuePinner(noiseOf(context), context.ids, context.sent);
   let recorded = pinAllBut(unpinned, runs, context, values);
 
   // A recording that would fail on the very runs it was made from must never be written.

@@ -6,7 +6,7 @@ import { type Noise, stillHolds } from "../../match/noise/noise.js";
 import { digestOf, isDigest } from "../../util/digest.js";
 import { equalJson, isObject, type Json, member } from "../../util/json.js";
 import { fitValue } from "../fit-value.js";
-import { termOf } from "../moments.js";
+import { mayBeCounted, termOf } from "../moments.js";
 import { isSecretValue, optionIn, splitAtSecrets } from "../secrets.js";
 import { type GeneratedIds, holdsId, namesOwner } from "./ids.js";
 
@@ -52,6 +52,8 @@ export class ValuePinner {
   constructor(
     private readonly noise: Noise,
     private readonly ids: GeneratedIds,
+    /** The text of the file's requests. A date that one of them names is fixed. */
+    private readonly sent: string,
   ) {
     this.#leafPattern = leafPatterns(null, noise);
   }
@@ -114,6 +116,8 @@ export class ValuePinner {
     if (isDigest(a) || isDigest(b)) return a === b ? a : undefined;
     const whole = nameOfWhole(texts, [], this.noise.knowns);
     if (whole) return writeTemplate([{ name: whole }]);
+    if (mayBeCounted(a, this.noise.now) && !this.sent.includes(a.slice(0, "YYYY-MM-DD".length)))
+      return typedPlaceholder(texts);
     // A hash keeps its scheme, so that a password which is stored as it was typed does not pass for one.
     const [scheme, other] = mapBoth(texts, (text) => HASH_SCHEME.exec(text)?.[0] ?? "");
     if (isSecretValue(a, names) || (scheme && a !== b) || this.#hidesSecret(a))

@@ -104,9 +104,8 @@ async function confirm(whole: Run, habits: Habits, stagehand: Stagehand): Promis
   const hastily = recurring(natural, open).map((found, index) => (found.length > 0 ? found : (lacks[index] ?? [])));
   const confirmed = natural.length > 0 ? hastily : slowly;
   for (const [index, step] of steps.entries()) {
-    const unrepeated = differs(step)
-      ? step.effects.differences.filter((difference) => !isIn(confirmed, difference))
-      : [];
+    // Beside a finding, what else differed is most likely its doing.
+    const unrepeated = differs(step) && confirmed.flat().length === 0 ? step.effects.differences : [];
     // The slower run knows better whose each effect is.
     const { effects } = (natural.length === 0 && patient[0]?.[index]) || step;
     step.effects = { ...effects, differences: confirmed[index] ?? [], unrepeated };
