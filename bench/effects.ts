@@ -15,7 +15,7 @@ function configFor(rows: number, ignoreEffects: boolean): string {
     service: { start: SERVER, setup: `${SERVER} seed`, requestTimeout: "60s", env },
     dependencies: {
       db: { type: "postgres", allowScans: "accounts", ignoreEffects },
-      payments: { type: "http", stub: [{ request: "POST /charges", json: {} }], ignoreEffects },
+      payments: { type: "http", critical: false, stub: [{ request: "POST /charges", json: {} }], ignoreEffects },
     },
   });
 }

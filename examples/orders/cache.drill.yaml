@@ -20,7 +20,7 @@ scenarios:
               orders:
                 added:
                   - { sku: B2, quantity: 3, total: 1200 }
-          leftOut: { db.orders: pWF..QG7~~ }
+          leftOut: { db.orders: QG7~~pWF.. }
       - request: GET /health/ready
         expect: { status: 200, names: cache, eventually: 3s }
         recorded:

@@ -50,7 +50,7 @@ export class LeftOut {
         ? ""
         : hashOf(name, NAME_LENGTH) + (isMadeUp ? HELD.anything : other ? HELD.nothingTelling : held);
     };
-    return (rows[0]?.effect.table.columns ?? []).map(markOf).join("");
+    return (rows[0]?.effect.table.columns ?? []).map(markOf).sort().join("");
   }
 
   /** Whether the table had the column when it was recorded. */

@@ -44,7 +44,7 @@ export function signatureOf(effect: Effect, now: number): string {
           ({ leaf, path }) => (path.length < 2 && word(leaf)) || [],
         )
       : tellingColumns(effect, now).map(({ name }) => `${name}=${word(effect.row[name])}`);
-  return JSON.stringify([fullPlaceOf(effect), effect.kind, traits]);
+  return JSON.stringify([fullPlaceOf(effect), effect.kind, traits.sort()]);
 }
 
 /** `background` has the signatures of what the service also does unasked. */

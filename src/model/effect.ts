@@ -136,7 +136,9 @@ export interface Habits {
   effects: string[];
   /** Each call that it makes, in a few words, with the longest time until it comes again. */
   calls: Record<string, number>;
-  /** When the last effect that came only once did, in ms from the moment that it was ready. */
+  /** The signatures of those that came only once. */
+  startUp: string[];
+  /** When the last of those came, in ms from the moment that it was ready. */
   startUpMs: number;
 }
 

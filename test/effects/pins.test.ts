@@ -1,9 +1,11 @@
 /** From two runs to a recording, and from that to a verdict on a third. No service runs. */
+
 import { describe, expect, it } from "vitest";
 import { Redactor } from "../../src/core/redactor.js";
 import { judgeEffects } from "../../src/effects/judge.js";
 import { GeneratedIds } from "../../src/effects/pin/ids.js";
 import { pinEffects } from "../../src/effects/pin/step.js";
+import { signatureOf } from "../../src/effects/places.js";
 import { showEffect } from "../../src/effects/show.js";
 import type { Column, Effect } from "../../src/model/effect.js";
 import type { JsonObject } from "../../src/util/json.js";
@@ -129,7 +131,7 @@ describe("more than is listed", () => {
   it("pins the count of rows, their columns and what they share", () => {
     const recorded = pin(rows(6));
     expect(recorded.effects).toEqual({
-      db: { t: { added: { count: 6, columns: ["n", "amount"], each: { amount: 100 } } } },
+      db: { t: { added: { count: 6, columns: ["amount", "n"], each: { amount: 100 } } } },
     });
     expect([rows(6), rows(7), rows(6, -1)].map((later) => differences(recorded, later))).toEqual([
       [],
@@ -210,4 +212,9 @@ it("pins what changed in a long document, and holds the rest to be unchanged", (
     "doc.mail.daily: true, unchanged → undefined",
   ]);
   expect(differences(recorded, change({ ...doc, mail: { weekly: false, daily: true }, lang: "en" }))).toEqual([]);
+});
+
+it("makes nothing of the order of columns, which a service that adds them at once leaves to chance", () => {
+  const [a, b] = [added({ x: 1, y: 2, p: null, q: null }), added({ q: null, y: 2, p: null, x: 1 })];
+  expect([signatureOf(a, now), pin([a])]).toEqual([signatureOf(b, now), pin([b])]);
 });

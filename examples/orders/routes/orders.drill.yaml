@@ -21,7 +21,7 @@ scenarios:
               orders:
                 added:
                   - { sku: A1, quantity: 2, total: 2500 }
-          leftOut: { db.orders: pWF..QG7~~ }
+          leftOut: { db.orders: QG7~~pWF.. }
           unpinned: [ cache ]
           queries:
             - { indexed: insert orders }

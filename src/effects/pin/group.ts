@@ -114,7 +114,10 @@ function summarise(
   const [a, b] = mapBoth(cells, (rows) => new Set(rows.flatMap(Object.keys)));
   const all = sample?.table.columns ?? [];
   for (const { name } of all) if (sample && a.has(name) !== b.has(name)) leaveOut(sample, name);
-  const columns = all.map(({ name }) => name).filter((name) => a.has(name) && b.has(name));
+  const columns = all
+    .map(({ name }) => name)
+    .filter((name) => a.has(name) && b.has(name))
+    .sort();
   const shared = mapBoth(cells, (rows) => (count <= WHOLE_ROWS ? sharedPart(rows) : {}));
   const each = all.flatMap(({ name, references }) => {
     const [x, y] = mapBoth(shared, (part) => member(part, name));

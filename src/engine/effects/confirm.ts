@@ -2,8 +2,10 @@
  * A run at a caller's pace cannot tell whose an effect is: it may trail an earlier request, or come from a timer. So a
  * difference is held against a step only if it is no habit of the service's, and comes there in two more runs.
  */
+
 import { causeOf } from "../../criteria/effects.js";
 import { hasFailed } from "../../criteria/scenario.js";
+import { placeInSignature } from "../../effects/places.js";
 import type { Config } from "../../model/config.js";
 import type { EffectDifference, Habits, JudgedEffects, Pace } from "../../model/effect.js";
 import type { Result, ScenarioObservation, StepResult } from "../../model/history.js";
@@ -116,7 +118,10 @@ async function confirm(whole: Run, habits: Habits, stagehand: Stagehand): Promis
 export async function confirmEffects(runs: Run[], stagehand: Stagehand): Promise<void> {
   const doubtful = runs.flatMap(stepsOf).filter(differs);
   if (doubtful.length === 0) return;
-  const explain = ({ effects: background }: Habits): boolean => {
+  const explain = ({ effects: habitual, startUp }: Habits): boolean => {
+    // A heartbeat adds its row before it goes on to change it.
+    const places = habitual.map(placeInSignature);
+    const background = [...habitual, ...startUp.filter((signature) => places.includes(placeInSignature(signature)))];
     for (const step of doubtful)
       Object.assign(step.effects, verdictOn(step, step.effects, stagehand.config, background));
     return !doubtful.some(differs);

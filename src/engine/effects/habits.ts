@@ -29,11 +29,12 @@ function longestGap(times: number[]): number {
 }
 
 function habitsFrom(effects: Sightings, calls: Sightings): Habits {
-  const once = [...effects.values()].filter((times) => !recurs(times));
+  const once = [...effects].filter(([, times]) => !recurs(times));
   return {
     effects: [...effects].filter(([, times]) => recurs(times)).map(([signature]) => signature),
     calls: Object.fromEntries([...calls].map(([call, times]) => [call, longestGap(times)])),
-    startUpMs: Math.max(0, ...once.flat()),
+    startUp: once.map(([signature]) => signature),
+    startUpMs: Math.max(0, ...once.flatMap(([, times]) => times)),
   };
 }
 

@@ -3,7 +3,7 @@ import type { Habits, Pace } from "../../model/effect.js";
 /** As a caller would send the requests. */
 export const NATURAL: Pace = { quietMs: 0, lingerMs: 200, delayMs: 0 };
 
-export const NO_HABITS: Habits = { effects: [], calls: {}, startUpMs: 0 };
+export const NO_HABITS: Habits = { effects: [], calls: {}, startUp: [], startUpMs: 0 };
 
 /** How one world watches effects. */
 export interface Watching {
