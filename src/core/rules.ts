@@ -24,6 +24,24 @@ export const RULES = {
     why: "The answer can stay the same while a write is lost, or a card is charged twice.",
     fix: "Fix the service. If the change is meant, run `firedrill record` and have the new recording reviewed.",
   },
+  "lost-write": {
+    level: "error",
+    when: "One call inside a request fails, the caller is told of success, and effects that it always has are missing.",
+    why: "Nobody tries again, and nobody learns that the data is gone.",
+    fix: "Wait for the write and its `COMMIT` before answering, and let its error fail the request. List a write that is meant to be best-effort under `ignoreEffects`.",
+  },
+  "partial-write": {
+    level: "error",
+    when: "One call inside a request fails, the caller sends it again, and the effects are those of neither one request nor two.",
+    why: "The data is left in a state that no request was meant to leave, and trying again does not mend it.",
+    fix: "Make the writes in one transaction on one connection, or have the retry finish what was begun. List a write that belongs to each attempt, such as a log, under `ignoreEffects`.",
+  },
+  "duplicate-effect": {
+    level: "error",
+    when: "One call inside a request fails, and what counts as one request has an effect twice. For mail, and for a call that looks like a lookup, it warns.",
+    why: "A card is charged twice for one order.",
+    fix: "Send an idempotency key that is the same in every attempt, the caller's included. List a call that is harmless to repeat under `ignoreEffects`.",
+  },
   flaky: {
     level: "error",
     when: "Two recordings from fresh starts disagree in a way that is not noise.",
@@ -79,14 +97,14 @@ export const RULES = {
     fix: "Answer probes before the host is checked (Django's `ALLOWED_HOSTS`, Rails' `config.hosts`). Or send an allowed `Host`: under `httpHeaders` in the manifest, and under the probe's `headers` here.",
   },
   "no-deadline": {
-    level: "warning",
-    when: "In an audit, a request twice gets no answer within `requestTimeout` while a dependency is broken.",
+    level: "error",
+    when: "A request twice gets no answer within `requestTimeout` once a call has failed or hung. In an audit, and for a store that hangs, it warns.",
     why: "Callers wait without learning why, and waiting requests use up the workers and connections that others need.",
     fix: "Give every call to the dependency a timeout, the wait for a pooled connection included, and answer 503 or 504 when it passes.",
   },
   "no-recovery": {
     level: "error",
-    when: "Ready or a real request still fails `recoverWithin` after the fault ended.",
+    when: "Ready or a real request still fails `recoverWithin` after the fault ended, or a failed call leaves a transaction open or uses up a pool.",
     why: "A short outage lasts until somebody restarts the service.",
     fix: "Reconnect after a lost connection, give every call a timeout, and do not cache a failure for ever.",
   },

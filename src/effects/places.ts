@@ -1,7 +1,7 @@
 /** Where an effect happens, and what tells it from others there. */
 import { renderText } from "../core/template.js";
 import type { Effect, PinnedEffects, PinnedRows, RecordedEffects } from "../model/effect.js";
-import { withoutQuery } from "../util/http.js";
+import { describeRequest, withoutQuery } from "../util/http.js";
 import { type Json, type JsonObject, leavesOf } from "../util/json.js";
 import { tellingColumns } from "./columns.js";
 
@@ -23,6 +23,11 @@ export function placeOfCall(call: JsonObject): string {
   const [first = "*", ...rest] = partsOf(call);
   const masked = (part: string): string => (FIXED_PART.test(part) ? part : "*");
   return call.request === undefined ? masked(first) || "*" : [first, ...rest.map(masked)].join("/");
+}
+
+/** A request of a drill's, less what differs between two to one handler: `POST /orders/*`. */
+export function routeOf(request: { method: string; path: string }): string {
+  return placeOfCall({ request: describeRequest(request) });
 }
 
 export function placeOf(effect: Effect): string {

@@ -1,6 +1,7 @@
 /** What `--json` prints and the library returns. Fields are only ever added. Every string is already redacted. */
 import type { ExitCode } from "../core/errors.js";
 import type { RuleId } from "../core/rules.js";
+import type { CallFailure } from "./call.js";
 
 export interface Finding {
   rule: RuleId;
@@ -12,6 +13,10 @@ export interface Finding {
   scenario?: string;
   dependency?: string;
   fault?: string;
+  /** The request that it is about, with its ids masked: `POST /orders/*`. */
+  route?: string;
+  /** The tables and calls that it is about: `db.ledger`, `payments.POST /charges`. */
+  atStake?: string[];
   /** Relative to the project's folder. */
   file?: string;
   line?: number;
@@ -21,6 +26,8 @@ export interface Finding {
   detail?: string[];
   /** The last lines that the service printed. */
   log?: string[];
+  /** From `explore`: the text of a drill file that shows it again. */
+  replay?: string;
 }
 
 /** Worth knowing, and no reason to fail even under `--strict`. */
@@ -103,6 +110,34 @@ export interface OperationCoverage {
   missed: string[];
 }
 
+/** One call, failed in one way. */
+export interface TrialCell {
+  /** `undecided`: the fault was delivered, and what came of it could not be judged or did not come again. */
+  verdict: "passed" | "finding" | "undecided" | "not tried";
+  /** For a `finding`. The rule may be turned down or off. */
+  rule?: RuleId;
+  /** What the caller was told, or why there is no verdict. */
+  text: string;
+}
+
+export interface ExploredCall {
+  dependency: string;
+  /** `INSERT INTO ledger`, `POST /charges`. */
+  call: string;
+  /** Which of the request's calls of that name it is, from 1. */
+  nth: number;
+  /** A way that is missing was not planned for this call, as `hang` is not for most. */
+  ways: Partial<Record<CallFailure, TrialCell>>;
+}
+
+/** One request that was explored. A route has one for each list of calls that it makes. */
+export interface ExploredRequest {
+  route: string;
+  /** The id of its row among the scenarios, which its findings carry too. */
+  scenario: string;
+  calls: ExploredCall[];
+}
+
 export interface ReportError {
   message: string;
   file?: string;
@@ -113,7 +148,7 @@ export interface ReportError {
 
 export interface Report {
   version: 1;
-  command: "verify" | "record" | "audit";
+  command: "verify" | "record" | "audit" | "explore";
   ok: boolean;
   exitCode: ExitCode;
   /** False when anything was filtered, sharded or skipped. */
@@ -131,6 +166,8 @@ export interface Report {
   matrix?: MatrixCell[];
   /** From `verify --budgets`. */
   budgets?: BudgetResult[];
+  /** From `explore` and `verify --explore`. */
+  explored?: ExploredRequest[];
   /** With `openapi:` set. */
   coverage?: OperationCoverage[];
   /** The drill files that `record` or `audit --record` changed. */

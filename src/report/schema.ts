@@ -91,7 +91,7 @@ const shard = object({
 /** The annotation makes the compiler hold this schema to the model. */
 export const reportSchema: z.ZodType<Report> = object({
   version: z.literal(1, "this firedrill reads version 1"),
-  command: z.enum(["verify", "record", "audit"]),
+  command: z.enum(["verify", "record", "audit", "explore"]),
   ok: z.boolean(),
   exitCode: z.literal(Object.values(EXIT)),
   complete: z.boolean(),

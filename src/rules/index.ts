@@ -59,13 +59,14 @@ export function chargesFrom(evidence: Evidence): Charge[] {
 /** Gives each charge the severity that the config sets for its rule, and says each thing once per scenario. */
 export function toFindings(charges: Charge[], { rules }: Pick<Config, "rules">): Finding[] {
   const findings = new Map<string, Finding>();
-  for (const { rule, message, next, seen, at, mild, detail, dependency, fault, diff } of charges) {
-    const level = rules[rule] ?? RULES[rule].level;
+  for (const charge of charges) {
+    const { rule, message, next, seen, at, mild, detail, dependency, fault, route, atStake, diff, replay } = charge;
+    const level = rules[rule] ?? charge.usualLevel ?? RULES[rule].level;
     const key = JSON.stringify([rule, seen?.task.id, at, message]);
     if (level === "off" || findings.has(key)) continue;
     const severity = mild ? "warning" : level;
     const log = severity === "error" ? seen?.log.slice(rule === "crash" ? 0 : -LOG_LINES) : undefined;
-    const optional = { scenario: seen?.task.id, dependency, fault, ...at, diff, detail, log };
+    const optional = { scenario: seen?.task.id, dependency, fault, route, atStake, ...at, diff, detail, log, replay };
     const present = Object.entries(optional).filter(([, value]) =>
       Array.isArray(value) ? value.length > 0 : value !== undefined,
     );

@@ -25,6 +25,7 @@ export function missingDeadlines(evidence: Evidence): Charge[] {
     .filter(({ result }) => timeoutsOf(result) > 1)
     .map(({ seen, result }) => ({
       rule: "no-deadline",
+      usualLevel: "warning",
       message: `${describeRequest(result.step)} gets ${describeWait(evidence, seen, result)}.`,
       ...inCell(seen, result.step.at),
     }));

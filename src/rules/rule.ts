@@ -1,6 +1,6 @@
 import type { Span } from "../core/errors.js";
 import type { Redactor } from "../core/redactor.js";
-import type { RuleId } from "../core/rules.js";
+import type { RuleId, RuleLevel } from "../core/rules.js";
 import { judgesProbes } from "../criteria/readiness.js";
 import type { Config } from "../model/config.js";
 import type { ContractJudge } from "../model/contract.js";
@@ -31,12 +31,17 @@ export interface Charge {
   seen?: Observation;
   dependency?: string;
   fault?: string;
+  route?: string;
+  atStake?: string[];
+  replay?: string;
   /** Replaces the rule's usual fix. */
   next?: string;
   diff?: string[];
   detail?: string[];
   /** The rule's lesser case, which is never more than a warning. */
   mild?: boolean;
+  /** Replaces the rule's level where the config sets none. */
+  usualLevel?: RuleLevel;
 }
 
 /** One check of a run. It may bring charges under more than one rule id. */
