@@ -26,6 +26,10 @@ export const LAYERS: Record<string, Layer> = {
     job: "Rows and calls: what is left out, how they are compared, and what is pinned",
     imports: ["match", "criteria"],
   },
+  explore: {
+    job: "Failed calls: what a call is named, what a request usually does, and what is wrong with a trial",
+    imports: ["match", "criteria", "effects"],
+  },
   steps: {
     job: "One file for each kind of step",
     imports: ["match", "policy", "schema", "faults", "criteria", "effects"],
@@ -46,12 +50,12 @@ export const LAYERS: Record<string, Layer> = {
   },
   engine: {
     job: "Runs a plan in worlds, and writes the history",
-    imports: ["match", "faults", "criteria", "effects", "steps", "dependencies", "world"],
+    imports: ["match", "faults", "criteria", "effects", "explore", "steps", "dependencies", "world"],
   },
-  rules: { job: "The history in, findings out", imports: ["match", "faults", "criteria", "effects"] },
+  rules: { job: "The history in, findings out", imports: ["match", "faults", "criteria", "effects", "explore"] },
   report: { job: "One file for each format", imports: ["faults", "criteria"] },
   run: {
-    job: "`verify`, `record` and `audit`",
+    job: "`verify`, `record`, `audit` and `explore`",
     imports: ["match", "contract", "criteria", "effects", "steps", "project", "plan", "world", "engine", "rules"],
   },
   guard: {

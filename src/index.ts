@@ -9,7 +9,7 @@ import { failedReport } from "./run/conclude.js";
 import type * as Run from "./run/options.js";
 
 export type { Finding, MatrixCell, Report, ScenarioResult } from "./model/report.js";
-export type { RecordOptions } from "./run/options.js";
+export type { ExploreOptions, RecordOptions } from "./run/options.js";
 
 export interface VerifyOptions extends Run.VerifyOptions {
   /** A git ref. Its drills and rules judge the code too, and whatever has been loosened since is a finding. */
@@ -45,4 +45,9 @@ export async function audit(options: AuditOptions = {}): Promise<Report> {
   if (options.record) return (await import("./author/audit-drill.js")).auditAndRecord(options);
   if (options.out !== undefined) return failedReport("audit", new UsageError("--out needs --record."));
   return (await import("./run/audit.js")).audit(options);
+}
+
+/** Fails each call inside each request of the drills, and holds what is left behind against clean runs. */
+export async function explore(options: Run.ExploreOptions = {}): Promise<Report> {
+  return (await import("./run/explore.js")).explore(options);
 }

@@ -9,3 +9,10 @@ export const BASE_FLAG = [
   "--base <ref>",
   "the branch to hold the work against (default: origin's default branch, main or master)",
 ] as const;
+
+export const SHARD_FLAG = ["--shard <i/n>", "run one share of the drill files"] as const;
+
+export const MAX_TIME_FLAG = [
+  "--max-time <duration>",
+  "stop exploring after this long, and list what is left",
+] as const;

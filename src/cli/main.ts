@@ -7,6 +7,7 @@ import * as audit from "./audit.js";
 import * as bridge from "./bridge.js";
 import * as capture from "./capture.js";
 import * as demo from "./demo.js";
+import * as explore from "./explore.js";
 import * as hook from "./hook.js";
 import * as importCommand from "./import.js";
 import * as init from "./init.js";
@@ -17,12 +18,12 @@ import * as report from "./report.js";
 import * as verify from "./verify.js";
 
 /** In the order of `--help`. Each file only declares its flags, and loads its work when it is run. */
-const COMMANDS = [demo, init, record, verify, audit, capture, importCommand, report, mcp, hook, bridge];
+const COMMANDS = [demo, init, record, verify, explore, audit, capture, importCommand, report, mcp, hook, bridge];
 
 const args = process.argv.slice(2);
 
 async function fail(error: unknown): Promise<number> {
-  const command = args[0] === "record" || args[0] === "audit" ? args[0] : "verify";
+  const command = (["record", "audit", "explore"] as const).find((name) => name === args[0]) ?? "verify";
   return emit(failedReport(command, error), { json: args.includes("--json") });
 }
 

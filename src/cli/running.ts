@@ -1,11 +1,11 @@
-/** What `verify`, `record` and `audit` share: flags, progress, Ctrl-C and output. */
+/** What the commands that start the service share: flags, progress, Ctrl-C and output. */
 
 import { dirname } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { EXIT } from "../core/errors.js";
 import type { Report } from "../model/report.js";
 import { findConfig } from "../project/discover.js";
-import type { RunOptions } from "../run/options.js";
+import type { RunOptions, VerifyOptions } from "../run/options.js";
 import { CONFIG_FLAG } from "./flags.js";
 import { addOutputOptions, emit, type OutputFlags } from "./output.js";
 import { showProgress } from "./progress.js";
@@ -19,6 +19,12 @@ export interface RunFlags extends OutputFlags {
 function readCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number, 1 or more.");
   return Number(text);
+}
+
+export function readShard(text: string): VerifyOptions["shard"] {
+  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
+  if (!index || !count) throw new InvalidArgumentError("Write it as 1/3.");
+  return { index: Number(index), count: Number(count) };
 }
 
 /** Reads `a,b`, and adds to what the flag was given before. */
@@ -35,11 +41,16 @@ export function addRunOptions(command: Command): Command {
   return addOutputOptions(command);
 }
 
-/** Adds what says which drills to run, and against what. */
-export function addSelectionOptions(command: Command): Command {
+/** Adds what says which drills to run. */
+export function addFilterOptions(command: Command): Command {
   return command
     .argument("[paths...]", "drill files or folders (default: all)")
-    .option("--grep <pattern>", "only scenarios whose name matches")
+    .option("--grep <pattern>", "only scenarios whose name matches");
+}
+
+/** Adds what says which drills to run, and against what. */
+export function addSelectionOptions(command: Command): Command {
+  return addFilterOptions(command)
     .option("--url <url>", "use a service that is already running; scenarios with faults are skipped")
     .option("--remote", "allow a --url that is not on this machine");
 }

@@ -1,12 +1,7 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { type VerifyOptions, verify } from "../index.js";
-import { addRunOptions, addSelectionOptions, type RunFlags, readList, runAndReport } from "./running.js";
-
-function readShard(text: string): VerifyOptions["shard"] {
-  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
-  if (!index || !count) throw new InvalidArgumentError("Write it as 1/3.");
-  return { index: Number(index), count: Number(count) };
-}
+import { MAX_TIME_FLAG, SHARD_FLAG } from "./flags.js";
+import { addRunOptions, addSelectionOptions, type RunFlags, readList, readShard, runAndReport } from "./running.js";
 
 export function register(program: Command): void {
   const command = addSelectionOptions(program.command("verify"))
@@ -15,7 +10,9 @@ export function register(program: Command): void {
     .option("--approve <digest>", "accept exactly the loosening that has this digest", readList)
     .option("--cold", "also run each scenario alone, in a fresh world")
     .option("--budgets", "also sample and force each budget")
-    .option("--shard <i/n>", "run one share of the drill files", readShard);
+    .option("--explore", "also fail each call inside each request")
+    .option(...MAX_TIME_FLAG)
+    .option(...SHARD_FLAG, readShard);
   addRunOptions(command).action((paths: string[], flags: RunFlags & VerifyOptions) =>
     runAndReport(flags, (hooks) => verify({ ...flags, ...hooks, paths })),
   );

@@ -10,6 +10,11 @@ export function changesElsewhere({ type }: Pick<DependencyConfig, "type">): bool
   return type === "http" || type === "command";
 }
 
+/** Whether it is a server that was running already, and so may hold somebody's data. */
+export function isForeign({ url, start }: Pick<DependencyConfig, "url" | "start">): boolean {
+  return url !== undefined && start === undefined;
+}
+
 /** Whether its type has effects that can be read. */
 export function hasEffects(dependency: Pick<DependencyConfig, "type">): boolean {
   return dependency.type === "postgres" || changesElsewhere(dependency);
@@ -38,7 +43,7 @@ export function causeOf({ against, dependency, place, kind }: EffectDifference):
 }
 
 /** How long it may take until the service looks at one of these tables by itself, as a job queue does. 0 if it never does. */
-export function pollGap({ calls }: Habits, tables: string[]): number {
+export function pollGap({ calls }: Pick<Habits, "calls">, tables: string[]): number {
   const names = tables.map((table) => table.replace(/^.*\./, "").toLowerCase());
   const mentionsOne = (call: string): boolean =>
     call

@@ -20,6 +20,13 @@ export interface State {
   mark(): Promise<Mark>;
   /** Takes time by the rows that changed, whatever the store holds. A mark can be used any number of times. */
   changesSince(mark: Mark): Promise<Changes>;
+  /**
+   * Undoes the changes since `mark`, unseen by the store's own triggers, and gives a mark for the moment after. Neither
+   * the schema nor a counter goes back.
+   */
+  restore(mark: Mark): Promise<Mark>;
+  /** The returned function sets the counters that ids come from back to where they are now. */
+  saveCounters(): Promise<() => Promise<void>>;
   /** Those that there are now, by the names that changes give them. */
   tables(): Promise<string[]>;
 }

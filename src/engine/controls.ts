@@ -5,7 +5,11 @@ import { awaitReady } from "./lifecycle/ready.js";
 import type { Session } from "./session.js";
 
 /** What the step at `at` can do to a session. A list of steps adds how it sends requests. */
-export function controlsOf(session: Session, caller: Caller, at: Span): Omit<Controls, "list" | "next" | "send"> {
+export function controlsOf(
+  session: Session,
+  caller: Caller,
+  at: Span,
+): Omit<Controls, "list" | "next" | "send" | "failNext"> {
   return {
     config: session.config,
     signal: session.signal,

@@ -11,7 +11,7 @@ import type {
   ScenarioObservation,
   Skipped,
 } from "../model/history.js";
-import type { ColdTask, Plan, ProbeName, Task, WorldTask } from "../model/task.js";
+import type { ColdTask, Exploration, Plan, ProbeName, Task, WorldTask } from "../model/task.js";
 import { createLimiter, type Limiter } from "../util/limiter.js";
 import { Stage } from "../world/stage.js";
 import type { Target } from "../world/target.js";
@@ -19,6 +19,7 @@ import type { WorldContext } from "../world/world.js";
 import { confirmEffects } from "./effects/confirm.js";
 import { learnHabits } from "./effects/habits.js";
 import { NATURAL, NO_HABITS, type Watching } from "./effects/pace.js";
+import type { Host } from "./explore/explore.js";
 import { runBefore } from "./lifecycle/before.js";
 import { afterTask } from "./lifecycle/between-tasks.js";
 import { warmUp } from "./lifecycle/boot.js";
@@ -48,7 +49,10 @@ export class Engine {
   readonly #suspects = new Set<ProbeName>();
   readonly #shared: SessionContext;
   readonly #limit: Limiter;
+  /** For a world that will do little but wait. */
+  readonly #limitIdle: Limiter;
   #watching: Watching;
+  #explored: Result[] = [];
   #error: unknown;
 
   /** `venue` makes the worlds, or is the one system that all scenarios run against. */
@@ -62,6 +66,7 @@ export class Engine {
       createLimiter,
     ) as [Limiter, Limiter];
     this.#limit = (work) => open(() => atWork(work));
+    this.#limitIdle = (work) => open(() => work(() => {}));
     this.#watching = { pace: NATURAL, isRerun: false, ...watching, habits: watching.habits ?? NO_HABITS };
   }
 
@@ -92,6 +97,8 @@ export class Engine {
     for (const task of plan.onSuspicion.filter(({ probeName }) => this.#suspects.has(probeName))) {
       await this.#guarded(() => this.#confirm(task));
     }
+    const { exploration } = plan;
+    if (exploration) await this.#guarded(() => this.#explore(exploration));
     for (const task of plan.timed) {
       const run = (): Promise<Result> =>
         task.kind === "cold" ? this.#runCold(task) : runBudget(this.#freshStart, task);
@@ -107,6 +114,7 @@ export class Engine {
         (task): Result => this.#results.get(task) ?? { kind: "skipped", task, reason: "an error ended its run" },
       ),
       ...plan.onSuspicion.flatMap((task) => this.#results.get(task) ?? []),
+      ...this.#explored,
     ];
     return {
       observations: results.filter((result) => result.kind !== "skipped"),
@@ -145,13 +153,14 @@ export class Engine {
     use: (session: Session) => Promise<T>,
     watching: Watching,
     overrides: Record<string, string> = {},
+    shared = this.#shared,
   ): Promise<T> {
     const stage = this.venue;
     if (!(stage instanceof Stage)) return use(new Session(this.#shared, stage));
     return stage.inWorld(async (world) => {
       world.overrides = overrides;
       await stage.starting(() => world.start());
-      return use(new Session(this.#shared, world, watching));
+      return use(new Session(shared, world, watching));
     });
   }
 
@@ -198,6 +207,25 @@ export class Engine {
       listen: (isEnough) => this.#listen(isEnough),
       rerun: (tasks, watching) => this.#limit((onIdle) => this.#tryOut(tasks, watching, onIdle)),
     });
+  }
+
+  async #explore(exploration: Exploration): Promise<void> {
+    const { project, jobs, signal, onProgress } = this.options;
+    const lend: Host["lend"] = (use, { signal: ending, habits, isIdle }) =>
+      (isIdle ? this.#limitIdle : this.#limit)(async (onIdle) => {
+        ending.throwIfAborted();
+        const ready = async (session: Session): Promise<Awaited<ReturnType<typeof use>>> => {
+          await warmUp(session);
+          await sleep(habits.startUpMs, undefined, { signal: ending });
+          await session.begin();
+          return await use(session, onIdle).finally(() => session.world.checkDependencies());
+        };
+        return this.#inSession(ready, { ...this.#watching, habits }, {}, { ...this.#shared, signal: ending });
+      });
+    const { explore } = await import("./explore/explore.js");
+    const { results, error } = await explore(exploration, { config: project.config, jobs, signal, onProgress, lend });
+    this.#explored = results;
+    if (error) throw error;
   }
 
   #runCold(task: ColdTask): Promise<ColdObservation> {

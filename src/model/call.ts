@@ -68,6 +68,10 @@ export interface Connection {
   id: number;
   /** Postgres: the parameters of the startup packet. */
   startup?: Record<string, string>;
+  /** A store's: the transaction that is open on it now. */
+  transaction?: string;
+  /** A store's: set once it has ended. */
+  isClosed?: true;
 }
 
 export interface Call {

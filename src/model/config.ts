@@ -70,6 +70,9 @@ export type DependencyConfig<Type extends DependencyTypeName = DependencyTypeNam
   [T in Type]: Dependency & { type: T } & DependencyOptions[T];
 }[Type];
 
+/** A flag of `verify` that the config can turn on for every run. */
+export type GateCheck = "explore" | "cold" | "budgets";
+
 export interface Config {
   /** The file's name within the project's folder. */
   file: string;
@@ -77,6 +80,7 @@ export interface Config {
   dependencies: DependencyConfig[];
   before: Step[];
   traffic: RequestStep[];
+  gate: GateCheck[];
   jobs?: number;
   openapi?: string;
   secrets: string[];

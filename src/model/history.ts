@@ -5,6 +5,7 @@ import type { Exchange } from "../util/http.js";
 import type { Json } from "../util/json.js";
 import type { RequestStep } from "./drill.js";
 import type { Habits, JudgedEffects } from "./effect.js";
+import type { CallFault, ExploreObservation } from "./explore.js";
 import type { Exposure } from "./exposure.js";
 import type { Fault } from "./fault.js";
 import type { Query } from "./query.js";
@@ -76,6 +77,8 @@ export interface Attempt {
 
 export interface StepResult extends Attempt {
   queries: Query[];
+  /** The call that a `fail` step made fail in it. */
+  failed?: CallFault;
   /** Unset under `--url`. */
   effects?: JudgedEffects;
   /** The secrets among the fields that the step's recording lacks. Unset if it lacks none. */
@@ -195,10 +198,12 @@ export interface Skipped {
   kind: "skipped";
   task: Task;
   reason: string;
+  /** From `explore`: the drill did not take its usual course, with no fault on. */
+  isAstray?: boolean;
 }
 
 export type Observation =
-  ScenarioObservation | OutageObservation | LeakObservation | ColdObservation | BudgetObservation;
+  ScenarioObservation | OutageObservation | LeakObservation | ColdObservation | BudgetObservation | ExploreObservation;
 
 /** How a task ended. */
 export type Result = Observation | Skipped;

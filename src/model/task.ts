@@ -2,7 +2,8 @@
 
 import type { Span } from "../core/errors.js";
 import type { DependencyConfig, Probe } from "./config.js";
-import type { Budget, Scenario } from "./drill.js";
+import type { Budget, RequestStep, Scenario, Step } from "./drill.js";
+import type { CallFault } from "./explore.js";
 import type { AuditFault } from "./fault.js";
 
 interface Named {
@@ -46,13 +47,37 @@ export interface BudgetTask extends Named {
   budget: Budget;
 }
 
+/** The steps of a drill file in a row, or `traffic`. A request is explored from the state that those before it leave. */
+export interface Path {
+  /** `scenario` is unset in `traffic`. */
+  steps: { step: Step; scenario?: Scenario }[];
+  /** For a `fail` step: only the last request is explored, and under this fault alone. */
+  only?: CallFault;
+}
+
+/** One request of a path. These are made as the run goes, since it takes sending a request to know its calls. */
+export interface ExploreTask extends Named {
+  kind: "explore";
+  path: Path;
+  position: number;
+  step: RequestStep;
+}
+
+export interface Exploration {
+  paths: Path[];
+  /** After this long, what is left is listed and not tried. */
+  maxMs?: number;
+}
+
 export type WorldTask = ScenarioTask | OutageTask | LeakTask;
 
-export type Task = WorldTask | ColdTask | BudgetTask;
+export type Task = WorldTask | ColdTask | BudgetTask | ExploreTask;
 
 export interface Plan {
   /** Each list runs in order in a fresh world. Worlds overlap. */
   worlds: WorldTask[][];
+  /** This comes after the worlds, and makes its own. */
+  exploration?: Exploration;
   /** These measure time, so they run afterwards, one by one. */
   timed: (ColdTask | BudgetTask)[];
   /** These run only if a start in `worlds` gave cause for suspicion. */

@@ -61,7 +61,9 @@ export function requireComparisons(drills: Drill[]): void {
     const requests = steps.filter((step) => step.kind === "request");
     if (requests.length === 0)
       throw new UsageError(`The scenario "${name}" sends no request, so it proves nothing.`, { at });
-    const bare = requests.find(({ expect = {}, recorded }) => !recorded && Object.entries(expect).every(saysNothing));
+    // A replay is judged by the rules of `explore`, which compare it with clean runs.
+    const judged = requests.filter((request) => steps[steps.indexOf(request) - 1]?.kind !== "fail");
+    const bare = judged.find(({ expect = {}, recorded }) => !recorded && Object.entries(expect).every(saysNothing));
     if (!bare) continue;
     throw new UsageError(
       `${describeRequest(bare)} has nothing under "expect" or "recorded" to compare its answer with.`,

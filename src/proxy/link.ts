@@ -14,6 +14,9 @@ export interface LinkOptions {
   undeliverable(reason: string): void;
 }
 
+/** A reset throws away what the system has yet to deliver, so after a longer answer the connection is closed instead. */
+const DELIVERED_AT_ONCE = 64 * 1024;
+
 /** One relayed connection. */
 export class Link implements Wire {
   fault: Fault | undefined;
@@ -25,6 +28,8 @@ export class Link implements Wire {
   readonly #busy: Record<Side, Promise<void> | undefined> = { client: undefined, server: undefined };
   /** Once `hang` has swallowed something, the stream has a hole and can never be used again. */
   #lostBytes = false;
+  /** How many bytes the client has been sent since it last sent any. */
+  #answered = 0;
 
   constructor(
     private readonly client: Socket,
@@ -38,7 +43,10 @@ export class Link implements Wire {
       fromClient: (chunk) => this.toServer(chunk),
       fromServer: (chunk) => this.toClient(chunk),
     };
-    client.on("data", (chunk: Buffer) => this.#receive("client", chunk));
+    client.on("data", (chunk: Buffer) => {
+      this.#answered = 0;
+      this.#receive("client", chunk);
+    });
     server.on("data", (chunk: Buffer) => this.#receive("server", chunk));
     client.on("drain", () => this.#regulate());
     server.on("drain", () => this.#regulate()).on("close", () => this.#regulate());
@@ -140,12 +148,14 @@ export class Link implements Wire {
   }
 
   #write(bytes: Buffer): void {
+    this.#answered += bytes.length;
     if (this.client.writable && !this.client.write(bytes)) this.server.pause();
   }
 
   /** A server's last words, such as why it hangs up, come before its reset. */
   #resetAfterWrites(): void {
-    if (this.client.writable) this.client.write("", () => this.reset());
+    if (this.client.writable && this.#answered <= DELIVERED_AT_ONCE) this.client.write("", () => this.reset());
+    else if (this.client.writable) this.end();
     else this.client.destroySoon();
   }
 

@@ -8,6 +8,7 @@ import { connectionLeaks } from "./connection-leak.js";
 import { contractBreaches } from "./contract.js";
 import { dataLeaks } from "./data-leak.js";
 import { changedEffects } from "./effects.js";
+import { failedCalls } from "./explore.js";
 import { mismatches } from "./mismatch.js";
 import { unnamedInCells, unnamedInDrills } from "./naming.js";
 import { missingDeadlines } from "./no-deadline.js";
@@ -33,6 +34,7 @@ const ALL_RULES: Rule[] = [
   coldProbes,
   mismatches,
   changedEffects,
+  failedCalls,
   unnamedInDrills,
   unfeltFaults,
   secretLeaks,

@@ -34,7 +34,9 @@ function stepCharge({ step, exchange, differences }: StepResult, redactor: Redac
 function blindSteps(seen: ScenarioObservation, { recording, redactor }: Evidence): Charge[] {
   if (recording) return [];
   return seen.steps
-    .filter(({ step, exchange, differences }) => differences.length === 0 && isBlindTo(step, exchange))
+    .filter(
+      ({ step, exchange, differences, failed }) => differences.length === 0 && !failed && isBlindTo(step, exchange),
+    )
     .map(({ step, exchange }) => ({
       rule: "mismatch",
       message: `${describeRequest(step)} got ${exchange.answer.status}, and the step cannot tell that from a success.`,

@@ -10,6 +10,7 @@ import { describeRequest } from "../util/http.js";
 import { notesOnAdditions } from "./added-field.js";
 import { notesOnUnreadStores } from "./data-leak.js";
 import { notesOnEffects } from "./effect-notes.js";
+import { notesOnExploring } from "./explore.js";
 import { notesOnLoneTimeouts } from "./no-deadline.js";
 import { notesOnQueries } from "./query-notes.js";
 import { type Evidence, exchangesOf, observed } from "./rule.js";
@@ -49,6 +50,7 @@ export function notesOn(evidence: Evidence): Note[] {
     ...notesOnUnreadStores(evidence),
     ...fromSteps,
     ...notesOnEffects(evidence),
+    ...notesOnExploring(evidence),
     ...notesOnQueries(evidence),
     ...idle,
     ...redirects,

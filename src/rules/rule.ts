@@ -5,6 +5,7 @@ import { judgesProbes } from "../criteria/readiness.js";
 import type { Config } from "../model/config.js";
 import type { ContractJudge } from "../model/contract.js";
 import type { Drill } from "../model/drill.js";
+import type { CallFault, ExploreObservation } from "../model/explore.js";
 import type { ExchangeEvent, History, Observation, OutageObservation } from "../model/history.js";
 
 /** Everything that a rule may look at. */
@@ -20,6 +21,8 @@ export interface Evidence extends Pick<History, "observations"> {
   /** Whether other shards run the rest of the drills. */
   sharded?: boolean;
   contract?: ContractJudge;
+  /** Writes the drill file that fails this call of the request again. */
+  replayOf?(seen: ExploreObservation, fault: CallFault): string;
 }
 
 /** A finding, before the config has given it a severity. */

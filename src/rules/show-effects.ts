@@ -31,7 +31,7 @@ export function showEffectDifferences(differences: EffectDifference[], redactor:
   return cut(lines, redactor, "  ");
 }
 
-export function showEffects({ all, now }: StepEffects, redactor: Redactor): string[] {
+export function showEffects({ all, now }: Pick<StepEffects, "all" | "now">, redactor: Redactor): string[] {
   const lines = all.map((effect) => {
     const count = countOf([effect]);
     const place = effect.kind === "call" ? effect.dependency : `${fullPlaceOf(effect)} ${effect.kind}`;

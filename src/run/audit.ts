@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { InconclusiveError } from "../core/errors.js";
 import { wasFeltInCell } from "../criteria/felt.js";
 import type { Report } from "../model/report.js";
-import type { WorldTask } from "../model/task.js";
+import type { Task, WorldTask } from "../model/task.js";
 import { planAudit } from "../plan/audit.js";
 import { loadConfig } from "../project/load.js";
 import { chargesFrom } from "../rules/index.js";
@@ -27,7 +27,7 @@ async function examine(job: Job, options: AuditOptions): Promise<void> {
   const plan = planAudit(config, options);
   const cells = plan.worlds.flat();
   const ran = await job.run({ ...plan, worlds: longFirst(plan.worlds) }, { defaultJobs: WORLDS_AT_ONCE });
-  const order = [...cells, ...plan.timed];
+  const order: Task[] = [...cells, ...plan.timed];
   const observations = ran.observations.toSorted((a, b) => order.indexOf(a.task) - order.indexOf(b.task));
   const run = { ...ran, observations };
 

@@ -25,6 +25,7 @@ import { runningTarget, type Target } from "../world/target.js";
 import type { WorldContext } from "../world/world.js";
 import { conclude, type Draft, emptyDraft, failureOf } from "./conclude.js";
 import type { RecordOptions } from "./options.js";
+import { replayDrill } from "./replay-drill.js";
 import { scenarioResults } from "./results.js";
 
 function folderInRepository(root: string): string {
@@ -135,6 +136,7 @@ export class Job {
       redactor,
       recording: draft.command === "record",
       contract: this.#contract,
+      replayOf: (seen, fault) => replayDrill(project, seen, fault),
     };
   }
 

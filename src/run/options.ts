@@ -1,4 +1,4 @@
-/** The options of the package's three calls, which are the flags of the commands of the same names. */
+/** The options of the package's calls, which are the flags of the commands of the same names. */
 import type { ProgressEvent } from "../model/history.js";
 
 export interface RunOptions {
@@ -31,9 +31,15 @@ export interface VerifyOptions extends RecordOptions {
   cold?: boolean;
   /** Also runs the drills' budgets. */
   budgets?: boolean;
+  /** Also fails each call of each request. */
+  explore?: boolean;
+  /** A cap on the time for exploring, such as `90s`. What is left is listed, and `complete` is false. */
+  maxTime?: string;
   /** Runs one share of the drill files; `index` counts from 1. */
   shard?: { index: number; count: number };
 }
+
+export interface ExploreOptions extends RunOptions, Pick<VerifyOptions, "paths" | "grep" | "maxTime" | "shard"> {}
 
 export interface AuditOptions extends RunOptions {
   /** Only these faults. */

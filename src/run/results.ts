@@ -12,6 +12,7 @@ import type { Task } from "../model/task.js";
 import { suggestedLimit } from "../rules/budget.js";
 import { describeRequest } from "../util/http.js";
 import { fails } from "./conclude.js";
+import { hasVerdict } from "./explored.js";
 import { summarise, timelineOf } from "./timeline.js";
 
 /** A task ends at a crash or a mismatch. Where the config forgives those, what came after was still not run. */
@@ -33,6 +34,13 @@ export function scenarioResults(
     ...run.observations.map((seen): ScenarioResult => {
       const rest = { ms: Math.round(seen.ms), timeline: timelineOf(seen, redactor) };
       if (failed.has(seen.task.id)) return { ...head(seen.task), status: "failed", ...rest };
+      if (seen.kind === "explore" && (seen.unfinished || !hasVerdict(seen)))
+        return {
+          ...head(seen.task),
+          status: "skipped",
+          reason: seen.unfinished ?? "none of its calls was failed",
+          ...rest,
+        };
       if (!wasCutShort(seen)) return { ...head(seen.task), status: "passed", ...rest };
       return {
         ...head(seen.task),

@@ -1,10 +1,14 @@
+import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { UsageError } from "../core/errors.js";
 import type { Project } from "../model/config.js";
 import type { Drill } from "../model/drill.js";
-import { matching, underPaths } from "../plan/select.js";
-import type { RecordOptions } from "./options.js";
+import type { Report } from "../model/report.js";
+import { matching, type Shard, underPaths } from "../plan/select.js";
+import { parseDuration } from "../util/duration.js";
+import { mayLackDrills } from "./job.js";
+import type { RecordOptions, VerifyOptions } from "./options.js";
 
 /** Whether `paths` or `grep` narrow the run. */
 export function isFiltered({ paths = [], grep }: RecordOptions): boolean {
@@ -33,4 +37,25 @@ export function nothingToRun(): UsageError {
   return new UsageError("No scenario could be run, so nothing was proven.", {
     next: "Budgets need --budgets. Under --url, only scenarios that break and restart nothing are run.",
   });
+}
+
+export function maxTimeOf({ maxTime }: Pick<VerifyOptions, "maxTime">): number | undefined {
+  const ms = maxTime === undefined ? undefined : parseDuration(maxTime);
+  if (maxTime === undefined || (ms && ms <= 24 * 3_600_000)) return ms;
+  throw new UsageError(`--max-time takes a duration with a unit, such as 90s or 5m, and not "${maxTime}".`);
+}
+
+/** Its `plan` is the same in all shards of one run, and different if they were given different work, as `flags` say. */
+export function shardOf(
+  project: Project,
+  selected: Drill[],
+  options: VerifyOptions & { shard: Shard },
+  flags: unknown[],
+): Report["shard"] {
+  const work = JSON.stringify([project.config, selected, ...flags, options.strict ?? false]);
+  return {
+    ...options.shard,
+    plan: createHash("sha256").update(work).digest("hex").slice(0, 16),
+    filtered: isFiltered(options) || options.url !== undefined || mayLackDrills(project),
+  };
 }

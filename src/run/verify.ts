@@ -1,58 +1,61 @@
-import { createHash } from "node:crypto";
 import { InconclusiveError, UsageError } from "../core/errors.js";
-import type { Project } from "../model/config.js";
-import type { Drill } from "../model/drill.js";
+import type { GateCheck, Project } from "../model/config.js";
 import type { Skipped } from "../model/history.js";
 import type { Report } from "../model/report.js";
 import { planDrills, requireComparisons } from "../plan/drills.js";
+import { pathsOfDrills, pathsOfFailSteps } from "../plan/explore.js";
 import { inShard } from "../plan/select.js";
 import { floorTasks } from "../plan/tasks.js";
 import { loadProject } from "../project/load.js";
 import { chargesFrom } from "../rules/index.js";
 import { observed } from "../rules/rule.js";
 import { plural } from "../util/text.js";
-import { failedReport } from "./conclude.js";
-import { Job, type JobOptions, mayLackDrills } from "./job.js";
+import { failedReport, fails } from "./conclude.js";
+import { exploredIn, requireFailStepsJudged, requireTrials } from "./explored.js";
+import { Job, type JobOptions } from "./job.js";
 import type { VerifyOptions } from "./options.js";
 import { budgetResult } from "./results.js";
-import { isFiltered, noDrills, nothingToRun, selectDrills } from "./selection.js";
+import { isFiltered, maxTimeOf, noDrills, nothingToRun, selectDrills, shardOf } from "./selection.js";
 
-/** The same in every shard of one run, and different if the shards were given different work. */
-function fingerprint(
-  { config }: Project,
-  drills: Drill[],
-  { cold = false, budgets = false, strict = false }: VerifyOptions,
-): string {
-  return createHash("sha256")
-    .update(JSON.stringify([config, drills, cold, budgets, strict]))
-    .digest("hex")
-    .slice(0, 16);
+/** The checks that the flags and the config's `gate` ask for. Each takes a service that firedrill starts. */
+function checksOf({ project: { config }, draft }: Job, options: VerifyOptions): Record<GateCheck, boolean> {
+  const running = options.url !== undefined;
+  const flag = (["cold", "explore"] as const).find((name) => options[name]);
+  if (running && flag)
+    throw new UsageError(`--${flag} needs fresh starts, and under --url the service is already running.`);
+  if (running && config.gate.length > 0)
+    draft.notes.push({
+      message: `Under --url, the gate's checks were not run: ${config.gate.join(", ")}.`,
+      file: config.file,
+    });
+  const isOn = (name: GateCheck): boolean => !!options[name] || (!running && config.gate.includes(name));
+  if (options.maxTime !== undefined && !isOn("explore")) throw new UsageError("--max-time needs --explore.");
+  return { cold: isOn("cold"), budgets: isOn("budgets"), explore: isOn("explore") };
 }
 
 async function replay(job: Job, options: VerifyOptions): Promise<void> {
   const { project, draft } = job;
-  const { shard, cold = false, budgets = false } = options;
+  const { shard } = options;
+  const { cold, budgets, explore } = checksOf(job, options);
   const running = options.url !== undefined;
-  if (running && cold)
-    throw new UsageError("--cold needs fresh starts, and under --url the service is already running.");
   const selected = selectDrills(project, options);
   const whole = !isFiltered(options) && (shard?.index ?? 1) === 1;
-  if (shard)
-    draft.shard = {
-      ...shard,
-      plan: fingerprint(project, selected, options),
-      filtered: isFiltered(options) || running || mayLackDrills(project),
-    };
+  if (shard) draft.shard = shardOf(project, selected, { ...options, shard }, [cold, budgets, explore]);
   requireComparisons(selected);
 
   const hasFloor = !isFiltered(options) && !running && floorTasks(project.config).length > 0;
-  const plan = planDrills(project.config, inShard(selected, shard, hasFloor), { floor: whole, cold, budgets, running });
+  const drills = inShard(selected, shard, hasFloor);
+  const plan = planDrills(project.config, drills, { floor: whole, cold, budgets, running });
   if (plan.worlds.length === 0 && !plan.timed.some(({ kind }) => kind === "budget")) {
     const skipped = plan.skipped.map((skip): Skipped => ({ kind: "skipped", ...skip }));
     job.enter({ observations: [], skipped, connected: [] }, []);
     throw project.drills.length === 0 ? noDrills() : nothingToRun();
   }
-  const run = await job.run(plan);
+  const paths = running ? [] : [...(explore ? pathsOfDrills(drills) : []), ...pathsOfFailSteps(drills)];
+  const run = await job.run({
+    ...plan,
+    ...(paths.length > 0 && { exploration: { paths, maxMs: maxTimeOf(options) } }),
+  });
   const evidence = {
     ...job.evidence(run),
     allDrills: whole && !running && !run.error ? project.drills : undefined,
@@ -60,16 +63,20 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
   };
   job.enter(run, chargesFrom(evidence));
   draft.complete &&= !isFiltered(options) && (shard?.count ?? 1) === 1;
+  if (explore || paths.length > 0) draft.explored = exploredIn(run);
   if (budgets) draft.budgets = observed(evidence, "budget").map(budgetResult);
 
   const budgetCount = selected.flatMap((drill) => drill.budgets).length;
   if (!budgets && budgetCount > 0)
     draft.notes.push({ message: `--budgets would also run ${plural(budgetCount, "budget")}.` });
-  if (budgets && budgetCount === 0) draft.notes.push({ message: "--budgets found no budget in any drill." });
+  if (options.budgets && budgetCount === 0) draft.notes.push({ message: "--budgets found no budget in any drill." });
   if (run.error) throw run.error;
   if (project.drills.length === 0) throw noDrills();
   if (draft.scenarios.every(({ status }) => status === "skipped"))
     throw new InconclusiveError("No scenario ran to its end.");
+  if (draft.findings.some((finding) => fails(finding))) return;
+  requireFailStepsJudged(run);
+  if (explore && !isFiltered(options) && (shard?.count ?? 1) === 1) requireTrials(run);
 }
 
 /** The floor and the drills of a project that is already loaded. Never throws. */

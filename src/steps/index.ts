@@ -1,4 +1,5 @@
 import type { StepKind } from "../model/drill.js";
+import { fail } from "./fail.js";
 import { fault } from "./fault.js";
 import { heal } from "./heal.js";
 import { request } from "./request/index.js";
@@ -8,7 +9,7 @@ import type { StepType } from "./step-type.js";
 import { wait } from "./wait.js";
 
 /** In the order in which the manual and messages show them. */
-const STEPS: { [Kind in StepKind]: StepType<Kind> } = { request, fault, heal, restart, run, wait };
+const STEPS: { [Kind in StepKind]: StepType<Kind> } = { request, fault, heal, fail, restart, run, wait };
 
 export const STEP_KINDS = Object.keys(STEPS) as StepKind[];
 

@@ -42,6 +42,8 @@ export function readSteps(raws: RawMapping[], place: Place): Step[] {
   const list: StepPlace = { ...place, names: [...place.names], faulted: new Set() };
   return raws.map((raw, index) => {
     const step = readStep(raw, within(list, index));
+    if (step.kind === "fail" && raws[index + 1]?.request === undefined)
+      throw errorAt(within(list, index), 'A "fail" step must come right before the request whose call it fails.');
     list.names.push(...capturedNames([step]).filter((name) => !list.names.includes(name)));
     return step;
   });

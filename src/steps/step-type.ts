@@ -3,6 +3,7 @@
 import type * as z from "zod";
 import type { Config, ReadFile } from "../model/config.js";
 import type { RequestStep, Step, StepKind } from "../model/drill.js";
+import type { CallFault } from "../model/explore.js";
 import type { Fault } from "../model/fault.js";
 import type { StepFailure } from "../model/history.js";
 import type { RawMapping } from "../schema/key.js";
@@ -66,6 +67,8 @@ export interface Controls {
   /** Sends the request as its `expect` asks. */
   send(step: RequestStep): Promise<StepFailure | undefined>;
   setFaults(faults: Record<string, Fault>): Promise<void>;
+  /** Has one call of the next request fail. */
+  failNext(fault: CallFault): void;
   heal(dependencies: string[]): Promise<void>;
   /** Runs a command in the service's environment, to its end. */
   shell(command: string): Promise<{ code: number | null; description: string; log: string[] }>;

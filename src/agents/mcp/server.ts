@@ -6,10 +6,11 @@ import type { Settings } from "./tool.js";
 import { addDrill } from "./tools/add-drill.js";
 import { auditTool } from "./tools/audit.js";
 import { explainRule } from "./tools/explain-rule.js";
+import { exploreTool } from "./tools/explore.js";
 import { listDrills } from "./tools/list-drills.js";
 import { verifyTool } from "./tools/verify.js";
 
-const TOOLS = [listDrills, verifyTool, auditTool, explainRule, addDrill];
+const TOOLS = [listDrills, verifyTool, exploreTool, auditTool, explainRule, addDrill];
 
 const INSTRUCTIONS =
   "Call verify before you say that a change is done. When it fails, fix the service: a drill or a setting that " +

@@ -27,7 +27,7 @@ export class Pipeline<Entry extends Awaited> {
     private readonly reporter: Reporter,
   ) {
     this.connection = reporter.connection();
-    this.transactions = new Transactions(this.connection.id);
+    this.transactions = new Transactions(this.connection);
   }
 
   /** Whether a request has to be read before any of it is sent. */
@@ -106,6 +106,8 @@ export class Pipeline<Entry extends Awaited> {
   }
 
   closed(): void {
+    this.connection.isClosed = true;
+    this.transactions.correct(false);
     this.end(this.#held?.call, SKIPPED);
     this.#held = undefined;
     this.giveUp();

@@ -23,6 +23,8 @@ export interface AttemptOptions {
   onAnswer?(): Promise<void>;
   /** Gives what the step's `effect:` captures find, by their names. */
   captureEffects?(): Promise<JsonObject>;
+  /** The value of `${{ uuid }}`, for a request that is sent again as it was. */
+  uuid?: string;
 }
 
 /** Somebody who sends requests to the service, and keeps the cookies and captures that they yield. */
@@ -57,10 +59,11 @@ export class Caller {
   }
 
   /** Sends a step once, takes its captures, and compares the answer with what it pins. */
-  async attempt(step: RequestStep, { healthy, onAnswer, captureEffects }: AttemptOptions = {}): Promise<Attempt> {
+  async attempt(step: RequestStep, options: AttemptOptions = {}): Promise<Attempt> {
+    const { healthy, onAnswer, captureEffects, uuid = randomUUID() } = options;
     const { project, signal } = this.shared;
     const { expect, recorded, ignore, unordered, capture, at } = step;
-    const names = { values: { ...this.values, uuid: randomUUID() }, env: this.target.env, at };
+    const names = { values: { ...this.values, uuid }, env: this.target.env, at };
     const exchange = await this.#exchange(step, names.values, false);
     await onAnswer?.();
 

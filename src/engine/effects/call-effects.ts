@@ -68,7 +68,7 @@ export async function callEffects(calls: Call[]): Promise<CallEffect[]> {
   const isRepeat = repeatFinder();
   for (const call of calls) {
     const { asked, outcome, dependency } = call;
-    if (!isEffect(asked) || outcome?.kind === "skipped") continue;
+    if (!isEffect(asked) || outcome?.kind === "skipped" || call.intervention === "error") continue;
     const reading = readings.get(call) ?? (await (asked.kind === "http" ? readRequest(asked) : readRun(asked)));
     if (outcome) readings.set(call, reading);
     const effect: CallEffect = { kind: "call", dependency, ...reading };

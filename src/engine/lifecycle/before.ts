@@ -31,6 +31,9 @@ export async function runBefore(session: Session, { lenient = false } = {}): Pro
       list: "before",
       next: before[index + 1],
       send: (request) => send(session, request),
+      failNext() {
+        throw new Error("a fail step is in before");
+      },
     });
     if (!failure || lenient) continue;
     const next = "Every step of `before` has to succeed on a fresh start.";

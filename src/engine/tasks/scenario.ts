@@ -3,11 +3,13 @@ import { isRepeatable, passes } from "../../criteria/answers.js";
 import { closesPort, stepsUnder, wasFelt } from "../../criteria/felt.js";
 import { hasFailed } from "../../criteria/scenario.js";
 import type { RequestStep, Step } from "../../model/drill.js";
-import type { AppliedFault, ScenarioObservation, StepResult } from "../../model/history.js";
+import type { CallFault } from "../../model/explore.js";
+import type { AppliedFault, ExchangeEvent, ScenarioObservation, StepFailure, StepResult } from "../../model/history.js";
 import type { ScenarioTask } from "../../model/task.js";
 import { stepType } from "../../steps/index.js";
 import { describeRequest } from "../../util/http.js";
 import { controlsOf } from "../controls.js";
+import { sendFailing } from "../explore/fail-step.js";
 import { connectionsTo } from "../observers/contact.js";
 import { FaultLog } from "../observers/fault-log.js";
 import type { Session } from "../session.js";
@@ -68,6 +70,17 @@ export async function runScenario(session: Session, task: ScenarioTask, isLast: 
   let failure: ScenarioObservation["failure"];
   let at = task.at;
   const isCutShort = (): boolean => session.crashed || hasFailed({ steps, failure });
+  let pending: CallFault | undefined;
+  const send = async (request: RequestStep): Promise<StepFailure | undefined> => {
+    const failed = pending;
+    pending = undefined;
+    const run = async (): Promise<ExchangeEvent> => {
+      const result = await runRequestStep(context, request);
+      steps.push({ ...result, failed });
+      return result.exchange;
+    };
+    return failed ? sendFailing(session, failed, run) : void (await run());
+  };
 
   for (const [index, step] of written.entries()) {
     at = step.at;
@@ -76,7 +89,10 @@ export async function runScenario(session: Session, task: ScenarioTask, isLast: 
       ...controlsOf(session, context.caller, at),
       list: "scenario",
       next: written[index + 1],
-      send: async (request) => void steps.push(await runRequestStep(context, request)),
+      send: (request) => send(request),
+      failNext(fault) {
+        pending = fault;
+      },
       async setFaults(faults) {
         if (!session.faulted) await learnHealthyBodies(context, written.slice(index));
         await faultLog.begin(faults, at);

@@ -7,7 +7,7 @@ import { judgedIn, unguarded } from "../../policy/common.js";
 import type { GuardContext } from "../../policy/policy.js";
 import { type Keys, key, shapeOf } from "../../schema/key.js";
 import { withNames } from "../../schema/place.js";
-import { mapping, orEmpty, variableName, version, wholeNumber, words } from "../../schema/values.js";
+import { mapping, oneOrMore, orEmpty, variableName, version, wholeNumber, words } from "../../schema/values.js";
 import { compareSteps } from "../../steps/compare/lists.js";
 import { anyStep, capturedNames, readConfigSteps } from "../../steps/read.js";
 import { DEPENDENCIES_KEY } from "./dependency.js";
@@ -57,6 +57,16 @@ export const CONFIG_KEYS: Keys<Omit<Config, "file">, Config> = {
       compare: (was, now, { branch: { file }, context }) =>
         compareSteps(was, now, { subject: "In traffic", at: { file } }, context).loosenings,
       tighten: (_was, now, { base, branch, context }) => [...now, ...lostTraffic(base, branch, context)],
+    },
+  }),
+  gate: key({
+    schema: orEmpty(oneOrMore(z.enum(["explore", "cold", "budgets"])), []).describe(
+      "Flags that every `verify` has on, the hook's and CI's included: `explore`, `cold`, `budgets`.",
+    ),
+    policy: {
+      compare: (was, now) =>
+        was.filter((name) => !now.includes(name)).map((name) => ({ what: `${name} was taken out of the gate` })),
+      tighten: (was, now) => [...new Set([...was, ...now])],
     },
   }),
   jobs: key({

@@ -14,6 +14,7 @@ export const verifyTool = defineTool({
     grep: z.string().optional().describe("Run only the scenarios whose name matches."),
     cold: z.boolean().optional().describe("Also run each scenario alone, from a fresh start."),
     budgets: z.boolean().optional().describe("Also sample and force the time budgets."),
+    explore: z.boolean().optional().describe("Also fail each call inside each request."),
     full: z.boolean().optional().describe(FULL_MEANING),
   }),
   readOnly: false,

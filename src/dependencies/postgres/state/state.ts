@@ -8,6 +8,7 @@ import type { LogConnection } from "./connection.js";
 import { committedBetween, createLog, DROP_LOG, LOG, UNWATCHED, type Unwatched, watch } from "./row-log.js";
 import { Catalog } from "./tables.js";
 import { Tally } from "./tally.js";
+import { COUNTERS, undoing } from "./undo.js";
 
 /** How long a table may be kept locked by the service, before it counts as one that cannot be watched. */
 const LOCK_PATIENCE_MS = 3000;
@@ -68,6 +69,32 @@ export class PostgresState implements State {
     });
   }
 
+  restore(mark: Mark): Promise<Mark> {
+    const { ask } = this.connection;
+    return this.#reading(async () => {
+      const look = await this.#look(mark.moment);
+      if (!look.oids) return this.#markOf(look);
+      const window = committedBetween(`'${mark.moment}'`, `'${look.snapshot}'`);
+      const [result] = await ask<{ isUndone: boolean }>(
+        undoing(await this.#catalog.describe(look.oids), window),
+        120_000,
+      );
+      const ending = result?.isUndone ? "COMMIT" : "ROLLBACK";
+      const [after] = await ask<{ snapshot: string }>(`${ending}; SELECT txid_current_snapshot()::text AS snapshot`);
+      if (!result?.isUndone || !after) throw new UnreadableState("its rows could not be put back as they were");
+      return this.#markOf(after);
+    });
+  }
+
+  saveCounters(): Promise<() => Promise<void>> {
+    const run = async (sql: string): Promise<string> =>
+      (sql === "" ? [] : await this.connection.ask<{ sql: string | null }>(sql)).map((row) => row.sql ?? "").join("");
+    return this.#reading(async () => {
+      const rewind = await run(await run(COUNTERS));
+      return () => this.#reading(async () => void (await run(rewind)));
+    });
+  }
+
   tables(): Promise<string[]> {
     return this.#reading(() => this.#catalog.names());
   }
@@ -77,7 +104,7 @@ export class PostgresState implements State {
     if (this.#database) await this.connection.ask(DROP_LOG).catch(() => {});
   }
 
-  #markOf({ snapshot }: Look): Mark {
+  #markOf({ snapshot }: Pick<Look, "snapshot">): Mark {
     const mark = { moment: snapshot };
     this.#markedAt.set(mark, performance.now());
     return mark;

@@ -8,10 +8,13 @@ import type { Ask } from "./connection.js";
 export interface ChangedTable {
   table: Table;
   parts: { oid: string; type: string }[];
+  /** The columns that can be written: all but the computed ones. */
+  stored: string[];
 }
 
 interface CatalogColumn extends Pick<Column, "name" | "isKey" | "isGenerated"> {
   references: string | null;
+  isComputed: boolean;
   /** Its default as SQL, if that calls no function. */
   constant: string | null;
 }
@@ -39,6 +42,7 @@ const COLUMNS = `
     'name', attname,
     'isKey', coalesce(attnum = ANY (key), false),
     'isGenerated', attidentity <> '' OR attgenerated <> '' OR coalesce(pg_get_expr(adbin, adrelid) ~* '(nextval|uuid|random|ulid|nanoid)\\w*\\(', false),
+    'isComputed', attgenerated <> '',
     'constant', CASE WHEN attgenerated = '' AND adbin::text !~ 'funcformat [03]|SQLVALUEFUNCTION'
       THEN format('(%s)::%s', pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod)) END,
     'references', (
@@ -68,7 +72,7 @@ export class Catalog {
   async describe(oids: string[]): Promise<ChangedTable[]> {
     const tables = await this.ask<CatalogTable>(describing(oids));
     await this.#evaluate(tables.flatMap(({ columns }) => (columns ?? []).flatMap(({ constant }) => constant ?? [])));
-    const columnOf = ({ constant, references, ...column }: CatalogColumn): Column => ({
+    const columnOf = ({ constant, references, isComputed: _isComputed, ...column }: CatalogColumn): Column => ({
       ...column,
       // Whatever its default is, a foreign key is only of use if somebody sets it.
       isGenerated: column.isGenerated && references === null,
@@ -78,6 +82,7 @@ export class Catalog {
     return tables.map(({ name, parts, columns }) => ({
       table: { name, columns: (columns ?? []).map(columnOf) },
       parts,
+      stored: (columns ?? []).filter(({ isComputed }) => !isComputed).map((column) => column.name),
     }));
   }
 

@@ -1,0 +1,14 @@
+import type { Command } from "commander";
+import { type ExploreOptions, explore } from "../index.js";
+import { MAX_TIME_FLAG, SHARD_FLAG } from "./flags.js";
+import { addFilterOptions, addRunOptions, type RunFlags, readShard, runAndReport } from "./running.js";
+
+export function register(program: Command): void {
+  const command = addFilterOptions(program.command("explore"))
+    .description("fail each call inside each request, and see what is lost, half done or done twice")
+    .option(...MAX_TIME_FLAG)
+    .option(...SHARD_FLAG, readShard);
+  addRunOptions(command).action((paths: string[], flags: RunFlags & ExploreOptions) =>
+    runAndReport(flags, (hooks) => explore({ ...flags, ...hooks, paths })),
+  );
+}

@@ -1,0 +1,26 @@
+/** Calls that are failed one at a time, and the words for that. */
+import type { CallFailure } from "../model/call.js";
+import type { CallFault, CallName } from "../model/explore.js";
+
+const WHAT_HAPPENS: Record<CallFailure, string> = {
+  error: "gets an error",
+  cut: "is cut off",
+  lost: "is carried out and its answer is lost",
+  hang: "hangs",
+};
+
+export const CALL_FAILURES = ["error", "cut", "lost", "hang"] as const satisfies CallFailure[];
+
+export function isSameCall(a: CallName, b: CallName): boolean {
+  return a.dependency === b.dependency && a.call === b.call && a.nth === b.nth;
+}
+
+/** `INSERT INTO ledger`, or `INSERT INTO ledger #2`. */
+export function describeCall({ call, nth }: CallName): string {
+  return nth > 1 ? `${call} #${nth}` : call;
+}
+
+/** `COMMIT on db is cut off`. */
+export function describeCallFault(fault: CallFault): string {
+  return `${describeCall(fault)} on ${fault.dependency} ${WHAT_HAPPENS[fault.way]}`;
+}

@@ -1,0 +1,155 @@
+import { changesElsewhere, pollGap } from "../../criteria/effects.js";
+import type { Trap } from "../../dependencies/calls/calls.js";
+import { type NamedCall, nameOfCall } from "../../explore/call-name.js";
+import type { Call, CallEvent } from "../../model/call.js";
+import type { DependencyConfig } from "../../model/config.js";
+import type { Habits } from "../../model/effect.js";
+import type { CallFault, SeenCall } from "../../model/explore.js";
+import type { World } from "../../world/world.js";
+import { isEffect } from "../effects/call-effects.js";
+import { habitOf } from "../effects/call-recorder.js";
+
+const ENDS_TRANSACTION = /^(COMMIT|END|ROLLBACK)$/;
+
+interface Entry {
+  raw: Call;
+  named: NamedCall;
+  gist: string;
+  isHabit: boolean;
+  time: number;
+}
+
+const transactionOf = ({ dependency, transaction }: Call): string => `${dependency} ${transaction}`;
+
+/** The calls of a request and of its retries, told from those that the service makes unasked. */
+export class CallWatch {
+  /** Those that may be effects, whoever's they are. */
+  readonly outgoing: Call[] = [];
+  /** The dependencies that got anything, and of some why that could not be read. */
+  readonly contacted = new Map<string, string | undefined>();
+  #entries = new Map<Call, Entry>();
+  /** A poller's `COMMIT` looks like any other. It is the request's if something else in its transaction is. */
+  readonly #ownTransactions = new Set<string>();
+  readonly #busy = new Set<Call>();
+  #lastNews = 0;
+  readonly #stops: (() => void)[];
+
+  constructor(
+    private readonly world: World,
+    private readonly dependencies: DependencyConfig[],
+    private readonly habits: Habits,
+  ) {
+    this.#stops = dependencies.flatMap((dependency) => {
+      const { calls, processName } = world.instance(dependency.name);
+      const stop = calls.subscribe((event) => event.process === processName && this.#take(dependency, event));
+      return changesElsewhere(dependency) ? [stop, calls.wantInput()] : [stop];
+    });
+  }
+
+  /** For how long none of the request's calls has begun or ended. */
+  get quietMs(): number {
+    return this.#busy.size > 0 ? 0 : performance.now() - this.#lastNews;
+  }
+
+  /** The calls of the latest send, as the log has them. */
+  get raw(): Call[] {
+    return this.#own().map(({ raw }) => raw);
+  }
+
+  /** The dependency on which the latest send has a transaction open. */
+  get openOn(): string | undefined {
+    return this.raw.find(({ transaction, connection }) => transaction && connection.transaction === transaction)
+      ?.dependency;
+  }
+
+  /** Calls are numbered afresh from here. */
+  nextSend(): void {
+    this.#entries = new Map();
+    this.#busy.clear();
+  }
+
+  fail({ dependency, call, nth, way }: CallFault): Trap {
+    const { calls, processName } = this.world.instance(dependency);
+    return calls.fail(way, (raw) => {
+      if (raw.process !== processName) return false;
+      const entry = this.#enter(raw);
+      const mayBeOwn = this.#isOwn(entry) || (raw.transaction !== undefined && !ENDS_TRANSACTION.test(call));
+      if (entry.named.call !== call || !mayBeOwn) return false;
+      const earlier = this.#own().filter(
+        (one) => one !== entry && one.raw.dependency === dependency && one.named.call === call,
+      );
+      return earlier.length + 1 === nth;
+    });
+  }
+
+  /** Those of the latest send, which was answered at `repliedAt`. */
+  calls(repliedAt: number): SeenCall[] {
+    const counts = new Map<string, number>();
+    const own = this.#own();
+    const polledAt = this.#firstPoll(own, repliedAt);
+    const begun = new Set(
+      own.flatMap(({ raw, time }) => (raw.transaction && time < repliedAt ? transactionOf(raw) : [])),
+    );
+    return own.map(({ raw, named, gist, time }) => {
+      const { dependency, intervention, outcome } = raw;
+      const key = `${dependency} ${named.call}`;
+      const nth = (counts.get(key) ?? 0) + 1;
+      counts.set(key, nth);
+      return {
+        ...named,
+        dependency,
+        nth,
+        gist,
+        isInTransaction: raw.transaction !== undefined,
+        afterReplyMs: time - repliedAt,
+        isBackground: time >= polledAt(raw) && !begun.has(transactionOf(raw)),
+        way: intervention === "hold" ? undefined : intervention,
+        outcome,
+      };
+    });
+  }
+
+  stop(): void {
+    for (const stop of this.#stops.splice(0)) stop();
+  }
+
+  /** From when on a call is a worker's: once a poll has named a table that the request wrote, or in that poll's transaction. */
+  #firstPoll(own: Entry[], repliedAt: number): (call: Call) => number {
+    const tables = own.flatMap(({ named }) => named.tables);
+    const poll = [...this.#entries.values()].find(
+      ({ isHabit, gist, time }) => isHabit && time > repliedAt && pollGap({ calls: { [gist]: 1 } }, tables) > 0,
+    );
+    return (call) =>
+      poll?.raw.transaction && transactionOf(poll.raw) === transactionOf(call) ? 0 : (poll?.time ?? Infinity);
+  }
+
+  #isOwn({ isHabit, raw }: Entry): boolean {
+    return !isHabit || !!raw.intervention || this.#ownTransactions.has(transactionOf(raw));
+  }
+
+  #own(): Entry[] {
+    return [...this.#entries.values()].filter((entry) => this.#isOwn(entry));
+  }
+
+  /** A trap is shown a call before the readers are. */
+  #enter(raw: Call): Entry {
+    const known = this.#entries.get(raw);
+    if (known) return known;
+    const isProgram = this.dependencies.some(({ name, type }) => name === raw.dependency && type === "command");
+    const gist = habitOf(raw);
+    const isHabit = Object.hasOwn(this.habits.calls, gist);
+    const entry = { raw, named: nameOfCall(raw.asked, isProgram), gist, isHabit, time: performance.now() };
+    this.#entries.set(raw, entry);
+    if (!isHabit && raw.transaction) this.#ownTransactions.add(transactionOf(raw));
+    return entry;
+  }
+
+  #take(dependency: DependencyConfig, event: CallEvent): void {
+    const { name } = dependency;
+    this.contacted.set(name, event.kind === "unread" ? event.reason : this.contacted.get(name));
+    if (event.kind === "outcome" && this.#busy.delete(event.call)) this.#lastNews = performance.now();
+    if (event.kind !== "call") return;
+    if (changesElsewhere(dependency) && isEffect(event.call.asked)) this.outgoing.push(event.call);
+    if (this.#isOwn(this.#enter(event.call))) this.#busy.add(event.call);
+  }
+}

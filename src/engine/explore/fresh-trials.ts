@@ -1,0 +1,139 @@
+/** The sure part: each trial is the first thing that a fresh world meets, and so is each clean run that it is held to. */
+import { isSameCall } from "../../criteria/call-faults.js";
+import { explains, judgeTrial, REPEATS } from "../../explore/judge.js";
+import type { Symptom, Trial } from "../../model/explore.js";
+import { describeAnswer } from "../../util/http.js";
+import { type Case, describeAnswers, type Inquiry } from "./inquiry.js";
+import type { Spot } from "./round.js";
+import { hasty, patient, runTrial, sendCleanly } from "./trial.js";
+
+/** How long a service gets to show that a trial has killed it. */
+const AFTERSHOCK_MS = 100;
+
+/** A crash may be a race, so one that does not come again at once gets this many worlds to do so. */
+const CRASH_CHANCES = 3;
+
+/** Lends a fresh world that stands before the request. Gives nothing if none gets there. */
+export type AtFreshSpot = <T>(
+  use: (spot: Spot, onIdle: () => void) => Promise<T>,
+  isIdle?: boolean,
+) => Promise<T | undefined>;
+
+/** Brings each case of an inquiry that the warm world left open to a verdict. */
+export class FreshTrials {
+  readonly #confirmed: Symptom[] = [];
+
+  constructor(
+    private readonly inquiry: Inquiry,
+    private readonly atFreshSpot: AtFreshSpot,
+  ) {}
+
+  async run(): Promise<void> {
+    const { inquiry } = this;
+    if (inquiry.open.length === 0) return;
+    if (!inquiry.hasBaseline) await Promise.all([this.#control(), this.#control()]);
+    const isHang = ({ fault }: Case): boolean => fault.way === "hang";
+    const hangs = inquiry.open.filter(isHang).map((one) => this.#settle(one));
+    await Promise.all([...hangs, this.#settleAll((one) => !isHang(one))]);
+    // Those that are repeated only once they have passed.
+    await this.#settleAll(() => true);
+  }
+
+  async #settleAll(isMeant: (one: Case) => boolean): Promise<void> {
+    const open = (): Case[] => this.inquiry.open.filter(isMeant);
+    const untried = open().filter(({ suspicion, isRepeated }) => !suspicion && !isRepeated);
+    await Promise.all(untried.map((one) => this.#tryOut(one, false)));
+    // The one with most at stake speaks for those with less.
+    const weight = ({ suspicion }: Case): number =>
+      suspicion ? suspicion.atStake.length + (suspicion.isMild ? 0 : 1000) : 0;
+    for (const one of open().sort((a, b) => weight(b) - weight(a))) await this.#settle(one);
+  }
+
+  async #settle(one: Case): Promise<void> {
+    const { inquiry } = this;
+    if (
+      one.isRepeated &&
+      !one.suspicion &&
+      this.#confirmed.some((known) => known.rule === "no-recovery" && known.atStake.includes(one.fault.dependency))
+    ) {
+      one.verdict = { kind: "not tried", text: "another failure of this request has used up the pool" };
+    }
+    for (let chances = CRASH_CHANCES + 1; chances > 0 && !one.verdict && !inquiry.unfinished; chances--) {
+      const { suspicion } = one;
+      const known = suspicion && this.#confirmed.find((symptom) => explains(symptom, suspicion));
+      if (known) one.verdict = { kind: "finding", text: "the same as another trial of this request", symptom: known };
+      else if (suspicion) await this.#confirm(one, suspicion, chances > 2);
+      else await this.#tryOut(one, one.fault.way === "hang");
+    }
+    if (!inquiry.unfinished) one.verdict ??= { kind: "undecided", text: "it ended otherwise each time" };
+  }
+
+  async #confirm(one: Case, suspicion: Symptom, hasMoreChances: boolean): Promise<void> {
+    const { inquiry } = this;
+    const [trial] = await Promise.all([this.#trial(one, true), inquiry.hasFreshControl || this.#control()]);
+    if (!trial || inquiry.unfinished) return;
+    if (suspicion.rule === "crash" && !trial.crash && hasMoreChances && !judgeTrial(trial, inquiry.standard)) return;
+    const symptom = this.#enter(one, trial);
+    if (symptom?.rule !== suspicion.rule) return;
+    if (trial.repeats && !(await this.#survivesCleanRepeats())) {
+      one.verdict = { kind: "undecided", text: `it stops working after ${REPEATS} sends with no fault, too` };
+      return;
+    }
+    this.#confirmed.push(symptom);
+    one.verdict = { kind: "finding", text: describeAnswers(trial), symptom, proof: trial };
+  }
+
+  async #tryOut(one: Case, isPatient: boolean): Promise<void> {
+    const trial = await this.#trial(one, isPatient);
+    if (trial) this.#enter(one, trial);
+  }
+
+  #enter(one: Case, trial: Trial): Symptom | undefined {
+    if (trial.isDelivered) {
+      const judgement = this.inquiry.enter(one, trial);
+      return typeof judgement === "object" ? judgement : undefined;
+    }
+    const wasMade = trial.first.calls.some((call) => isSameCall(call, one.fault));
+    const text = wasMade
+      ? "the protocol does not allow this failure there"
+      : "the request does not always make this call";
+    one.verdict = { kind: one.suspicion ? "undecided" : "not tried", text };
+    return undefined;
+  }
+
+  #trial({ fault, isRepeated }: Case, isPatient: boolean): Promise<Trial | undefined> {
+    const { inquiry } = this;
+    return this.atFreshSpot(async (spot, onIdle) => {
+      const { session, step } = spot;
+      const { stop, standard } = inquiry;
+      const patience = (isPatient ? patient : hasty)(stop, session.config);
+      const trial = await runTrial(fault, isRepeated, { spot, stop, standard, patience, onIdle });
+      if (trial.crash) return trial;
+      await session.awaitExit(AFTERSHOCK_MS);
+      return { ...trial, ...(await session.postMortem(step.at)) };
+    }, fault.way === "hang");
+  }
+
+  async #control(): Promise<void> {
+    const { inquiry } = this;
+    inquiry.hasFreshControl = true;
+    const runs = await this.atFreshSpot((spot) => sendCleanly(spot, inquiry.stop, true));
+    if (!runs?.[0]) return;
+    const [usual, { answer }] = [inquiry.stop.clean.exchange.answer, runs[0].exchange];
+    if (answer.status === usual.status) inquiry.learn([runs]);
+    else
+      inquiry.unfinished = `with no fault on, it got ${describeAnswer(usual)} in one fresh world and ${describeAnswer(answer)} in another`;
+  }
+
+  async #survivesCleanRepeats(): Promise<boolean | undefined> {
+    const { stop } = this.inquiry;
+    return this.atFreshSpot(async (spot) => {
+      for (let count = 0; count < REPEATS; count++) {
+        const { status } = (await sendCleanly(spot, stop, false))[0]?.exchange.answer ?? {};
+        if (!status || (status >= 500 && stop.isRestorable)) return false;
+        await spot.checkpoint.restore();
+      }
+      return true;
+    });
+  }
+}

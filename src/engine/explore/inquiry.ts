@@ -1,0 +1,101 @@
+import { judgeTrial } from "../../explore/judge.js";
+import type { Judgement, Standard } from "../../explore/judge-effects.js";
+import type { PlannedTrial } from "../../explore/plan-trials.js";
+import { UsualEffects } from "../../explore/usual-effects.js";
+import type { Config } from "../../model/config.js";
+import type { Habits } from "../../model/effect.js";
+import type { CallFault, CleanRun, Symptom, Trial, TrialVerdict } from "../../model/explore.js";
+import type { ExploreTask } from "../../model/task.js";
+import { describeAnswer } from "../../util/http.js";
+import type { Stop, Survey } from "./survey.js";
+
+/** One way of failing one call, once or over and over, on its way to a verdict. */
+export interface Case {
+  fault: CallFault;
+  isRepeated: boolean;
+  /** Set if the warm world cannot settle it. */
+  needsFreshWorld: boolean;
+  /** What the last trial of it looked like, while that is not confirmed. */
+  suspicion?: Symptom;
+  verdict?: TrialVerdict;
+}
+
+/** `500, then 201`. */
+export function describeAnswers({ first, retry, repeats }: Trial): string {
+  const answers = describeAnswer(first.exchange.answer) + (repeats ? ` ${repeats.count} times` : "");
+  return retry ? `${answers}, then ${describeAnswer(retry.exchange.answer)}` : answers;
+}
+
+/** All that is known of one request while it is explored. */
+export class Inquiry {
+  readonly cases: Case[];
+  /** Set once it has been sent cleanly often enough to judge a trial. */
+  hasBaseline = false;
+  /** Whether one of the clean runs was the first thing that a fresh world was put through. */
+  hasFreshControl = false;
+  /** Why it cannot be explored any further. */
+  unfinished: string | undefined;
+  ms = 0;
+  #usual: UsualEffects;
+
+  constructor(
+    readonly task: ExploreTask,
+    readonly survey: Survey,
+    readonly stop: Stop,
+    planned: PlannedTrial[],
+    private readonly surroundings: { config: Config; habits: Habits; onTried(inquiry: Inquiry, one: Case): void },
+  ) {
+    this.#usual = new UsualEffects({ once: [stop.clean], twice: [] });
+    const caseOf = ({ fault, whyNot }: PlannedTrial, isRepeated: boolean): Case => ({
+      fault,
+      isRepeated,
+      needsFreshWorld: !stop.isRestorable || fault.way === "hang",
+      verdict: whyNot === undefined ? undefined : { kind: "not tried", text: whyNot },
+    });
+    const repeated = planned.filter(({ isRepeated }) => isRepeated);
+    this.cases = [...planned.map((trial) => caseOf(trial, false)), ...repeated.map((trial) => caseOf(trial, true))];
+  }
+
+  get standard(): Standard {
+    const { config, habits } = this.surroundings;
+    return { usual: this.#usual, dependencies: config.dependencies, habits };
+  }
+
+  /** The cases that have no verdict yet. To repeat a failure is of use only if to make it once was harmless. */
+  get open(): Case[] {
+    const isDue = ({ fault }: Case): boolean =>
+      this.cases.some((one) => one.fault === fault && !one.isRepeated && one.verdict?.kind === "passed");
+    return this.unfinished ? [] : this.cases.filter((one) => !one.verdict && (!one.isRepeated || isDue(one)));
+  }
+
+  /** The next that the warm world may settle. */
+  get nextWarm(): Case | undefined {
+    return this.open.find(({ needsFreshWorld }) => !needsFreshWorld);
+  }
+
+  /** Takes in the runs of `sendCleanly`, a list for each time. */
+  learn(runs: CleanRun[][]): void {
+    const { once, twice } = this.#usual.baseline;
+    this.#usual = new UsualEffects({
+      once: [...once, ...runs.flatMap((pair) => pair.slice(0, 1))],
+      twice: [...twice, ...runs.flatMap((pair) => pair.slice(1))],
+    });
+  }
+
+  repeatAlso(fault: CallFault): void {
+    const isKnown = this.cases.some((one) => one.fault === fault && one.isRepeated);
+    if (!isKnown && this.surroundings.config.rules["no-recovery"] !== "off")
+      this.cases.push({ fault, isRepeated: true, needsFreshWorld: false });
+  }
+
+  /** Settles the case, unless the trial gives cause for suspicion. */
+  enter(one: Case, trial: Trial): Judgement {
+    const judgement = judgeTrial(trial, this.standard);
+    const doubt = one.suspicion?.rule === "crash" ? "the service once exited after it, and did not again" : undefined;
+    if (typeof judgement === "object") Object.assign(one, { suspicion: judgement, needsFreshWorld: true });
+    else if (judgement ?? doubt) one.verdict = { kind: "undecided", text: judgement ?? doubt ?? "" };
+    else one.verdict = { kind: "passed", text: describeAnswers(trial) };
+    this.surroundings.onTried(this, one);
+    return judgement;
+  }
+}

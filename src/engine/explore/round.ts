@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import { pinnable } from "../../effects/exclusions.js";
+import type { RequestStep } from "../../model/drill.js";
+import type { CallFault, Reading, Send } from "../../model/explore.js";
+import type { ExchangeEvent } from "../../model/history.js";
+import type { Caller } from "../client/caller.js";
+import { callEffects } from "../effects/call-effects.js";
+import type { Session } from "../session.js";
+import { CallWatch } from "./call-watch.js";
+import type { Checkpoint } from "./checkpoint.js";
+import { until } from "./until.js";
+
+/** How much later than usual a call may come, and still be failed. */
+const LATE_CALL_MS = 100;
+
+/** A world that stands right before a request. */
+export interface Spot {
+  session: Session;
+  /** Has the cookies and captures of the steps before. */
+  caller: Caller;
+  step: RequestStep;
+  checkpoint: Checkpoint;
+  /** The request is over once it has made no call for this long. */
+  lingerMs: number;
+}
+
+export interface Sent extends Send {
+  isDelivered: boolean;
+}
+
+/** The sends of one request by one caller, who has the same `${{ uuid }}` in each, and all that comes of them. */
+export class Round {
+  readonly watch: CallWatch;
+  readonly #uuid = randomUUID();
+
+  private constructor(private readonly spot: Spot) {
+    const { world, config, watching } = spot.session;
+    this.watch = new CallWatch(world, config.dependencies, watching.habits);
+  }
+
+  static async play<T>(spot: Spot, use: (round: Round) => Promise<T>): Promise<T> {
+    const round = new Round(spot);
+    try {
+      return await use(round);
+    } finally {
+      round.watch.stop();
+    }
+  }
+
+  /** Sends the request with nothing to compare its answer with, and waits for the calls that follow the reply. */
+  async send(timeout: number, fault?: CallFault): Promise<Sent> {
+    const { session, caller, step } = this.spot;
+    const bare = { ...step, timeout, expect: undefined, recorded: undefined, capture: undefined };
+    const send = async (): Promise<ExchangeEvent> => (await caller.fork().attempt(bare, { uuid: this.#uuid })).exchange;
+    const sent = await sendWatched(session, this.watch, send, this.spot.lingerMs, fault);
+    session.journal.take();
+    return sent;
+  }
+
+  async read(): Promise<Reading> {
+    const { session, checkpoint } = this.spot;
+    const all = [...(await checkpoint.changes()), ...(await callEffects(this.watch.outgoing))];
+    const now = Date.now();
+    return { effects: pinnable(all, session.config.dependencies, session.watching.habits.effects, now), now };
+  }
+}
+
+/** Has `send` send a request, fails one of its calls if asked to, and returns once it has been quiet for `lingerMs`. */
+export async function sendWatched(
+  session: Session,
+  watch: CallWatch,
+  send: () => Promise<ExchangeEvent>,
+  lingerMs: number,
+  fault?: CallFault,
+): Promise<Sent> {
+  const { signal, config } = session;
+  watch.nextSend();
+  const trap = fault && watch.fail(fault);
+  let isDelivered = false;
+  void trap?.caught.then((call) => {
+    isDelivered = call !== undefined;
+  });
+  let exchange: ExchangeEvent;
+  try {
+    exchange = await send();
+    if (trap) await until(() => isDelivered || session.crashed, lingerMs + LATE_CALL_MS, signal);
+  } finally {
+    trap?.release();
+  }
+  const repliedAt = exchange.time + exchange.answer.ms;
+  const isQuiet = (): boolean => session.crashed || Math.min(watch.quietMs, performance.now() - repliedAt) >= lingerMs;
+  if (exchange.answer.status !== null) await until(isQuiet, lingerMs + config.service.detectWithin, signal);
+  else if (exchange.answer.why !== "timeout") await session.checkPulse();
+  return { exchange, calls: watch.calls(repliedAt), isDelivered };
+}

@@ -1,0 +1,43 @@
+/** What is wrong with one trial, if anything. The engine waits by it, and holds a suspect to it again. */
+import { timedOut } from "../criteria/answers.js";
+import { changesElsewhere } from "../criteria/effects.js";
+import type { ExploreRule, Symptom, Trial } from "../model/explore.js";
+import { type Judgement, judgeEffects, type Standard } from "./judge-effects.js";
+import { isStillDown, toldBy } from "./told.js";
+
+/** How often a failure is repeated to empty a pool. Common defaults are 10 to 20 connections. */
+export const REPEATS = 26;
+
+export function judgeTrial(trial: Trial, standard: Standard): Judgement {
+  const { fault, first, retry, reading, repeats } = trial;
+  const { baseline } = standard.usual;
+  const isStore = !standard.dependencies.some((each) => each.name === fault.dependency && changesElsewhere(each));
+  const of = (rule: ExploreRule, isMild = false): Symptom => ({
+    rule,
+    isMild,
+    atStake: [fault.dependency],
+    missing: [],
+    extra: [],
+  });
+  const isDown = !!retry && isStillDown(retry.exchange.answer, baseline, reading);
+
+  if (trial.crash) return of("crash");
+  if (trial.obstacle) return trial.obstacle;
+  if (repeats) {
+    // An upstream that keeps failing may rightly be shut out by a circuit breaker, which answers at once.
+    const isUsedUp = isDown && (isStore || timedOut(retry.exchange.answer) || 2 * repeats.stranded >= repeats.count);
+    return isUsedUp || repeats.stranded >= REPEATS - 2 ? of("no-recovery") : undefined;
+  }
+  if (timedOut(first.exchange.answer)) return of("no-deadline", isStore && fault.way === "hang");
+  if (trial.leftOpen || (isDown && !reading?.effects.length)) return of("no-recovery");
+  return reading && judgeEffects(trial, reading, toldBy(first.exchange.answer, baseline), standard);
+}
+
+/** Whether `known` is what `symptom` shows too, so that one finding does for both. */
+export function explains(known: Symptom, symptom: Symptom): boolean {
+  return (
+    known.rule === symptom.rule &&
+    (symptom.isMild || !known.isMild) &&
+    symptom.atStake.every((place) => known.atStake.includes(place))
+  );
+}

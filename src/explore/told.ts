@@ -1,0 +1,78 @@
+/** What a caller makes of an answer, given those that the request gets while all is well. */
+import { passes } from "../criteria/answers.js";
+import { routeOf } from "../effects/places.js";
+import { wordsIn } from "../match/words.js";
+import type { Baseline, Reading } from "../model/explore.js";
+import { type Answer, type Body, headerValues, type Response } from "../util/http.js";
+import { type Json, leavesOf } from "../util/json.js";
+
+/**
+ * | Told        | The answer is                                                  |
+ * |-------------|----------------------------------------------------------------|
+ * | `success`   | The usual success                                              |
+ * | `qualified` | A success in which a flag or a state is not the usual one      |
+ * | `deferred`  | A 202 in place of the usual success                            |
+ * | `refusal`   | The usual refusal                                              |
+ * | `granted`   | A success in place of the usual refusal                        |
+ * | `failure`   | Anything else, after which a caller sends the request again    |
+ */
+export type Told = "success" | "qualified" | "deferred" | "refusal" | "granted" | "failure";
+
+const ERROR_WORD = /^(err|errors?|exception|fail|failed|failure|sorry|unavailable)$/;
+
+const STATE_WORD = /^(status|state|result|outcome|warnings?)$/;
+
+function isSet(value: Json): boolean {
+  return typeof value === "object" ? value !== null && Object.keys(value).length > 0 : !!value;
+}
+
+/** How often a body speaks of an error, as one of GraphQL's or a page with a form does under a 200. */
+function errorsIn({ json, text = "" }: Body): number {
+  const speaks = (words: string): number => wordsIn(words).filter((word) => ERROR_WORD.test(word)).length;
+  if (json === undefined) return speaks(text);
+  return leavesOf(json).filter(({ leaf, path }) => {
+    if (leaf === false) return path.length === 1 && /^(ok|success)$/i.test(String(path[0]));
+    return path.length < 5 && isSet(leaf) && speaks(`${path.join(" ")} ${path.length < 2 ? leaf : ""}`) > 0;
+  }).length;
+}
+
+/** The flags and states in a body, by where they are. */
+function statesIn({ json = null }: Body): Map<string, Json> {
+  const isState = (path: unknown[]): boolean => wordsIn(String(path.at(-1))).some((word) => STATE_WORD.test(word));
+  const states = leavesOf(json).filter(
+    ({ leaf, path }) => typeof leaf === "boolean" || (typeof leaf === "string" && isState(path)),
+  );
+  return new Map(states.map(({ leaf, path }) => [path.join("."), leaf]));
+}
+
+function isQualified({ body }: Response, usual: Response[]): boolean {
+  const known = usual.map((answer) => statesIn(answer.body));
+  return [...statesIn(body)].some(([place, state]) => known.every((states) => states.get(place) !== state));
+}
+
+/** A form that failed sends its user somewhere else than one that worked, often by the query alone. */
+function destinationOf({ headers }: Response): string {
+  const [path = "", query] = (headerValues(headers, "location")[0] ?? "").replace(/^\w+:\/\/[^/]*/, "").split("?");
+  return `${routeOf({ method: "GET", path })}?${[...new URLSearchParams(query).keys()]}`;
+}
+
+export function toldBy(answer: Answer, { once }: Baseline): Told {
+  const usual = once.flatMap(({ exchange }) => (exchange.answer.status === null ? [] : exchange.answer));
+  const [clean] = usual;
+  if (answer.status === null || !clean) return "failure";
+  if (!passes(clean) && answer.status === clean.status) return "refusal";
+  if (!passes(answer) || errorsIn(answer.body) > Math.max(...usual.map(({ body }) => errorsIn(body)))) return "failure";
+  if (!passes(clean)) return answer.status < 300 ? "granted" : "failure";
+  if (answer.status >= 300 !== clean.status >= 300) return "failure";
+  if (answer.status >= 300) return usual.map(destinationOf).includes(destinationOf(answer)) ? "success" : "failure";
+  if (answer.status === 202 && clean.status !== 202) return "deferred";
+  return isQualified(answer, usual) ? "qualified" : "success";
+}
+
+/** Whether the service is at fault in a way that it never is while all is well. A caller then tries once more. */
+export function isStillDown({ status }: Answer, { once, twice }: Baseline, reading: Reading | undefined): boolean {
+  // Where nothing has been written, the request is no second one.
+  const isUntouched = reading?.effects.length === 0 && once[0].effects.length > 0;
+  const usual = [...once, ...(isUntouched ? [] : twice)].map(({ exchange }) => exchange.answer.status);
+  return (status === null || status >= 500) && !usual.includes(status);
+}

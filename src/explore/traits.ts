@@ -1,0 +1,47 @@
+/** What is left of an effect without all that a second attempt may change by right: ids, times, and counts of attempts. */
+import { isNearNow } from "../match/noise/clock.js";
+import { wordsIn } from "../match/words.js";
+import type { Effect } from "../model/effect.js";
+import { canonicalNumber, isNumber, type Json, type JsonObject, leavesOf } from "../util/json.js";
+
+/** By column, or by the path within a document or a body. */
+export type Traits = Map<string, string>;
+
+/** Stands for a value of which it counts only that there is one. */
+const SET = "set";
+
+/** The last word of a name whose value a counter or a clock gives. */
+const NUMBERING = /^(ids?|pk|fk|key|ref|reference|no|nr|number|seq|sequence|at|ms|duration|elapsed|latency)$/;
+
+/** A word in the name of what a service notes about its own attempts. */
+const BOOKKEEPING = /^(attempts?|retry|retries|tries|errors?|failures?|version|revision|locks?|locked|lease)$/;
+
+function traitOf(value: Json, words: string[], isKey: boolean, now: number): string {
+  if (value === null || typeof value === "boolean") return String(value);
+  if (isKey || NUMBERING.test(words.at(-1) ?? "")) return SET;
+  if (isNumber(value) || /^-?\d{1,15}(\.\d+)?$/.test(String(value)))
+    return isNearNow(Number(value), now) ? SET : canonicalNumber(String(value));
+  return typeof value !== "string" || /\d/.test(value) ? SET : `"${value}"`;
+}
+
+function traitsIn(values: JsonObject, keys: string[], now: number): Traits {
+  return new Map(
+    leavesOf(values).flatMap(({ leaf, path }): [string, string][] => {
+      const words = wordsIn(String(path.findLast((step) => typeof step === "string")));
+      if (words.some((word) => BOOKKEEPING.test(word))) return [];
+      return [[path.join("."), traitOf(leaf, words, keys.includes(String(path[0])), now)]];
+    }),
+  );
+}
+
+/** Empty for a row in which only bookkeeping changed. */
+export function traitsOf(effect: Effect, now: number): Traits {
+  if (effect.kind === "call") {
+    const { json = null, form = null } = effect.call;
+    return traitsIn({ json, form }, [], now);
+  }
+  const { kind, row, before, table } = effect;
+  const keys = table.columns.filter(({ isGenerated, references }) => isGenerated || references).map(({ name }) => name);
+  const own = Object.entries(row).filter(([name]) => kind !== "changed" || Object.hasOwn(before, name));
+  return traitsIn(Object.fromEntries(own), keys, now);
+}

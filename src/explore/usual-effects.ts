@@ -1,0 +1,128 @@
+/** The effects that a request always has, and how a trial's stand to them. */
+import { countOf, fullPlaceOf } from "../effects/places.js";
+import type { Effect } from "../model/effect.js";
+import type { Baseline, Reading } from "../model/explore.js";
+import { groupBy, unique } from "../util/group.js";
+import { type Traits, traitsOf } from "./traits.js";
+
+/** Past this many in one slot, rows stand for others too, so only their number is compared. */
+const COMPARED_ROWS = 100;
+
+interface Fact {
+  effect: Effect;
+  traits: Traits;
+}
+
+export interface Gap {
+  missing: Effect[];
+  extra: Effect[];
+}
+
+/** Where an effect is, and of what kind: `db.ledger added`. */
+export function slotOf(effect: Effect): string {
+  return `${fullPlaceOf(effect)} ${effect.kind}`;
+}
+
+const slotted = new WeakMap<Reading, Map<string, Fact[]>>();
+
+function slotsOf(reading: Reading): Map<string, Fact[]> {
+  const known = slotted.get(reading);
+  if (known) return known;
+  const facts = reading.effects
+    .map((effect) => ({ effect, traits: traitsOf(effect, reading.now) }))
+    .filter(({ effect, traits }) => effect.kind !== "changed" || traits.size > 0);
+  const slots = groupBy(facts, ({ effect }) => slotOf(effect));
+  slotted.set(reading, slots);
+  return slots;
+}
+
+const factsIn = (reading: Reading, slot: string): Fact[] => slotsOf(reading).get(slot) ?? [];
+
+const sizeOf = (facts: Fact[]): number => countOf(facts.map(({ effect }) => effect));
+
+/** How many effects there are in each slot, as text. Two runs with the same did the same, but for values. */
+export function outlineOf(reading: Reading, leftOut: ReadonlySet<string> = new Set()): string {
+  const slots = [...slotsOf(reading)].filter(([slot]) => !leftOut.has(slot));
+  return String(slots.map(([slot, facts]) => `${slot} ${sizeOf(facts)}`).sort());
+}
+
+export function countIn(reading: Reading, slot: string): number {
+  return sizeOf(factsIn(reading, slot));
+}
+
+export function slotsIn(readings: Reading[]): string[] {
+  return unique(readings.flatMap((reading) => [...slotsOf(reading).keys()]));
+}
+
+function varies(runs: Reading[], read: (run: Reading) => unknown): boolean {
+  return unique(runs.map(read)).length > 1;
+}
+
+export class UsualEffects {
+  /** The slots that clean runs do not fill alike. Nothing is made of them. */
+  readonly unsteady: ReadonlySet<string>;
+  /** The places that some clean run touches. */
+  readonly places: ReadonlySet<string>;
+  /** By slot: the traits that clean runs do not agree on. */
+  readonly #noise = new Map<string, Set<string>>();
+
+  constructor(readonly baseline: Baseline) {
+    const sets = [baseline.once, baseline.twice];
+    const slots = slotsIn(sets.flat());
+    this.places = new Set(sets.flat().flatMap(({ effects }) => effects.map(fullPlaceOf)));
+    this.unsteady = new Set(slots.filter((slot) => sets.some((runs) => varies(runs, (run) => countIn(run, slot)))));
+    for (const slot of slots) {
+      const names = unique(
+        sets.flat().flatMap((run) => factsIn(run, slot).flatMap(({ traits }) => [...traits.keys()])),
+      );
+      const valuesOf = (run: Reading, name: string): string =>
+        String(
+          factsIn(run, slot)
+            .map(({ traits }) => traits.get(name))
+            .sort(),
+        );
+      this.#noise.set(
+        slot,
+        new Set(names.filter((name) => sets.some((runs) => varies(runs, (run) => valuesOf(run, name))))),
+      );
+    }
+  }
+
+  /** What the reading lacks of a clean run's, and what it has beyond. */
+  gap(reading: Reading, clean: Reading): Gap {
+    const gaps = slotsIn([clean, reading])
+      .filter((slot) => !this.unsteady.has(slot))
+      .map((slot) => this.#gapIn(slot, factsIn(clean, slot), factsIn(reading, slot)));
+    return { missing: gaps.flatMap(({ missing }) => missing), extra: gaps.flatMap(({ extra }) => extra) };
+  }
+
+  /** Whether the clean run has one like it. */
+  has(clean: Reading, effect: Effect): boolean {
+    const slot = slotOf(effect);
+    const key = this.#keyOf(slot, traitsOf(effect, clean.now));
+    return factsIn(clean, slot).some(({ traits }) => this.#keyOf(slot, traits) === key);
+  }
+
+  #keyOf(slot: string, traits: Traits): string {
+    return JSON.stringify([...traits].filter(([name]) => !this.#noise.get(slot)?.has(name)).sort());
+  }
+
+  #gapIn(slot: string, wanted: Fact[], got: Fact[]): Gap {
+    const isLarge = Math.max(sizeOf(wanted), sizeOf(got)) > COMPARED_ROWS;
+    const sides = [wanted, got].map((facts) =>
+      groupBy(facts, ({ traits }) => (isLarge ? "" : this.#keyOf(slot, traits))),
+    );
+    const [missing = [], extra = []] = sides.map((side, index) =>
+      [...side].flatMap(([key, facts]): Effect[] => {
+        const surplus = sizeOf(facts) - sizeOf(sides[1 - index]?.get(key) ?? []);
+        if (surplus <= 0) return [];
+        const effects = facts.map(({ effect }) => effect);
+        const { effect } = facts[0];
+        return effect.kind === "call" || sizeOf(facts) === facts.length
+          ? effects.slice(-surplus)
+          : [{ ...effect, count: surplus }];
+      }),
+    );
+    return { missing, extra };
+  }
+}

@@ -1,0 +1,112 @@
+/** What `explore` does to a request, and what comes of it. Nothing here is redacted yet. */
+import type { CallFailure, CallOutcome } from "./call.js";
+import type { Effect } from "./effect.js";
+import type { Crash, ExchangeEvent, Trace } from "./history.js";
+import type { ExploreTask } from "./task.js";
+
+/** One of a request's calls, by what stays the same from one send to the next. */
+export interface CallName {
+  dependency: string;
+  /** `INSERT INTO ledger`, `POST /charges`. */
+  call: string;
+  /** Which of the request's calls of that name it is, from 1. */
+  nth: number;
+}
+
+export interface CallFault extends CallName {
+  way: CallFailure;
+}
+
+export interface SeenCall extends CallName {
+  /** The call with none of its values. */
+  gist: string;
+  /** Whether it may change something. */
+  isWrite: boolean;
+  /** The tables that it writes, without their schema. */
+  tables: string[];
+  isInTransaction: boolean;
+  /** When it came, counted from the reply. */
+  afterReplyMs: number;
+  /** It came after the reply, once a poller had looked at what the request wrote, and so is a worker's. */
+  isBackground: boolean;
+  /** Set on the one that was failed. */
+  way?: CallFailure;
+  outcome?: CallOutcome;
+}
+
+/** One sending of a request. */
+export interface Send {
+  exchange: ExchangeEvent;
+  calls: SeenCall[];
+}
+
+/** The effects that count: none that is ignored, or a habit of the service's. */
+export interface Reading {
+  effects: Effect[];
+  /** In ms since 1970. */
+  now: number;
+}
+
+/** With no fault on. After a second send in a row, the effects are those of both. */
+export interface CleanRun extends Send, Reading {}
+
+export interface Baseline {
+  /** The first is from a world in which nothing had been explored. */
+  once: [CleanRun, ...CleanRun[]];
+  twice: CleanRun[];
+}
+
+/** What came of failing one call, or of failing it over and over. */
+export interface Trial {
+  fault: CallFault;
+  isDelivered: boolean;
+  first: Send;
+  /** The last time that the caller sent it again. */
+  retry?: Send;
+  /** Unset if it did not get that far. */
+  reading?: Reading;
+  /** Why nothing can be made of it. */
+  obstacle?: string;
+  crash?: Crash;
+  /** For how long a transaction was seen to stay open after the reply, and where. */
+  leftOpen?: { dependency: string; ms: number };
+  /** How often it was failed in a row, and how many more connections to stores were open after that. */
+  repeats?: { count: number; stranded: number };
+  /** The last lines that the service printed. */
+  log: string[];
+}
+
+export type ExploreRule = "lost-write" | "partial-write" | "duplicate-effect" | "no-deadline" | "no-recovery" | "crash";
+
+/** What is wrong with a trial. */
+export interface Symptom {
+  rule: ExploreRule;
+  /** The rule's lesser case. */
+  isMild: boolean;
+  /** Tables and calls, or else the dependency. Sorted. */
+  atStake: string[];
+  /** Against one clean send. */
+  missing: Effect[];
+  extra: Effect[];
+}
+
+export type TrialVerdict =
+  | { kind: "passed"; text: string }
+  | { kind: "undecided" | "not tried"; text: string }
+  /** Only the trial that showed it again in a fresh world is kept. The others have that one's cause. */
+  | { kind: "finding"; text: string; symptom: Symptom; proof?: Trial };
+
+export interface ExploreObservation extends Trace {
+  kind: "explore";
+  task: ExploreTask;
+  clean: CleanRun;
+  trials: { fault: CallFault; verdict: TrialVerdict }[];
+  /** The steps before it that it may need, by their places in the path. */
+  groundwork: number[];
+  /** The places whose effects differ between clean runs, and so were not compared. */
+  unsteady: string[];
+  /** What it calls that could not be failed or read, each as a sentence. */
+  gaps: string[];
+  /** Why it was not explored to the end. */
+  unfinished?: string;
+}

@@ -1,0 +1,121 @@
+/** The findings of `explore`. The engine has left only symptoms that came again in a fresh world. */
+import { describeCallFault } from "../criteria/call-faults.js";
+import { routeOf } from "../effects/places.js";
+import type { ExploreObservation, Symptom, Trial } from "../model/explore.js";
+import type { Note } from "../model/report.js";
+import { describeDuration } from "../util/duration.js";
+import { groupBy, unique } from "../util/group.js";
+import { describeAnswer } from "../util/http.js";
+import { type Charge, type Evidence, observed } from "./rule.js";
+import { showCourse, showGap } from "./show-trial.js";
+
+const CRASH_LOG =
+  "Read the log, and handle that error. In node-postgres, a client that is checked out of its pool needs an `error` listener of its own.";
+const GIVE_BACK =
+  "End the transaction and give the connection back on every path, in a `finally`. The `ROLLBACK` can fail too.";
+
+interface Proven {
+  seen: ExploreObservation;
+  symptom: Symptom;
+  proof: Trial;
+}
+
+function list(places: string[]): string {
+  return places.length < 3 ? places.join(" and ") : `${places.slice(0, -1).join(", ")} and ${places.at(-1)}`;
+}
+
+function describeNoRecovery({ leftOpen, repeats, retry }: Trial): string {
+  if (leftOpen)
+    return `leaves a transaction on ${leftOpen.dependency} open: ${describeDuration(leftOpen.ms)} later it has not ended`;
+  const answer = retry ? describeAnswer(retry.exchange.answer) : "no answer";
+  if (!repeats) return `goes on failing: sent again with no fault, it still gets ${answer}`;
+  const stranded = repeats.stranded > 1 ? `, and ${repeats.stranded} more connections stay open` : "";
+  return `does not give back what it holds: after ${repeats.count} such failures it gets ${answer} with no fault${stranded}`;
+}
+
+function describeSymptom({ symptom, proof, seen }: Proven, { config }: Evidence): string {
+  const { first, retry, crash } = proof;
+  const answers = `answers ${describeAnswer(first.exchange.answer)}`;
+  const places = list(symptom.atStake);
+  switch (symptom.rule) {
+    case "crash":
+      return `takes the service down: it ${crash?.description}`;
+    case "no-deadline":
+      return `gets no answer within ${describeDuration(seen.task.step.timeout ?? config.service.requestTimeout)}`;
+    case "no-recovery":
+      return describeNoRecovery(proof);
+    case "lost-write":
+      return `still ${answers}, without its effect on ${places}`;
+    case "duplicate-effect":
+      return retry
+        ? `${answers}, and sent again it counts as one request but does ${places} twice`
+        : `${answers}, and has done ${places} twice`;
+    case "partial-write":
+      return retry
+        ? `${answers}, and sent again it leaves what neither one request nor two would, in ${places}`
+        : `${answers} in place of ${describeAnswer(seen.clean.exchange.answer)}, and has an effect on ${places}`;
+  }
+}
+
+/** Those with something at stake in common have one cause, as when one transaction is missing. */
+function byCause(proven: Proven[]): [Proven, ...Proven[]][] {
+  return proven.reduce<[Proven, ...Proven[]][]>((causes, one) => {
+    const overlaps = (cause: Proven[]): boolean =>
+      cause.some(({ symptom }) => symptom.atStake.some((place) => one.symptom.atStake.includes(place)));
+    const [first, ...rest] = causes.filter(overlaps).flat();
+    return [...causes.filter((cause) => !overlaps(cause)), first ? [first, ...rest, one] : [one]];
+  }, []);
+}
+
+function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
+  const [{ seen, symptom, proof }] = cause;
+  const { rule, isMild } = symptom;
+  const { fault } = proof;
+  const route = routeOf(seen.task.step);
+  const atStake = unique(cause.flatMap((one) => one.symptom.atStake)).sort();
+  const isAboutEffects = symptom.missing.length + symptom.extra.length > 0;
+  const isAnyRoute = rule === "no-deadline" && isMild;
+  const next = { crash: CRASH_LOG, "no-recovery": proof.leftOpen || proof.repeats ? GIVE_BACK : undefined };
+  return {
+    rule,
+    mild: isMild,
+    message: `When ${describeCallFault(fault)}, ${route} ${describeSymptom(cause[0], evidence)}.`,
+    at: seen.task.at,
+    seen: { ...seen, log: rule === "crash" || !isAboutEffects ? proof.log : [] },
+    dependency: fault.dependency,
+    fault: fault.way,
+    route: isAnyRoute ? undefined : route,
+    atStake,
+    detail: showCourse(proof, evidence.redactor),
+    diff: showGap(symptom, seen.clean, proof, evidence.redactor),
+    next: rule === "crash" || rule === "no-recovery" ? next[rule] : undefined,
+    replay: evidence.replayOf?.(seen, fault),
+  };
+}
+
+export function failedCalls(evidence: Evidence): Charge[] {
+  const proven = observed(evidence, "explore").flatMap((seen) =>
+    seen.trials.flatMap(({ verdict }): Proven[] =>
+      verdict.kind === "finding" && verdict.proof ? [{ seen, symptom: verdict.symptom, proof: verdict.proof }] : [],
+    ),
+  );
+  const alike = groupBy(proven, ({ seen: { task }, symptom }) =>
+    JSON.stringify([symptom.rule, symptom.isMild, routeOf(task.step), task.path.only && task.id]),
+  );
+  return [...alike.values()].flatMap(byCause).map((cause) => chargeOf(cause, evidence));
+}
+
+/** What could not be failed, read or compared. */
+export function notesOnExploring(evidence: Evidence): Note[] {
+  const all = observed(evidence, "explore");
+  const unsteady = all
+    .filter((seen) => seen.unsteady.length > 0)
+    .map(({ task, unsteady: slots }) => ({
+      message: `With no fault on, ${routeOf(task.step)} does not always do the same, so exploring left out: ${slots.join(", ")}.`,
+      ...task.at,
+    }));
+  return [
+    ...unique(all.flatMap(({ gaps }) => gaps)).map((message) => ({ message, file: evidence.config.file })),
+    ...unsteady,
+  ];
+}

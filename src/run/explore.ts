@@ -1,0 +1,49 @@
+import { InconclusiveError, UsageError } from "../core/errors.js";
+import type { Report } from "../model/report.js";
+import { pathsOfDrills, pathsOfFailSteps, pathsOfTraffic } from "../plan/explore.js";
+import { inShard } from "../plan/select.js";
+import { loadProject } from "../project/load.js";
+import { chargesFrom } from "../rules/index.js";
+import { failedReport } from "./conclude.js";
+import { exploredIn, requireTrials } from "./explored.js";
+import { Job } from "./job.js";
+import type { ExploreOptions } from "./options.js";
+import { isFiltered, maxTimeOf, selectDrills, shardOf } from "./selection.js";
+
+async function search(job: Job, options: ExploreOptions): Promise<void> {
+  const { project, draft } = job;
+  const { shard } = options;
+  const selected = selectDrills(project, options);
+  if (shard) draft.shard = shardOf(project, selected, { ...options, shard }, ["explore alone"]);
+  const drills = inShard(selected, shard, false);
+  const hasScenarios = project.drills.some(({ scenarios }) => scenarios.length > 0);
+  const paths = hasScenarios ? [...pathsOfDrills(drills), ...pathsOfFailSteps(drills)] : pathsOfTraffic(project.config);
+  if (!hasScenarios && paths.length === 0) {
+    throw new UsageError("There is neither a drill nor `traffic`, so there is nothing to explore.", {
+      next: "Write a NAME.drill.yaml with the requests of a happy path, or let `firedrill capture` make one.",
+    });
+  }
+  const exploration = { paths, maxMs: maxTimeOf(options) };
+  const run = await job.run({ worlds: [], timed: [], onSuspicion: [], skipped: [], exploration });
+  job.enter(run, chargesFrom(job.evidence(run)));
+  draft.explored = exploredIn(run);
+  draft.complete &&= !isFiltered(options) && (shard?.count ?? 1) === 1;
+  if (run.error) throw run.error;
+  const astray = run.skipped.find(({ isAstray }) => isAstray);
+  if (astray) {
+    throw new InconclusiveError(`A request fails with no fault on: ${astray.reason}.`, {
+      at: astray.task.at,
+      next: "Exploring starts from requests that work. `firedrill verify` shows what is wrong with a drill.",
+    });
+  }
+  if ((shard?.count ?? 1) === 1) requireTrials(run);
+}
+
+/** Fails each call of each request, one at a time. Never throws, and never writes a drill. */
+export async function explore(options: ExploreOptions = {}): Promise<Report> {
+  try {
+    return await Job.perform("explore", loadProject(options), options, (job) => search(job, options));
+  } catch (error) {
+    return failedReport("explore", error);
+  }
+}

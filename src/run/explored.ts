@@ -1,0 +1,60 @@
+/** An exploration as a report shows it. */
+import { InconclusiveError } from "../core/errors.js";
+import { routeOf } from "../effects/places.js";
+import type { ExploreObservation, TrialVerdict } from "../model/explore.js";
+import type { History } from "../model/history.js";
+import type { ExploredRequest, TrialCell } from "../model/report.js";
+import { groupBy } from "../util/group.js";
+
+function cellOf(verdict: TrialVerdict): TrialCell {
+  return {
+    verdict: verdict.kind,
+    ...(verdict.kind === "finding" && { rule: verdict.symptom.rule }),
+    text: verdict.text,
+  };
+}
+
+function requestOf({ task, trials }: ExploreObservation): ExploredRequest {
+  const byCall = groupBy(trials, ({ fault }) => JSON.stringify([fault.dependency, fault.call, fault.nth]));
+  const calls = [...byCall.values()].map((own) => {
+    const { dependency, call, nth } = own[0].fault;
+    return {
+      dependency,
+      call,
+      nth,
+      ways: Object.fromEntries(own.map(({ fault, verdict }) => [fault.way, cellOf(verdict)])),
+    };
+  });
+  return { route: routeOf(task.step), scenario: task.id, calls };
+}
+
+export function exploredIn({ observations }: History): ExploredRequest[] {
+  return observations.flatMap((seen) => (seen.kind === "explore" ? requestOf(seen) : []));
+}
+
+/** Whether some fault was delivered, and what came of it judged. */
+export function hasVerdict({ trials }: Pick<ExploreObservation, "trials">): boolean {
+  return trials.some(({ verdict }) => verdict.kind === "passed" || verdict.kind === "finding");
+}
+
+/** A `fail` step that could not be judged is a check that cannot fail. */
+export function requireFailStepsJudged({ observations }: History): void {
+  for (const seen of observations) {
+    if (seen.kind !== "explore" || !seen.task.path.only || hasVerdict(seen)) continue;
+    const message = `The request after this "fail" step could not be judged: ${seen.trials[0]?.verdict.text}.`;
+    throw new InconclusiveError(message, { at: seen.task.at });
+  }
+}
+
+export function requireTrials({ observations, skipped }: History): void {
+  if (observations.some((seen) => seen.kind === "explore" && hasVerdict(seen))) return;
+  const [reason] = [
+    ...skipped.flatMap(({ task, reason }) => (task.kind === "explore" ? reason : [])),
+    ...observations.flatMap((seen) => (seen.kind === "explore" ? (seen.unfinished ?? seen.gaps) : [])),
+  ];
+  throw new InconclusiveError("No call was failed, so exploring proved nothing.", {
+    next: reason
+      ? `The first request: ${reason.replace(/\.?$/, ".")}`
+      : "It takes a request, other than a probe, that calls a dependency which firedrill starts.",
+  });
+}
