@@ -1,8 +1,10 @@
 import type { Note, Report, ReportError } from "../model/report.js";
+import { unique } from "../util/group.js";
 import { plural, shorten } from "../util/text.js";
 import { approvalOf } from "./approval.js";
 import { type Cause, causesOf, diffOf, faultsOf } from "./causes.js";
 import { placeOf } from "./describe.js";
+import { isFailedCall } from "./failed-call.js";
 import { printable, printableLog } from "./printable.js";
 import { verdictOf } from "./verdict.js";
 
@@ -29,15 +31,21 @@ function entry(what: string, where: (string | undefined)[], evidence: string[], 
   ].join("\n");
 }
 
-function causeEntry(cause: Cause): string {
-  const { rule, severity, message, next, detail = [], log = [] } = cause.finding;
-  const [place, faults] = [placeOf(cause.finding), faultsOf(cause)];
+function evidenceOf(cause: Cause): string[] {
+  const { detail = [], log = [] } = cause.finding;
   const changed = diffOf(cause).filter((text) => /^[-+]/.test(text));
-  const evidence = [changed, detail, printableLog(log).slice(-4)].find((lines) => lines.length > 0) ?? [];
+  const failed = detail.find(isFailedCall);
+  if (failed) return [...unique([failed, ...detail.slice(-1)]), ...changed.slice(0, 3)];
+  return ([changed, detail, printableLog(log).slice(-4)].find((lines) => lines.length > 0) ?? []).slice(0, 4);
+}
+
+function causeEntry(cause: Cause): string {
+  const { rule, severity, message, next } = cause.finding;
+  const [place, faults] = [placeOf(cause.finding), faultsOf(cause)];
   return entry(
     `${rule}${severity === "warning" ? " (warning)" : ""}: ${message}`,
     [place && `at ${place}`, faults && `under ${faults}`],
-    evidence.slice(0, 4),
+    evidenceOf(cause),
     next,
   );
 }

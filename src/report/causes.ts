@@ -13,6 +13,8 @@ export interface Cause {
   elsewhere: string[];
   /** The mismatches that follow from it. */
   symptoms: Finding[];
+  /** Every finding that it stands for. */
+  all: Finding[];
 }
 
 /** These judge one response, query or edit. Two of them are one cause only when they say the same. */
@@ -29,9 +31,14 @@ const JUDGED_SINGLY: readonly RuleId[] = [
 /** A scenario in which one of these fires goes on to miss its own expectations. */
 const EXPLAINS_MISMATCH: readonly RuleId[] = ["ready-lies", "ready-unnamed", "crash"];
 
-function causeKey({ rule, severity, dependency, message, diff }: Finding): string {
+/** These come one for each cause already. */
+const JUDGED_BY_STAKES: readonly RuleId[] = ["lost-write", "partial-write", "duplicate-effect"];
+
+function causeKey({ rule, severity, dependency, message, diff, route, atStake, replay }: Finding): string {
   const singly = dependency === undefined || JUDGED_SINGLY.includes(rule);
-  return JSON.stringify([rule, severity, dependency, ...(singly ? [message, diff] : [])]);
+  const stakes = JUDGED_BY_STAKES.includes(rule) && [route, atStake];
+  // Only the finding that speaks for a cause is shown, and a replay must not be lost with the others.
+  return JSON.stringify([rule, severity, dependency, singly && [message, diff], stakes, replay !== undefined]);
 }
 
 /** The errors, then the warnings, each in the order in which they were found. */
@@ -44,7 +51,7 @@ export function causesOf({ findings }: Pick<Report, "findings">): Cause[] {
     ({ scenario }) => scenario ?? "",
   );
   const causeOf = (finding: Finding): Finding =>
-    (finding.rule === "mismatch" && explanations.get(finding.scenario ?? "")?.[0]) || finding;
+    (finding.rule === "mismatch" && !finding.replay && explanations.get(finding.scenario ?? "")?.[0]) || finding;
 
   const causes = [...groupBy(findings, (finding) => causeKey(causeOf(finding))).values()].map((group): Cause => {
     const own = group.filter((finding) => causeOf(finding) === finding);
@@ -58,6 +65,7 @@ export function causesOf({ findings }: Pick<Report, "findings">): Cause[] {
         (place) => place !== placeOf(finding),
       ),
       symptoms,
+      all: group,
     };
   });
   return causes.toSorted((a, b) => Number(a.finding.severity !== "error") - Number(b.finding.severity !== "error"));

@@ -5,6 +5,7 @@ import { assetPath, packageVersion } from "../util/asset.js";
 import { MARKS, placeOf } from "./describe.js";
 import { budgetsSection } from "./html/budgets.js";
 import { coverageSection } from "./html/coverage.js";
+import { exploredSection } from "./html/explored.js";
 import { findingsSection } from "./html/findings.js";
 import { matrixSection } from "./html/matrix.js";
 import { prose, section } from "./html/parts.js";
@@ -49,6 +50,7 @@ ${header(report)}
 ${[
   matrixSection(report),
   findingsSection(report),
+  exploredSection(report),
   budgetsSection(report),
   scenariosSection(report),
   coverageSection(report),

@@ -1,7 +1,7 @@
 import { shorten } from "../util/text.js";
 import { printable, printableLines } from "./printable.js";
 
-const MAX_BLOCK_LINES = 30;
+export const MAX_BLOCK_LINES = 30;
 const MAX_LINE_LENGTH = 300;
 
 /** Marks that mean something anywhere, those that make an address a link, and those that start a list or a heading. */
@@ -22,14 +22,20 @@ export function prose(value: string): string {
 }
 
 /** A fenced block that no line inside it can close. */
+export function wholeBlock(language: string, content: string[]): string {
+  const lines = content.flatMap(printableLines);
+  const runs = lines.join("\n").match(/`+/g) ?? [];
+  const fence = "`".repeat(Math.max(2, ...runs.map((run) => run.length)) + 1);
+  return [fence + language, ...lines, fence].join("\n");
+}
+
+/** As `wholeBlock`, but cut to a size that can be read in passing. */
 export function block(language: string, content: string[]): string[] {
   const all = content.flatMap(printableLines);
   if (all.length === 0) return [];
   const lines = all.slice(0, MAX_BLOCK_LINES).map((line) => shorten(line, MAX_LINE_LENGTH));
   if (all.length > lines.length) lines.push(`… ${all.length - lines.length} more`);
-  const runs = lines.join("\n").match(/`+/g) ?? [];
-  const fence = "`".repeat(Math.max(2, ...runs.map((run) => run.length)) + 1);
-  return [[fence + language, ...lines, fence].join("\n")];
+  return [wholeBlock(language, lines)];
 }
 
 /** Cells are plain text. */

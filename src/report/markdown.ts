@@ -5,9 +5,11 @@ import { plural } from "../util/text.js";
 import { approvalOf } from "./approval.js";
 import { type Cause, causesOf, diffOf, faultsOf } from "./causes.js";
 import { describeCoverage, describeSamples, placeOf, STATUS_TONES, type Tone, VERDICT_TONES } from "./describe.js";
-import { block, folded, prose, table, text } from "./markdown-syntax.js";
+import { aroundFailedCall, isFromTrial } from "./failed-call.js";
+import { block, folded, MAX_BLOCK_LINES, prose, table, text, wholeBlock } from "./markdown-syntax.js";
 import { matrixColumns } from "./matrix-columns.js";
 import { printableLog } from "./printable.js";
+import { countTrials, describeGaps, describeTrials, nameOfRequest, rulesOfRequest } from "./trials.js";
 import { verdictOf } from "./verdict.js";
 
 const ICONS: Record<Tone, string> = { good: "✅", bad: "❌", warn: "⚠️", quiet: "➖" };
@@ -15,6 +17,7 @@ const ICONS: Record<Tone, string> = { good: "✅", bad: "❌", warn: "⚠️", q
 /** GitHub drops a job's summary past 1 MiB. */
 const MAX_CAUSES = 25;
 const MAX_ROWS = 300;
+const MAX_REPLAY_LENGTH = 10_000;
 
 function capped(headings: string[], rows: string[][]): string[] {
   if (rows.length === 0) return [];
@@ -32,8 +35,16 @@ function errorBlocks(error: ReportError): string[] {
   ];
 }
 
+/** Part of a drill replays nothing, so one that is too long is left out. */
+function replayBlocks(replay: string | undefined): string[] {
+  if (replay === undefined) return [];
+  if (replay.length > MAX_REPLAY_LENGTH) return ["The HTML and JSON reports hold a drill that shows it again."];
+  return folded("A drill that shows it again", [wholeBlock("yaml", [replay.trimEnd()])]);
+}
+
 function causeBlocks(cause: Cause): string[] {
-  const { rule, severity, message, detail = [], log = [], next } = cause.finding;
+  const { rule, severity, message, detail = [], log = [], next, replay } = cause.finding;
+  const [diff, seen] = [block("diff", diffOf(cause)), block("text", aroundFailedCall(detail, MAX_BLOCK_LINES))];
   const places = [placeOf(cause.finding) ?? [], cause.elsewhere.slice(0, 10)].flat().join(", ");
   const faults = faultsOf(cause);
   const context = [places && `**At** ${text(places)}`, faults && `**Fault** ${text(faults)}`].filter(Boolean);
@@ -41,11 +52,11 @@ function causeBlocks(cause: Cause): string[] {
     `### ${ICONS[severity === "error" ? "bad" : "warn"]} ${rule}`,
     prose(message),
     context.join(" · "),
-    ...block("diff", diffOf(cause)),
-    ...block("text", detail),
+    ...(isFromTrial(cause.finding) ? [...seen, ...diff] : [...diff, ...seen]),
     ...folded("The service's last lines", block("text", printableLog(log))),
     `**Why** ${RULES[rule].why}`,
     `**Next** ${prose(next)}`,
+    ...replayBlocks(replay),
   ];
 }
 
@@ -60,6 +71,22 @@ function matrixBlocks({ matrix = [] }: Report): string[] {
       `${ICONS[VERDICT_TONES[cell.verdict]]} ${cell.verdict}${cell.reason ? `: ${cell.reason}` : ""}`,
     ]),
   );
+}
+
+function exploredBlocks({ explored }: Report): string[] {
+  if (!explored) return [];
+  const rows = explored.map((request) => [
+    nameOfRequest(request, explored),
+    ...[request.calls.length, ...countTrials([request])].map(String),
+    rulesOfRequest(request).join(", "),
+  ]);
+  const headings = ["Request", "Calls", "Passed", "With findings", "Undecided", "Not tried", "Rules"];
+  return [
+    "### Explored",
+    describeTrials(explored),
+    ...folded("Each request", capped(headings, rows)),
+    ...listBlocks("Why trials have no verdict", describeGaps(explored)),
+  ];
 }
 
 function budgetBlocks({ budgets = [] }: Report): string[] {
@@ -109,6 +136,7 @@ export function renderMarkdown(report: Report): string {
     ...causes.slice(0, MAX_CAUSES).flatMap(causeBlocks),
     causes.length > MAX_CAUSES ? `And ${plural(causes.length - MAX_CAUSES, "more finding")}.` : "",
     ...(approval ? ["### Digest", approval.text, ...block("text", [approval.digest])] : []),
+    ...exploredBlocks(report),
     report.budgets?.length ? "### Budgets" : "",
     ...budgetBlocks(report),
     ...scenarioBlocks(report),

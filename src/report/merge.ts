@@ -88,6 +88,7 @@ function combine(reports: [Report, ...Report[]]): Report {
     findings: distinct(reports.flatMap((report) => report.findings)),
     notes: distinct([...reports.flatMap((report) => report.notes), ...otherErrors]),
     budgets: gather(reports.map((report) => report.budgets)),
+    explored: gather(reports.map((report) => report.explored)),
     coverage: coverage && mergeCoverage(coverage),
     digest: digests.find(Boolean) ?? digests.find((digest) => digest === null),
   };

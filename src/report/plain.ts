@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { RULES } from "../core/rules.js";
 import type { Finding, Report, ReportError } from "../model/report.js";
 import { type Cause, diffOf, faultsOf } from "./causes.js";
+import { isFromTrial } from "./failed-call.js";
 import { printableLines, printableLog } from "./printable.js";
 import { hasPassed, verdictOf } from "./verdict.js";
 
@@ -12,7 +13,8 @@ export function repositoryPath({ folder }: Report, file: string): string {
 
 /** Makes a single finding fit what takes a cause. */
 export function alone(finding: Finding): Cause {
-  return { finding, faults: finding.fault === undefined ? [] : [finding.fault], elsewhere: [], symptoms: [] };
+  const faults = finding.fault === undefined ? [] : [finding.fault];
+  return { finding, faults, elsewhere: [], symptoms: [], all: [finding] };
 }
 
 function logLines(log: string[] = []): string[] {
@@ -21,17 +23,17 @@ function logLines(log: string[] = []): string[] {
 
 /** A cause in full, but for its rule and place, which each format has a field for. */
 export function explainCause(cause: Cause): string {
-  const { rule, message, detail = [], log, next } = cause.finding;
+  const { rule, message, detail = [], log, next, replay } = cause.finding;
   const faults = faultsOf(cause);
   const lines = [
     message,
     ...(faults ? [`Fault: ${faults}`] : []),
     ...(cause.elsewhere.length > 0 ? [`Also at: ${cause.elsewhere.join(", ")}`] : []),
-    ...diffOf(cause),
-    ...detail,
+    ...(isFromTrial(cause.finding) ? [...detail, ...diffOf(cause)] : [...diffOf(cause), ...detail]),
     ...logLines(log),
     `Why: ${RULES[rule].why}`,
     `Next: ${next}`,
+    ...(replay === undefined ? [] : ["A drill that shows it again:", replay.trimEnd()]),
   ];
   return lines.flatMap(printableLines).join("\n");
 }

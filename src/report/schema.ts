@@ -47,18 +47,36 @@ const scenario = object({
   timeline: z.array(event),
 });
 
+const rule = z.enum(Object.keys(RULES) as RuleId[], "not a rule of this version of firedrill");
+
 const finding = object({
-  rule: z.enum(Object.keys(RULES) as RuleId[], "not a rule of this version of firedrill"),
+  rule,
   severity: z.enum(["error", "warning"]),
   message: text,
   next: text,
   scenario: text.optional(),
   dependency: text.optional(),
   fault: text.optional(),
+  route: text.optional(),
+  atStake: texts.optional(),
   ...place,
   diff: texts.optional(),
   detail: texts.optional(),
   log: texts.optional(),
+  replay: text.optional(),
+});
+
+const trial = object({
+  verdict: z.enum(["passed", "finding", "undecided", "not tried"]),
+  rule: rule.optional(),
+  text,
+}).optional();
+
+const exploredCall = object({
+  dependency: text,
+  call: text,
+  nth: z.int().positive(),
+  ways: object({ error: trial, cut: trial, lost: trial, hang: trial }),
 });
 
 const cell = object({
@@ -104,6 +122,7 @@ export const reportSchema: z.ZodType<Report> = object({
   notes: z.array(object({ message: text, ...place })),
   matrix: z.array(cell).optional(),
   budgets: z.array(budget).optional(),
+  explored: z.array(object({ route: text, scenario: text, calls: z.array(exploredCall) })).optional(),
   coverage: z.array(object({ operation: text, reached: texts, missed: texts })).optional(),
   written: texts.optional(),
   digest: text.nullish(),

@@ -5,6 +5,7 @@ import { MARKS, placeOf } from "./describe.js";
 import { disarm } from "./runner-commands.js";
 import { budgetsBlock } from "./terminal/budgets.js";
 import { coverageBlock } from "./terminal/coverage.js";
+import { exploredBlock } from "./terminal/explored.js";
 import { causeBlock, errorBlock, type Source } from "./terminal/findings.js";
 import { matrixBlock } from "./terminal/matrix.js";
 import { align, Pen } from "./terminal/pen.js";
@@ -61,6 +62,7 @@ export function renderTerminal(report: Report, { color, width, source = () => un
     dependenciesBlock(report, pen),
     ...scenarioBlocks(report, pen),
     matrixBlock(report, pen),
+    exploredBlock(report, pen),
     budgetsBlock(report, pen),
     coverageBlock(report, pen),
     ...causesOf(report).map((cause) => causeBlock(cause, pen, source)),

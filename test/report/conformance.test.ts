@@ -6,7 +6,17 @@ import { FILE_FORMATS, type Render } from "../../src/report/formats.js";
 import { renderGithub } from "../../src/report/github.js";
 import { renderTerminal } from "../../src/report/terminal.js";
 import { missing } from "../support/needs.js";
-import { failedAudit, failedVerify, finding, HOSTILE, notStarted, report, reportSaying, scenario } from "./fixtures.js";
+import {
+  failedAudit,
+  failedExplore,
+  failedVerify,
+  finding,
+  HOSTILE,
+  notStarted,
+  report,
+  reportSaying,
+  scenario,
+} from "./fixtures.js";
 import { READERS } from "./readers.js";
 
 const formats: [string, Render][] = [
@@ -22,6 +32,7 @@ const warning = finding("ready-pooled");
 const FAILURES: Record<string, Report> = {
   "a failed verify": failedVerify,
   "a failed audit": failedAudit,
+  "a failed explore": failedExplore,
   "a service that did not start": notStarted,
   "an error after scenarios that passed": report({ exitCode: 4, error: { message: "No fault was delivered." } }),
   "an interruption with no error": report({ exitCode: 130 }),
@@ -57,6 +68,10 @@ describe.skipIf(missing("python")).each(formats)("%s", (name, render) => {
     const stopped = read(notStarted).text;
     for (const words of ["exited with code 1", "Cannot find module", "yourself to see why"])
       expect(stopped).toContain(words);
+  });
+
+  test("shows the call that a trial failed, then what the caller was told, then the effects", () => {
+    expect(read(failedExplore).text).toMatch(/✗ db INSERT INTO ledger.*The caller was told 201.*db.ledger: 2 added/s);
   });
 
   test("markup and control characters stay text", () => {

@@ -1,5 +1,5 @@
 import { RULES } from "../../src/core/rules.js";
-import type { Finding, MatrixCell, Report, ScenarioResult } from "../../src/model/report.js";
+import type { ExploredCall, Finding, MatrixCell, Report, ScenarioResult, TrialCell } from "../../src/model/report.js";
 
 export function scenario(name: string, rest: Partial<ScenarioResult> = {}): ScenarioResult {
   const file = rest.file ?? "src/health.drill.yaml";
@@ -206,6 +206,85 @@ export const failedAudit = report({
   ],
 });
 
+const passed = (text: string): TrialCell => ({ verdict: "passed", text });
+const found = (rule: Finding["rule"], text: string): TrialCell => ({ verdict: "finding", rule, text });
+const late: TrialCell = { verdict: "not tried", text: "The time was up." };
+const mended = passed("503, then 201");
+const sql = (call: string, ways: ExploredCall["ways"] = {}, nth = 1): ExploredCall => ({
+  dependency: "db",
+  call,
+  nth,
+  ways: { error: mended, cut: mended, lost: mended, ...ways },
+});
+const explores = (route: string, rest: Partial<ScenarioResult> = {}) =>
+  scenario(`explore ${route}`, { file: "src/orders.drill.yaml", ...rest });
+const [ordering, reading, refunding] = [
+  explores("POST /orders", { status: "failed" }),
+  explores("GET /orders/*"),
+  explores("POST /refunds", { status: "skipped", reason: "Its clean sends disagree." }),
+];
+
+export const REPLAY = `version: 1
+scenarios:
+  - name: "POST /orders when INSERT INTO ledger fails"
+    steps:
+      - fail: { db: error, call: INSERT INTO ledger }
+
+      - request: POST /orders
+        json: { note: "${"long ".repeat(90)}" }
+`;
+
+export const failedExplore = report({
+  command: "explore",
+  exitCode: 1,
+  complete: false,
+  dependencies,
+  scenarios: [ordering, reading, refunding],
+  explored: [
+    {
+      route: "POST /orders",
+      scenario: ordering.id,
+      calls: [
+        sql("INSERT INTO orders", { hang: found("no-deadline", "no answer in 5s") }),
+        sql("INSERT INTO ledger", { error: found("lost-write", "201"), cut: found("lost-write", "201") }),
+        sql("INSERT INTO ledger", { lost: { verdict: "undecided", text: "It did not happen again." } }, 2),
+        { ...sql("POST /charges", { lost: late, hang: late }), dependency: "pricing" },
+      ],
+    },
+    { route: "GET /orders/*", scenario: reading.id, calls: [sql("SELECT FROM orders")] },
+    { route: "POST /refunds", scenario: refunding.id, calls: [] },
+  ],
+  findings: [
+    finding("lost-write", {
+      message: "POST /orders answers 201 though its INSERT INTO ledger failed.",
+      scenario: ordering.id,
+      dependency: "db",
+      fault: "error",
+      route: "POST /orders",
+      atStake: ["db.ledger"],
+      file: ordering.file,
+      line: 5,
+      detail: [
+        "  db INSERT INTO orders",
+        "✗ db INSERT INTO ledger",
+        "  pricing POST /charges",
+        "The caller was told 201.",
+      ],
+      diff: ["  db.orders: 1 added", "- db.ledger: 2 added"],
+      replay: REPLAY,
+    }),
+    finding("no-deadline", {
+      severity: "warning",
+      message: "A request gets no answer in 5s while a call to db hangs.",
+      scenario: ordering.id,
+      dependency: "db",
+      fault: "hang",
+      detail: ["✗ db INSERT INTO orders", "The caller was told nothing."],
+      replay: "version: 1\n",
+    }),
+  ],
+});
+
 export const notStarted = report({
   exitCode: 3,
   scenarios: [],
@@ -231,6 +310,8 @@ export function reportSaying(text: string): Report {
   const full = {
     ...failedVerify,
     matrix,
+    explored: failedExplore.explored,
+    findings: [...failedVerify.findings, ...failedExplore.findings],
     error: notStarted.error,
     written: ["a.drill.yaml"],
   };

@@ -8,7 +8,7 @@ import { renderHtml } from "../../src/report/html.js";
 import { launchBrowser } from "../support/browser.js";
 import { folderWith } from "../support/folder.js";
 import { missing } from "../support/needs.js";
-import { failedAudit, failedVerify, HOSTILE, reportSaying } from "./fixtures.js";
+import { failedAudit, failedExplore, failedVerify, HOSTILE, REPLAY, reportSaying } from "./fixtures.js";
 
 describe.skipIf(missing("chromium"))("the HTML page", () => {
   let browser: Browser;
@@ -40,6 +40,22 @@ describe.skipIf(missing("chromium"))("the HTML page", () => {
     ]);
     await page.getByRole("link", { name: "honest" }).click();
     await page.locator("details[open]", { hasText: "pricing down" }).waitFor();
+    expect(noise).toEqual([]);
+  });
+
+  test("draws each call against the ways of failing, and a cell leads to its finding and its replay", async () => {
+    const { page, noise } = await show(failedExplore);
+    const rows = squeeze(await page.locator("#explored tbody tr").allInnerTexts());
+    expect(rows.slice(1, 3)).toEqual([
+      "db INSERT INTO ledger ✗ lost-write 201 ✗ lost-write 201 ✓ passed 503, then 201",
+      "db INSERT INTO ledger #2 ✓ passed 503, then 201 ✓ passed 503, then 201 ! undecided It did not happen again.",
+    ]);
+    const reached = page.locator(".finding:has(:target)");
+    await page.getByRole("link", { name: "no-deadline" }).click();
+    expect(await reached.innerText()).toContain("while a call to db hangs");
+    await page.getByRole("link", { name: "lost-write" }).last().click();
+    await reached.getByText("A drill that shows it again").click();
+    expect(await reached.locator(".replay").innerText()).toBe(REPLAY);
     expect(noise).toEqual([]);
   });
 
@@ -93,7 +109,12 @@ describe.skipIf(missing("chromium"))("the HTML page", () => {
     ["dark", "rgb(18, 19, 22)", 375],
   ] as const)("is legible in %s, and fits the window", async (colorScheme, background, width) => {
     const { page } = await show(
-      { ...failedVerify, matrix: failedAudit.matrix },
+      {
+        ...failedVerify,
+        matrix: failedAudit.matrix,
+        explored: failedExplore.explored,
+        findings: [...failedVerify.findings, ...failedExplore.findings],
+      },
       { colorScheme, viewport: { width, height: 800 } },
     );
     expect(await page.evaluate("getComputedStyle(document.body).backgroundColor")).toBe(background);

@@ -5,7 +5,16 @@ import { causesOf } from "../../src/report/causes.js";
 import { sourceOf } from "../../src/report/source.js";
 import { renderTerminal } from "../../src/report/terminal.js";
 import { folderWith } from "../support/folder.js";
-import { failedAudit, failedVerify, finding, HOSTILE, notStarted, report, reportSaying } from "./fixtures.js";
+import {
+  failedAudit,
+  failedExplore,
+  failedVerify,
+  finding,
+  HOSTILE,
+  notStarted,
+  report,
+  reportSaying,
+} from "./fixtures.js";
 
 const source = (file: string, line: number) =>
   file === "src/health.drill.yaml" && line === 8 ? "      - request: GET /health/ready" : undefined;
@@ -15,6 +24,7 @@ test.each([
   ["verify", failedVerify, 100],
   ["audit", failedAudit, 100],
   ["audit-narrow", failedAudit, 70],
+  ["explore", failedExplore, 100],
   ["not-started", notStarted, 100],
   ["record", report({ command: "record", written: ["src/health.drill.yaml"] }), 100],
   ["approved", report({ digest: "3f9a1c0b7d2e4a68" }), 100],

@@ -3,29 +3,43 @@ import type { Report, ReportError } from "../../model/report.js";
 import { approvalOf } from "../approval.js";
 import { type Cause, causesOf, diffOf, faultsOf } from "../causes.js";
 import { placeOf, SEVERITY_TONES } from "../describe.js";
+import { isFailedCall, isFromTrial } from "../failed-call.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import { printableLog } from "../printable.js";
-import { badge, diff, facts, prose, quote, scenarioLink, section } from "./parts.js";
+import { badge, diff, facts, findingAnchor, prose, quote, scenarioLink, section } from "./parts.js";
 
 function places(list: (string | undefined)[]): Content {
   const known = list.filter(Boolean);
   return known.length > 0 && known.map((place) => markup`<code>${place}</code> `);
 }
 
+function evidence(cause: Cause): Record<string, Content> {
+  const { detail = [] } = cause.finding;
+  if (!isFromTrial(cause.finding)) return { Diff: diff(diffOf(cause)), Seen: quote(detail) };
+  const lines = detail.map((line) => (isFailedCall(line) ? markup`<b class="bad">${line}</b>\n` : `${line}\n`));
+  return {
+    Seen: lines.length > 0 && markup`<pre>${lines}</pre>`,
+    Effects: diff(diffOf(cause), ["with no failure", "in this trial"]),
+  };
+}
+
 function causeCard(cause: Cause, report: Report): Markup {
-  const { rule, severity, message, scenario, detail, log = [], next } = cause.finding;
+  const { rule, severity, message, scenario, log = [], next, replay } = cause.finding;
   const tone = SEVERITY_TONES[severity];
-  return markup`<article class="card finding ${tone}">
+  const anchors = cause.all.map((each) => markup`<div id="${findingAnchor(report.findings.indexOf(each))}"></div>`);
+  return markup`<article class="card finding ${tone}">${anchors}
 <h3>${badge(tone, severity === "error" ? rule : `${rule} (warning)`)} <span>${prose(message)}</span></h3>
 ${facts({
   At: places([placeOf(cause.finding), ...cause.elsewhere]),
   Scenario: scenarioLink(report, scenario),
   Fault: faultsOf(cause),
-  Diff: diff(diffOf(cause)),
-  Seen: quote(detail),
+  ...evidence(cause),
   Log: quote(printableLog(log)),
   Why: RULES[rule].why,
   Next: prose(next),
+  Replay:
+    replay &&
+    markup`<details><summary>A drill that shows it again</summary><pre class="replay">${replay}</pre></details>`,
 })}</article>\n`;
 }
 

@@ -21,9 +21,9 @@ export function quote(lines: readonly string[] = []): Content {
   return lines.length > 0 && markup`<pre>${lines.join("\n")}</pre>`;
 }
 
-export function diff(lines: readonly string[] = []): Content {
+export function diff(lines: readonly string[] = [], [wanted, got] = ["wanted", "got"]): Content {
   const rows = lines.flatMap(printableLines).map((line) => markup`<span class="${diffTone(line)}">${line}\n</span>`);
-  const key = markup`<p class="key"><span class="good">− wanted</span> <span class="bad">+ got</span></p>`;
+  const key = markup`<p class="key"><span class="good">− ${wanted}</span> <span class="bad">+ ${got}</span></p>`;
   return rows.length > 0 && markup`<div class="diff">${key}<pre>${rows}</pre></div>`;
 }
 
@@ -40,6 +40,10 @@ export function table(label: string, headings: Content[], bodies: Content): Mark
 
 export function anchorOf(index: number): string {
   return `scenario-${index + 1}`;
+}
+
+export function findingAnchor(index: number): string {
+  return `finding-${index + 1}`;
 }
 
 /** Links to a scenario's timeline, where the report has that scenario. */

@@ -3,6 +3,7 @@ import type { ReportError } from "../../model/report.js";
 import { shorten } from "../../util/text.js";
 import { type Cause, diffOf, faultsOf } from "../causes.js";
 import { diffTone, MARKS, placeOf, SEVERITY_TONES } from "../describe.js";
+import { aroundFailedCall, isFailedCall, isFromTrial } from "../failed-call.js";
 import { printableLines, printableLog } from "../printable.js";
 import type { Pen, Style } from "./pen.js";
 
@@ -45,9 +46,24 @@ function alsoAt(places: string[], pen: Pen): string[] {
   return pen.wrap(label("also", pen), places.slice(0, MAX_PLACES).join(", ") + more, "place");
 }
 
+function evidenceLines(cause: Cause, pen: Pen): string[] {
+  const detail = (cause.finding.detail ?? []).flatMap(printableLines);
+  const diff = quoted("diff", diffOf(cause).flatMap(printableLines), pen, diffTone);
+  if (!isFromTrial(cause.finding)) return [...diff, ...quoted("seen", detail, pen, () => "plain")];
+  const calls = aroundFailedCall(detail, MAX_EVIDENCE_LINES);
+  return [...quoted("seen", calls, pen, (line) => (isFailedCall(line) ? "bad" : "plain")), ...diff];
+}
+
+/** Whole and at the margin, so that it can be copied into a file. */
+function replayLines(replay: string | undefined, pen: Pen): string[] {
+  if (replay === undefined) return [];
+  const lines = printableLines(replay.trimEnd()).map((line) => pen.paint(line));
+  return [...pen.wrap(label("drill", pen), "To see it again, save this as a .drill.yaml file:"), "", ...lines];
+}
+
 /** What happened, where, under which fault, the evidence, why it matters, and what to do. */
 export function causeBlock(cause: Cause, pen: Pen, source: Source): string[] {
-  const { rule, severity, message, detail = [], log, next } = cause.finding;
+  const { rule, severity, message, log, next, replay } = cause.finding;
   const tone = SEVERITY_TONES[severity];
   const title = pen.paint(`${MARKS[tone]} ${rule}${severity === "warning" ? " (warning)" : ""}`, "bold", tone);
   const faults = faultsOf(cause);
@@ -57,11 +73,11 @@ export function causeBlock(cause: Cause, pen: Pen, source: Source): string[] {
     ...located(cause.finding, pen, source),
     ...alsoAt(cause.elsewhere, pen),
     ...(faults ? pen.wrap(label("fault", pen), faults) : []),
-    ...quoted("diff", diffOf(cause).flatMap(printableLines), pen, diffTone),
-    ...quoted("seen", detail.flatMap(printableLines), pen, () => "plain"),
+    ...evidenceLines(cause, pen),
     ...logLines(log, pen),
     ...pen.wrap(label("why", pen), RULES[rule].why),
     ...pen.wrap(label("next", pen), next),
+    ...replayLines(replay, pen),
   ];
 }
 

@@ -14,11 +14,11 @@ function scenarioLines({ name, status, ms, reason }: ScenarioResult, pen: Pen): 
   return [`  ${pen.paint(MARKS[tone], tone)} ${title}  ${pen.paint(describeDuration(ms), "quiet")}`];
 }
 
-/** One block for each file. The cells of an audit are left to the matrix. */
-export function scenarioBlocks({ scenarios, matrix = [] }: Report, pen: Pen): string[][] {
-  const inMatrix = new Set(matrix.map(({ scenario }) => scenario));
+/** One block for each file. The cells of an audit and the explored requests are left to their own tables. */
+export function scenarioBlocks({ scenarios, matrix = [], explored = [] }: Report, pen: Pen): string[][] {
+  const inTable = new Set([...matrix, ...explored].map(({ scenario }) => scenario));
   const files = groupBy(
-    scenarios.filter(({ id }) => !inMatrix.has(id)),
+    scenarios.filter(({ id }) => !inTable.has(id)),
     ({ file }) => file,
   );
   return [...files].map(([file, group]) => [

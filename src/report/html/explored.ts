@@ -1,0 +1,69 @@
+import type { CallFailure } from "../../model/call.js";
+import type { ExploredCall, ExploredRequest, Finding, Report, TrialCell } from "../../model/report.js";
+import { plural } from "../../util/text.js";
+import { SEVERITY_TONES } from "../describe.js";
+import { isFailedCall } from "../failed-call.js";
+import { type Content, type Markup, markup } from "../markup.js";
+import { describeTrials, nameOfCall, nameOfRequest, WAYS } from "../trials.js";
+import { badge, findingAnchor, scenarioLink, section, table } from "./parts.js";
+
+const MEANINGS: Record<CallFailure, string> = {
+  error: "refused with an error",
+  cut: "reset, not carried out",
+  lost: "carried out, answer lost",
+  hang: "never answered",
+};
+
+const TONES = { passed: "good", undecided: "warn", "not tried": "quiet" } as const;
+
+/** Many trials are one finding, which shows only one of them, so a cell takes the nearest of its rule. */
+function findingOf(
+  { rule }: TrialCell,
+  call: ExploredCall,
+  request: ExploredRequest,
+  all: Finding[],
+): Finding | undefined {
+  const nearness = ({ scenario, dependency, detail = [] }: Finding): number =>
+    4 * Number(detail.some((line) => isFailedCall(line) && line.includes(call.call))) +
+    2 * Number(scenario === request.scenario) +
+    Number(dependency === call.dependency);
+  const isAbout = ({ scenario, route, dependency, replay }: Finding): boolean =>
+    scenario === request.scenario ||
+    (replay !== undefined && (route ? route === request.route : dependency === call.dependency));
+  return all
+    .filter((finding) => finding.rule === rule && isAbout(finding))
+    .sort((a, b) => nearness(b) - nearness(a))[0];
+}
+
+function verdict(cell: TrialCell, call: ExploredCall, request: ExploredRequest, { findings }: Report): Markup {
+  if (cell.verdict !== "finding") return badge(TONES[cell.verdict], cell.verdict);
+  const name = cell.rule ?? cell.verdict;
+  const finding = findingOf(cell, call, request, findings);
+  if (!finding) return badge("warn", name);
+  const label = badge(SEVERITY_TONES[finding.severity], name);
+  return markup`<a href="#${findingAnchor(findings.indexOf(finding))}">${label}</a>`;
+}
+
+function callRow(call: ExploredCall, request: ExploredRequest, report: Report): Markup {
+  const cells = WAYS.map((way) => {
+    const cell = call.ways[way];
+    if (!cell) return markup`<td></td>`;
+    return markup`<td>${verdict(cell, call, request, report)} <small>${cell.text}</small></td>`;
+  });
+  return markup`<tr><th scope="row"><small>${call.dependency}</small> <code>${nameOfCall(call)}</code></th>${cells}</tr>\n`;
+}
+
+/** For each request, its calls against the ways of failing. An empty cell was not planned. */
+export function exploredSection(report: Report): Content {
+  const { explored } = report;
+  if (!explored) return false;
+  const headings = ["Call", ...WAYS.map((way) => markup`<code>${way}</code> <small>${MEANINGS[way]}</small>`)];
+  const requests = explored.map((request) => {
+    const name = nameOfRequest(request, explored);
+    const rows = request.calls.map((call) => callRow(call, request, report));
+    const title = scenarioLink(report, request.scenario, markup`<code>${name}</code>`);
+    return markup`<h3 class="file">${title} <small>${plural(rows.length, "call")}</small></h3>
+${rows.length > 0 && table(`Trials of ${name}`, headings, markup`<tbody>${rows}</tbody>`)}\n`;
+  });
+  return section("explored", "Explored", describeTrials(explored), requests);
+}
