@@ -3,12 +3,14 @@
  *
  *     const report = await verify({ cwd: "services/orders" });
  */
+import type { AcceptOptions, AcceptResult } from "./author/accept.js";
 import { UsageError } from "./core/errors.js";
 import type { Report } from "./model/report.js";
 import { failedReport } from "./run/conclude.js";
 import type * as Run from "./run/options.js";
 
-export type { Finding, MatrixCell, Report, ScenarioResult } from "./model/report.js";
+export type { AcceptOptions, AcceptResult } from "./author/accept.js";
+export type { Finding, KnownFinding, MatrixCell, Report, ScenarioResult } from "./model/report.js";
 export type { RecordOptions } from "./run/options.js";
 
 export interface VerifyOptions extends Run.VerifyOptions {
@@ -38,6 +40,12 @@ export async function verify({ base, approve, ...options }: VerifyOptions = {}):
 /** Runs drills twice from fresh, and writes what was observed into them. */
 export async function record(options: Run.RecordOptions = {}): Promise<Report> {
   return (await import("./run/record.js")).record(options);
+}
+
+/** Writes a report's findings to `firedrill.accepted.yaml`, after which they are known and fail nothing. */
+export async function accept(options: AcceptOptions): Promise<AcceptResult> {
+  const { readReports } = await import("./report/read.js");
+  return (await import("./author/accept.js")).acceptFindings(options, readReports);
 }
 
 /** Takes every dependency through every fault, and holds the probes against real requests. */

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { configSchema, drillSchema } from "./schemas.js";
+import { acceptedSchema, configSchema, drillSchema } from "./schemas.js";
 import { SECTIONS } from "./sections.js";
 
 /** Replaces what stands between `<!-- generated: NAME -->` and `<!-- /generated -->`. */
@@ -18,6 +18,7 @@ export function generatedFiles(): [file: string, text: string][] {
   return [
     ["schemas/firedrill.schema.json", `${JSON.stringify(configSchema, null, 2)}\n`],
     ["schemas/drill.schema.json", `${JSON.stringify(drillSchema, null, 2)}\n`],
+    ["schemas/accepted.schema.json", `${JSON.stringify(acceptedSchema, null, 2)}\n`],
     ...Object.entries(SECTIONS).map(([file, sections]): [string, string] => [file, fill(file, sections)]),
   ];
 }

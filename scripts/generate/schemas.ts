@@ -1,6 +1,7 @@
 /** JSON Schemas for editors. They check the shape of a file; names and combinations of keys are the loader's to check. */
 import * as z from "zod";
 import { RULES } from "../../src/core/rules.js";
+import { acceptedFile } from "../../src/project/accepted.js";
 import { configFile } from "../../src/project/keys/config.js";
 import { drillFile } from "../../src/project/keys/drill.js";
 import { scalar, version } from "../../src/schema/values.js";
@@ -46,4 +47,5 @@ function toSchema(title: string, schema: z.ZodType): Schema {
 }
 
 export const configSchema = toSchema("firedrill.yaml", configFile);
+export const acceptedSchema = toSchema("firedrill.accepted.yaml", acceptedFile);
 export const drillSchema = toSchema("A firedrill drill", drillFile);

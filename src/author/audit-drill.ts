@@ -79,8 +79,16 @@ async function pin(
   options: AuditOptions,
 ): Promise<Report> {
   const healthy = healthyStatusOf(audited, ready.at);
-  const scenarios = (audited.matrix ?? []).flatMap((cell) => scenarioFor(cell, project.config, ready, healthy));
-  if (scenarios.length === 0) throw new UsageError("No fault changed an answer, so there is nothing to record.");
+  // An audit passes with an accepted lie, which is still not to be pinned.
+  const wrong = (audited.known ?? []).filter(({ severity }) => severity === "error").map(({ scenario }) => scenario);
+  const sound = (audited.matrix ?? []).filter(({ scenario }) => !wrong.includes(scenario));
+  const scenarios = sound.flatMap((cell) => scenarioFor(cell, project.config, ready, healthy));
+  if (scenarios.length === 0)
+    throw new UsageError(
+      wrong.length > 0
+        ? "Each fault that changed an answer has a known finding, so there is nothing to record."
+        : "No fault changed an answer, so there is nothing to record.",
+    );
   createFile(project.root, file, writeYaml({ version: 1, scenarios }, { blockLevels: 5 }));
   const recorded = await record({ ...options, strict: false, paths: [resolve(project.root, file)] });
   if (recorded.ok) return { ...audited, written: [file] };

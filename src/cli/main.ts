@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { EXIT, UsageError } from "../core/errors.js";
 import { failedReport } from "../run/conclude.js";
 import { packageVersion } from "../util/asset.js";
+import * as accept from "./accept.js";
 import * as audit from "./audit.js";
 import * as bridge from "./bridge.js";
 import * as capture from "./capture.js";
@@ -17,7 +18,7 @@ import * as report from "./report.js";
 import * as verify from "./verify.js";
 
 /** In the order of `--help`. Each file only declares its flags, and loads its work when it is run. */
-const COMMANDS = [demo, init, record, verify, audit, capture, importCommand, report, mcp, hook, bridge];
+const COMMANDS = [demo, init, record, verify, audit, capture, importCommand, report, accept, mcp, hook, bridge];
 
 const args = process.argv.slice(2);
 

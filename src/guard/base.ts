@@ -6,6 +6,7 @@ import { sha256 } from "../match/response.js";
 import type { Config, Project, ReadFile } from "../model/config.js";
 import type { Note } from "../model/report.js";
 import type { Loosening } from "../policy/change.js";
+import { ACCEPTED_FILE, parseAccepted } from "../project/accepted.js";
 import { parseConfig } from "../project/config.js";
 import { CONFIG_NAMES } from "../project/discover.js";
 import { parseDrill } from "../project/drill.js";
@@ -113,7 +114,7 @@ export class Base {
     const folder = folderOf(path);
     const files = this.#drillsIn(folder);
     const listing = this.#listingFrom(folder);
-    listing.fetch([posix.basename(path), ...files]);
+    listing.fetch([posix.basename(path), ACCEPTED_FILE, ...files]);
     const read: ReadFile = (file) => {
       const real = this.#find(folder, file);
       return real === undefined ? undefined : this.#tree.read(real);
@@ -140,6 +141,8 @@ export class Base {
     const [config] = attempt(posix.basename(path), (bytes): Config => parseConfig(bytes, posix.basename(path)));
     if (!config) return { unreadable, notes, listing };
     const drills = files.flatMap((file) => attempt(file, (bytes) => parseDrill(bytes, file, config)));
-    return { project: { root, config, drills, read }, unreadable, notes, listing };
+    // Behind a link that leads out of git, the file would be the branch's own.
+    const accepted = listing.has(ACCEPTED_FILE) ? attempt(ACCEPTED_FILE, parseAccepted).flat() : [];
+    return { project: { root, config, drills, accepted, read }, unreadable, notes, listing };
   }
 }

@@ -11,7 +11,10 @@ import type { Trial } from "./trial.js";
 /** `unknown` where the replay failed and the branch's own version is in another shard. */
 function hidesFailure({ replay }: Rearrangement, { rows }: Trial): boolean | "unknown" {
   const isFailed = ({ row }: Trial["rows"][number]): boolean => row.status === "failed";
-  const replayed = rows.filter(({ scenario }) => replay.scenarios.includes(scenario));
+  // A scenario with unrecorded steps is run as a shorter copy.
+  const replayed = rows.filter(({ scenario }) =>
+    replay.scenarios.some(({ at, name }) => at === scenario.at && name === scenario.name),
+  );
   const homes = replayed.filter(isFailed).map(({ scenario }) => scenario.at.file);
   if (homes.length === 0) return false;
   const own = rows.filter(({ scenario }) => !scenario.fromBase && homes.includes(scenario.at.file));

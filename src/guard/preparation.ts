@@ -57,7 +57,7 @@ export function findPreparation(
   const drills = base.drills
     .map((drill) => ({
       file: drill.file,
-      scenarios: scenariosToReplay(drill, diffs, true),
+      scenarios: scenariosToReplay(drill, diffs, true, branch.accepted),
       budgets: drill.budgets
         .filter((budget) => !budgets.get(budget)?.length)
         .map((budget) => ({ ...budget, at: { file: drill.file } })),

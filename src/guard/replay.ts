@@ -2,9 +2,11 @@
  * Which of the base's drills run beside the branch's. Comparing files cannot tell an honest new step from one that
  * prepares the service for the steps after it. Running the base's drill without it can.
  */
+import type { AcceptedEntry } from "../model/accepted.js";
 import type { Drill, Scenario, Step } from "../model/drill.js";
 import { canonical } from "../policy/change.js";
 import type { GuardContext } from "../policy/policy.js";
+import { recordedPart } from "../run/unrecorded.js";
 import { type Act, isFaulting, isIntervention } from "../steps/compare/acts.js";
 import type { StepComparison } from "../steps/compare/lists.js";
 import { linesOf, type ScenarioDiff } from "./compare/scenarios.js";
@@ -67,15 +69,20 @@ function startsWith(drill: Drill, scenarios: string[][], context: GuardContext):
 }
 
 /** The scenarios of one of the base's files as they are to be replayed. */
-export function scenariosToReplay(drill: Drill, diffs: Map<Scenario, ScenarioDiff>, isApproved: boolean): Scenario[] {
+export function scenariosToReplay(
+  drill: Drill,
+  diffs: Map<Scenario, ScenarioDiff>,
+  isApproved: boolean,
+  accepted?: AcceptedEntry[],
+): Scenario[] {
   return drill.scenarios.flatMap((scenario) => {
     const diff = diffs.get(scenario) ?? { loosenings: [] };
     const isRevised = isApproved && diff.loosenings.length > 0;
     const steps = isRevised ? diff.steps && approvedSteps(diff.steps) : baseSteps(scenario, diff);
     const at = diff.successor?.at ?? { file: drill.file };
-    const requests = steps?.filter(({ kind }) => kind === "request") ?? [];
-    const canRun = requests.length > 0 && requests.every(isPinned);
-    return steps && canRun ? { at, name: scenario.name + FROM_BASE, steps, fromBase: true } : [];
+    const replay: Scenario = { at, name: scenario.name + FROM_BASE, steps: steps ?? [], fromBase: true };
+    const requests = recordedPart(replay, accepted).steps.filter(({ kind }) => kind === "request");
+    return requests.length > 0 && requests.every(isPinned) ? replay : [];
   });
 }
 

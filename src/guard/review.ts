@@ -6,7 +6,9 @@ import type { Loosening } from "../policy/change.js";
 import { compareKeys, tightenKeys } from "../policy/policy.js";
 import { CONFIG_KEYS } from "../project/keys/config.js";
 import { levelOf } from "../project/keys/rules.js";
+import { withoutUnrecorded } from "../run/unrecorded.js";
 import { readBoth, withBaseRequests } from "./base-requests.js";
+import { compareAccepted } from "./compare/accepted.js";
 import { compareBudgets } from "./compare/budgets.js";
 import { compareDocuments } from "./compare/openapi.js";
 import { compareScenarios, linesOf } from "./compare/scenarios.js";
@@ -62,7 +64,7 @@ export async function review(original: Project, branch: Project): Promise<Review
   ];
 
   const replayOf = (drill: Drill, isApproved: boolean): Drill[] => {
-    const all = scenariosToReplay(drill, diffs, isApproved);
+    const all = scenariosToReplay(drill, diffs, isApproved, branch.accepted);
     const scenarios = isRunAnyway(all, branch.drills, context) ? [] : all;
     const lost = drill.budgets
       .filter((budget) => !isApproved && budgets.get(budget)?.length)
@@ -104,6 +106,7 @@ export async function review(original: Project, branch: Project): Promise<Review
       ...[...diffs.values()].flatMap(({ loosenings }) => loosenings),
       ...[...budgets.values()].flat(),
       ...documents.loosenings,
+      ...compareAccepted(base.accepted, branch.accepted),
     ],
     rearrangements,
     preparation: findPreparation(base, branch, diffs, budgets, context),
@@ -115,10 +118,14 @@ export async function review(original: Project, branch: Project): Promise<Review
       revision,
     },
     strict: {
-      ...withReplays(
-        base.drills.flatMap((drill) => replayOf(drill, false)),
-        strictRevision,
+      ...withoutUnrecorded(
+        withReplays(
+          base.drills.flatMap((drill) => replayOf(drill, false)),
+          strictRevision,
+        ),
       ),
+      // The base's line numbers would point at the wrong lines of the file on disk.
+      accepted: base.accepted?.map((entry) => ({ ...entry, at: { file: entry.at.file } })),
       config: strictRevision ? { ...config, openapi: config.openapi ?? base.config.openapi } : config,
     },
     approved: withReplays(

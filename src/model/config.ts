@@ -2,6 +2,7 @@
 
 import type { Span } from "../core/errors.js";
 import type { RuleId, RuleLevel } from "../core/rules.js";
+import type { AcceptedEntry } from "./accepted.js";
 import type { ContractJudge } from "./contract.js";
 import type { Drill, RequestStep, Step } from "./drill.js";
 import type { AuditFault, FaultKind } from "./fault.js";
@@ -91,6 +92,8 @@ export interface Project {
   root: string;
   config: Config;
   drills: Drill[];
+  /** The entries of `firedrill.accepted.yaml`. */
+  accepted?: AcceptedEntry[];
   /** Where the search for drills could not look. */
   unsearched?: Unsearched[];
   /** Reads the OpenAPI document and request bodies: from disk, or from git for a base branch. */

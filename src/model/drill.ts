@@ -89,6 +89,8 @@ export interface Scenario {
   steps: Step[];
   /** Set on a scenario of the merge base, which the guard replays beside the branch's. */
   fromBase?: true;
+  /** The steps that were left off `steps`, since a known finding has kept them from being recorded. */
+  unrecorded?: Step[];
 }
 
 export interface Budget extends RequestSpec {

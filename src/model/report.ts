@@ -15,7 +15,7 @@ export interface Finding {
   fault?: string;
   /** The request that it is about, with its ids masked: `POST /orders/*`. */
   route?: string;
-  /** The tables and calls that it is about: `db.ledger`, `payments.POST /charges`. */
+  /** What it is about, which tells it from others on its route: `db.ledger`, `$.total is 11, not 12`. */
   atStake?: string[];
   /** Relative to the project's folder. */
   file?: string;
@@ -28,6 +28,12 @@ export interface Finding {
   log?: string[];
   /** From `explore`: the text of a drill file that shows it again. */
   replay?: string;
+}
+
+/** A finding that `firedrill.accepted.yaml` covers. It fails nothing. */
+export interface KnownFinding extends Finding {
+  /** Why it was accepted. */
+  reason: string;
 }
 
 /** Worth knowing, and no reason to fail even under `--strict`. */
@@ -76,7 +82,7 @@ export interface ScenarioResult {
   name: string;
   status: "passed" | "failed" | "skipped";
   ms: number;
-  /** Why it was skipped. */
+  /** Why it was skipped, or which known findings it passed in spite of. */
   reason?: string;
   timeline: TimelineEvent[];
 }
@@ -88,7 +94,7 @@ export interface MatrixCell {
   live: AnswerSummary | null;
   ready: AnswerSummary | null;
   traffic: ((AnswerSummary | NotSent) & { request: string; ok: boolean })[];
-  verdict: "honest" | "warning" | "failed" | "tolerated" | "no effect" | "skipped";
+  verdict: "honest" | "warning" | "failed" | "known" | "tolerated" | "no effect" | "skipped";
   /** The id of the scenario, which its findings carry too. */
   scenario: string;
   reason?: string;
@@ -161,6 +167,8 @@ export interface Report {
   dependencies: { name: string; description: string }[];
   scenarios: ScenarioResult[];
   findings: Finding[];
+  /** The findings that are accepted, and so are not among `findings`. */
+  known?: KnownFinding[];
   notes: Note[];
   /** From `audit`. */
   matrix?: MatrixCell[];

@@ -3,6 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { codeOf, messageOf, UsageError } from "../core/errors.js";
 import type { Project, ReadFile } from "../model/config.js";
 import { templateProblem } from "../schema/names.js";
+import { ACCEPTED_FILE, parseAccepted } from "./accepted.js";
 import { parseConfig } from "./config.js";
 import { findConfig } from "./discover.js";
 import { parseDrill } from "./drill.js";
@@ -36,7 +37,7 @@ function mustRead(read: ReadFile, file: string): Buffer {
   return bytes;
 }
 
-/** The project with its config alone, for commands that run no drill. */
+/** The project with its config and accepted findings alone, for commands that run no drill. */
 export function loadConfig({ cwd = process.cwd(), config: given }: Location): Project {
   const path = findConfig(cwd, given);
   const root = dirname(path);
@@ -48,7 +49,7 @@ export function loadConfig({ cwd = process.cwd(), config: given }: Location): Pr
       if (problem) throw new UsageError(problem, { at: { file, line: index + 1 } });
     }
   }
-  return { root, config, drills: [], read };
+  return { root, config, drills: [], accepted: parseAccepted(read(ACCEPTED_FILE)), read };
 }
 
 /** The project with its config and all of its drills. */

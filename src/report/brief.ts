@@ -5,6 +5,7 @@ import { approvalOf } from "./approval.js";
 import { type Cause, causesOf, diffOf, faultsOf } from "./causes.js";
 import { placeOf } from "./describe.js";
 import { isFailedCall } from "./failed-call.js";
+import { knownLines } from "./known.js";
 import { printable, printableLog } from "./printable.js";
 import { verdictOf } from "./verdict.js";
 
@@ -14,6 +15,7 @@ const MAX_LENGTH = 2000;
 const RESERVED = 80;
 
 const MAX_NOTES = 4;
+const MAX_KNOWN = 3;
 
 const WEAKENED = "Put back what was loosened and fix the service. Only a maintainer can approve a loosening.";
 
@@ -77,5 +79,8 @@ export function renderBrief(report: Report): string {
   const more = left > 0 ? [`${plural(left, "more finding")}: run \`firedrill ${report.command}\` to see all.`] : [];
   // With nothing else to tell, the notes say what a run that is not full left out.
   const notes = entries.length > 0 || report.complete ? [] : report.notes.slice(0, MAX_NOTES);
-  return [head, ...shown, ...notes.map(noteEntry), ...more, ...tail].join("\n");
+  // Beside a new finding, the known ones would only send an agent the wrong way. The head counts them.
+  const known = entries.length > 0 ? [] : knownLines(report).slice(0, MAX_KNOWN);
+  const asides = [...known.map((text) => line(`Known: ${text}`, 200)), ...notes.map(noteEntry)];
+  return [head, ...shown, ...asides, ...more, ...tail].join("\n");
 }

@@ -23,6 +23,7 @@ export const VERDICT_TONES: Record<MatrixCell["verdict"], Tone> = {
   tolerated: "good",
   warning: "warn",
   failed: "bad",
+  known: "warn",
   "no effect": "quiet",
   skipped: "quiet",
 };

@@ -14,7 +14,7 @@ export interface Format {
 /** What `JSON.stringify` leaves as it is, though a terminal or a CI runner would act on it. */
 const ACTIVE = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]|#(?=#\[)/g;
 
-export function renderJson(report: Report): string {
+export function renderJson(report: object): string {
   return `${JSON.stringify(report, null, 2).replace(ACTIVE, unicodeEscape)}\n`;
 }
 

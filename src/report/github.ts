@@ -1,6 +1,7 @@
 import type { Report } from "../model/report.js";
 import { approvalOf } from "./approval.js";
 import { causesOf } from "./causes.js";
+import { knownLines } from "./known.js";
 import { explainCause, explainError, failureOf, repositoryPath } from "./plain.js";
 import { printable } from "./printable.js";
 
@@ -24,6 +25,7 @@ export function renderGithub(report: Report): string {
   };
   const failure = failureOf(report);
   const approval = approvalOf(report);
+  const known = knownLines(report).map(printable).join("\n");
   return [
     // A step shows only its first ten annotations of each level, so the reason for stopping goes first.
     ...(failure ? [annotation("error", report.command, failure, explainError(failure))] : []),
@@ -31,5 +33,6 @@ export function renderGithub(report: Report): string {
       annotation(cause.finding.severity, cause.finding.rule, cause.finding, explainCause(cause)),
     ),
     ...(approval ? [annotation("notice", "digest", {}, printable(`${approval.text} Digest: ${approval.digest}`))] : []),
+    ...(known ? [annotation("notice", "known", {}, known)] : []),
   ].join("");
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import type { Report } from "../model/report.js";
+import type { KnownFinding, Report } from "../model/report.js";
 import { assetPath, packageVersion } from "../util/asset.js";
 import { MARKS, placeOf } from "./describe.js";
 import { budgetsSection } from "./html/budgets.js";
@@ -16,6 +16,10 @@ import { verdictOf } from "./verdict.js";
 function listSection(id: string, title: string, items: Content[]): Content {
   const list = markup`<ul class="card list">${items.map((item) => markup`<li>${item}</li>`)}</ul>`;
   return items.length > 0 && section(id, title, "", list);
+}
+
+function knownItem({ rule, message, reason, ...at }: KnownFinding): Content {
+  return markup`<b>${rule}</b> ${prose(message)} ${at.file && markup`<code>${placeOf(at)}</code>`}<br><small>Accepted: ${reason}</small>`;
 }
 
 function header(report: Report): Markup {
@@ -50,6 +54,7 @@ ${header(report)}
 ${[
   matrixSection(report),
   findingsSection(report),
+  listSection("known", "Known", (report.known ?? []).map(knownItem)),
   exploredSection(report),
   budgetsSection(report),
   scenariosSection(report),

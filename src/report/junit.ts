@@ -1,6 +1,7 @@
 import type { Finding, Report, ScenarioResult } from "../model/report.js";
 import { groupBy } from "../util/group.js";
 import { placeOf } from "./describe.js";
+import { knownLines } from "./known.js";
 import { type Markup, markup } from "./markup.js";
 import { alone, explainCause, explainError, failureOf, repositoryPath } from "./plain.js";
 
@@ -11,7 +12,7 @@ interface TestCase {
   line?: number;
   ms: number;
   outcome?: { element: "failure" | "error" | "skipped"; message: string; type?: string; text?: string };
-  /** Warnings. */
+  /** Warnings, or the known findings. */
   output?: string;
 }
 
@@ -53,6 +54,8 @@ function casesOf(report: Report): TestCase[] {
     const { rule, message, file, line } = finding;
     cases.push({ suite: RUN, name: `${rule}: ${message}`, file, line, ms: 0, ...judged([finding]) });
   }
+  const known = knownLines(report).join("\n");
+  if (known) cases.push({ suite: RUN, name: "known findings", ms: 0, output: known });
   const failure = failureOf(report);
   if (failure) {
     const { message, file, line } = failure;

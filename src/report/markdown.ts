@@ -6,6 +6,7 @@ import { approvalOf } from "./approval.js";
 import { type Cause, causesOf, diffOf, faultsOf } from "./causes.js";
 import { describeCoverage, describeSamples, placeOf, STATUS_TONES, type Tone, VERDICT_TONES } from "./describe.js";
 import { aroundFailedCall, isFromTrial } from "./failed-call.js";
+import { knownLines } from "./known.js";
 import { block, folded, MAX_BLOCK_LINES, prose, table, text, wholeBlock } from "./markdown-syntax.js";
 import { matrixColumns } from "./matrix-columns.js";
 import { printableLog } from "./printable.js";
@@ -73,12 +74,13 @@ function matrixBlocks({ matrix = [] }: Report): string[] {
   );
 }
 
-function exploredBlocks({ explored }: Report): string[] {
+function exploredBlocks(report: Report): string[] {
+  const { explored } = report;
   if (!explored) return [];
   const rows = explored.map((request) => [
     nameOfRequest(request, explored),
     ...[request.calls.length, ...countTrials([request])].map(String),
-    rulesOfRequest(request).join(", "),
+    rulesOfRequest(request, report).join(", "),
   ]);
   const headings = ["Request", "Calls", "Passed", "With findings", "Undecided", "Not tried", "Rules"];
   return [
@@ -113,7 +115,7 @@ function scenarioBlocks({ scenarios }: Report): string[] {
       `${ICONS[STATUS_TONES[status]]} ${status}`,
       name,
       file,
-      status === "skipped" ? (reason ?? "") : describeDuration(ms),
+      [status !== "skipped" && describeDuration(ms), reason].filter(Boolean).join(" · "),
     ]);
   return folded(plural(scenarios.length, "scenario"), capped(["Result", "Scenario", "File", ""], rows));
 }
@@ -136,6 +138,7 @@ export function renderMarkdown(report: Report): string {
     ...causes.slice(0, MAX_CAUSES).flatMap(causeBlocks),
     causes.length > MAX_CAUSES ? `And ${plural(causes.length - MAX_CAUSES, "more finding")}.` : "",
     ...(approval ? ["### Digest", approval.text, ...block("text", [approval.digest])] : []),
+    ...listBlocks("Known", knownLines(report)),
     ...exploredBlocks(report),
     report.budgets?.length ? "### Budgets" : "",
     ...budgetBlocks(report),

@@ -1,6 +1,6 @@
 /** The audit's matrix, as every format lays it out. */
 import { passes } from "../criteria/answers.js";
-import type { AnswerSummary, Finding, MatrixCell, NotSent } from "../model/report.js";
+import type { AnswerSummary, MatrixCell, NotSent, Report } from "../model/report.js";
 import { unique } from "../util/group.js";
 import { describeAnswer } from "./describe.js";
 
@@ -53,8 +53,10 @@ export function matrixColumns(matrix: MatrixCell[]): MatrixColumn[] {
   return [...probes.map(probeColumn), ...requests.flatMap((title) => trafficColumns(matrix, title))];
 }
 
-/** The rules behind a verdict of `failed` or `warning`. */
-export function rulesOfCell({ verdict, scenario }: MatrixCell, findings: Finding[]): string[] {
-  if (verdict !== "failed" && verdict !== "warning") return [];
-  return unique(findings.filter((finding) => finding.scenario === scenario).map(({ rule }) => rule));
+/** The rules behind a verdict of `failed`, `warning` or `known`. */
+export function rulesOfCell({ verdict, scenario }: MatrixCell, { findings, known = [] }: Report): string[] {
+  if (verdict !== "failed" && verdict !== "warning" && verdict !== "known") return [];
+  return unique(
+    (verdict === "known" ? known : findings).filter((finding) => finding.scenario === scenario).map(({ rule }) => rule),
+  );
 }

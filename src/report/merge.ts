@@ -71,6 +71,7 @@ function combine(reports: [Report, ...Report[]]): Report {
   const gather = <T>(lists: (T[] | undefined)[]): T[] | undefined =>
     lists.some(Boolean) ? lists.flatMap((list) => list ?? []) : undefined;
   const coverage = gather(reports.map((report) => report.coverage));
+  const known = gather(reports.map((report) => report.known));
   const digests = reports.map(({ digest }) => digest);
   return {
     version: 1,
@@ -86,6 +87,7 @@ function combine(reports: [Report, ...Report[]]): Report {
     dependencies: distinct(reports.flatMap((report) => report.dependencies)),
     scenarios,
     findings: distinct(reports.flatMap((report) => report.findings)),
+    known: known && distinct(known),
     notes: distinct([...reports.flatMap((report) => report.notes), ...otherErrors]),
     budgets: gather(reports.map((report) => report.budgets)),
     explored: gather(reports.map((report) => report.explored)),

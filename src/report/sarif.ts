@@ -5,6 +5,7 @@ import type { Report } from "../model/report.js";
 import { packageVersion } from "../util/asset.js";
 import { unique } from "../util/group.js";
 import { alone, explainCause, explainError, failureOf, repositoryPath } from "./plain.js";
+import { printable } from "./printable.js";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
@@ -54,6 +55,16 @@ export function renderSarif(report: Report): string {
     message: toMessage(explainCause(alone(finding))),
     locations: [locationOf(report, finding)],
   }));
+  for (const finding of report.known ?? []) {
+    results.push({
+      ruleId: finding.rule,
+      // Code scanning takes no notice of a suppression, and would fail its check on an error.
+      level: "note",
+      message: toMessage(`${explainCause(alone(finding))}\nAccepted: ${printable(finding.reason)}`),
+      locations: [locationOf(report, finding)],
+      suppressions: [{ kind: "external", status: "accepted", justification: printable(finding.reason) }],
+    });
+  }
   const failure = failureOf(report);
   if (failure) {
     const message = toMessage(explainError(failure));

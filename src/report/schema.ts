@@ -85,7 +85,7 @@ const cell = object({
   live: answer.nullable(),
   ready: answer.nullable(),
   traffic: z.array(answer.or(notSent).and(object({ request: text, ok: z.boolean() }))),
-  verdict: z.enum(["honest", "warning", "failed", "tolerated", "no effect", "skipped"]),
+  verdict: z.enum(["honest", "warning", "failed", "known", "tolerated", "no effect", "skipped"]),
   scenario: text,
   reason: text.optional(),
 });
@@ -119,6 +119,7 @@ export const reportSchema: z.ZodType<Report> = object({
   dependencies: z.array(object({ name: text, description: text })),
   scenarios: z.array(scenario),
   findings: z.array(finding),
+  known: z.array(finding.extend({ reason: text })).optional(),
   notes: z.array(object({ message: text, ...place })),
   matrix: z.array(cell).optional(),
   budgets: z.array(budget).optional(),

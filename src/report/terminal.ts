@@ -7,6 +7,7 @@ import { budgetsBlock } from "./terminal/budgets.js";
 import { coverageBlock } from "./terminal/coverage.js";
 import { exploredBlock } from "./terminal/explored.js";
 import { causeBlock, errorBlock, type Source } from "./terminal/findings.js";
+import { knownBlock } from "./terminal/known.js";
 import { matrixBlock } from "./terminal/matrix.js";
 import { align, Pen } from "./terminal/pen.js";
 import { scenarioBlocks } from "./terminal/scenarios.js";
@@ -65,6 +66,7 @@ export function renderTerminal(report: Report, { color, width, source = () => un
     exploredBlock(report, pen),
     budgetsBlock(report, pen),
     coverageBlock(report, pen),
+    knownBlock(report, pen),
     ...causesOf(report).map((cause) => causeBlock(cause, pen, source)),
     notesBlock(report, pen),
     writtenBlock(report, pen),

@@ -1,6 +1,6 @@
 /** What `explore` tried, as every format counts and names it. */
 import type { CallFailure } from "../model/call.js";
-import type { ExploredCall, ExploredRequest, TrialCell } from "../model/report.js";
+import type { ExploredCall, ExploredRequest, Finding, Report, TrialCell } from "../model/report.js";
 import { groupBy, unique } from "../util/group.js";
 import { plural } from "../util/text.js";
 
@@ -60,7 +60,18 @@ export function nameOfRequest(request: ExploredRequest, all: ExploredRequest[]):
   return alike.length > 1 ? `${request.route} (${alike.indexOf(request) + 1} of ${alike.length})` : request.route;
 }
 
-/** The rules that the request's trials tripped. */
-export function rulesOfRequest(request: ExploredRequest): string[] {
-  return unique(trialsOf([request]).flatMap(({ verdict, rule }) => (verdict === "finding" && rule ? rule : [])));
+/** A finding stands for the like trials of other requests too: those on its route, or with none, on its dependency. */
+export function isAbout({ scenario, route, dependency, replay }: Finding, request: ExploredRequest): boolean {
+  if (scenario === request.scenario) return true;
+  if (replay === undefined) return false;
+  return route ? route === request.route : request.calls.some((call) => call.dependency === dependency);
+}
+
+/** The rules that the request's trials tripped. One that has only known findings there is marked so. */
+export function rulesOfRequest(request: ExploredRequest, { findings, known = [] }: Report): string[] {
+  const rules = trialsOf([request]).flatMap(({ verdict, rule }) => (verdict === "finding" && rule ? rule : []));
+  return unique(rules).map((rule) => {
+    const isHere = (finding: Finding): boolean => finding.rule === rule && isAbout(finding, request);
+    return known.some(isHere) && !findings.some(isHere) ? `known ${rule}` : rule;
+  });
 }

@@ -3,6 +3,7 @@ import type { Report, ScenarioResult } from "../model/report.js";
 import { describeDuration } from "../util/duration.js";
 import { plural } from "../util/text.js";
 import { causesOf } from "./causes.js";
+import { knownLines } from "./known.js";
 
 export interface Verdict {
   passed: boolean;
@@ -59,7 +60,13 @@ function scopeOf({ shard, complete, error }: Report): string[] {
 /** The outcome of a run, in the words that every format shares. */
 export function verdictOf(report: Report): Verdict {
   const passed = hasPassed(report);
-  const parts = [...countCauses(report), ...countScenarios(report.scenarios), ...scopeOf(report)];
+  const known = knownLines(report).length;
+  const parts = [
+    ...countCauses(report),
+    ...(known > 0 ? [`${known} known`] : []),
+    ...countScenarios(report.scenarios),
+    ...scopeOf(report),
+  ];
   return {
     passed,
     word: passed ? "Passed" : WORDS[report.exitCode],

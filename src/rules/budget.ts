@@ -4,6 +4,7 @@ import { describeDuration } from "../util/duration.js";
 import { describeRequest } from "../util/http.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
 import { showDifferences } from "./show.js";
+import { stakes } from "./stakes.js";
 
 /** Three times the slowest sample, rounded up to one figure: a few samples seldom include the worst. */
 export function suggestedLimit(slowestMs: number): number {
@@ -24,12 +25,13 @@ function rangeCharge({ samplesMs, task: { budget, at } }: BudgetObservation): Ch
       message,
       mild,
       at,
+      ...stakes(budget, [`a limit of ${describeDuration(budget.limit)}`]),
       next: `Raise the limit to ${describeDuration(suggestedLimit(slowest))}, or give the slow part a budget of its own.`,
     },
   ];
 }
 
-function boundaryCharge({ forced, task: { name, at } }: BudgetObservation, { redactor }: Evidence): Charge[] {
+function boundaryCharge({ forced, task: { name, at, budget } }: BudgetObservation, { redactor }: Evidence): Charge[] {
   if ("untested" in forced) {
     const next =
       "To be forced, a budget needs an `env` that sets its limit, or a `force` fault on a call that the request makes.";
@@ -40,13 +42,19 @@ function boundaryCharge({ forced, task: { name, at } }: BudgetObservation, { red
         mild: true,
         next,
         at,
+        ...stakes(budget, ["an untested limit"]),
       },
     ];
   }
   const differences = howItMissedLimit(forced);
   if (differences.length === 0) return [];
   const message = `Forced past a limit of ${describeDuration(forced.limitMs)}, "${name}" does not fail on time as it should.`;
-  return [{ rule: "budget-not-enforced", message, diff: showDifferences(differences, redactor), at }];
+  const missed = stakes(
+    budget,
+    differences.map(({ where }) => where),
+    `past a limit of ${describeDuration(budget.limit)}`,
+  );
+  return [{ rule: "budget-not-enforced", message, diff: showDifferences(differences, redactor), at, ...missed }];
 }
 
 /** `budget-inside-range` and `budget-not-enforced` */
@@ -71,6 +79,7 @@ export function tightLatencies(evidence: Evidence): Charge[] {
           mild: true,
           seen,
           at: step.at,
+          ...stakes(step, [`a maxLatency of ${describeDuration(limit)}`]),
         },
       ];
     }),

@@ -9,7 +9,16 @@ export function connectionLeaks(evidence: Evidence): Charge[] {
       if (!growth.every((grown) => grown >= seen.probesPerBatch / 2)) return [];
       const probes = growth.length * seen.probesPerBatch;
       const message = `Open connections to ${dependency} grew from ${counts[0]} to ${counts.at(-1)} over ${probes} probes.`;
-      return [{ rule: "connection-leak", message, dependency, seen, at: seen.task.at }];
+      return [
+        {
+          rule: "connection-leak",
+          message,
+          dependency,
+          atStake: ["connections that probes open"],
+          seen,
+          at: seen.task.at,
+        },
+      ];
     }),
   );
 }

@@ -1,9 +1,10 @@
 import { describeSpan } from "../core/errors.js";
 import type { ContractJudge, Violation } from "../model/contract.js";
 import { type Exchange, type Response, withVariant } from "../util/http.js";
-import { underFaults } from "./circumstances.js";
+import { underFaults, whileFaults } from "./circumstances.js";
 import { type Charge, type Evidence, exchangesOf } from "./rule.js";
 import { showExchange } from "./show.js";
+import { anyItem, stakes, writtenRequest } from "./stakes.js";
 
 /** The violations of the exchange, and of the headers that its repeats had. */
 function violationsOf(exchange: Exchange, contract: Pick<ContractJudge, "check">): Violation[] {
@@ -19,6 +20,16 @@ function violationsOf(exchange: Exchange, contract: Pick<ContractJudge, "check">
   const news = later.filter(({ message }) => !said.has(message));
   const byPlace = new Map(news.map((violation) => [`${violation.severity} ${describeSpan(violation.at)}`, violation]));
   return [...own, ...byPlace.values()];
+}
+
+/** The message, less what differs from run to run: values, indexes, counts, the path and the line of the base. */
+function stakeOf(message: string): string {
+  const steady = message
+    .replace(/^(By) line \d+ of /, "$1 ")
+    .replace(/^[A-Z-]+ .*? (?=answered \d)/, "")
+    .replace(/ \(and in \d+ more items?\)|\.$/g, "")
+    .replace(/ is (?!missing,).*, (but (?=must )|which (?=no alternative))/s, " ");
+  return anyItem(steady);
 }
 
 /** `contract` */
@@ -41,6 +52,7 @@ export function contractBreaches({ observations, contract, config, redactor }: E
             seen,
             at,
             ...underFaults(exchange.faults),
+            ...stakes(writtenRequest(seen, exchange), [stakeOf(message)], whileFaults(exchange.faults)),
           };
         }),
       ),

@@ -4,6 +4,7 @@ import { describeRequest } from "../util/http.js";
 import { plural } from "../util/text.js";
 import { underFaults, whileFaults } from "./circumstances.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
+import { anyItem, stakes } from "./stakes.js";
 
 /** An object that is keyed by ids has a place for each of them. */
 const PLACES_SHOWN = 10;
@@ -21,7 +22,8 @@ function describeSecret({ where, inner, sign }: ExposedSecret): string {
 export function dataLeaks(evidence: Evidence): Charge[] {
   return observed(evidence, "scenario").flatMap((seen) =>
     seen.steps.flatMap(({ step, exchange: { faults }, exposure }): Charge[] => {
-      const [first, ...others] = (exposure?.secrets ?? []).map(describeSecret);
+      const secrets = (exposure?.secrets ?? []).map(describeSecret);
+      const [first, ...others] = secrets;
       if (!first) return [];
       const unshown = others.length - PLACES_SHOWN;
       return [
@@ -35,6 +37,7 @@ export function dataLeaks(evidence: Evidence): Charge[] {
           seen,
           at: step.at,
           ...underFaults(faults),
+          ...stakes(step, secrets.map(anyItem), whileFaults(faults)),
         },
       ];
     }),

@@ -8,6 +8,7 @@ import { plural } from "../util/text.js";
 import { underFaults, whileFaults } from "./circumstances.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
 import { showEffectDifferences } from "./show-effects.js";
+import { stakes, stakesOfEffects } from "./stakes.js";
 
 const DEEDS = { added: "adds", changed: "changes", removed: "removes" };
 const WHERE = { added: "to", changed: "in", removed: "from" };
@@ -40,6 +41,7 @@ function chargeOf(
     diff: showEffectDifferences(differences, redactor),
     dependency: unique(differences.map(({ dependency }) => dependency)).join(", "),
     ...underFaults(exchange.faults),
+    ...stakes(step, stakesOfEffects(differences), whileFaults(exchange.faults)),
   };
 }
 

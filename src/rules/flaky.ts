@@ -1,9 +1,10 @@
 import type { Redactor } from "../core/redactor.js";
 import type { Difference, ScenarioObservation, StepResult } from "../model/history.js";
 import { describeRequest } from "../util/http.js";
-import { underFaults } from "./circumstances.js";
+import { underFaults, whileFaults } from "./circumstances.js";
 import type { Charge } from "./rule.js";
 import { hintsOf, listPlaces, showDifferences } from "./show.js";
+import { anyItem, stakes } from "./stakes.js";
 
 /** Not in the list of rules, since it takes two runs: `record` calls it with what it could not reconcile. */
 export function flaky(
@@ -20,5 +21,10 @@ export function flaky(
     seen,
     at: step.at,
     ...underFaults(exchange.faults),
+    ...stakes(
+      step,
+      differences.map(({ where }) => anyItem(where)),
+      whileFaults(exchange.faults),
+    ),
   };
 }

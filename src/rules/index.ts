@@ -62,7 +62,7 @@ export function toFindings(charges: Charge[], { rules }: Pick<Config, "rules">):
   for (const charge of charges) {
     const { rule, message, next, seen, at, mild, detail, dependency, fault, route, atStake, diff, replay } = charge;
     const level = rules[rule] ?? charge.usualLevel ?? RULES[rule].level;
-    const key = JSON.stringify([rule, seen?.task.id, at, message]);
+    const key = JSON.stringify([rule, seen?.task.id, at, message, atStake]);
     if (level === "off" || findings.has(key)) continue;
     const severity = mild ? "warning" : level;
     const log = severity === "error" ? seen?.log.slice(rule === "crash" ? 0 : -LOG_LINES) : undefined;

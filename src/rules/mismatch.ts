@@ -6,6 +6,7 @@ import { describeAnswer, describeRequest } from "../util/http.js";
 import { underFaults, whileFaults } from "./circumstances.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
 import { hintsOf, listPlaces, showDifferences, showExchange } from "./show.js";
+import { stakeOfDifference, stakes } from "./stakes.js";
 
 function askForIt(status: number | null): string {
   return `Fix the service or the request. If this answer is meant, add \`status: ${status}\` to \`expect\`.`;
@@ -24,6 +25,7 @@ function stepCharge({ step, exchange, differences }: StepResult, redactor: Redac
     message: `${describeRequest(step)} ${outcome}${whileFaults(exchange.faults)}.`,
     at: step.at,
     ...underFaults(exchange.faults),
+    ...stakes(step, differences.map(stakeOfDifference), whileFaults(exchange.faults)),
     diff: showDifferences(differences, redactor),
     detail: [...(status ? [showExchange(exchange, redactor)] : []), ...hintsOf(differences)],
     next: status?.wanted === NO_SERVER_ERROR ? askForIt(exchange.answer.status) : usualFix,
@@ -43,6 +45,7 @@ function blindSteps(seen: ScenarioObservation, { recording, redactor }: Evidence
       mild: true,
       seen,
       at: step.at,
+      ...stakes(step, [`status is ${exchange.answer.status}, and is not pinned`]),
     }));
 }
 
@@ -52,10 +55,12 @@ function chargesOf(seen: ScenarioObservation, redactor: Redactor): Charge[] {
     .filter(({ differences }) => differences.length > 0)
     .map((result) => stepCharge(result, redactor));
   if (failure) {
+    const failed = seen.task.scenario.steps.find(({ at }) => at === failure.at);
     charges.push({
       rule: "mismatch",
       message: failure.message,
       at: failure.at,
+      atStake: [failed?.kind === "run" ? `${failure.message} It was: ${failed.command.trim()}` : failure.message],
       detail: failure.output,
       next: "Read its output, and the service's.",
     });

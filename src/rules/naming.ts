@@ -6,9 +6,10 @@ import { gistOf } from "../match/naming.js";
 import type { ExchangeEvent } from "../model/history.js";
 import { describeRequest } from "../util/http.js";
 import { describeBlame, failsOverAnother } from "./blame.js";
-import { inCell, underFaults, whileCell } from "./circumstances.js";
+import { inCell, underFaults, whileCell, whileFaults } from "./circumstances.js";
 import { type Charge, type Evidence, judgedOutages, observed } from "./rule.js";
 import { showExchange } from "./show.js";
+import { stakes } from "./stakes.js";
 
 /** Another dependency for whose failure the same request got the same body. Such a body names neither. */
 function twinOf(exchange: ExchangeEvent, others: ExchangeEvent[]): string | undefined {
@@ -38,9 +39,9 @@ export function unnamedInCells(evidence: Evidence): Charge[] {
     if (named ? !twin : failsOverAnother(seen, evidence.config)) return [];
     const lack = twin ? `with the same body as when ${twin} fails` : `and its body does not name ${name}`;
     const detail = [showExchange(ready, evidence.redactor), ...describeBlame(seen, ready, evidence.config)];
-    return [
-      { rule: "ready-unnamed", message: `Ready fails ${whileCell(seen)}, ${lack}.`, detail, ...inCell(seen, ready.at) },
-    ];
+    const message = `Ready fails ${whileCell(seen)}, ${lack}.`;
+    const about = stakes(ready.request, [`does not name ${name}`], whileCell(seen));
+    return [{ rule: "ready-unnamed", message, detail, ...inCell(seen, ready.at), ...about }];
   });
 }
 
@@ -66,6 +67,7 @@ export function unnamedInDrills(evidence: Evidence): Charge[] {
         seen,
         at: step.at,
         ...underFaults(exchange.faults),
+        ...stakes(step, [`the same body as for ${twin}`], whileFaults(exchange.faults)),
       },
     ];
   });

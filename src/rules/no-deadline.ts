@@ -7,6 +7,7 @@ import { describeDuration } from "../util/duration.js";
 import { describeRequest } from "../util/http.js";
 import { inCell, whileCell } from "./circumstances.js";
 import { type Charge, type Evidence, judgedOutages } from "./rule.js";
+import { stakes } from "./stakes.js";
 
 /** The floor cuts its requests short, so only the audit's are known to have had their time. */
 function auditedRequests(evidence: Evidence): { seen: OutageObservation; result: TrafficResult }[] {
@@ -28,6 +29,7 @@ export function missingDeadlines(evidence: Evidence): Charge[] {
       usualLevel: "warning",
       message: `${describeRequest(result.step)} gets ${describeWait(evidence, seen, result)}.`,
       ...inCell(seen, result.step.at),
+      ...stakes(result.step, ["no answer"], whileCell(seen)),
     }));
 }
 

@@ -5,6 +5,7 @@ import { inCell, underFaults, whileCell, whileFaults } from "./circumstances.js"
 import { whyOpaque } from "./opaque-body.js";
 import { type Charge, type Evidence, exchangesOf } from "./rule.js";
 import { showExchange } from "./show.js";
+import { stakes, writtenRequest } from "./stakes.js";
 
 /** A probe's body is for `ready-unnamed` to judge, and the floor asks about readiness alone. */
 function callersAnswers(seen: Observation): ExchangeEvent[] {
@@ -34,7 +35,8 @@ export function opaqueErrors({ observations, redactor }: Evidence): Charge[] {
       const place = seen.kind === "outage" ? inCell(seen, at) : { seen, at, ...underFaults(faults) };
       const when = seen.kind === "outage" ? ` ${whileCell(seen)}` : whileFaults(faults);
       const message = `${describeRequest(request)} ${verdict}${when}.`;
-      return [{ rule: "opaque-error", message, detail: [showExchange(exchange, redactor)], ...place }];
+      const about = stakes(writtenRequest(seen, exchange), [verdict.replace(/^(gets no answer).*/s, "$1")], when);
+      return [{ rule: "opaque-error", message, detail: [showExchange(exchange, redactor)], ...place, ...about }];
     }),
   );
 }

@@ -1,6 +1,7 @@
 import { headerValues } from "../util/http.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
 import { showExchange } from "./show.js";
+import { stakes } from "./stakes.js";
 
 /** `probe-host-refused`. One allow-list is behind both probes, and no scenario's name would describe it. */
 export function refusedHosts(evidence: Evidence): Charge[] {
@@ -13,6 +14,7 @@ export function refusedHosts(evidence: Evidence): Charge[] {
       `Host: ${headerValues(first.request.headers, "host").join()}`,
       ...refusals.map((refusal) => showExchange(refusal, evidence.redactor)),
     ];
-    return [{ rule: "probe-host-refused", message, detail, at: first.at }];
+    const probes = refusals.map(({ request }) => request.path);
+    return [{ rule: "probe-host-refused", message, detail, at: first.at, ...stakes(undefined, probes) }];
   });
 }

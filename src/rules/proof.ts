@@ -3,12 +3,14 @@
 import { passes } from "../criteria/answers.js";
 import { closesPort, stepsUnder, wasFelt } from "../criteria/felt.js";
 import { hasFailed, notNeeded } from "../criteria/scenario.js";
+import { routeOf } from "../effects/places.js";
 import { describeCondition } from "../faults/audit.js";
 import { describeFault } from "../faults/index.js";
 import type { Step } from "../model/drill.js";
 import type { AppliedFault, ScenarioObservation } from "../model/history.js";
 import { describeRequest } from "../util/http.js";
 import { type Charge, type Evidence, isBypassed, observed } from "./rule.js";
+import { stakes } from "./stakes.js";
 
 /** `dependency-unused`, for a critical dependency that had a cell, or the whole project's drills, in which to be used. */
 export function unusedDependencies(evidence: Evidence): Charge[] {
@@ -19,7 +21,7 @@ export function unusedDependencies(evidence: Evidence): Charge[] {
     const wholeRun = allDrills && !sharded && observations.length > 0;
     if (!critical || used.has(name) || isBypassed(evidence, name) || !(seen ?? wholeRun)) return [];
     const message = `Nothing came through the proxy of ${name}: the service reaches it another way, or no probe or request uses it.`;
-    return [{ rule: "dependency-unused", message, dependency: name, seen, at }];
+    return [{ rule: "dependency-unused", message, dependency: name, atStake: ["never used"], seen, at }];
   });
 }
 
@@ -34,16 +36,20 @@ export function unfeltFaults(evidence: Evidence): Charge[] {
   return observed(evidence, "scenario").flatMap((seen) => [
     ...(hasFailed(seen) ? [] : seen.faults)
       .filter((applied) => !wasFelt(applied, seen) && !isBelieved(applied, seen, evidence))
-      .map(({ at, dependency, fault }): Charge => {
+      .map((applied): Charge => {
+        const { at, dependency, fault } = applied;
+        const routes = stepsUnder(applied, seen.steps).map(({ step }) => `not called by ${routeOf(step)}`);
+        const about = stakes(undefined, ["not called", ...routes], `while ${describeCondition("it", fault)}`);
         const message = `The service did not call ${dependency} while ${describeCondition("it", fault)}, so the fault proves nothing.`;
-        return { rule: "dependency-unused", message, dependency, fault: describeFault(fault), seen, at };
+        return { rule: "dependency-unused", message, dependency, fault: describeFault(fault), seen, at, ...about };
       }),
     ...seen.steps.flatMap((result) =>
       notNeeded(result).map((dependency): Charge => {
         const { step } = result;
         const message = `${describeRequest(step)} gets its answer with ${dependency} down, though it is said to need it.`;
         const next = "See whether the handler really uses it, or answers from a constant, a cache or another address.";
-        return { rule: "dependency-unused", message, next, dependency, fault: "down", seen, at: step.at };
+        const about = stakes(step, ["not needed"]);
+        return { rule: "dependency-unused", message, next, dependency, fault: "down", seen, at: step.at, ...about };
       }),
     ),
   ]);
@@ -54,7 +60,8 @@ export function bypassedDependencies({ config, observations }: Evidence): Charge
   return config.dependencies.flatMap(({ name, at }): Charge[] => {
     const seen = observations.find(({ bypassed }) => bypassed.includes(name));
     const message = `The service holds a connection to the real address of ${name}, which goes round the proxy.`;
-    return seen ? [{ rule: "dependency-bypassed", message, dependency: name, seen, at }] : [];
+    const atStake = ["its real address"];
+    return seen ? [{ rule: "dependency-bypassed", message, dependency: name, atStake, seen, at }] : [];
   });
 }
 
@@ -75,6 +82,7 @@ export function unprovenDependencies({ config, allDrills }: Evidence): Charge[] 
       rule: "unproven",
       message: `${name} is critical, and nothing ever breaks it.`,
       dependency: name,
+      atStake: ["never broken"],
       at,
     }));
 }

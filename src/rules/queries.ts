@@ -1,11 +1,23 @@
 import { forbiddenScans, isLoop } from "../criteria/queries.js";
+import { outlined } from "../criteria/query-pins.js";
 import type { StepResult } from "../model/history.js";
-import type { QueryPin, Scan } from "../model/query.js";
+import type { Query, QueryPin, Scan } from "../model/query.js";
 import { describeRequest } from "../util/http.js";
 import { withLostIndex } from "./lost-index.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
+import { stakes } from "./stakes.js";
 
-type Complaint = Pick<Charge, "message" | "detail" | "next" | "mild" | "dependency">;
+type Complaint = Pick<Charge, "message" | "detail" | "next" | "mild" | "dependency"> & { places: string[] };
+
+/** `db.orders by status, user_id`: what tells one query from another, and survives a rewrite of its SQL. */
+function placesOf(query: Query, scan?: Scan): string {
+  const { tables } = outlined(query);
+  const scanned = tables.filter(({ name }) => scan?.table.replaceAll('"', "").endsWith(`.${name}`));
+  const places = (scanned.length > 0 ? scanned : tables).map(({ schema, name, filters }) =>
+    [[query.dependency, schema ?? [], name].flat().join("."), filters.join(", ")].filter(Boolean).join(" by "),
+  );
+  return [...(scan && scanned.length === 0 ? [scan.table] : []), ...places].join(" and ") || query.dependency;
+}
 
 function describeIndexes({ table, indexes }: Scan): string[] {
   return [`Indexes on ${table}:${indexes.length > 0 ? "" : " none"}`, ...indexes.map((index) => `  ${index}`)];
@@ -25,17 +37,19 @@ function scanning({ step, queries }: StepResult, pins: QueryPin[], { config }: E
       next: suggestions.length > 0 ? `Change the query, or add an index: ${suggestions.join(" ")}` : undefined,
       mild: !lost && !step.expect?.queries,
       dependency: query.dependency,
+      places: scans.map((scan) => `${lost ? "a lost index on" : "a scan of"} ${placesOf(query, scan)}`),
     };
   });
 }
 
 function looping({ step, queries }: StepResult): Complaint[] {
-  return queries.filter(isLoop).map(({ sql, count, dependency }) => ({
-    message: `${describeRequest(step)} sends the same query ${count} times (N+1).`,
-    detail: [sql],
+  return queries.filter(isLoop).map((query) => ({
+    message: `${describeRequest(step)} sends the same query ${query.count} times (N+1).`,
+    detail: [query.sql],
     next: "Handle the rows in one query, with a join or `= ANY($1)`.",
     mild: true,
-    dependency,
+    dependency: query.dependency,
+    places: [`N+1 on ${placesOf(query)}`],
   }));
 }
 
@@ -43,17 +57,20 @@ function looping({ step, queries }: StepResult): Complaint[] {
 function unchecked({ step, queries, differences }: StepResult, pins: QueryPin[]): Complaint[] {
   if (step.expect?.queries && queries.length === 0 && differences.length === 0) {
     const message = `${describeRequest(step)} sent no query of its own, so \`queries: indexed\` proves nothing.`;
-    return [{ message, next: "If a cache answered, put `restart: true` before the step.", mild: true }];
+    return [
+      { message, next: "If a cache answered, put `restart: true` before the step.", mild: true, places: ["no query"] },
+    ];
   }
   if (!pins.some(({ indexed }) => indexed)) return [];
   return queries
     .filter(({ verdict }) => verdict === "unknown")
-    .map(({ sql, reason, dependency }) => ({
-      message: `A query of ${describeRequest(step)} could not be planned: ${reason}.`,
-      detail: [sql],
+    .map((query) => ({
+      message: `A query of ${describeRequest(step)} could not be planned: ${query.reason}.`,
+      detail: [query.sql],
       next: "Until that cause is removed, its indexes go unchecked.",
       mild: true,
-      dependency,
+      dependency: query.dependency,
+      places: [`no plan for ${placesOf(query)}`],
     }));
 }
 
@@ -63,7 +80,8 @@ function merged(complaints: Complaint[]): Complaint[] {
   for (const complaint of complaints) {
     const earlier = byMessage.get(complaint.message);
     const detail = [...(earlier?.detail ?? []), ...(complaint.detail ?? [])];
-    byMessage.set(complaint.message, { ...complaint, ...earlier, detail: [...new Set(detail)] });
+    const places = [...(earlier?.places ?? []), ...complaint.places];
+    byMessage.set(complaint.message, { ...complaint, ...earlier, detail: [...new Set(detail)], places });
   }
   return [...byMessage.values()];
 }
@@ -74,8 +92,9 @@ export function unindexedQueries(evidence: Evidence): Charge[] {
     seen.steps.flatMap((result) => {
       const pins = (!evidence.recording && result.step.recorded?.queries) || [];
       const complaints = [...scanning(result, pins, evidence), ...looping(result), ...unchecked(result, pins)];
-      return merged(complaints).map((complaint) => ({
+      return merged(complaints).map(({ places, ...complaint }) => ({
         ...complaint,
+        ...stakes(result.step, places),
         rule: "unindexed-query",
         at: result.step.at,
         seen,

@@ -2,6 +2,7 @@ import { describeRequest } from "../util/http.js";
 import { underFaults, whileFaults } from "./circumstances.js";
 import { type Charge, type Evidence, exchangesOf } from "./rule.js";
 import { showExchange } from "./show.js";
+import { stakes, writtenRequest } from "./stakes.js";
 
 /** `secret-leak` */
 export function secretLeaks({ observations, redactor }: Evidence): Charge[] {
@@ -20,6 +21,7 @@ export function secretLeaks({ observations, redactor }: Evidence): Charge[] {
           seen,
           at,
           ...underFaults(faults),
+          ...stakes(writtenRequest(seen, exchange), [`${label} in a ${answer.status}`], whileFaults(faults)),
         };
       });
     }),

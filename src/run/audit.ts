@@ -32,7 +32,7 @@ async function examine(job: Job, options: AuditOptions): Promise<void> {
   const run = { ...ran, observations };
 
   job.enter(run, chargesFrom(job.evidence(run)));
-  draft.matrix = matrixOf(cells, run, draft.findings);
+  draft.matrix = matrixOf(cells, run, draft.findings, draft.known);
   draft.complete &&= !options.faults && !options.dependencies;
   if (config.traffic.length === 0) {
     draft.notes.push({

@@ -24,10 +24,13 @@ import { Stage } from "../world/stage.js";
 import { runningTarget, type Target } from "../world/target.js";
 import type { WorldContext } from "../world/world.js";
 import { conclude, type Draft, emptyDraft, failureOf } from "./conclude.js";
+import { rowsWithKnown, type Sifted, siftFindings } from "./known.js";
 import type { RecordOptions } from "./options.js";
 import { scenarioResults } from "./results.js";
+import { notesOnSpareEntries } from "./spare-entries.js";
+import { requireRecordings, withoutUnrecorded } from "./unrecorded.js";
 
-function folderInRepository(root: string): string {
+export function folderInRepository(root: string): string {
   for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(join(folder, ".git"))) return relative(folder, root);
   }
@@ -66,6 +69,7 @@ export class Job {
   readonly redactor = new Redactor();
   readonly draft: Draft;
   #contract: ContractJudge | undefined;
+  #entered: { run: History; spare: Sifted["spare"] } | undefined;
 
   private constructor(
     command: Report["command"],
@@ -84,8 +88,9 @@ export class Job {
     work: (job: Job) => Promise<void>,
   ): Promise<Report> {
     const started = performance.now();
-    const job = new Job(command, project, options);
-    const failure = await work(job).then(
+    const job = new Job(command, command === "verify" ? withoutUnrecorded(project) : project, options);
+    const done = work(job).then(() => job.#finish());
+    const failure = await done.then(
       () => undefined,
       (thrown) => failureOf(options.signal?.aborted ? new DOMException("", "AbortError") : thrown),
     );
@@ -142,13 +147,27 @@ export class Job {
   enter(run: History, charges: Charge[]): void {
     const { draft, project, redactor, options } = this;
     options.onHistory?.(run);
-    draft.findings = toFindings(charges, project.config);
+    const all = toFindings(charges, project.config);
+    const { findings, known, notes, spare } = siftFindings(all, project.accepted ?? [], redactor);
+    this.#entered = { run, spare };
+    draft.findings = findings;
+    if (known.length > 0) draft.known = known;
+    draft.notes.push(...notes);
     draft.scenarios = scenarioResults(run, draft.findings, redactor, options.strict);
+    draft.scenarios = rowsWithKnown(draft.scenarios, run, known);
     draft.complete = draft.scenarios.every(({ status }) => status !== "skipped") && !mayLackDrills(project);
     draft.complete &&= !leavesEffectsUncompared(this.evidence(run));
     for (const { message, file } of project.unsearched ?? []) draft.notes.push({ message, file });
     draft.notes.push(...notesOn(this.evidence(run)), ...notesOnSecrets(project.config));
     if (this.#contract) draft.coverage = this.#contract.coverage(run.observations.flatMap(exchangesOf));
+  }
+
+  /** Only once the work has ended is it known how much the run stood for. */
+  #finish(): void {
+    if (!this.#entered) return;
+    const { draft, project, options } = this;
+    draft.notes.push(...notesOnSpareEntries(this.#entered.spare, draft, project.config, options));
+    requireRecordings(this.#entered.run);
   }
 
   #note(note: Note): void {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasFailed } from "../criteria/scenario.js";
 import type { Both } from "../match/noise/known.js";
-import type { History, ScenarioObservation } from "../model/history.js";
+import type { ScenarioObservation } from "../model/history.js";
 import type { Report } from "../model/report.js";
 import type { Plan, WorldTask } from "../model/task.js";
 import { planDrills } from "../plan/drills.js";
@@ -19,6 +19,7 @@ import { Job } from "./job.js";
 import type { RecordOptions } from "./options.js";
 import { addEffects } from "./pin-effects.js";
 import { type Reconciled, reconcile } from "./reconcile.js";
+import { dropKnownSteps, notesOnUnpinned, stopsOnlyAtKnown } from "./record-known.js";
 import { isFiltered, noDrills, nothingToRun, selectDrills } from "./selection.js";
 import { naturalPaces, steadyEffects } from "./steady-effects.js";
 
@@ -32,17 +33,15 @@ function secondPlan(plan: Plan, running: boolean): Plan {
   return running ? { ...plan, worlds: plan.worlds.filter((tasks) => tasks.every(onlyReads)) } : plan;
 }
 
-/** The files in which a scenario did not run to its end, or against which something was found. */
-function spoiledFiles({ draft, options }: Job, runs: History[]): Set<string | undefined> {
+/** The files in which a scenario did not run to its end, or against which something was found, unless that is known. */
+function spoiledFiles({ draft, options }: Job, pairs: Both<ScenarioObservation>[]): Set<string | undefined> {
   const fileOf = new Map(draft.scenarios.map(({ id, file }) => [id, file]));
   // A leaked secret fails the run, but the recording is faithful and does not hold it.
   const blocking = draft.findings.filter((finding) => fails(finding, options.strict) && finding.rule !== "secret-leak");
-  const cutShort = runs
-    .flatMap(({ observations }) => observations)
-    .filter((seen) => seen.kind === "scenario" && hasFailed(seen));
+  const cutShort = pairs.filter((runs) => runs.some(hasFailed) && !stopsOnlyAtKnown(runs, draft.known ?? []));
   return new Set([
     ...blocking.map(({ scenario = "" }) => fileOf.get(scenario)),
-    ...cutShort.map(({ task }) => task.at.file),
+    ...cutShort.map(([{ task }]) => task.at.file),
   ]);
 }
 
@@ -96,10 +95,14 @@ async function observe(job: Job): Promise<void> {
   const charges = [...chargesFrom(evidence), ...reconciled.charges];
   const known = new Set(charges.map(ruleAndPlace));
   job.enter(first, [...charges, ...chargesFrom(again).filter((charge) => !known.has(ruleAndPlace(charge)))]);
+  dropKnownSteps(reconciled.recordings, draft.known ?? []);
+  draft.notes.push(
+    ...notesOnUnpinned(observed(evidence, "scenario"), reconciled.recordings, draft.known ?? [], project),
+  );
   draft.notes.push(...notesOnDates(pairs, reconciled));
   draft.complete &&= !isFiltered(options);
   if (second.error) throw second.error;
-  const spoiled = spoiledFiles(job, [first, second]);
+  const spoiled = spoiledFiles(job, pairs);
   const sound = { ...plan, worlds: plan.worlds.filter((tasks) => !spoiled.has(tasks[0]?.at.file)) };
   const steadied = await steadyEffects(job, sound, [first, second], reconciled.recordings);
   draft.notes.push(...addEffects(reconciled.recordings, steadied, job));

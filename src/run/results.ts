@@ -57,9 +57,10 @@ function changedAnything({ healthy, during }: OutageObservation): boolean {
   );
 }
 
-function verdictOf(seen: OutageObservation, findings: Finding[]): MatrixCell["verdict"] {
+function verdictOf(seen: OutageObservation, findings: Finding[], known: Finding[]): MatrixCell["verdict"] {
   const own = findings.filter(({ scenario }) => scenario === seen.task.id);
   if (own.length > 0) return own.some((finding) => fails(finding)) ? "failed" : "warning";
+  if (known.some(({ scenario }) => scenario === seen.task.id)) return "known";
   if (!wasFeltInCell(seen) || !changedAnything(seen)) return "no effect";
   const staysIn = [seen.during.ready, seen.during.live].every((probe) => !probe || passes(probe.answer));
   return staysIn && isTolerated(seen.task.dependency, seen.task.fault) ? "tolerated" : "honest";
@@ -76,7 +77,7 @@ function trafficOf({ healthy, during }: OutageObservation): MatrixCell["traffic"
 }
 
 /** One cell for each of `tasks`, in their order. */
-export function matrixOf(tasks: Task[], run: History, findings: Finding[]): MatrixCell[] {
+export function matrixOf(tasks: Task[], run: History, findings: Finding[], known: Finding[] = []): MatrixCell[] {
   return tasks.flatMap((task): MatrixCell[] => {
     if (task.kind !== "outage") return [];
     const cell = { dependency: task.dependency.name, fault: task.fault, scenario: task.id };
@@ -92,7 +93,7 @@ export function matrixOf(tasks: Task[], run: History, findings: Finding[]): Matr
         live: live ? summarise(live.answer) : null,
         ready: ready ? summarise(ready.answer) : null,
         traffic: trafficOf(seen),
-        verdict: verdictOf(seen, findings),
+        verdict: verdictOf(seen, findings, known),
         ...(seen.stayedDown && { reason: seen.stayedDown }),
       },
     ];

@@ -125,6 +125,9 @@ class FileRuns {
   #answersAsRecorded(result: StepResult): boolean {
     const { step, exchange, differences } = result;
     const recorded = this.recordings.get(step);
+    // A step that shows a known finding is not recorded, and has only to fail as it did.
+    const hasFailedBefore = this.runs[0]?.some((first) => first.step === step && first.differences.length > 0);
+    if (hasFailedBefore) return differences.length > 0;
     if (differences.length > 0 || exchange.answer.status === null) return false;
     return (
       !recorded || compareRecorded(recorded, exchange.answer, { ...step, scope: scopeAt(result) }).every(isAddition)

@@ -44,6 +44,7 @@ it("holds the build, the schemas and the demo, and nothing else", () => {
     "LICENSE",
     "README.md",
     "package.json",
+    "schemas/accepted.schema.json",
     "schemas/drill.schema.json",
     "schemas/firedrill.schema.json",
   ]);
@@ -64,7 +65,7 @@ it("has a bin that runs, with every command", async () => {
   expect(statSync(bin).mode & 0o111).toBe(0o111);
   expect(await run(bin, ["--version"])).toBe(manifest.version);
   expect((await run(bin, ["--help"])).match(/(?<=^ {2})[a-z]+/gm)?.join(" ")).toBe(
-    "demo init record verify audit capture import report mcp hook bridge help",
+    "demo init record verify audit capture import report accept mcp hook bridge help",
   );
 });
 

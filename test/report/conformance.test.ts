@@ -12,6 +12,7 @@ import {
   failedVerify,
   finding,
   HOSTILE,
+  knownExplore,
   notStarted,
   report,
   reportSaying,
@@ -68,6 +69,11 @@ describe.skipIf(missing("python")).each(formats)("%s", (name, render) => {
     const stopped = read(notStarted).text;
     for (const words of ["exited with code 1", "Cannot find module", "yourself to see why"])
       expect(stopped).toContain(words);
+  });
+
+  test("lists a known finding with its reason, and passes", () => {
+    expect(read(knownExplore)).toMatchObject({ failed: false, text: expect.stringContaining("Left for SHOP-41") });
+    expect(read(knownExplore).text).toContain("POST /orders answers 201");
   });
 
   test("shows the call that a trial failed, then what the caller was told, then the effects", () => {

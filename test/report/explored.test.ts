@@ -5,7 +5,7 @@ import { renderMarkdown } from "../../src/report/markdown.js";
 import { mergeReports } from "../../src/report/merge.js";
 import { reportSchema } from "../../src/report/schema.js";
 import { renderTerminal } from "../../src/report/terminal.js";
-import { failedExplore, finding, REPLAY, report } from "./fixtures.js";
+import { failedExplore, finding, knownExplore, REPLAY, report } from "./fixtures.js";
 
 const terminal = (each: Report) => renderTerminal(each, { color: false, width: 80 });
 const FORMATS = [
@@ -60,4 +60,6 @@ test("the schema checks what was explored, and shards add up", () => {
     report: { ...failedExplore, explored: share, shard: { index: index + 1, count: 2, plan: "a", filtered: false } },
   }));
   expect(mergeReports(shards)).toMatchObject({ command: "explore", explored, findings: failedExplore.findings });
+  const accepted = shards.map(({ name, report: { shard } }) => ({ name, report: { ...knownExplore, shard } }));
+  expect(mergeReports(accepted)).toMatchObject({ ok: true, known: knownExplore.known });
 });

@@ -285,6 +285,16 @@ export const failedExplore = report({
   ],
 });
 
+/** The same findings, accepted. */
+export const knownExplore = report({
+  ...failedExplore,
+  ok: true,
+  exitCode: 0,
+  scenarios: [{ ...ordering, status: "passed", reason: "known lost-write, no-deadline" }, reading, refunding],
+  findings: [],
+  known: failedExplore.findings.map((each) => ({ ...each, reason: "Left for SHOP-41" })),
+});
+
 export const notStarted = report({
   exitCode: 3,
   scenarios: [],
@@ -312,6 +322,7 @@ export function reportSaying(text: string): Report {
     matrix,
     explored: failedExplore.explored,
     findings: [...failedVerify.findings, ...failedExplore.findings],
+    known: knownExplore.known,
     error: notStarted.error,
     written: ["a.drill.yaml"],
   };

@@ -34,6 +34,8 @@ describe("mismatch", () => {
     expect(findings(scenario([step(exchange("GET /b")), step(sent, {}, { differences })]))).toEqual([
       {
         rule: "mismatch",
+        route: "GET /a",
+        atStake: ["$.id is missing while db is down", "status is 404, not 200 while db is down"],
         severity: "error",
         message: "GET /a got 404, not 200 while db is down.",
         next: RULES.mismatch.fix,
@@ -228,7 +230,9 @@ test("whatever is found under a fault says under which", () => {
 
 test("a wrong field with no fault on has a diff, and no more", () => {
   const seen = scenario([differing(at("$.a"))], { events: [{ kind: "log", time: 0, text: "listening" }] });
-  expect(Object.keys(findings(seen)[0]).sort().join(" ")).toBe("diff file line message next rule scenario severity");
+  expect(Object.keys(findings(seen)[0]).sort().join(" ")).toBe(
+    "atStake diff file line message next route rule scenario severity",
+  );
 });
 
 test.each([

@@ -63,6 +63,8 @@ describe("a ready probe that passes", () => {
     expect(findings(outage("db", "down", { ready: OK, traffic: [OK, FAILS] }))).toEqual([
       {
         rule: "ready-lies",
+        route: "GET /ready",
+        atStake: ["passes while db is down"],
         severity: "error",
         message: "Ready answers 200 while db is down, and GET /orders/1 fails.",
         next: RULES["ready-lies"].fix,

@@ -144,9 +144,12 @@ export function evidence(seen: Observation | Observation[], more: Partial<Eviden
   });
 }
 
-/** What all the rules together find. */
+/** What all the rules together find. `accept` would refuse a report with a finding that names no stakes. */
 export function findings(seen: Observation | Observation[], more: Partial<Evidence> = {}): Finding[] {
-  return toFindings(chargesFrom(evidence(seen, more)), more.config ?? CONFIG);
+  const found = toFindings(chargesFrom(evidence(seen, more)), more.config ?? CONFIG);
+  const vague = found.find(({ atStake, replay }) => !atStake && !replay);
+  if (vague) throw new Error(`${vague.rule} says nothing of what is at stake`);
+  return found;
 }
 
 /** `error ready-lies: Ready answers …`, for each finding. */

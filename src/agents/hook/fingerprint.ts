@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Repository } from "../../guard/git.js";
+import { ACCEPTED_FILE } from "../../project/accepted.js";
 import { CONFIG_NAMES } from "../../project/discover.js";
 import { searchDrills } from "../../project/search.js";
 import { DISK } from "../../project/tree.js";
@@ -29,7 +30,9 @@ function stampsIn(repository: Repository, entered: Set<string>): string[] {
 export function fingerprintOf(repository: Repository, root: string, base: string | undefined): string {
   const settings = readdirSync(root).filter((name) => name.startsWith(".env") || CONFIG_NAMES.includes(name));
   const { drills, gaps, linked } = searchDrills(DISK, realpathSync.native(root));
-  const files = [...settings, ...drills, ...gaps.map(({ file }) => file)].map((file) => join(root, file));
+  const files = [...settings, ACCEPTED_FILE, ...drills, ...gaps.map(({ file }) => file)].map((file) =>
+    join(root, file),
+  );
   const entered = new Set<string>();
   const own = [...files, ...linked].flatMap((path) => stampsOf(path, entered));
   const stamps = [...new Set([...stampsIn(repository, entered), ...own])].sort();

@@ -26,7 +26,7 @@ const NAME_KEY: Key<string> = key({
   policy: unguarded("the guard follows a scenario or a budget by what it does, under any name"),
 });
 
-export const SCENARIO_KEYS: Keys<Omit<Scenario, "at" | "fromBase">, Scenario> = {
+export const SCENARIO_KEYS: Keys<Omit<Scenario, "at" | "fromBase" | "unrecorded">, Scenario> = {
   name: NAME_KEY,
   steps: key({
     schema: z.array(anyStep).min(1, "must hold at least one step"),

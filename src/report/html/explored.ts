@@ -4,7 +4,7 @@ import { plural } from "../../util/text.js";
 import { SEVERITY_TONES } from "../describe.js";
 import { isFailedCall } from "../failed-call.js";
 import { type Content, type Markup, markup } from "../markup.js";
-import { describeTrials, nameOfCall, nameOfRequest, WAYS } from "../trials.js";
+import { describeTrials, isAbout, nameOfCall, nameOfRequest, WAYS } from "../trials.js";
 import { badge, findingAnchor, scenarioLink, section, table } from "./parts.js";
 
 const MEANINGS: Record<CallFailure, string> = {
@@ -27,19 +27,22 @@ function findingOf(
     4 * Number(detail.some((line) => isFailedCall(line) && line.includes(call.call))) +
     2 * Number(scenario === request.scenario) +
     Number(dependency === call.dependency);
-  const isAbout = ({ scenario, route, dependency, replay }: Finding): boolean =>
-    scenario === request.scenario ||
-    (replay !== undefined && (route ? route === request.route : dependency === call.dependency));
   return all
-    .filter((finding) => finding.rule === rule && isAbout(finding))
+    .filter((finding) => finding.rule === rule && isAbout(finding, request))
     .sort((a, b) => nearness(b) - nearness(a))[0];
 }
 
-function verdict(cell: TrialCell, call: ExploredCall, request: ExploredRequest, { findings }: Report): Markup {
+function verdict(
+  cell: TrialCell,
+  call: ExploredCall,
+  request: ExploredRequest,
+  { findings, known = [] }: Report,
+): Markup {
   if (cell.verdict !== "finding") return badge(TONES[cell.verdict], cell.verdict);
   const name = cell.rule ?? cell.verdict;
-  const finding = findingOf(cell, call, request, findings);
+  const finding = findingOf(cell, call, request, [...findings, ...known]);
   if (!finding) return badge("warn", name);
+  if (!findings.includes(finding)) return markup`<a href="#known">${badge("warn", `known ${name}`)}</a>`;
   const label = badge(SEVERITY_TONES[finding.severity], name);
   return markup`<a href="#${findingAnchor(findings.indexOf(finding))}">${label}</a>`;
 }

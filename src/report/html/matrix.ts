@@ -13,7 +13,7 @@ function answerCell(answer: MatrixAnswer | undefined): Markup {
 }
 
 function verdictCell(cell: MatrixCell, report: Report): Markup {
-  const why = [...rulesOfCell(cell, report.findings), cell.reason ?? []].flat().join(", ");
+  const why = [...rulesOfCell(cell, report), cell.reason ?? []].flat().join(", ");
   const verdict = scenarioLink(report, cell.scenario, badge(VERDICT_TONES[cell.verdict], cell.verdict));
   return markup`<td class="verdict">${verdict} <small>${why}</small></td>`;
 }

@@ -46,7 +46,7 @@ function scenarioDetails({ name, status, ms, reason, timeline }: ScenarioResult,
       : markup`<p class="empty">Nothing was sent or printed.</p>`;
   // The anchor is inside the element, so that following a link to it opens the element.
   return markup`<details class="scenario"${status === "failed" && events.length > 0 && markup` open`}><summary>${badge(STATUS_TONES[status], status)}
-<span class="name">${name}</span> <small>${status === "skipped" ? reason : describeDuration(ms)}</small></summary>
+<span class="name">${name}</span> <small>${[status !== "skipped" && describeDuration(ms), reason].filter(Boolean).join(" · ")}</small></summary>
 <div id="${anchorOf(index)}">${content}</div></details>\n`;
 }
 

@@ -44,7 +44,7 @@ export function exploredBlock(report: Report, pen: Pen): string[] {
       `${pen.paint(MARKS[tone], tone)} ${pen.paint(nameOfRequest(request, explored))}`,
       String(request.calls.length),
       ...inUse(countTrials([request])).map((count) => (count > 0 ? String(count) : pen.paint("·", "quiet"))),
-      pen.paint(rulesOfRequest(request).join(", "), tone),
+      pen.paint(rulesOfRequest(request, report).join(", "), tone),
     ];
   });
   const headings = ["", "calls", ...inUse(VERDICTS).map((verdict) => VERDICT_TITLES[verdict]), ""];

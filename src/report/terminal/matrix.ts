@@ -13,9 +13,11 @@ function answerText(column: MatrixColumn, cell: MatrixCell, pen: Pen): string {
   return pen.paint(answer.text, OUTCOME_TONES[answer.outcome]);
 }
 
-function verdictText(cell: MatrixCell, { findings }: Report, pen: Pen): string {
+function verdictText(cell: MatrixCell, report: Report, pen: Pen): string {
   const tone = VERDICT_TONES[cell.verdict];
-  return pen.paint(`${MARKS[tone]} ${rulesOfCell(cell, findings).join(", ") || cell.verdict}`, tone);
+  const rules = rulesOfCell(cell, report).join(", ");
+  const words = cell.verdict === "known" ? `known ${rules}` : rules || cell.verdict;
+  return pen.paint(`${MARKS[tone]} ${words}`, tone);
 }
 
 /** Each reason once, after the cells that share it. */

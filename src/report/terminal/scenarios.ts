@@ -11,7 +11,9 @@ function scenarioLines({ name, status, ms, reason }: ScenarioResult, pen: Pen): 
     return [`  ${pen.paint(MARKS.quiet, tone)} ${pen.paint(name)}`, ...pen.wrap("    ", skipped, tone)];
   }
   const title = pen.paint(name, status === "failed" ? tone : "plain");
-  return [`  ${pen.paint(MARKS[tone], tone)} ${title}  ${pen.paint(describeDuration(ms), "quiet")}`];
+  return [
+    `  ${pen.paint(MARKS[tone], tone)} ${title}  ${pen.paint(describeDuration(ms), "quiet")}${reason ? `  ${pen.paint(reason, "warn")}` : ""}`,
+  ];
 }
 
 /** One block for each file. The cells of an audit and the explored requests are left to their own tables. */

@@ -1,0 +1,86 @@
+/** Which findings an accepted entry covers. A run, the guard and `accept` all ask this. */
+import type { RuleId } from "../core/rules.js";
+import type { AcceptedEntry, FindingIdentity, RunKind } from "../model/accepted.js";
+
+/** Two steps on one route can differ in the same way for two reasons, so an entry covers only as many as it names. */
+const COUNTED: readonly RuleId[] = ["mismatch", "effects-changed", "order-dependent", "flaky"];
+
+const USUAL_RUNS: Partial<Record<RuleId, RunKind>> = {
+  "lost-write": "explore",
+  "partial-write": "explore",
+  "duplicate-effect": "explore",
+  "no-deadline": "explore",
+  flaky: "record",
+  "ready-pooled": "audit",
+  "ready-overcautious": "audit",
+  "probe-host-refused": "audit",
+  "connection-leak": "audit",
+  "cold-slow": "cold",
+  "probe-does-work": "cold",
+  "order-dependent": "cold",
+  "budget-not-enforced": "budgets",
+};
+
+export function isCounted(rule: RuleId): boolean {
+  return COUNTED.includes(rule);
+}
+
+/** The kind of run that shows the rule, for an entry that names none. */
+export function usualRunOf(rule: RuleId): RunKind {
+  return USUAL_RUNS[rule] ?? "verify";
+}
+
+/** What an entry leaves out is no wildcard: it covers only a finding that has none either. */
+export function covers(entry: FindingIdentity, finding: FindingIdentity): boolean {
+  const [allowed, stakes] = [entry.atStake ?? [], finding.atStake ?? []];
+  return (
+    finding.rule !== "weakened" &&
+    entry.rule === finding.rule &&
+    entry.route === finding.route &&
+    entry.dependency === finding.dependency &&
+    (entry.severity === "error" || finding.severity === "warning") &&
+    (stakes.length === 0 ? allowed.length === 0 : stakes.every((stake) => allowed.includes(stake)))
+  );
+}
+
+export type Placed = FindingIdentity & { file?: string; line?: number };
+
+/** One step gives the same finding again in a replay of the base's drill, or alone under `--cold`. */
+export function countSteps(findings: Placed[]): number {
+  return new Set(findings.map(({ file, line }) => JSON.stringify([file, line]))).size;
+}
+
+function breadthOf({ atStake = [], severity }: FindingIdentity): number {
+  return 2 * atStake.length + Number(severity === "error");
+}
+
+/** Gives each finding the narrowest entry that has room for it. The broadest choose first, since fewest entries cover them. */
+export function assignEntries<Found extends Placed>(
+  findings: Found[],
+  entries: AcceptedEntry[],
+): Map<Found, AcceptedEntry> {
+  const assigned = new Map<Found, AcceptedEntry>();
+  const seats = entries
+    .toSorted((a, b) => breadthOf(a) - breadthOf(b))
+    .map((entry) => ({ entry, taken: [] as Found[] }));
+  for (const finding of findings.toSorted((a, b) => breadthOf(b) - breadthOf(a))) {
+    const seat = seats.find(
+      ({ entry, taken }) =>
+        covers(entry, finding) && (!isCounted(entry.rule) || countSteps([...taken, finding]) <= entry.steps),
+    );
+    seat?.taken.push(finding);
+    if (seat) assigned.set(finding, seat.entry);
+  }
+  return assigned;
+}
+
+/** `lost-write on POST /orders with db: db.ledger`. */
+export function describeEntry({ rule, severity, route, dependency, atStake = [] }: FindingIdentity): string {
+  const words = [
+    rule,
+    severity === "warning" && "(warning)",
+    route && `on ${route}`,
+    dependency && `with ${dependency}`,
+  ];
+  return [words.filter(Boolean).join(" "), atStake.join("; ")].filter(Boolean).join(": ");
+}

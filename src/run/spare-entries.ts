@@ -1,0 +1,35 @@
+/** Notes on the accepted entries that a run had the chance to need, and did not. */
+import { describeEntry } from "../criteria/accepted.js";
+import type { RunKind } from "../model/accepted.js";
+import type { Config } from "../model/config.js";
+import type { Note } from "../model/report.js";
+import { levelOf } from "../project/keys/rules.js";
+import type { Draft } from "./conclude.js";
+import type { Sifted } from "./known.js";
+import type { VerifyOptions } from "./options.js";
+
+function kindsOf({ command, explored, budgets }: Draft, { cold }: VerifyOptions): RunKind[] {
+  const extras: (RunKind | false | undefined)[] = [explored && "explore", budgets && "budgets", cold && "cold"];
+  return [command, ...extras.flatMap((kind) => kind || [])];
+}
+
+/** `draft` is that of a run which has ended with no error. */
+export function notesOnSpareEntries(
+  spare: Sifted["spare"],
+  draft: Draft,
+  config: Config,
+  options: VerifyOptions,
+): Note[] {
+  // Under --url the dependencies cannot be seen.
+  if (!draft.complete || options.url !== undefined) return [];
+  const kinds = kindsOf(draft, options);
+  return spare
+    .filter(({ entry }) => kinds.includes(entry.seenIn) && levelOf(config, entry.rule) !== "off")
+    .map(({ entry, steps }) => ({
+      message:
+        steps > 0
+          ? `This accepted finding now fires at ${steps} of its ${entry.steps} steps, so lower \`steps\`: ${describeEntry(entry)}.`
+          : `This accepted finding no longer fires, so remove its entry: ${describeEntry(entry)}.`,
+      ...entry.at,
+    }));
+}
