@@ -47,18 +47,36 @@ const scenario = object({
   timeline: z.array(event),
 });
 
+const rule = z.enum(Object.keys(RULES) as RuleId[], "not a rule of this version of firedrill");
+
 const finding = object({
-  rule: z.enum(Object.keys(RULES) as RuleId[], "not a rule of this version of firedrill"),
+  rule,
   severity: z.enum(["error", "warning"]),
   message: text,
   next: text,
   scenario: text.optional(),
   dependency: text.optional(),
   fault: text.optional(),
+  route: text.optional(),
+  atStake: texts.optional(),
   ...place,
   diff: texts.optional(),
   detail: texts.optional(),
   log: texts.optional(),
+  replay: text.optional(),
+});
+
+const trial = object({
+  verdict: z.enum(["passed", "finding", "undecided", "not tried"]),
+  rule: rule.optional(),
+  text,
+}).optional();
+
+const exploredCall = object({
+  dependency: text,
+  call: text,
+  nth: z.int().positive(),
+  ways: object({ error: trial, cut: trial, lost: trial, hang: trial }),
 });
 
 const cell = object({
@@ -67,7 +85,7 @@ const cell = object({
   live: answer.nullable(),
   ready: answer.nullable(),
   traffic: z.array(answer.or(notSent).and(object({ request: text, ok: z.boolean() }))),
-  verdict: z.enum(["honest", "warning", "failed", "tolerated", "no effect", "skipped"]),
+  verdict: z.enum(["honest", "warning", "failed", "known", "tolerated", "no effect", "skipped"]),
   scenario: text,
   reason: text.optional(),
 });
@@ -101,9 +119,11 @@ export const reportSchema: z.ZodType<Report> = object({
   dependencies: z.array(object({ name: text, description: text })),
   scenarios: z.array(scenario),
   findings: z.array(finding),
+  known: z.array(finding.extend({ reason: text })).optional(),
   notes: z.array(object({ message: text, ...place })),
   matrix: z.array(cell).optional(),
   budgets: z.array(budget).optional(),
+  explored: z.array(object({ route: text, scenario: text, calls: z.array(exploredCall) })).optional(),
   coverage: z.array(object({ operation: text, reached: texts, missed: texts })).optional(),
   written: texts.optional(),
   digest: text.nullish(),
