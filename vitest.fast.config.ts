@@ -6,6 +6,7 @@ const shared = {
   include: [
     "test/{core,rules,project,match}/*.test.ts",
     "test/effects/pins.test.ts",
+    "test/explore/names.test.ts",
     "test/author/{curl,draft,init-routes}.test.ts",
     "test/contract/{check,document,loosening,revision}.test.ts",
     "test/docs/{manual,schemas}.test.ts",

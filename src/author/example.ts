@@ -1,4 +1,4 @@
-/** A copy of `examples/orders` that runs wherever this package is installed. */
+/** Copies of the examples that run wherever this package is installed. */
 import { copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
@@ -8,8 +8,8 @@ import { manifestPath } from "../util/asset.js";
 
 export interface Example {
   root: string;
-  /** Puts that version of the health routes in place. */
-  use(version: "lying" | "honest"): void;
+  /** Puts that version of the service in place. */
+  use(version: "flawed" | "sound"): void;
 }
 
 function linkPackages(root: string): void {
@@ -32,17 +32,24 @@ function dropCache(root: string): void {
   writeFileSync(drill, readFileSync(drill, "utf8").replace(/^ +cache: .*\n/gm, ""));
 }
 
-/** The copy is in a temporary folder, and is gone when this process is. */
-export function copyExample(): Example {
-  const original = join(dirname(manifestPath()), "examples", "orders");
-  const root = makeTempFolder("orders");
+/** The copy is in a temporary folder, and is gone when this process is. `flawed` is the other version of `file`. */
+function copy(name: string, file: string, flawed: string): Example {
+  const original = join(dirname(manifestPath()), "examples", name);
+  const root = makeTempFolder(name);
   cpSync(original, root, { recursive: true });
   linkPackages(root);
-  dropCache(root);
-  const use: Example["use"] = (version) =>
-    copyFileSync(
-      join(original, "routes", version === "lying" ? "health.lying.js" : "health.js"),
-      join(root, "routes", "health.js"),
-    );
-  return { root, use };
+  return {
+    root,
+    use: (version) => copyFileSync(join(original, version === "flawed" ? flawed : file), join(root, file)),
+  };
+}
+
+export function copyOrders(): Example {
+  const example = copy("orders", "routes/health.js", "routes/health.lying.js");
+  dropCache(example.root);
+  return example;
+}
+
+export function copyWallet(): Example {
+  return copy("wallet", "transfer.js", "transfer.split.js");
 }

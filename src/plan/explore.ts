@@ -1,5 +1,5 @@
 /** The paths that are explored. */
-import type { Config } from "../model/config.js";
+import type { Project } from "../model/config.js";
 import type { Drill } from "../model/drill.js";
 import type { Path } from "../model/task.js";
 
@@ -8,12 +8,14 @@ function stepsOf({ scenarios }: Drill): Path["steps"] {
 }
 
 /** One for each file. The guard's replays of the base would only go over the same routes again. */
-export function pathsOfDrills(drills: Drill[]): Path[] {
+function pathsOfDrills(drills: Drill[]): Path[] {
   const own = drills.filter(({ scenarios }) => scenarios.some(({ fromBase }) => !fromBase));
   return own.map((drill) => ({ steps: stepsOf(drill) }));
 }
 
-export function pathsOfTraffic({ traffic }: Config): Path[] {
+/** The `selected` drills, or `traffic` if the project has no scenario. */
+export function pathsToExplore({ drills, config: { traffic } }: Project, selected: Drill[]): Path[] {
+  if (drills.some(({ scenarios }) => scenarios.length > 0)) return pathsOfDrills(selected);
   return traffic.length > 0 ? [{ steps: traffic.map((step) => ({ step })) }] : [];
 }
 

@@ -1,6 +1,6 @@
 import { InconclusiveError, UsageError } from "../core/errors.js";
 import type { Report } from "../model/report.js";
-import { pathsOfDrills, pathsOfFailSteps, pathsOfTraffic } from "../plan/explore.js";
+import { pathsOfFailSteps, pathsToExplore } from "../plan/explore.js";
 import { inShard } from "../plan/select.js";
 import { loadProject } from "../project/load.js";
 import { chargesFrom } from "../rules/index.js";
@@ -16,9 +16,8 @@ async function search(job: Job, options: ExploreOptions): Promise<void> {
   const selected = selectDrills(project, options);
   if (shard) draft.shard = shardOf(project, selected, { ...options, shard }, ["explore alone"]);
   const drills = inShard(selected, shard, false);
-  const hasScenarios = project.drills.some(({ scenarios }) => scenarios.length > 0);
-  const paths = hasScenarios ? [...pathsOfDrills(drills), ...pathsOfFailSteps(drills)] : pathsOfTraffic(project.config);
-  if (!hasScenarios && paths.length === 0) {
+  const paths = [...pathsToExplore(project, drills), ...pathsOfFailSteps(drills)];
+  if (paths.length === 0 && (shard?.count ?? 1) === 1) {
     throw new UsageError("There is neither a drill nor `traffic`, so there is nothing to explore.", {
       next: "Write a NAME.drill.yaml with the requests of a happy path, or let `firedrill capture` make one.",
     });

@@ -51,5 +51,5 @@ export function replayDrill(project: Project, { task, groundwork }: ExploreObser
     const steps = own.flatMap(stepsOf).map((step) => `      - ${writeYaml(step, { flow: true })}`);
     return [`  - name: ${writeYaml(name ?? "", { flow: true })}`, "    steps:\n", ...steps];
   });
-  return `# Save this as a drill beside ${JSON.stringify(file)}, and run firedrill verify.\nscenarios:\n${scenarios.join("")}`;
+  return `# Its place is beside ${JSON.stringify(file)}. firedrill verify then fails until the cause is gone.\nscenarios:\n${scenarios.join("")}`;
 }

@@ -3,7 +3,7 @@ import type { GateCheck, Project } from "../model/config.js";
 import type { Skipped } from "../model/history.js";
 import type { Report } from "../model/report.js";
 import { planDrills, requireComparisons } from "../plan/drills.js";
-import { pathsOfDrills, pathsOfFailSteps } from "../plan/explore.js";
+import { pathsOfFailSteps, pathsToExplore } from "../plan/explore.js";
 import { inShard } from "../plan/select.js";
 import { floorTasks } from "../plan/tasks.js";
 import { loadProject } from "../project/load.js";
@@ -46,12 +46,12 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
   const hasFloor = !isFiltered(options) && !running && floorTasks(project.config).length > 0;
   const drills = inShard(selected, shard, hasFloor);
   const plan = planDrills(project.config, drills, { floor: whole, cold, budgets, running });
-  if (plan.worlds.length === 0 && !plan.timed.some(({ kind }) => kind === "budget")) {
+  const paths = running ? [] : [...(explore ? pathsToExplore(project, drills) : []), ...pathsOfFailSteps(drills)];
+  if (plan.worlds.length + paths.length === 0 && !plan.timed.some(({ kind }) => kind === "budget")) {
     const skipped = plan.skipped.map((skip): Skipped => ({ kind: "skipped", ...skip }));
     job.enter({ observations: [], skipped, connected: [] }, []);
     throw project.drills.length === 0 ? noDrills() : nothingToRun();
   }
-  const paths = running ? [] : [...(explore ? pathsOfDrills(drills) : []), ...pathsOfFailSteps(drills)];
   const run = await job.run({
     ...plan,
     ...(paths.length > 0 && { exploration: { paths, maxMs: maxTimeOf(options) } }),
@@ -71,7 +71,7 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
     draft.notes.push({ message: `--budgets would also run ${plural(budgetCount, "budget")}.` });
   if (options.budgets && budgetCount === 0) draft.notes.push({ message: "--budgets found no budget in any drill." });
   if (run.error) throw run.error;
-  if (project.drills.length === 0) throw noDrills();
+  if (project.drills.length + paths.length === 0) throw noDrills();
   if (draft.scenarios.every(({ status }) => status === "skipped"))
     throw new InconclusiveError("No scenario ran to its end.");
   if (draft.findings.some((finding) => fails(finding))) return;

@@ -33,9 +33,16 @@ async function call(name: string, input: Record<string, unknown> = {}) {
   };
 }
 
-test("offers five tools, and none that edits or approves", async () => {
+test("offers six tools, and none that edits or approves", async () => {
   const { tools } = await client.listTools();
-  expect(tools.map(({ name }) => name)).toEqual(["list_drills", "verify", "audit", "explain_rule", "add_drill"]);
+  expect(tools.map(({ name }) => name)).toEqual([
+    "list_drills",
+    "verify",
+    "explore",
+    "audit",
+    "explain_rule",
+    "add_drill",
+  ]);
   for (const input of [{ approve: ["0123"] }, { base: "HEAD" }])
     expect((await call("verify", input)).isError).toBe(true);
 });
@@ -43,7 +50,7 @@ test("offers five tools, and none that edits or approves", async () => {
 test("tells the client which tools can lead to any command being run", async () => {
   const { tools } = await client.listTools();
   const marked = tools.filter(({ annotations }) => annotations?.destructiveHint && annotations.openWorldHint);
-  expect(marked.map(({ name }) => name)).toEqual(["verify", "audit", "add_drill"]);
+  expect(marked.map(({ name }) => name)).toEqual(["verify", "explore", "audit", "add_drill"]);
   expect(tools.filter(({ annotations }) => annotations?.readOnlyHint)).toHaveLength(2);
 });
 
@@ -133,4 +140,10 @@ test("replaces no drill, and writes none that verify would not find or accept", 
 
 test("ends when the client leaves", async () => {
   expect(await repository.cli(["mcp"])).toMatchObject({ code: 0, stdout: "" });
+});
+
+test("explores, and names the call that was failed", async () => {
+  const { text, data } = await call("explore", { grep: "a quote" });
+  expect(text).toMatch(/^firedrill explore: /);
+  expect(data).toMatchObject({ command: "explore", explored: [{ calls: [{ dependency: "pricing" }] }] });
 });

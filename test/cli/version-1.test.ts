@@ -46,14 +46,16 @@ describe("a project of version 1", () => {
     expect(verdict(report)).toEqual({ exitCode: 1, rules: ["mismatch"] });
   });
 
-  it("is left as it is by record, but for its queries, which become lines", async () => {
+  it("is left as it is by record, but for its effects, and its queries, which become lines", async () => {
     const sandbox = project();
     expect(verdict(await sandbox.report(["record"]))).toEqual({ exitCode: 0, rules: [] });
     for (const file of ["health.drill.yaml", "notes.drill.yaml"]) {
       const expected = readFileSync(join(V1, "project", file), "utf8")
         .replace(/sql: INSERT INTO notes .*\n +indexed: true/g, "{ indexed: insert notes }")
         .replace("sql: SELECT * FROM notes WHERE id = $1, indexed: true", "indexed: select notes where id");
-      expect(sandbox.read(file)).toBe(expected);
+      const withoutEffects = sandbox.read(file).replace(/^( +)(effects|leftOut|keys|unpinned):.*\n(\1 .*\n)*/gm, "");
+      expect(withoutEffects).toBe(expected);
+      expect(sandbox.read(file)).toContain("effects: {}");
     }
     expect(await sandbox.report(["record"])).toMatchObject({ exitCode: 0, written: [] });
   });

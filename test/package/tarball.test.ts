@@ -40,7 +40,7 @@ beforeAll(async () => {
 });
 
 it("holds the build, the schemas and the demo, and nothing else", () => {
-  expect(files.filter((file) => !/^(dist|examples\/orders)\//.test(file)).sort()).toEqual([
+  expect(files.filter((file) => !/^(dist|examples\/(orders|wallet))\//.test(file)).sort()).toEqual([
     "LICENSE",
     "README.md",
     "package.json",
@@ -65,7 +65,7 @@ it("has a bin that runs, with every command", async () => {
   expect(statSync(bin).mode & 0o111).toBe(0o111);
   expect(await run(bin, ["--version"])).toBe(manifest.version);
   expect((await run(bin, ["--help"])).match(/(?<=^ {2})[a-z]+/gm)?.join(" ")).toBe(
-    "demo init record verify audit capture import report accept mcp hook bridge help",
+    "demo init record verify explore audit capture import report accept mcp hook bridge help",
   );
 });
 
@@ -75,13 +75,15 @@ it("runs the demo with no program but Node", async () => {
   symlinkSync(process.execPath, join(PATH, "node"));
   for (const tool of ["rm", "sleep"]) symlinkSync(`/bin/${tool}`, join(PATH, tool));
   const stdout = await run(join(installed, manifest.bin.firedrill), ["demo"], consumer.root, { PATH });
-  expect(stdout).toMatch(/ready-lies[\s\S]*Failed[\s\S]*Passed/);
+  expect(stdout).toMatch(
+    /ready-lies[\s\S]*Failed[\s\S]*Passed[\s\S]*PGlite[\s\S]*partial-write[\s\S]*Failed[\s\S]*Passed/,
+  );
 });
 
 it("exports three entry points, and nothing else", async () => {
   expect(Object.keys(manifest.exports)).toEqual([".", "./health", "./bridge"]);
   const namesIn = (entry: string) => evaluate(`console.log(Object.keys(await import("${entry}")).join(" "))`);
-  expect(await namesIn("firedrill")).toBe("audit record verify");
+  expect(await namesIn("firedrill")).toBe("accept audit explore record verify");
   expect(await namesIn("firedrill/bridge")).toBe("startBridge");
   expect(await namesIn("firedrill/health")).toBe(
     "HealthError createHealth fileCheck httpCheck mongodbCheck mysqlCheck optional postgresCheck redisCheck tcpCheck",

@@ -22,7 +22,9 @@ function leading<T>(items: T[]): T[] {
 function firstOfEachRule(findings: Finding[]): Finding[] {
   const isFirst = ({ rule, severity }: Finding, index: number): boolean =>
     findings.findIndex((other) => other.rule === rule && other.severity === severity) === index;
-  return findings.filter(isFirst).map(({ diff: _diff, detail: _detail, log: _log, ...finding }) => finding);
+  return findings
+    .filter(isFirst)
+    .map(({ diff: _diff, detail: _detail, log: _log, replay: _replay, ...finding }) => finding);
 }
 
 function failedFirst<T>(items: T[], hasFailed: (item: T) => boolean): T[] {
@@ -34,7 +36,7 @@ export function replyWith(report: Report, full = false): Reply {
   const whole = { ...report, scenarios: report.scenarios.map(({ timeline: _, ...scenario }) => scenario) };
   if (full || JSON.stringify(whole).length <= MAX_LENGTH) return { text: brief, data: { brief, ...whole } };
 
-  const { findings, scenarios, notes, matrix, budgets, coverage } = whole;
+  const { findings, scenarios, notes, matrix, budgets, coverage, explored, known } = whole;
   const kept = {
     findings: firstOfEachRule(findings),
     scenarios: leading(failedFirst(scenarios, ({ status }) => status === "failed")),
@@ -42,6 +44,8 @@ export function replyWith(report: Report, full = false): Reply {
     matrix: matrix && leading(failedFirst(matrix, ({ verdict }) => verdict === "failed")),
     budgets: budgets && leading(budgets),
     coverage: coverage && leading(coverage),
+    explored: explored && leading(explored),
+    known: known && leading(known),
   };
   const counts = (Object.keys(kept) as (keyof typeof kept)[]).flatMap((key) => {
     const count = (whole[key]?.length ?? 0) - (kept[key]?.length ?? 0);

@@ -19,6 +19,11 @@ export type AtFreshSpot = <T>(
   isIdle?: boolean,
 ) => Promise<T | undefined>;
 
+/** The gravest suspect, with most at stake, speaks for the others. Of two alike, an `error` is the easier to believe. */
+function weightOf({ suspicion, fault }: Case): number {
+  return suspicion ? (suspicion.isMild ? 0 : 1000) + suspicion.atStake.length + (fault.way === "error" ? 0.5 : 0) : 0;
+}
+
 /** Brings each case of an inquiry that the warm world left open to a verdict. */
 export class FreshTrials {
   readonly #confirmed: Symptom[] = [];
@@ -43,10 +48,7 @@ export class FreshTrials {
     const open = (): Case[] => this.inquiry.open.filter(isMeant);
     const untried = open().filter(({ suspicion, isRepeated }) => !suspicion && !isRepeated);
     await Promise.all(untried.map((one) => this.#tryOut(one, false)));
-    // The one with most at stake speaks for those with less.
-    const weight = ({ suspicion }: Case): number =>
-      suspicion ? suspicion.atStake.length + (suspicion.isMild ? 0 : 1000) : 0;
-    for (const one of open().sort((a, b) => weight(b) - weight(a))) await this.#settle(one);
+    for (const one of open().sort((a, b) => weightOf(b) - weightOf(a))) await this.#settle(one);
   }
 
   async #settle(one: Case): Promise<void> {

@@ -57,6 +57,47 @@ describe.each(["embedded", "local"] as const)("the state of %s Postgres", (provi
   if (provider === "local" && missing("postgres")) return it.skip("needs a server", () => {});
   const instance = sharedInstance({ provider }, SCHEMA);
 
+  it("puts back every kind of row, with no trigger firing, and the counters when asked", async () => {
+    const own = await open({ type: "postgres", provider });
+    const client = await session(own);
+    await client.query(`${SCHEMA.replace(/CREATE ROLE.*/, "")}
+      CREATE TABLE computed (id integer PRIMARY KEY, name text UNIQUE, size integer GENERATED ALWAYS AS (length(name)) STORED);
+      INSERT INTO computed VALUES (1, 'a'), (2, 'bb'); INSERT INTO counted VALUES (1, 0);
+      INSERT INTO parents (name) VALUES ('a'), ('b'); INSERT INTO children (parent) VALUES (1), (2);
+      INSERT INTO keyless VALUES (1, 'x'), (1, 'x'), (2, NULL); INSERT INTO parted VALUES (1, 'eu', 1), (2, 'us', 2);
+      INSERT INTO "Odd ' schema"."My ""T""" VALUES ('k', 1, 2);
+      INSERT INTO typed VALUES (9007199254740993, '{"a":1.10}', '{ "b": 1 }', '{1,NULL}', '\\x00ff', 1.500, now(), 'calm')`);
+    const tables = await own.state.tables();
+    const dump = async () => {
+      const rowsIn = (name: string) =>
+        value(
+          client,
+          `SELECT array_agg(x::text ORDER BY x::text) FROM ${name.includes(".") ? `"Odd ' schema"."My ""T"""` : name} x`,
+        );
+      const all = [];
+      for (const name of tables) all.push(await rowsIn(name));
+      return all;
+    };
+    const [before, rewind] = [await dump(), await own.state.saveCounters()];
+    let mark = await own.state.mark();
+    for (const _ of [1, 2]) {
+      await client.query(`
+        DELETE FROM parents WHERE id = 1; INSERT INTO parents (name) VALUES ('c'); DELETE FROM counted; TRUNCATE typed;
+        UPDATE computed SET name = 'ccc' WHERE id = 1; UPDATE computed SET name = 'a' WHERE id = 2;
+        INSERT INTO keyless VALUES (1, 'x'); DELETE FROM keyless WHERE a = 2; UPDATE parted SET region = 'us', n = 5;
+        UPDATE "Odd ' schema"."My ""T""" SET "Key" = 'l'`);
+      expect(await dump()).not.toEqual(before);
+      mark = await own.state.restore(mark);
+      expect(await dump()).toEqual(before);
+      expect((await own.state.changesSince(mark)).rows).toEqual([]);
+    }
+    await rewind();
+    expect(await value(client, "INSERT INTO parents DEFAULT VALUES RETURNING id")).toBe(3);
+
+    await client.query(`ALTER TABLE counted ENABLE ALWAYS TRIGGER "A first"; DELETE FROM counted`);
+    await expect(own.state.restore(mark)).rejects.toThrow("could not be put back");
+  });
+
   it.each([
     [
       "odd names",

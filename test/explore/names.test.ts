@@ -1,0 +1,67 @@
+import { expect, it } from "vitest";
+import { nameOfCall } from "../../src/explore/call-name.js";
+import { toldBy } from "../../src/explore/told.js";
+import { configOf, drillOf, reviewed } from "../guard/support/project.js";
+
+it.each([
+  [
+    'INSERT INTO "public"."Order" ("total") VALUES ($1) ON CONFLICT (id) DO UPDATE SET total = 1',
+    "INSERT INTO Order",
+    ["Order"],
+  ],
+  ["/* traceparent='00-4b' */ update only users set credit = 1", "UPDATE users", ["users"]],
+  ["SELECT (SELECT 1), 'delete from x' FROM jobs FOR UPDATE SKIP LOCKED", "SELECT FROM jobs", []],
+  ["SELECT * FROM jobs FOR NO KEY UPDATE OF jobs", "SELECT FROM jobs", []],
+  [
+    "WITH a AS (DELETE FROM carts RETURNING *) INSERT INTO orders SELECT * FROM a",
+    "DELETE FROM carts",
+    ["carts", "orders"],
+  ],
+  ['SAVEPOINT "s1403_x2"', "SAVEPOINT", []],
+  ["ROLLBACK TO SAVEPOINT trx5", "ROLLBACK TO", []],
+  ["BEGIN; UPDATE `shop`.`users` SET a = 1; COMMIT", "BEGIN; UPDATE users; COMMIT", ["users"]],
+  ["CREATE TABLE a (b int REFERENCES c ON UPDATE CASCADE)", "CREATE", []],
+  ["", "an empty query", []],
+])("names %s", (sql, call, tables) => {
+  expect(nameOfCall({ kind: "sql", sql, values: [] }, false)).toMatchObject({ call, tables });
+});
+
+function answer(status: number, content: unknown = "", location?: string) {
+  const body = typeof content === "string" ? { text: content } : { json: content, text: JSON.stringify(content) };
+  return { status, headers: location ? [["location", location]] : [], body };
+}
+
+it.each([
+  [answer(201, { id: 1, error: null }), answer(201, { id: 2, error: null }), "success"],
+  [answer(201, { id: 1, receipt: "a" }), answer(200, {}), "success"],
+  [answer(200, { error: null }), answer(200, { error: "db" }), "failure"],
+  [answer(200, { ok: true }), answer(200, { ok: false }), "failure"],
+  [answer(200, { data: {} }), answer(200, { data: null, errors: [{ message: "no" }] }), "failure"],
+  [answer(200, "<p>Saved"), answer(200, '<p class="error">Sorry'), "failure"],
+  [answer(200, { mailed: true }), answer(200, { mailed: false }), "qualified"],
+  [answer(201), answer(202), "deferred"],
+  [answer(302, "", "/orders/1"), answer(302, "", "http://localhost:1/orders/2"), "success"],
+  [answer(302, "", "/cart"), answer(302, "", "/cart?failed=1"), "failure"],
+  [answer(302, "", "/done"), answer(200, "<form>"), "failure"],
+  [answer(409), answer(409), "refusal"],
+  [answer(409), answer(201), "granted"],
+  [answer(200), answer(401), "failure"],
+])("reads an answer beside the usual one: %#", (usual, got, told) => {
+  expect(toldBy(got, { once: [{ exchange: { answer: usual } }], twice: [] })).toBe(told);
+});
+
+it("the guard keeps the gate's checks and a fail step", async () => {
+  const request = { request: "POST /a", expect: { status: 503 } };
+  const failing = [{ fail: { dependency: "db", call: "COMMIT", way: "cut" } }, request];
+  const files = (gate: string[], steps: object[]) => ({
+    ...configOf({ gate, dependencies: { db: { type: "postgres" } } }),
+    ...drillOf({ one: steps }),
+  });
+  const { loosenings, strict } = await reviewed(files(["explore", "cold"], failing), files(["cold"], [request]));
+  expect(loosenings.map(({ what }) => what)).toEqual([
+    "explore was taken out of the gate",
+    expect.stringContaining("fail: COMMIT on db is cut off: the step was removed"),
+  ]);
+  expect(strict.config.gate).toEqual(["explore", "cold"]);
+  expect((await reviewed(files([], failing), files(["explore"], failing))).loosenings).toEqual([]);
+});

@@ -1,0 +1,35 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import type { Report } from "../../src/model/report.js";
+import { Sandbox } from "../support/cli.js";
+
+/** A copy of the shop, with only the scenarios of these names, or with all. */
+export function shop(...names: string[]) {
+  const sandbox = new Sandbox();
+  cpSync(join(import.meta.dirname, "shop"), sandbox.root, { recursive: true });
+  const [head, ...scenarios] = sandbox.read("shop.drill.yaml").split(/^(?= {2}- name: )/m);
+  const kept = scenarios.filter((text) => names.length === 0 || names.some((name) => text.includes(`name: ${name}\n`)));
+  return sandbox.write({ "shop.drill.yaml": [head, ...kept].join("") }).link("pg");
+}
+
+export function explore(sandbox: Sandbox, CHANGES = "", ...flags: string[]) {
+  return sandbox.report(["explore", ...flags], { CHANGES });
+}
+
+/** A line for each finding, and for the error if there is one. */
+export function found({ findings, error }: Report) {
+  const lines = findings.map(({ rule, severity, route, atStake }) =>
+    [rule, severity === "warning" && "(warning)", route, atStake && `[${atStake.join(", ")}]`]
+      .filter(Boolean)
+      .join(" "),
+  );
+  return [...lines, ...(error ? [error.message] : [])];
+}
+
+export function cellsOf({ explored = [] }: Report) {
+  return explored.flatMap(({ route, calls }) =>
+    calls.flatMap(({ dependency, call, ways }) =>
+      Object.entries(ways).map(([way, cell]) => ({ route, dependency, call, way, ...cell })),
+    ),
+  );
+}
