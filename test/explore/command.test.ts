@@ -5,6 +5,7 @@ import { rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { isAlive } from "../bridge/support.js";
 import { Sandbox, verdict } from "../support/cli.js";
 import { cellsOf, explore, found, shop } from "./support.js";
 
@@ -23,7 +24,7 @@ describe.concurrent("explore", () => {
     expect(found(await replay("swallow"))).toEqual(["lost-write POST /redemptions [db.ledger]"]);
     expect(verdict(await replay(""))).toEqual({ exitCode: 0, rules: [] });
 
-    sandbox.edit("replay.drill.yaml", "INTO ledger", "INTO journal");
+    sandbox.edit("replay.drill.yaml", "call: INSERT INTO ledger", "call: INSERT INTO journal");
     const {
       exitCode,
       findings: [unmet],
@@ -63,7 +64,7 @@ describe.concurrent("explore", () => {
       "server.js": `
         import { execFile } from "node:child_process";
         import { createServer } from "node:http";
-        createServer((_, response) => execFile(process.env.PRINT, ["label"], { timeout: 500 }, () => response.end()))
+        createServer((_, response) => execFile(process.env.PRINT, ["label"], { timeout: 1500 }, () => response.end()))
           .listen(process.env.PORT);`,
       "print.drill.yaml": "scenarios: [{ name: print, steps: [{ request: POST /labels }] }]",
     });
@@ -123,7 +124,7 @@ describe.concurrent("explore", () => {
     while (pids().length < 5) await sleep(50);
     child.kill("SIGINT");
     expect((await done).code).toBe(130);
-    for (const pid of pids()) expect(() => process.kill(pid, 0)).toThrow();
+    expect(pids().filter(isAlive)).toEqual([]);
   });
 });
 

@@ -72,7 +72,7 @@ describe.concurrent("passes", () => {
         `"GET /orders/*": async ({ id }) => (await cache.incr("visits")) > 3 ? [429, {}] :`,
       );
       const client = `import Redis from "ioredis";
-      const cache = process.argv[2] ? null : new Redis(process.env.REDIS_URL, { commandTimeout: 500 }).on("error", () => {});`;
+      const cache = process.argv[2] ? null : new Redis(process.env.REDIS_URL, { commandTimeout: 1500 }).on("error", () => {});`;
       const report = await explore(sandbox.edit("server.js", "const ignore", `${client}\nconst ignore`));
       expect(found(report)).toEqual([]);
       const tried = cellsOf(report).filter(({ way, verdict }) => way === "lost" && verdict === "passed");

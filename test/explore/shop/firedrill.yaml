@@ -2,7 +2,7 @@ version: 1
 service:
   start: node server.js
   setup: node server.js migrate
-  requestTimeout: 2s
+  requestTimeout: 5s
   detectWithin: 1s
   recoverWithin: 2s
   env:

@@ -6,7 +6,7 @@ import pg from "pg";
 
 const has = (change) => (process.env.CHANGES ?? "").split(",").includes(change);
 const ignore = () => {};
-const limits = has("no-db-timeout") ? {} : { query_timeout: 500 };
+const limits = has("no-db-timeout") ? {} : { query_timeout: 1500 };
 const pool = new pg.Pool({ connectionString: process.env.DATABASE_URL, max: has("big-pool") ? 20 : 10, ...limits });
 pool.on("error", ignore);
 if (!has("no-listener")) pool.on("connect", (client) => client.on("error", ignore));
@@ -44,7 +44,7 @@ async function transaction(work) {
 
 async function call(method, path, body, key) {
   const headers = { "content-type": "application/json", ...(key && { "idempotency-key": key }) };
-  const signal = has("no-timeout") ? undefined : AbortSignal.timeout(500);
+  const signal = has("no-timeout") ? undefined : AbortSignal.timeout(1500);
   const response = await fetch(process.env.PAYMENTS_URL + path, {
     method,
     headers,

@@ -1,0 +1,71 @@
+/** What `explore` costs: for a whole service, and for each trial. The peer is `verify` of the same drills. */
+import { cpSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import type { Report } from "../src/model/report.js";
+import { shellQuote } from "../src/util/text.js";
+import { median, table } from "./support/figures.js";
+import { cells, REPOSITORY, repeat, scratch, timeFiredrill } from "./support/timing.js";
+
+const RUNS = 3;
+
+const SERVER = `node ${shellQuote(join(import.meta.dirname, "explore/server.js"))}`;
+
+/** A hang and a pool take the service's own time, so the cost of a trial is measured without them. */
+const CONFIG = JSON.stringify({
+  service: { start: SERVER, setup: `${SERVER} migrate`, env: { DATABASE_URL: "${{ db.url }}" } },
+  dependencies: { db: { type: "postgres" } },
+  rules: { "no-deadline": "off", "no-recovery": "off", unproven: "off" },
+});
+
+interface Measure {
+  ms: number;
+  megabytes: number;
+  trials: number;
+}
+
+async function measure(folder: string): Promise<Measure> {
+  const timing = await repeat(RUNS, () => timeFiredrill(["explore", "--json-file", "report.json"], folder));
+  const { explored = [], complete }: Report = JSON.parse(readFileSync(join(folder, "report.json"), "utf8"));
+  if (!complete) throw new Error("not all was explored");
+  return { ...timing, trials: explored.flatMap(({ calls }) => calls.flatMap(({ ways }) => Object.keys(ways))).length };
+}
+
+async function shop(): Promise<string[]> {
+  using folder = scratch({ "package.json": '{ "type": "module" }' });
+  cpSync(join(REPOSITORY, "test/explore/shop"), folder.path, { recursive: true });
+  symlinkSync(join(REPOSITORY, "node_modules"), join(folder.path, "node_modules"));
+  const [plain = ""] = cells(await repeat(RUNS, () => timeFiredrill(["verify"], folder.path)));
+  const explored = await measure(folder.path);
+  return ["11 routes, 18 scenarios", String(explored.trials), plain, ...cells(explored)];
+}
+
+/** Each route writes two rows in a transaction. One world at a time, so that the difference is the trials' own. */
+async function routes(count: number): Promise<Measure & { requestMs: number }> {
+  const name = (index: number): string => [...String(index)].map((digit) => "abcdefghij"[Number(digit)]).join("");
+  const steps = Array.from({ length: count }, (_, index) => ({
+    request: `POST /${name(index)}`,
+    expect: { status: 201 },
+  }));
+  using folder = scratch({
+    "firedrill.yaml": JSON.stringify({ ...JSON.parse(CONFIG), jobs: 1 }),
+    "all.drill.yaml": JSON.stringify({ scenarios: [{ name: "all", steps }] }),
+  });
+  const { scenarios }: Report = JSON.parse((await timeFiredrill(["verify", "--json"], folder.path)).stdout);
+  const times = scenarios
+    .flatMap(({ timeline }) => timeline)
+    .flatMap((event) => (event.kind === "exchange" && event.answer.status !== null ? event.answer.ms : []));
+  return { ...(await measure(folder.path)), requestMs: median(times) };
+}
+
+export async function run(): Promise<void> {
+  table("A whole service", [["Drills", "Trials", "`verify`", "`explore`", "Memory"], await shop()]);
+  const rows = [["Calls", "Trials", "Time", "Memory", "A request", "Each further trial"]];
+  let previous: Measure | undefined;
+  for (const count of [5, 20, 80]) {
+    const now = await routes(count);
+    const each = previous ? `${((now.ms - previous.ms) / (now.trials - previous.trials)).toFixed(0)} ms` : "";
+    rows.push([String(4 * count), String(now.trials), ...cells(now), `${now.requestMs.toFixed(0)} ms`, each]);
+    previous = now;
+  }
+  table("More and more calls", rows);
+}
