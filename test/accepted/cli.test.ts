@@ -41,6 +41,7 @@ describe.concurrent("accept", () => {
     const known = await project.edit(DRILL, "- name: s0", "# moved\n  - name: renamed").report(["verify", "--strict"]);
     expect(known).toMatchObject({ ok: true, complete: true, findings: [], notes: [], known: [{ reason: "SHOP-12" }] });
     expect(rowsOf(known)).toEqual([["passed", "known mismatch"]]);
+    expect((await project.run(["verify"])).stdout).toMatch(/! renamed .* known mismatch\n/);
 
     expect(verdict(await project.edit("server.js", "tax: 2", "tax: 3").report(["verify"]))).toEqual(FAIL);
     expect(verdict(await project.edit("server.js", "11, tax: 3", "99, tax: 2").report(["verify"]))).toEqual(FAIL);

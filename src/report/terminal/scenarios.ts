@@ -5,15 +5,15 @@ import { MARKS, STATUS_TONES } from "../describe.js";
 import type { Pen } from "./pen.js";
 
 function scenarioLines({ name, status, ms, reason }: ScenarioResult, pen: Pen): string[] {
-  const tone = STATUS_TONES[status];
+  // One that passes only because its findings are known gets no tick.
+  const tone = status === "passed" && reason ? "warn" : STATUS_TONES[status];
   if (status === "skipped") {
     const skipped = `skipped${reason ? `: ${reason}` : ""}`;
     return [`  ${pen.paint(MARKS.quiet, tone)} ${pen.paint(name)}`, ...pen.wrap("    ", skipped, tone)];
   }
   const title = pen.paint(name, status === "failed" ? tone : "plain");
-  return [
-    `  ${pen.paint(MARKS[tone], tone)} ${title}  ${pen.paint(describeDuration(ms), "quiet")}${reason ? `  ${pen.paint(reason, "warn")}` : ""}`,
-  ];
+  const parts = [title, pen.paint(describeDuration(ms), "quiet"), ...(reason ? [pen.paint(reason, "warn")] : [])];
+  return [`  ${pen.paint(MARKS[tone], tone)} ${parts.join("  ")}`];
 }
 
 /** One block for each file. The cells of an audit and the explored requests are left to their own tables. */
