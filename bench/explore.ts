@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Report } from "../src/model/report.js";
 import { shellQuote } from "../src/util/text.js";
 import { median, table } from "./support/figures.js";
-import { cells, REPOSITORY, repeat, scratch, timeFiredrill } from "./support/timing.js";
+import { cells, REPOSITORY, repeat, scratch, timeFiredrill, timeNode } from "./support/timing.js";
 
 const RUNS = 3;
 
@@ -40,7 +40,7 @@ async function shop(): Promise<string[]> {
 }
 
 /** Each route writes two rows in a transaction. One world at a time, so that the difference is the trials' own. */
-async function routes(count: number): Promise<Measure & { requestMs: number }> {
+async function routes(count: number): Promise<Measure & { requestMs: number; trialMs: number }> {
   const name = (index: number): string => [...String(index)].map((digit) => "abcdefghij"[Number(digit)]).join("");
   const steps = Array.from({ length: count }, (_, index) => ({
     request: `POST /${name(index)}`,
@@ -54,18 +54,25 @@ async function routes(count: number): Promise<Measure & { requestMs: number }> {
   const times = scenarios
     .flatMap(({ timeline }) => timeline)
     .flatMap((event) => (event.kind === "exchange" && event.answer.status !== null ? event.answer.ms : []));
-  return { ...(await measure(folder.path)), requestMs: median(times) };
+  return { ...(await measure(folder.path)), requestMs: median(times), trialMs: await trialMs(folder.path) };
+}
+
+/** The median time from one trial's verdict to the next: two sends, a reading and a restore. */
+async function trialMs(folder: string): Promise<number> {
+  const script = `
+    import { explore } from ${JSON.stringify(join(REPOSITORY, "dist/index.js"))};
+    await explore({ onProgress: ({ kind }) => kind === "finished" && console.log(performance.now()) });`;
+  const times = (await timeNode(["--input-type=module", "-e", script], folder)).stdout.trim().split("\n").map(Number);
+  return median(times.slice(1).map((time, index) => time - (times[index] ?? 0)));
 }
 
 export async function run(): Promise<void> {
   table("A whole service", [["Drills", "Trials", "`verify`", "`explore`", "Memory"], await shop()]);
-  const rows = [["Calls", "Trials", "Time", "Memory", "A request", "Each further trial"]];
-  let previous: Measure | undefined;
+  const rows = [["Calls", "Trials", "Time", "Memory", "A request", "A trial"]];
   for (const count of [5, 20, 80]) {
-    const now = await routes(count);
-    const each = previous ? `${((now.ms - previous.ms) / (now.trials - previous.trials)).toFixed(0)} ms` : "";
-    rows.push([String(4 * count), String(now.trials), ...cells(now), `${now.requestMs.toFixed(0)} ms`, each]);
-    previous = now;
+    const measured = await routes(count);
+    const times = [measured.requestMs, measured.trialMs].map((ms) => `${ms.toFixed(0)} ms`);
+    rows.push([String(4 * count), String(measured.trials), ...cells(measured), ...times]);
   }
   table("More and more calls", rows);
 }

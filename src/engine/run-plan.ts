@@ -204,6 +204,7 @@ export class Engine {
       tasks.flatMap((task) => this.#results.get(task) ?? []).filter((result) => result.kind === "scenario");
     return confirmEffects(worlds.map(scenariosOf), {
       config: this.options.project.config,
+      mayBeKnown: !!this.options.project.accepted?.some(({ rule }) => rule === "effects-changed"),
       listen: (isEnough) => this.#listen(isEnough),
       rerun: (tasks, watching) => this.#limit((onIdle) => this.#tryOut(tasks, watching, onIdle)),
     });

@@ -39,7 +39,8 @@ export function planTrials(route: string, calls: SeenCall[], config: Config, isF
     const isStore = !changesElsewhere(dependency);
     const own = calls.filter((call) => call.dependency === name);
     const tried = own.filter((call) => !whyNot(call, alike.get(call.gist) ?? [], dependency));
-    const awaited = tried.find(({ afterReplyMs }) => afterReplyMs < 0);
+    // The run of a quick program may be noticed only after the reply.
+    const awaited = tried.find(({ afterReplyMs }) => afterReplyMs < 0 || dependency.type === "command");
     const hung = hangs && awaited && isFirst("hang", name, isStore ? "" : route) ? awaited : undefined;
     const candidate = representativeOf(tried);
     const repeated =

@@ -109,4 +109,6 @@ export interface ExploreObservation extends Trace {
   gaps: string[];
   /** Why it was not explored to the end. */
   unfinished?: string;
+  /** That was because the service did not behave as before, with no fault on. */
+  isAstray: boolean;
 }

@@ -1,11 +1,11 @@
-import { InconclusiveError, UsageError } from "../core/errors.js";
+import { UsageError } from "../core/errors.js";
 import type { Report } from "../model/report.js";
 import { pathsOfFailSteps, pathsToExplore } from "../plan/explore.js";
 import { inShard } from "../plan/select.js";
 import { loadProject } from "../project/load.js";
 import { chargesFrom } from "../rules/index.js";
 import { failedReport } from "./conclude.js";
-import { exploredIn, requireTrials } from "./explored.js";
+import { exploredIn, requireOnCourse, requireTrials } from "./explored.js";
 import { Job } from "./job.js";
 import type { ExploreOptions } from "./options.js";
 import { isFiltered, maxTimeOf, selectDrills, shardOf } from "./selection.js";
@@ -28,13 +28,7 @@ async function search(job: Job, options: ExploreOptions): Promise<void> {
   draft.explored = exploredIn(run);
   draft.complete &&= !isFiltered(options) && (shard?.count ?? 1) === 1;
   if (run.error) throw run.error;
-  const astray = run.skipped.find(({ isAstray }) => isAstray);
-  if (astray) {
-    throw new InconclusiveError(`A request fails with no fault on: ${astray.reason}.`, {
-      at: astray.task.at,
-      next: "Exploring starts from requests that work. `firedrill verify` shows what is wrong with a drill.",
-    });
-  }
+  requireOnCourse(run);
   if ((shard?.count ?? 1) === 1) requireTrials(run);
 }
 

@@ -58,3 +58,23 @@ export function requireTrials({ observations, skipped }: History): void {
       : "It takes a request, other than a probe, that calls a dependency which firedrill starts.",
   });
 }
+
+/** A request that does not work with no fault on was not explored. `isExplained` says where a finding tells of that. */
+export function requireOnCourse(
+  { observations, skipped }: History,
+  isExplained = (_file: string): boolean => false,
+): void {
+  const astray = [
+    ...skipped.filter(({ isAstray }) => isAstray),
+    ...observations.flatMap((seen) =>
+      seen.kind === "explore" && seen.isAstray
+        ? { task: seen.task, reason: `it was not explored to the end: ${seen.unfinished}` }
+        : [],
+    ),
+  ].find(({ task }) => !isExplained(task.at.file));
+  if (!astray) return;
+  throw new InconclusiveError(`A request could not be relied on: ${astray.reason}.`, {
+    at: astray.task.at,
+    next: "Exploring starts from requests that work each time from a fresh start. `firedrill verify` shows what is wrong with a drill.",
+  });
+}

@@ -11,7 +11,7 @@ import { chargesFrom } from "../rules/index.js";
 import { observed } from "../rules/rule.js";
 import { plural } from "../util/text.js";
 import { failedReport, fails } from "./conclude.js";
-import { exploredIn, requireFailStepsJudged, requireTrials } from "./explored.js";
+import { exploredIn, requireFailStepsJudged, requireOnCourse, requireTrials } from "./explored.js";
 import { Job, type JobOptions } from "./job.js";
 import type { VerifyOptions } from "./options.js";
 import { budgetResult } from "./results.js";
@@ -72,9 +72,12 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
   if (options.budgets && budgetCount === 0) draft.notes.push({ message: "--budgets found no budget in any drill." });
   if (run.error) throw run.error;
   if (project.drills.length + paths.length === 0) throw noDrills();
-  if (draft.scenarios.every(({ status }) => status === "skipped"))
+  const { known = [] } = draft;
+  if (known.length === 0 && draft.scenarios.every(({ status }) => status === "skipped"))
     throw new InconclusiveError("No scenario ran to its end.");
   if (draft.findings.some((finding) => fails(finding))) return;
+  const stopsScenario = [...known, ...draft.findings].filter(({ rule }) => rule === "mismatch" || rule === "crash");
+  requireOnCourse(run, (file) => stopsScenario.some((finding) => finding.file === file && !finding.replay));
   requireFailStepsJudged(run);
   if (explore && !isFiltered(options) && (shard?.count ?? 1) === 1) requireTrials(run);
 }

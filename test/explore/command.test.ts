@@ -82,13 +82,14 @@ describe.concurrent("explore", () => {
     const report = await explore(shop(), "", "--max-time", "1s");
     expect([report.exitCode, report.complete]).toEqual([4, false]);
     expect(report.scenarios).toMatchObject([
-      { status: "skipped", reason: expect.stringMatching(/cap of 1s.*requests after it/) },
+      { status: "skipped", reason: expect.stringMatching(/later requests were not explored, since the cap of 1s/) },
     ]);
     expect((await explore(shop(), "", "--max-time", "5")).error?.message).toContain("duration with a unit");
   });
 
   it("is inconclusive on a drill that does not pass, and where no call is made", async () => {
-    const broken = await explore(shop("no such user").edit("shop.drill.yaml", "status: 404", "status: 200"));
+    const broken = await explore(shop("no such user", "rename").edit("shop.drill.yaml", "status: 404", "status: 200"));
+    expect(broken.explored.map(({ route }) => route)).toEqual(["POST /users", "PUT /profiles/*"]);
     expect(broken).toMatchObject({
       exitCode: 4,
       error: { line: 6, message: expect.stringContaining("got 404, not 200") },

@@ -20,6 +20,8 @@ const DELAYS_MS = [0, 900];
 
 export interface Stagehand {
   config: Config;
+  /** Whether the project has accepted some `effects-changed`. */
+  mayBeKnown: boolean;
   listen(isEnough: (habits: Habits) => boolean): Promise<Habits>;
   /** Runs the tasks in a fresh world. */
   rerun(tasks: ScenarioTask[], watching: Watching): Promise<Result[]>;
@@ -90,9 +92,9 @@ async function confirm(whole: Run, habits: Habits, stagehand: Stagehand): Promis
   const open = suspected.filter(
     (difference) => patient.length === 0 || (!isIn(slowly, difference) && mayNeedHaste(difference)),
   );
-  // A step that fails is finding enough.
+  // A step that fails is finding enough, unless that finding may have been accepted.
   const natural =
-    open.length > 0 && slowly.flat().length === 0
+    open.length > 0 && (slowly.flat().length === 0 || stagehand.mayBeKnown)
       ? (await rerunTwice(first, NATURAL, habits, stagehand)).map(stepsOf)
       : [];
   const reruns = [...patient, ...natural];
@@ -104,7 +106,10 @@ async function confirm(whole: Run, habits: Habits, stagehand: Stagehand): Promis
     open.filter(({ wanted }) => wanted !== undefined),
   );
   const hastily = recurring(natural, open).map((found, index) => (found.length > 0 ? found : (lacks[index] ?? [])));
-  const confirmed = natural.length > 0 ? hastily : slowly;
+  const confirmed = steps.map((_, index) => [
+    ...(slowly[index] ?? []),
+    ...(natural.length > 0 ? (hastily[index] ?? []) : []),
+  ]);
   for (const [index, step] of steps.entries()) {
     // Beside a finding, what else differed is most likely its doing.
     const unrepeated = differs(step) && confirmed.flat().length === 0 ? step.effects.differences : [];

@@ -7,7 +7,8 @@ import { slotsIn } from "../../explore/usual-effects.js";
 import type { Config } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { ExploreTask, Path } from "../../model/task.js";
-import type { Stop, Survey } from "./survey.js";
+import type { Survey } from "./survey.js";
+import type { Stop } from "./visit.js";
 
 export interface Chosen {
   task: ExploreTask;

@@ -26,13 +26,8 @@ export interface Venue {
   onProgress(event: ProgressEvent): void;
 }
 
-function pausesOf({ stops }: Survey): Map<number, number> {
-  return new Map(stops.map(({ position, lingerMs, pollMs }) => [position, lingerMs + pollMs]));
-}
-
 export class Explorer {
   readonly #surveys: Survey[];
-  readonly #surveyed = new Set<Survey>();
   #inquiries: Inquiry[] = [];
   /** Those that no warm world has taken up. */
   #waiting: Inquiry[] = [];
@@ -45,22 +40,20 @@ export class Explorer {
     private readonly venue: Venue,
     private readonly onError: (error: unknown) => void,
   ) {
-    this.#surveys = paths.map((path) => ({ path, stops: [] }));
+    this.#surveys = paths.map((path) => ({ path, stops: [], skips: [], position: 0 }));
   }
 
   /** `whyCutShort` is the reason given for all that has no verdict yet. */
   results(whyCutShort: string): Result[] {
-    return resultsOf(this.#surveys, this.#surveyed, this.#inquiries, whyCutShort);
+    return resultsOf(this.#surveys, this.#inquiries, whyCutShort);
   }
 
   async run(): Promise<void> {
     const { config, habits, jobs, inFreshWorld, onProgress } = this.venue;
     onProgress({ kind: "phase", text: "Learning the calls of each request" });
-    const surveying = this.#surveys.map(async (found) => {
-      await inFreshWorld((session) => survey(session, found));
-      this.#surveyed.add(found);
-    });
-    await Promise.all(surveying.map((work) => work.catch(this.onError)));
+    await Promise.all(
+      this.#surveys.map((found) => inFreshWorld((session) => survey(session, found)).catch(this.onError)),
+    );
 
     const surroundings = { config, habits, onTried: this.#onTried };
     this.#inquiries = chooseRequests(this.#surveys, config).map(
@@ -92,7 +85,7 @@ export class Explorer {
 
   /** Goes on to later requests of the same path for as long as the world stays fit. */
   async #searchFrom(first: Inquiry, session: Session): Promise<void> {
-    const walk = new Walk(session, first.task.path, pausesOf(first.survey));
+    const walk = new Walk(session, first.task.path, first.survey);
     for (let inquiry: Inquiry | undefined = first; inquiry; inquiry = this.#takeNext(inquiry)) {
       const isFit = await this.#search(inquiry, walk, inquiry === first);
       if (inquiry.nextWarm) this.#waiting.unshift(inquiry);
@@ -141,7 +134,7 @@ export class Explorer {
       this.venue.inFreshWorld(async (session, onIdle) => {
         const started = performance.now();
         try {
-          const walk = new Walk(session, inquiry.task.path, pausesOf(inquiry.survey));
+          const walk = new Walk(session, inquiry.task.path, inquiry.survey);
           const spot = inquiry.unfinished ? undefined : await this.#reach(inquiry, walk, true);
           return spot && (await use(spot, onIdle));
         } catch (error) {

@@ -7,7 +7,8 @@ import type { Habits } from "../../model/effect.js";
 import type { CallFault, CleanRun, Symptom, Trial, TrialVerdict } from "../../model/explore.js";
 import type { ExploreTask } from "../../model/task.js";
 import { describeAnswer } from "../../util/http.js";
-import type { Stop, Survey } from "./survey.js";
+import type { Survey } from "./survey.js";
+import type { Stop } from "./visit.js";
 
 /** One way of failing one call, once or over and over, on its way to a verdict. */
 export interface Case {

@@ -1,4 +1,5 @@
 /** What the history keeps of an exploration. */
+
 import { isRepeatable } from "../../criteria/answers.js";
 import type { ExploreObservation, TrialVerdict } from "../../model/explore.js";
 import type { Result, Skipped } from "../../model/history.js";
@@ -6,6 +7,7 @@ import { plural } from "../../util/text.js";
 import { exploreTask } from "./choose.js";
 import type { Case, Inquiry } from "./inquiry.js";
 import type { Survey } from "./survey.js";
+import type { Skip } from "./walk.js";
 
 function verdictOf({ verdict, suspicion }: Case, whyOpen: string): TrialVerdict {
   if (verdict) return verdict;
@@ -26,7 +28,8 @@ function groundworkOf({ task: { path, position }, survey }: Inquiry): number[] {
   const needed = new Set(
     [...before.filter((index) => !isIdle(index)), position].map((index) => path.steps[index]?.scenario),
   );
-  return before.filter((index) => needed.has(path.steps[index]?.scenario));
+  const isSkipped = (index: number): boolean => survey.skips.some(({ from, to }) => index >= from && index < to);
+  return before.filter((index) => needed.has(path.steps[index]?.scenario) && !isSkipped(index));
 }
 
 function observationOf(inquiry: Inquiry, whyCutShort: string): ExploreObservation {
@@ -49,31 +52,29 @@ function observationOf(inquiry: Inquiry, whyCutShort: string): ExploreObservatio
     unsteady: [...standard.usual.unsteady],
     gaps: stop.gaps,
     unfinished: inquiry.unfinished ?? (inquiry.open.length > 0 ? whyCutShort : undefined),
+    isAstray: inquiry.unfinished !== undefined,
     ...{ started: 0, ms, events: [], log: [], bypassed: [] },
   };
 }
 
-/** One row stands for all the requests that a survey did not get to. */
-function restOf({ path, stops, end }: Survey, whyCutShort: string): Skipped[] {
-  const from = end?.position ?? (stops.at(-1)?.position ?? -1) + 1;
-  const left = path.steps.flatMap(({ step }, position) =>
-    position >= from && step.kind === "request" ? { step, position } : [],
-  );
-  const [first] = path.only ? left.slice(-1) : left;
+/** One row stands for all the requests that were skipped together. */
+function rowOf({ path }: Survey, { from, to, reason, isAstray }: Skip): Skipped[] {
+  const left = path.steps
+    .flatMap(({ step }, position) => (step.kind === "request" ? { step, position } : []))
+    .filter(({ position }) => position >= (path.only ? path.steps.length - 1 : from) && position < to);
+  const [first, ...others] = left;
   if (!first) return [];
-  const others = path.only || left.length === 1 ? "" : `; nor were the ${plural(left.length - 1, "request")} after it`;
-  const reason = `it was not explored, since ${end?.reason ?? whyCutShort}${others}`;
-  return [{ kind: "skipped", task: exploreTask(path, first.position, first.step), reason, isAstray: end?.isAstray }];
+  const subject = others.length > 0 ? `it and ${plural(others.length, "later request")} were` : "it was";
+  const task = exploreTask(path, first.position, first.step);
+  return [{ kind: "skipped", task, reason: `${subject} not explored, since ${reason}`, isAstray }];
 }
 
-export function resultsOf(
-  surveys: Survey[],
-  surveyed: Set<Survey>,
-  inquiries: Inquiry[],
-  whyCutShort: string,
-): Result[] {
-  return surveys.flatMap((survey) => [
-    ...inquiries.filter((inquiry) => inquiry.survey === survey).map((inquiry) => observationOf(inquiry, whyCutShort)),
-    ...(survey.end || !surveyed.has(survey) ? restOf(survey, whyCutShort) : []),
-  ]);
+export function resultsOf(surveys: Survey[], inquiries: Inquiry[], whyCutShort: string): Result[] {
+  return surveys.flatMap((survey) => {
+    const rest = { from: survey.position, to: survey.path.steps.length, reason: whyCutShort, isAstray: false };
+    return [
+      ...inquiries.filter((inquiry) => inquiry.survey === survey).map((inquiry) => observationOf(inquiry, whyCutShort)),
+      ...[...survey.skips, rest].flatMap((skip) => rowOf(survey, skip)),
+    ];
+  });
 }

@@ -11,8 +11,8 @@ import type { Config } from "../../model/config.js";
 import type { CallFault, CleanRun, Trial } from "../../model/explore.js";
 import { Round, type Spot } from "./round.js";
 import { Shield } from "./shield.js";
-import type { Stop } from "./survey.js";
 import { until } from "./until.js";
+import type { Stop } from "./visit.js";
 
 /** How long each thing is waited for, in ms. */
 export interface Patience {

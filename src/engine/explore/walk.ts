@@ -26,6 +26,21 @@ function whyAstray({ step, exchange: { answer }, differences }: Attempt, isDistu
   return missed && `${describeRequest(step)} gave nothing for its ${missed.where}`;
 }
 
+/** Steps that a survey could not take, up to but without the one at `to`. */
+export interface Skip {
+  from: number;
+  to: number;
+  reason: string;
+  /** The drill did not take its usual course. */
+  isAstray: boolean;
+}
+
+/** What a survey has learnt of a path. */
+interface Known {
+  stops: { position: number; lingerMs: number; pollMs: number }[];
+  skips: Skip[];
+}
+
 /** Takes a world through the steps of a path, as `verify` would, but with nothing checked beyond staying on course. */
 export class Walk {
   /** Of the next step. */
@@ -36,11 +51,10 @@ export class Walk {
   #pending: CallFault | undefined;
   #wasDisturbed = false;
 
-  /** `pauses` has, by position, how long the service goes on working after a step. */
   constructor(
     readonly session: Session,
     readonly path: Path,
-    private readonly pauses: ReadonlyMap<number, number> = new Map(),
+    private readonly known: Known = { stops: [], skips: [] },
   ) {
     this.caller = session.caller.fork();
   }
@@ -52,7 +66,11 @@ export class Walk {
 
   /** Goes on until the step at `position` is the next, and what it waits for has come. Tells whether it got there. */
   async to(position: number): Promise<boolean> {
-    while (this.position < position && !this.stuck) await this.step();
+    while (this.position < position && !this.stuck) {
+      const from = this.position;
+      await this.step();
+      if (this.known.skips.some((skip) => skip.from === from)) await this.leaveScenario(from);
+    }
     const { step } = this.path.steps[position] ?? {};
     if (!this.stuck && step?.kind === "request" && step.expect?.eventually)
       await this.#attempt(step, step.expect.eventually);
@@ -76,17 +94,26 @@ export class Walk {
     });
     this.stuck ??= session.crashed ? "the service exited" : failure?.message.replace(/\.$/, "");
     this.#wasDisturbed ||= this.isDisturbed || step.kind === "restart";
-    const pause = this.pauses.get(position);
-    if (pause) await sleep(pause, undefined, { signal: session.signal });
+    const stop = this.known.stops.find((each) => each.position === position);
+    if (stop) await sleep(stop.lingerMs + stop.pollMs, undefined, { signal: session.signal });
     session.journal.take();
     this.position++;
     if (next && next.scenario !== here.scenario && !this.stuck) await this.#nextScenario();
   }
 
+  /** As `verify` does after a step that fails, goes on with the scenario after that of the step at `from`. Gives its position. */
+  async leaveScenario(from: number): Promise<number> {
+    const { steps } = this.path;
+    this.position = steps.findLastIndex(({ scenario }) => scenario === steps[from]?.scenario) + 1;
+    [this.stuck, this.#pending] = [undefined, undefined];
+    if (this.position < steps.length) await this.#nextScenario();
+    return this.position;
+  }
+
   async #nextScenario(): Promise<void> {
     const { session } = this;
     await session.heal();
-    if (this.#wasDisturbed && !(await isFit(session))) await restartHealthy(session);
+    if (session.crashed || (this.#wasDisturbed && !(await isFit(session)))) await restartHealthy(session);
     this.#wasDisturbed = false;
     this.caller = session.caller.fork();
   }

@@ -1,0 +1,122 @@
+/** Watches one clean send of a request, to learn what it calls and does, and how it can be explored. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { changesElsewhere, isForeign, pollGap } from "../../criteria/effects.js";
+import { pinsOn } from "../../effects/places.js";
+import { changesSchema } from "../../explore/call-name.js";
+import { slotsIn } from "../../explore/usual-effects.js";
+import type { DependencyConfig } from "../../model/config.js";
+import type { RequestStep } from "../../model/drill.js";
+import type { CleanRun, Reading, SeenCall } from "../../model/explore.js";
+import type { ExchangeEvent } from "../../model/history.js";
+import type { Session } from "../session.js";
+import type { CallWatch } from "./call-watch.js";
+import { Round, type Spot, sendWatched } from "./round.js";
+import { mayHarm } from "./shield.js";
+import { until } from "./until.js";
+
+/** The runs of a program are polled for. */
+const LEAST_LINGER_MS = { program: 25, other: 2 };
+
+/** How long a worker gets for its job, once it has polled. */
+const JOB_MS = 250;
+
+/** A request that was sent with no fault on. */
+export interface Stop {
+  position: number;
+  step: RequestStep;
+  clean: CleanRun;
+  lingerMs: number;
+  /** How long a worker may take to pick up what it wrote. */
+  pollMs: number;
+  /** Whether a restore undoes all that it writes to stores. */
+  isRestorable: boolean;
+  /** Whether it leaves a transaction open even so. */
+  leavesOpen: boolean;
+  /** What cannot be failed or seen in it, each as a sentence. */
+  gaps: string[];
+}
+
+/** Whether the recording has effects in a place that has shown none yet. */
+function lacksRecorded({ recorded }: RequestStep, reading: Reading, { config }: Session): boolean {
+  const slots = slotsIn([reading]);
+  return config.dependencies.some(({ name, ignoreEffects }) => {
+    const { calls, tables } = pinsOn(ignoreEffects === true ? undefined : recorded?.effects, name);
+    const places = [...(calls.length > 0 ? [""] : []), ...[...tables.keys()].map((table) => `${table} `)];
+    return places.some((place) => !slots.some((slot) => slot.startsWith(`${name}.${place}`)));
+  });
+}
+
+/** Why some of what the request sent to the dependency could not be told apart, if that is so. */
+function whyUnread({ name }: DependencyConfig, watch: CallWatch, { world }: Session): string | undefined {
+  if (!watch.contacted.has(name)) return undefined;
+  return world.instance(name).calls.offers.length === 0 ? "they cannot be told apart" : watch.contacted.get(name);
+}
+
+/** Why what the request writes to the dependency is neither seen nor undone, if that is so. */
+function whyUnseen(dependency: DependencyConfig, calls: SeenCall[], { checkpoint }: Spot): string | undefined {
+  const { name, type } = dependency;
+  const isWritten = calls.some((call) => call.dependency === name && call.isWrite);
+  if (changesElsewhere(dependency) || checkpoint.covers(name) || !isWritten) return undefined;
+  return checkpoint.blind.get(name) ?? `the effects of the type ${type} are not read`;
+}
+
+function lingerOf(calls: SeenCall[], dependencies: DependencyConfig[]): number {
+  const trailMs = Math.max(0, ...calls.map((call) => (call.isBackground ? 0 : call.afterReplyMs)));
+  const runsProgram = dependencies.some(
+    ({ name, type }) => type === "command" && calls.some((call) => call.dependency === name),
+  );
+  return Math.max(LEAST_LINGER_MS[runsProgram ? "program" : "other"], trailMs > 0 ? 1.3 * trailMs + 10 : 0);
+}
+
+/** Gives the stop, or else the dependency on whose account the request must not be sent again. */
+export function visit(
+  spot: Spot,
+  position: number,
+  send: () => Promise<ExchangeEvent>,
+): Promise<Stop | DependencyConfig> {
+  const { session, step, checkpoint } = spot;
+  const { config, signal, watching } = session;
+  const { dependencies } = config;
+  return Round.play(spot, async (round) => {
+    const { watch } = round;
+    const { exchange, calls: early } = await sendWatched(session, watch, send, spot.lingerMs);
+    const gap = pollGap(
+      watching.habits,
+      early.flatMap(({ tables }) => tables),
+    );
+    const pollMs = gap > 0 ? gap + JOB_MS : 0;
+    await sleep(pollMs, undefined, { signal });
+    let reading: Reading = { effects: [], now: 0 };
+    const hasAll = async (): Promise<boolean> => {
+      reading = await round.read();
+      return !lacksRecorded(step, reading, session);
+    };
+    await until(hasAll, config.service.detectWithin, signal);
+
+    const isHarmed = (each: DependencyConfig): boolean =>
+      watch.raw.some((call) => call.dependency === each.name && mayHarm(each, call)) ||
+      (isForeign(each) && !!whyUnread(each, watch, session));
+    const calls = watch.calls(exchange.time + exchange.answer.ms);
+    const gapsOf = (each: DependencyConfig): string[] => {
+      const [unread, unseen] = [whyUnread(each, watch, session), whyUnseen(each, calls, spot)];
+      return [
+        ...(unread ? [`Calls to ${each.name} were not failed: ${unread}.`] : []),
+        ...(unseen ? [`A write to ${each.name} that is lost or half done cannot be seen: ${unseen}.`] : []),
+      ];
+    };
+    const isUndone = (each: DependencyConfig): boolean =>
+      changesElsewhere(each) || checkpoint.covers(each.name) || gapsOf(each).length === 0;
+    return (
+      dependencies.find(isHarmed) ?? {
+        position,
+        step,
+        clean: { exchange, calls, ...reading },
+        lingerMs: lingerOf(calls, dependencies),
+        pollMs,
+        isRestorable: !calls.some(changesSchema) && dependencies.every(isUndone),
+        leavesOpen: watch.openOn !== undefined,
+        gaps: dependencies.flatMap(gapsOf),
+      }
+    );
+  });
+}
