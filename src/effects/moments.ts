@@ -64,7 +64,7 @@ export function isTick(before: Json | undefined, after: Json | undefined, now: n
 
 /** `(in about 1 hour)`, for a time ahead that went on with the clock from one run to the other. */
 export function termOf(values: Json[], now: number): string | undefined {
-  const [first, second] = values.map((value) => (typeof value === "string" ? momentOf(value, now) : undefined));
+  const [first, second] = values.map((value) => momentOf(value, now));
   if (!first || !second || first.at === second.at || Math.abs(first.at - second.at) > SLIDE_MS) return undefined;
   const ahead = second.at - now;
   const [unit, size] = Object.entries(UNITS).findLast(([, ms]) => ahead >= 0.9 * ms) ?? [];

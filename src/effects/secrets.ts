@@ -27,19 +27,30 @@ export function isSecretValue(value: Json, [name = "", holder = "", above]: stri
   return kind === "password" || ((kind === "key" || AUTHORIZATION.test(name)) && canBeSecret(value, "key"));
 }
 
-/** The pieces of a text between the secrets that it holds by their format or their name. */
-export function splitAtSecrets(text: string): string[] {
+/** What stands in a recording for a password's hash that names no scheme. */
+export const A_HASH = "(a hash)";
+
+/** No password that a drill types has so long a run of letters and digits. */
+export function looksHashed(text: string): boolean {
+  return /[A-Za-z\d+/.]{20}/.test(text) && text.length >= 32 && /\d/.test(text);
+}
+
+/** The secrets that a text holds by their format or their name, and the pieces between them. */
+export function splitAtSecrets(text: string): { pieces: string[]; secrets: string[] } {
   const named = [...text.matchAll(NAMED_IN_TEXT)].flatMap(({ 0: whole, 1: name = "", 3: value = "", index }) =>
     isSecretValue(value, [name]) ? [[index + whole.length - value.length, index + whole.length]] : [],
   );
   const formatted = knownFormatsIn(text).map(({ value }) => [text.indexOf(value), text.indexOf(value) + value.length]);
-  const pieces: string[] = [];
+  const [pieces, secrets]: [string[], string[]] = [[], []];
   let done = 0;
   for (const [start = 0, end = 0] of [...named, ...formatted].sort(([a = 0], [b = 0]) => a - b)) {
-    if (start >= done) pieces.push(text.slice(done, start));
+    if (start >= done) {
+      pieces.push(text.slice(done, start));
+      secrets.push(text.slice(start, end));
+    }
     done = Math.max(done, end);
   }
-  return [...pieces, text.slice(done)];
+  return { pieces: [...pieces, text.slice(done)], secrets };
 }
 
 /** Whether it is a password or a hash of one, which no call has a reason to begin sending. */

@@ -5,16 +5,16 @@ import { groupBy } from "../util/group.js";
 import { isObject, type Json, type JsonObject, mapLeaves, stringifyJson } from "../util/json.js";
 import { mapValues } from "../util/objects.js";
 import { cellOf, tellingColumns } from "./columns.js";
-import { isSecretValue, namesAbove, splitAtSecrets } from "./secrets.js";
+import { A_HASH, isSecretValue, namesAbove, splitAtSecrets } from "./secrets.js";
 
 const HIDDEN = "[hidden]";
 
 /** One line, without its secrets. `names` are those above the value, the nearest first. */
 export function showValue(value: Json, names: string[] = []): string {
   const shown = mapLeaves(value, (leaf, path) => {
-    if (typeof leaf === "string" && leaf.includes("${{")) return leaf;
+    if (typeof leaf === "string" && (leaf.includes("${{") || leaf === A_HASH)) return leaf;
     if (isSecretValue(leaf, namesAbove(value, path, names))) return HIDDEN;
-    return typeof leaf === "string" ? splitAtSecrets(leaf).join(HIDDEN) : leaf;
+    return typeof leaf === "string" ? splitAtSecrets(leaf).pieces.join(HIDDEN) : leaf;
   });
   if (!isObject(shown)) return stringifyJson(shown);
   const members = Object.entries(shown).map(([key, item]) => `${key}: ${stringifyJson(item)}`);

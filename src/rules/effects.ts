@@ -1,12 +1,14 @@
 /** `effects-changed`, and the `mismatch` of an `expect.effects`. The engine has left only differences that came again. */
+
 import type { Redactor } from "../core/redactor.js";
 import type { EffectDifference } from "../model/effect.js";
 import type { StepResult } from "../model/history.js";
-import { unique } from "../util/group.js";
+import { groupBy, unique } from "../util/group.js";
 import { describeRequest } from "../util/http.js";
 import { plural } from "../util/text.js";
 import { underFaults, whileFaults } from "./circumstances.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
+import { listPlaces } from "./show.js";
 import { showEffectDifferences } from "./show-effects.js";
 import { stakes, stakesOfEffects } from "./stakes.js";
 
@@ -33,7 +35,12 @@ function chargeOf(
   differences: EffectDifference[],
   redactor: Redactor,
 ): Omit<Charge, "rule"> {
-  const [first, second, ...rest] = unique(differences.map(describeChange));
+  const together = groupBy(differences, (difference) =>
+    describeChange({ ...difference, part: difference.part && "…" }),
+  );
+  const [first, second, ...rest] = [...together.values()].map((own) =>
+    describeChange({ ...own[0], part: own[0].part && listPlaces(own.map(({ part = "" }) => ({ where: part }))) }),
+  );
   const more = rest.length > 0 ? `, with ${plural(rest.length + 1, "more difference")}` : second && `, and ${second}`;
   return {
     message: `${describeRequest(step)} ${first}${more ?? ""}${whileFaults(exchange.faults)}.`,

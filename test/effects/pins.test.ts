@@ -153,6 +153,51 @@ describe("more than is listed", () => {
   });
 });
 
+describe("a value that is random", () => {
+  const hash = (digit: string) => `${digit.repeat(16)}:${`a${digit}`.repeat(32)}`;
+  const link = (token: string) => call({ json: { text: `Open /reset?token=${token} now` } });
+  const session = (ms: number) => added({ expires: now + ms });
+
+  it("is no plain password in place of a hash that names no scheme", () => {
+    const recorded = pin([added({ password_hash: hash("1") })], [added({ password_hash: hash("2") })]);
+    expect(differences(recorded, [added({ password_hash: hash("3") })])).toEqual([]);
+    expect(differences(recorded, [added({ password_hash: "correct-horse-1" })])).toEqual([
+      'password_hash: "(a hash)" → "[hidden]"',
+    ]);
+  });
+
+  it("is not the word for a value that is missing", () => {
+    const recorded = pin([link("9f8e7d6c5b4a39281706")], [link("0a1b2c3d4e5f60718293")]);
+    expect(differences(recorded, [link("aaaa1111bbbb2222null")])).toEqual([]);
+    expect(differences(recorded, [link("undefined")])).toEqual([
+      expect.stringContaining('"undefined" in place of a value'),
+    ]);
+  });
+
+  it("keeps its term when it is a count of milliseconds", () => {
+    const recorded = pin([session(HOUR - 2000)], [session(HOUR)]);
+    expect(differences(recorded, [session(HOUR + 5000)])).toEqual([]);
+    expect(differences(recorded, [session(87_600 * HOUR)])).toEqual([expect.stringContaining("(in about 1 hour)")]);
+  });
+});
+
+describe("a serial id", () => {
+  const ids = new GeneratedIds();
+  const made = (name: string) => added({ id: 1 }, { name, id: { isKey: true, isGenerated: true } });
+  const knowns = [{ name: "vars.ada", values: [1, 1] }];
+  const nameIn = (step: object, effects: Effect[], label: string) => {
+    ids.learn({ path: "/", ...step }, effects, { "vars.ada": 1 });
+    return ids.nameOf("1", { label }, knowns)?.name;
+  };
+
+  it("goes by the capture that the step takes or sends, and not by one that happens to be equal", () => {
+    expect(nameIn({ capture: { ada: "$.id" } }, [made("accounts")], "id")).toBe("vars.ada");
+    expect(nameIn({}, [made("payouts")], "id")).toBe("any.number");
+    expect(nameIn({ json: { from: "${{ vars.ada }}" } }, [], "from_id")).toBe("vars.ada");
+    expect(nameIn({ json: { from: "${{ vars.ada }}" } }, [], "plan_id")).toBeUndefined();
+  });
+});
+
 describe("secrets", () => {
   const bcrypt = `$2b$10$${"Zq9".repeat(17)}Zq`;
 

@@ -2,12 +2,13 @@
  * A serial id is the same in every fresh run, until a scenario is added or a sequence skips a value. It also equals many
  * another small number. So an id is told by the table that it belongs to.
  */
-import { asText, type TemplatePart } from "../../core/template.js";
+import { asText, parseTemplate, type TemplatePart } from "../../core/template.js";
 import type { Known } from "../../match/noise/known.js";
 import { wordsIn } from "../../match/words.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { Effect, RowEffect } from "../../model/effect.js";
-import type { Json } from "../../util/json.js";
+import { groupBy } from "../../util/group.js";
+import { type Json, keyOf, leavesOf } from "../../util/json.js";
 
 const PERSON = /^(me|by|user|account|member|customer|person|people|owner|author|actor|creator|profile)$/;
 
@@ -34,14 +35,31 @@ function generatedKeyOf({ kind, table, row }: RowEffect): string | undefined {
   return kind === "added" && key ? asText(row[key.name] ?? null) : undefined;
 }
 
+function capturesInPlay({ capture = {}, path, json = null, form = {} }: RequestStep): Map<string, string[]> {
+  const sent = leavesOf([path, json, form]).flatMap(({ leaf, path: place }) =>
+    parseTemplate(asText(leaf)).flatMap((part) =>
+      typeof part === "string" ? [] : { name: part.name, field: keyOf(place) },
+    ),
+  );
+  const fields = [...groupBy(sent, ({ name }) => name)].map(([name, uses]): [string, string[]] => [
+    name,
+    uses.map(({ field }) => field),
+  ]);
+  return new Map([...Object.keys(capture).map((name): [string, string[]] => [`vars.${name}`, []]), ...fields]);
+}
+
 /** The ids that the steps of one file have made so far, and which of them each capture holds. */
 export class GeneratedIds {
   readonly #made = new Map<string, Set<string>>();
   /** By the name of a capture: the tables whose id it may be. */
   readonly #origins = new Map<string, string[]>();
+  /** By the name of each capture that the latest step takes or sends: the fields that it is sent in. */
+  #inPlay = new Map<string, string[]>();
 
   /** Takes in a step, before anything of it is pinned. */
-  learn({ capture = {}, path }: RequestStep, effects: Effect[], values: Readonly<Record<string, Json>>): void {
+  learn(step: RequestStep, effects: Effect[], values: Readonly<Record<string, Json>>): void {
+    const { capture = {}, path } = step;
+    this.#inPlay = capturesInPlay(step);
     const made = effects.flatMap((effect) => {
       const id = effect.kind === "call" ? undefined : generatedKeyOf(effect);
       return effect.kind === "call" || id === undefined ? [] : { table: effect.table.name, id };
@@ -75,10 +93,16 @@ export class GeneratedIds {
       const own = ownerIn(name.slice("vars.".length));
       return own === owner || isAlike(own, owner) || own === ownerIn(label);
     };
-    const ofOwner = equal.filter((known) => originsOf(known).some(isOwner));
+    const isSentAs = ({ name }: Known): boolean =>
+      owner !== undefined && !!this.#inPlay.get(name)?.some((field) => ownerIn(field) === owner);
+    // A bare `id` may be any table's, so a capture that the step has nothing to do with is taken only if no other fits.
+    const tables = [...this.#made.values()].filter((ids) => ids.has(id)).length;
+    const isMeant = ({ name }: Known): boolean => owner !== undefined || tables < 2 || this.#inPlay.has(name);
+    const ofOwner = equal.filter((known) => originsOf(known).some(isOwner) && isMeant(known));
     const capture =
       ofOwner.findLast(isNamedSo) ??
       ofOwner.at(-1) ??
+      equal.findLast(isSentAs) ??
       equal.findLast((known) => originsOf(known).length === 0 && isNamedSo(known));
     if (capture) return { name: capture.name };
     return [...this.#made].some(([table, ids]) => isOwner(table) && ids.has(id)) ? { name: "any.number" } : undefined;

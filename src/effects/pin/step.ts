@@ -1,5 +1,6 @@
 /** From what a step did in two runs to what its recording says of that. */
 
+import { asText } from "../../core/template.js";
 import { changesElsewhere, effectCaptures } from "../../criteria/effects.js";
 import { Calendar } from "../../match/noise/dates/calendar.js";
 import { type Both, mapBoth } from "../../match/noise/known.js";
@@ -46,8 +47,16 @@ function noiseOf({ step, seen, knowns, scopes, redactor, now }: StepRuns): Noise
     const text = stringifyJson(wholeEffects(all));
     return { status: 200, ms: 0, headers: [], body: { bytes: Buffer.from(text), text } };
   };
-  // Pinned where it was taken from, a capture would be compared with itself.
-  const own = effectCaptures(step).map(([name]) => `vars.${name}`);
+  // Pinned where it was taken from, a capture is compared with itself. That loses nothing of a random value, and ties
+  // a token that is mailed to the one that is stored.
+  const text = asResponse(seen[0]).body.text ?? "";
+  const isShared = (name: string): boolean => {
+    const [first, second] = mapBoth(scopes, (scope) => asText(scope(name)));
+    return first !== second && text.split(first).length > 2;
+  };
+  const own = effectCaptures(step)
+    .map(([name]) => `vars.${name}`)
+    .filter((name) => !isShared(name));
   return {
     knowns: knowns.filter(({ name }) => !own.includes(name)),
     step: { ...step, capture: undefined },

@@ -1,13 +1,15 @@
 /** One pattern for a value that a row or a call had in two runs. */
+
 import { asText, isPlaceholder, parseTemplate, type TemplatePart, writeTemplate } from "../../core/template.js";
 import { type Both, mapBoth, nameOfWhole } from "../../match/noise/known.js";
 import { leafPatterns, typedPlaceholder } from "../../match/noise/leaf.js";
 import { type Noise, stillHolds } from "../../match/noise/noise.js";
+import { secretKindOf } from "../../match/secret-names.js";
 import { digestOf, isDigest } from "../../util/digest.js";
 import { equalJson, isObject, type Json, member } from "../../util/json.js";
 import { fitValue } from "../fit-value.js";
 import { mayBeCounted, termOf } from "../moments.js";
-import { isSecretValue, optionIn, splitAtSecrets } from "../secrets.js";
+import { A_HASH, isSecretValue, looksHashed, optionIn, splitAtSecrets } from "../secrets.js";
 import { type GeneratedIds, holdsId, namesOwner } from "./ids.js";
 
 /** A longer text is pinned by its digest, unless it has noise in it. */
@@ -105,8 +107,9 @@ export class ValuePinner {
     const isId = equalJson(a, b) && /^\d{1,18}$/.test(asText(a)) && (references || holdsId(label));
     const id = isId && this.ids.nameOf(asText(a), { label, references }, this.noise.knowns);
     if (id) return writeTemplate([id]);
-    if (typeof a === "string" && typeof b === "string")
-      return termOf(values, this.noise.now) ?? this.#text([a, b], names);
+    const term = termOf(values, this.noise.now);
+    if (term) return term;
+    if (typeof a === "string" && typeof b === "string") return this.#text([a, b], names);
     return isSecretValue(a, names) ? typedPlaceholder(values) : this.#leafPattern(values, [label]);
   }
 
@@ -120,6 +123,7 @@ export class ValuePinner {
       return typedPlaceholder(texts);
     // A hash keeps its scheme, so that a password which is stored as it was typed does not pass for one.
     const [scheme, other] = mapBoth(texts, (text) => HASH_SCHEME.exec(text)?.[0] ?? "");
+    if (!scheme && secretKindOf(label) === "password" && texts.every(looksHashed)) return A_HASH;
     if (isSecretValue(a, names) || (scheme && a !== b) || this.#hidesSecret(a))
       return writeTemplate([scheme === other ? scheme : "", ANY_STRING]);
     const named = this.#betweenSecrets(texts, label);
@@ -139,14 +143,21 @@ export class ValuePinner {
 
   #betweenSecrets(texts: Both<string>, label: string): TemplatePart[] | undefined {
     const [first, second] = mapBoth(texts, splitAtSecrets);
-    const patterns = first.map((piece, i) => this.#leafPattern([piece, second[i] ?? ""], [label]));
-    if (first.length !== second.length || !patterns.every((pattern) => typeof pattern === "string")) return undefined;
-    return patterns.flatMap((pattern, i) => [...(i > 0 ? [ANY_STRING] : []), ...parseTemplate(pattern)]);
+    const patterns = first.pieces.map((piece, i) => this.#leafPattern([piece, second.pieces[i] ?? ""], [label]));
+    if (first.pieces.length !== second.pieces.length || !patterns.every((pattern) => typeof pattern === "string"))
+      return undefined;
+    const secretAt = (i: number): TemplatePart => {
+      const name = nameOfWhole([first.secrets[i] ?? "", second.secrets[i] ?? ""], [], this.noise.knowns);
+      return name ? { name } : ANY_STRING;
+    };
+    return patterns.flatMap((pattern, i) => [...(i > 0 ? [secretAt(i - 1)] : []), ...parseTemplate(pattern)]);
   }
 
   #withIds(text: string, label: string): TemplatePart[] {
-    return replaceMatches(text, NUMBER_IN_TEXT, ({ 0: id, groups }) => {
+    return replaceMatches(text, NUMBER_IN_TEXT, ({ 0: id, groups, index }) => {
       const word = groups?.word ?? "";
+      // A reference such as `p-1` that a request spells out.
+      if (word && this.sent.includes(`"${text.slice(text.lastIndexOf(word, index), index)}${id}"`)) return undefined;
       const owned = namesOwner(word) ? this.ids.nameOf(id, { label: word }, this.noise.knowns) : undefined;
       // A key is made of ids, whatever it calls them.
       const name =
