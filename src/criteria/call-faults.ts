@@ -12,7 +12,7 @@ const WHAT_HAPPENS: Record<CallFailure, string> = {
 export const CALL_FAILURES = ["error", "cut", "lost", "hang"] as const satisfies CallFailure[];
 
 export function isSameCall(a: CallName, b: CallName): boolean {
-  return a.dependency === b.dependency && a.call === b.call && a.nth === b.nth;
+  return a.dependency === b.dependency && a.call.toLowerCase() === b.call.toLowerCase() && a.nth === b.nth;
 }
 
 /** `INSERT INTO ledger`, or `INSERT INTO ledger #2`. */

@@ -62,6 +62,12 @@ export function isTick(before: Json | undefined, after: Json | undefined, now: n
   return to.at - from.at > -UNITS.minute && (isPresent(after, now) || to.at - from.at < SLIDE_MS);
 }
 
+/** By how many days a date was put off or brought forward, unless it was set to the present. */
+export function daysMoved(before: Json | undefined, after: Json, now: number): number | undefined {
+  const [from, to] = [momentOf(before, now), momentOf(after, now)];
+  return from && to && !isPresent(after, now) ? Math.round((to.at - from.at) / UNITS.day) : undefined;
+}
+
 /** `(in about 1 hour)`, for a time ahead that went on with the clock from one run to the other. */
 export function termOf(values: Json[], now: number): string | undefined {
   const [first, second] = values.map((value) => momentOf(value, now));

@@ -19,7 +19,6 @@ import type { WorldContext } from "../world/world.js";
 import { confirmEffects } from "./effects/confirm.js";
 import { learnHabits } from "./effects/habits.js";
 import { NATURAL, NO_HABITS, type Watching } from "./effects/pace.js";
-import type { Host } from "./explore/explore.js";
 import { runBefore } from "./lifecycle/before.js";
 import { afterTask } from "./lifecycle/between-tasks.js";
 import { warmUp } from "./lifecycle/boot.js";
@@ -153,14 +152,13 @@ export class Engine {
     use: (session: Session) => Promise<T>,
     watching: Watching,
     overrides: Record<string, string> = {},
-    shared = this.#shared,
   ): Promise<T> {
     const stage = this.venue;
     if (!(stage instanceof Stage)) return use(new Session(this.#shared, stage));
     return stage.inWorld(async (world) => {
       world.overrides = overrides;
       await stage.starting(() => world.start());
-      return use(new Session(shared, world, watching));
+      return use(new Session(this.#shared, world, watching));
     });
   }
 
@@ -211,20 +209,11 @@ export class Engine {
   }
 
   async #explore(exploration: Exploration): Promise<void> {
-    const { project, jobs, signal, onProgress } = this.options;
-    const lend: Host["lend"] = (use, { signal: ending, habits, isIdle }) =>
-      (isIdle ? this.#limitIdle : this.#limit)(async (onIdle) => {
-        ending.throwIfAborted();
-        const ready = async (session: Session): Promise<Awaited<ReturnType<typeof use>>> => {
-          await warmUp(session);
-          await sleep(habits.startUpMs, undefined, { signal: ending });
-          await session.begin();
-          return await use(session, onIdle).finally(() => session.world.checkDependencies());
-        };
-        return this.#inSession(ready, { ...this.#watching, habits }, {}, { ...this.#shared, signal: ending });
-      });
+    const { venue: stage } = this;
+    if (!(stage instanceof Stage)) throw new Error("exploring needs a service that firedrill starts");
     const { explore } = await import("./explore/explore.js");
-    const { results, error } = await explore(exploration, { config: project.config, jobs, signal, onProgress, lend });
+    const [shared, limit, limitIdle] = [this.#shared, this.#limit, this.#limitIdle];
+    const { results, error } = await explore(exploration, { ...this.options, stage, shared, limit, limitIdle });
     this.#explored = results;
     if (error) throw error;
   }

@@ -2,11 +2,15 @@
 import { timedOut } from "../criteria/answers.js";
 import { changesElsewhere } from "../criteria/effects.js";
 import type { ExploreRule, Symptom, Trial } from "../model/explore.js";
-import { type Judgement, judgeEffects, type Standard } from "./judge-effects.js";
+import type { Standard } from "./excuses.js";
+import { type Judgement, judgeEffects } from "./judge-effects.js";
 import { isStillDown, toldBy } from "./told.js";
 
 /** How often a failure is repeated to empty a pool. Common defaults are 10 to 20 connections. */
 export const REPEATS = 26;
+
+/** A pool may grow by fewer than this by itself. */
+const FEWEST_STRANDED = 4;
 
 export function judgeTrial(trial: Trial, standard: Standard): Judgement {
   const { fault, first, retry, reading, repeats } = trial;
@@ -15,18 +19,19 @@ export function judgeTrial(trial: Trial, standard: Standard): Judgement {
   const of = (rule: ExploreRule, isMild = false): Symptom => ({
     rule,
     isMild,
+    cause: fault.dependency,
     atStake: [fault.dependency],
     missing: [],
     extra: [],
   });
   const isDown = !!retry && isStillDown(retry.exchange.answer, baseline, reading);
 
-  if (trial.crash) return of("crash");
   if (trial.obstacle) return trial.obstacle;
+  if (trial.crash) return of("crash");
   if (repeats) {
     // An upstream that keeps failing may rightly be shut out by a circuit breaker, which answers at once.
     const isUsedUp = isDown && (isStore || timedOut(retry.exchange.answer) || 2 * repeats.stranded >= repeats.count);
-    return isUsedUp || repeats.stranded >= REPEATS - 2 ? of("no-recovery") : undefined;
+    return isUsedUp || repeats.stranded >= Math.max(FEWEST_STRANDED, repeats.count - 1) ? of("no-recovery") : undefined;
   }
   if (timedOut(first.exchange.answer)) return of("no-deadline", isStore && fault.way === "hang");
   if (trial.leftOpen || (isDown && !reading?.effects.length)) return of("no-recovery");
@@ -37,6 +42,7 @@ export function judgeTrial(trial: Trial, standard: Standard): Judgement {
 export function explains(known: Symptom, symptom: Symptom): boolean {
   return (
     known.rule === symptom.rule &&
+    known.cause === symptom.cause &&
     (symptom.isMild || !known.isMild) &&
     symptom.atStake.every((place) => known.atStake.includes(place))
   );

@@ -40,13 +40,13 @@ export function planTrials(route: string, calls: SeenCall[], config: Config, isF
     const own = calls.filter((call) => call.dependency === name);
     const tried = own.filter((call) => !whyNot(call, alike.get(call.gist) ?? [], dependency));
     // The run of a quick program may be noticed only after the reply.
-    const awaited = tried.find(({ afterReplyMs }) => afterReplyMs < 0 || dependency.type === "command");
-    const hung = hangs && awaited && isFirst("hang", name, isStore ? "" : route) ? awaited : undefined;
+    const awaited = tried.filter(({ afterReplyMs }) => hangs && (afterReplyMs < 0 || dependency.type === "command"));
+    const hung = awaited.filter(({ call }) => isFirst("hang", name, ...(isStore ? [] : [route, call])));
     const candidate = representativeOf(tried);
     const repeated =
       repeats && candidate && isFirst("repeat", name, route, String(candidate.isInTransaction)) ? candidate : undefined;
     return own.flatMap((seen) => {
-      const ways: CallFailure[] = seen === hung ? ["error", "cut", "lost", "hang"] : ["error", "cut", "lost"];
+      const ways: CallFailure[] = hung.includes(seen) ? ["error", "cut", "lost", "hang"] : ["error", "cut", "lost"];
       return ways.map((way) => ({
         seen,
         fault: { dependency: name, call: seen.call, nth: seen.nth, way },

@@ -1,8 +1,10 @@
 /** What a caller makes of an answer, given those that the request gets while all is well. */
+
 import { passes } from "../criteria/answers.js";
 import { routeOf } from "../effects/places.js";
 import { wordsIn } from "../match/words.js";
 import type { Baseline, Reading } from "../model/explore.js";
+import { unique } from "../util/group.js";
 import { type Answer, type Body, headerValues, type Response } from "../util/http.js";
 import { type Json, leavesOf } from "../util/json.js";
 
@@ -10,7 +12,7 @@ import { type Json, leavesOf } from "../util/json.js";
  * | Told        | The answer is                                                  |
  * |-------------|----------------------------------------------------------------|
  * | `success`   | The usual success                                              |
- * | `qualified` | A success in which a flag or a state is not the usual one      |
+ * | `qualified` | A success with another flag, state or flash message than usual |
  * | `deferred`  | A 202 in place of the usual success                            |
  * | `refusal`   | The usual refusal                                              |
  * | `granted`   | A success in place of the usual refusal                        |
@@ -56,6 +58,15 @@ function destinationOf({ headers }: Response): string {
   return `${routeOf({ method: "GET", path })}?${[...new URLSearchParams(query).keys()]}`;
 }
 
+/** A message for the next page may be in a cookie. Where that is signed, only its length tells it from another. */
+function hasOtherFlash(answer: Response, usual: Response[]): boolean {
+  const cookiesOf = ({ headers }: Response): string =>
+    String(headerValues(headers, "set-cookie").map((cookie) => cookie.split(";")[0]));
+  return [cookiesOf, (one: Response): number => cookiesOf(one).length].some(
+    (read) => unique(usual.map(read)).length === 1 && unique([answer, ...usual].map(read)).length > 1,
+  );
+}
+
 export function toldBy(answer: Answer, { once }: Baseline): Told {
   const usual = once.flatMap(({ exchange }) => (exchange.answer.status === null ? [] : exchange.answer));
   const [clean] = usual;
@@ -64,7 +75,10 @@ export function toldBy(answer: Answer, { once }: Baseline): Told {
   if (!passes(answer) || errorsIn(answer.body) > Math.max(...usual.map(({ body }) => errorsIn(body)))) return "failure";
   if (!passes(clean)) return answer.status < 300 ? "granted" : "failure";
   if (answer.status >= 300 !== clean.status >= 300) return "failure";
-  if (answer.status >= 300) return usual.map(destinationOf).includes(destinationOf(answer)) ? "success" : "failure";
+  if (answer.status >= 300) {
+    if (!usual.map(destinationOf).includes(destinationOf(answer))) return "failure";
+    return hasOtherFlash(answer, usual) ? "qualified" : "success";
+  }
   if (answer.status === 202 && clean.status !== 202) return "deferred";
   return isQualified(answer, usual) ? "qualified" : "success";
 }
@@ -75,4 +89,15 @@ export function isStillDown({ status }: Answer, { once, twice }: Baseline, readi
   const isUntouched = reading?.effects.length === 0 && once[0].effects.length > 0;
   const usual = [...once, ...(isUntouched ? [] : twice)].map(({ exchange }) => exchange.answer.status);
   return (status === null || status >= 500) && !usual.includes(status);
+}
+
+/** For how long an unusual failure asks its caller to stay away, as a circuit breaker or a lease may. */
+export function askedToWait(answer: Answer, { twice }: Baseline): number {
+  if (
+    answer.status === null ||
+    passes(answer) ||
+    twice.some(({ exchange }) => exchange.answer.status === answer.status)
+  )
+    return 0;
+  return 1000 * (Number(headerValues(answer.headers, "retry-after")[0]) || 0);
 }

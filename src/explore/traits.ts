@@ -1,4 +1,5 @@
 /** What is left of an effect without all that a second attempt may change by right: ids, times, and counts of attempts. */
+import { daysMoved } from "../effects/moments.js";
 import { isNearNow } from "../match/noise/clock.js";
 import { wordsIn } from "../match/words.js";
 import type { Effect } from "../model/effect.js";
@@ -16,19 +17,21 @@ const NUMBERING = /^(ids?|pk|fk|key|ref|reference|no|nr|number|seq|sequence|at|m
 /** A word in the name of what a service notes about its own attempts. */
 const BOOKKEEPING = /^(attempts?|retry|retries|tries|errors?|failures?|version|revision|locks?|locked|lease)$/;
 
+const MONEY = /^[-(]?\p{Sc}[\d,.]+\)?$/u;
+
 function traitOf(value: Json, words: string[], isKey: boolean, now: number): string {
   if (value === null || typeof value === "boolean") return String(value);
   if (isKey || NUMBERING.test(words.at(-1) ?? "")) return SET;
   if (isNumber(value) || /^-?\d{1,15}(\.\d+)?$/.test(String(value)))
     return isNearNow(Number(value), now) ? SET : canonicalNumber(String(value));
-  return typeof value !== "string" || /\d/.test(value) ? SET : `"${value}"`;
+  return typeof value !== "string" || (/\d/.test(value) && !MONEY.test(value)) ? SET : `"${value}"`;
 }
 
 function traitsIn(values: JsonObject, keys: string[], now: number): Traits {
   return new Map(
     leavesOf(values).flatMap(({ leaf, path }): [string, string][] => {
       const words = wordsIn(String(path.findLast((step) => typeof step === "string")));
-      if (words.some((word) => BOOKKEEPING.test(word))) return [];
+      if (typeof leaf !== "boolean" && words.some((word) => BOOKKEEPING.test(word))) return [];
       return [[path.join("."), traitOf(leaf, words, keys.includes(String(path[0])), now)]];
     }),
   );
@@ -43,5 +46,10 @@ export function traitsOf(effect: Effect, now: number): Traits {
   const { kind, row, before, table } = effect;
   const keys = table.columns.filter(({ isGenerated, references }) => isGenerated || references).map(({ name }) => name);
   const own = Object.entries(row).filter(([name]) => kind !== "changed" || Object.hasOwn(before, name));
-  return traitsIn(Object.fromEntries(own), keys, now);
+  const traits = traitsIn(Object.fromEntries(own), keys, now);
+  for (const [name, value] of own) {
+    const days = daysMoved(before[name], value, now);
+    if (days && traits.has(name)) traits.set(name, `${days} days on`);
+  }
+  return traits;
 }

@@ -28,9 +28,7 @@ const slotted = new WeakMap<Reading, Map<string, Fact[]>>();
 function slotsOf(reading: Reading): Map<string, Fact[]> {
   const known = slotted.get(reading);
   if (known) return known;
-  const facts = reading.effects
-    .map((effect) => ({ effect, traits: traitsOf(effect, reading.now) }))
-    .filter(({ effect, traits }) => effect.kind !== "changed" || traits.size > 0);
+  const facts = reading.effects.map((effect) => ({ effect, traits: traitsOf(effect, reading.now) }));
   const slots = groupBy(facts, ({ effect }) => slotOf(effect));
   slotted.set(reading, slots);
   return slots;
@@ -109,7 +107,10 @@ export class UsualEffects {
 
   #gapIn(slot: string, wanted: Fact[], got: Fact[]): Gap {
     const isLarge = Math.max(sizeOf(wanted), sizeOf(got)) > COMPARED_ROWS;
-    const sides = [wanted, got].map((facts) =>
+    // A count of attempts that goes up is no more than a second attempt should leave. It counts only where it is missed.
+    const isBookkeeping = ({ effect, traits }: Fact): boolean => effect.kind === "changed" && traits.size === 0;
+    const spare = got.filter(isBookkeeping).slice(wanted.filter(isBookkeeping).length);
+    const sides = [wanted, got.filter((fact) => !spare.includes(fact))].map((facts) =>
       groupBy(facts, ({ traits }) => (isLarge ? "" : this.#keyOf(slot, traits))),
     );
     const [missing = [], extra = []] = sides.map((side, index) =>

@@ -27,6 +27,8 @@ export interface SeenCall extends CallName {
   isInTransaction: boolean;
   /** When it came, counted from the reply. */
   afterReplyMs: number;
+  /** Whether it had ended by the time of the reply. */
+  isAwaited: boolean;
   /** It came after the reply, once a poller had looked at what the request wrote, and so is a worker's. */
   isBackground: boolean;
   /** Set on the one that was failed. */
@@ -56,6 +58,12 @@ export interface Baseline {
   twice: CleanRun[];
 }
 
+export interface OpenTransaction {
+  dependency: string;
+  /** For how long after the reply it was seen to stay open. */
+  ms: number;
+}
+
 /** What came of failing one call, or of failing it over and over. */
 export interface Trial {
   fault: CallFault;
@@ -68,8 +76,7 @@ export interface Trial {
   /** Why nothing can be made of it. */
   obstacle?: string;
   crash?: Crash;
-  /** For how long a transaction was seen to stay open after the reply, and where. */
-  leftOpen?: { dependency: string; ms: number };
+  leftOpen?: OpenTransaction;
   /** How often it was failed in a row, and how many more connections to stores were open after that. */
   repeats?: { count: number; stranded: number };
   /** The last lines that the service printed. */
@@ -83,6 +90,8 @@ export interface Symptom {
   rule: ExploreRule;
   /** The rule's lesser case. */
   isMild: boolean;
+  /** The dependency whose failure is the cause. Unset where any failure at that point would do the same. */
+  cause?: string;
   /** Tables and calls, or else the dependency. Sorted. */
   atStake: string[];
   /** Against one clean send. */
@@ -101,6 +110,8 @@ export interface ExploreObservation extends Trace {
   task: ExploreTask;
   clean: CleanRun;
   trials: { fault: CallFault; verdict: TrialVerdict }[];
+  /** With no fault on. It `isReused` if the next request gets the same connection. */
+  leftOpen?: OpenTransaction & { isReused: boolean };
   /** The steps before it that it may need, by their places in the path. */
   groundwork: number[];
   /** The places whose effects differ between clean runs, and so were not compared. */

@@ -19,13 +19,14 @@ export function pathsToExplore({ drills, config: { traffic } }: Project, selecte
   return traffic.length > 0 ? [{ steps: traffic.map((step) => ({ step })) }] : [];
 }
 
-/** One for each `fail` step: the steps before it, and its request. */
+/** One for each `fail` step: the steps before it, and its request. What that pins is meant for when the call fails. */
 export function pathsOfFailSteps(drills: Drill[]): Path[] {
   return pathsOfDrills(drills).flatMap(({ steps }) =>
-    steps.flatMap(({ step }, index) =>
-      step.kind === "fail"
-        ? { steps: [...steps.slice(0, index), ...steps.slice(index + 1, index + 2)], only: step.fault }
-        : [],
-    ),
+    steps.flatMap(({ step, scenario }, index): Path[] => {
+      const request = steps[index + 1]?.step;
+      if (step.kind !== "fail" || request?.kind !== "request") return [];
+      const bare = { ...request, expect: undefined, recorded: undefined, capture: undefined };
+      return [{ steps: [...steps.slice(0, index), { step: bare, scenario }], only: step.fault }];
+    }),
   );
 }

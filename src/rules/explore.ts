@@ -45,7 +45,9 @@ function describeSymptom({ symptom, proof, seen }: Proven, { config }: Evidence)
     case "no-recovery":
       return describeNoRecovery(proof);
     case "lost-write":
-      return `still ${answers}, without its effect on ${places}`;
+      return retry
+        ? `${answers}, and sent again it answers ${describeAnswer(retry.exchange.answer)} without its effect on ${places}`
+        : `still ${answers}, without its effect on ${places}`;
     case "duplicate-effect":
       return retry
         ? `${answers}, and sent again it counts as one request but does ${places} twice`
@@ -57,11 +59,15 @@ function describeSymptom({ symptom, proof, seen }: Proven, { config }: Evidence)
   }
 }
 
-/** Those with something at stake in common have one cause, as when one transaction is missing. */
+/** Those with something at stake in common have one cause, as have the half-done writes of one request. */
 function byCause(proven: Proven[]): [Proven, ...Proven[]][] {
   return proven.reduce<[Proven, ...Proven[]][]>((causes, one) => {
     const overlaps = (cause: Proven[]): boolean =>
-      cause.some(({ symptom }) => symptom.atStake.some((place) => one.symptom.atStake.includes(place)));
+      cause.some(
+        ({ seen, symptom }) =>
+          (seen === one.seen && symptom.rule === "partial-write") ||
+          symptom.atStake.some((place) => one.symptom.atStake.includes(place)),
+      );
     const [first, ...rest] = causes.filter(overlaps).flat();
     return [...causes.filter((cause) => !overlaps(cause)), first ? [first, ...rest, one] : [one]];
   }, []);
@@ -73,6 +79,8 @@ function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
   const { fault } = proof;
   const route = routeOf(seen.task.step);
   const atStake = unique(cause.flatMap((one) => one.symptom.atStake)).sort();
+  // An accepted finding goes by this, so it must not depend on which trial speaks for the cause.
+  const dependency = symptom.cause ?? atStake[0]?.split(".")[0];
   const isAboutEffects = symptom.missing.length + symptom.extra.length > 0;
   const isAnyRoute = rule === "no-deadline" && isMild;
   const next = { crash: CRASH_LOG, "no-recovery": proof.leftOpen || proof.repeats ? GIVE_BACK : undefined };
@@ -82,8 +90,8 @@ function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
     message: `When ${describeCallFault(fault)}, ${route} ${describeSymptom(cause[0], evidence)}.`,
     at: seen.task.at,
     seen: { ...seen, log: rule === "crash" || !isAboutEffects ? proof.log : [] },
-    dependency: fault.dependency,
-    fault: fault.way,
+    dependency,
+    fault: dependency === fault.dependency ? fault.way : undefined,
     route: isAnyRoute ? undefined : route,
     atStake,
     detail: showCourse(proof, evidence.redactor),
@@ -93,6 +101,27 @@ function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
   };
 }
 
+/** `no-recovery`, for a request that needs no fault to leave a transaction open. */
+function leftOpenAnyway(evidence: Evidence): Charge[] {
+  const leaking = observed(evidence, "explore").flatMap((seen) => (seen.leftOpen ? { seen, ...seen.leftOpen } : []));
+  const byRoute = groupBy(leaking, ({ seen, dependency, isReused }) =>
+    JSON.stringify([routeOf(seen.task.step), dependency, isReused]),
+  );
+  return [...byRoute.values()].map(([{ seen, dependency, ms, isReused }]) => {
+    const route = routeOf(seen.task.step);
+    const fate = isReused ? "and a later request finds itself in it" : "and its connection is not used again";
+    return {
+      rule: "no-recovery",
+      mild: isReused,
+      message: `With no fault on, ${route} leaves a transaction on ${dependency} open for over ${describeDuration(ms)}, ${fate}.`,
+      next: GIVE_BACK,
+      detail: showCourse({ first: seen.clean }, evidence.redactor),
+      atStake: ["an open transaction, with no fault on"],
+      ...{ at: seen.task.at, seen, dependency, route },
+    };
+  });
+}
+
 export function failedCalls(evidence: Evidence): Charge[] {
   const proven = observed(evidence, "explore").flatMap((seen) =>
     seen.trials.flatMap(({ verdict }): Proven[] =>
@@ -100,9 +129,12 @@ export function failedCalls(evidence: Evidence): Charge[] {
     ),
   );
   const alike = groupBy(proven, ({ seen: { task }, symptom }) =>
-    JSON.stringify([symptom.rule, symptom.isMild, routeOf(task.step), task.path.only && task.id]),
+    JSON.stringify([symptom.rule, symptom.cause, symptom.isMild, routeOf(task.step), task.path.only && task.id]),
   );
-  return [...alike.values()].flatMap(byCause).map((cause) => chargeOf(cause, evidence));
+  return [
+    ...leftOpenAnyway(evidence),
+    ...[...alike.values()].flatMap(byCause).map((cause) => chargeOf(cause, evidence)),
+  ];
 }
 
 /** What could not be failed, read or compared. */

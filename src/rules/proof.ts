@@ -67,15 +67,19 @@ export function bypassedDependencies({ config, observations }: Evidence): Charge
 
 function brokenBy(step: Step): string[] {
   if (step.kind === "fault") return Object.keys(step.faults);
+  if (step.kind === "fail") return [step.fault.dependency];
   return step.kind === "request" ? (step.expect?.needs ?? []) : [];
 }
 
 /** `unproven`. With a ready probe it cannot fire, since the floor then breaks every critical dependency. */
-export function unprovenDependencies({ config, allDrills }: Evidence): Charge[] {
+export function unprovenDependencies(evidence: Evidence): Charge[] {
+  const { config, allDrills } = evidence;
   if (!allDrills || config.service.ready) return [];
   const drilled = new Set(
     allDrills.flatMap(({ scenarios }) => scenarios.flatMap(({ steps }) => steps.flatMap(brokenBy))),
   );
+  for (const { fault, verdict } of observed(evidence, "explore").flatMap(({ trials }) => trials))
+    if (verdict.kind !== "not tried") drilled.add(fault.dependency);
   return config.dependencies
     .filter(({ name, critical }) => critical && !drilled.has(name))
     .map(({ name, at }) => ({

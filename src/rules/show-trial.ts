@@ -19,7 +19,10 @@ function showCall(seen: SeenCall): string {
 }
 
 /** The request's calls with the failed one marked, and what the caller was told. */
-export function showCourse({ first, retry, repeats }: Trial, redactor: Redactor): string[] {
+export function showCourse(
+  { first, retry, repeats }: Pick<Trial, "first" | "retry" | "repeats">,
+  redactor: Redactor,
+): string[] {
   const { calls } = first;
   const failed = calls.findIndex(({ way }) => way);
   const [from, to] = [Math.max(0, failed - CALLS_AROUND), failed + CALLS_AROUND + 1];

@@ -32,6 +32,13 @@ export function exploredIn({ observations }: History): ExploredRequest[] {
   return observations.flatMap((seen) => (seen.kind === "explore" ? requestOf(seen) : []));
 }
 
+/** Whether some trial was made, and nothing could be said of it. */
+export function hasUndecided({ observations }: History): boolean {
+  return observations.some(
+    (seen) => seen.kind === "explore" && seen.trials.some(({ verdict }) => verdict.kind === "undecided"),
+  );
+}
+
 /** Whether some fault was delivered, and what came of it judged. */
 export function hasVerdict({ trials }: Pick<ExploreObservation, "trials">): boolean {
   return trials.some(({ verdict }) => verdict.kind === "passed" || verdict.kind === "finding");

@@ -24,6 +24,7 @@ import { Stage } from "../world/stage.js";
 import { runningTarget, type Target } from "../world/target.js";
 import type { WorldContext } from "../world/world.js";
 import { conclude, type Draft, emptyDraft, failureOf } from "./conclude.js";
+import { hasUndecided } from "./explored.js";
 import { rowsWithKnown, type Sifted, siftFindings } from "./known.js";
 import type { RecordOptions } from "./options.js";
 import { replayDrill } from "./replay-drill.js";
@@ -158,7 +159,7 @@ export class Job {
     draft.scenarios = scenarioResults(run, draft.findings, redactor, options.strict);
     draft.scenarios = rowsWithKnown(draft.scenarios, run, known);
     draft.complete = draft.scenarios.every(({ status }) => status !== "skipped") && !mayLackDrills(project);
-    draft.complete &&= !leavesEffectsUncompared(this.evidence(run));
+    draft.complete &&= !leavesEffectsUncompared(this.evidence(run)) && !hasUndecided(run);
     for (const { message, file } of project.unsearched ?? []) draft.notes.push({ message, file });
     draft.notes.push(...notesOn(this.evidence(run)), ...notesOnSecrets(project.config));
     if (this.#contract) draft.coverage = this.#contract.coverage(run.observations.flatMap(exchangesOf));

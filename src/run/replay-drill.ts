@@ -17,7 +17,7 @@ type Entry = Path["steps"][number];
 function placeOf({ step, scenario }: Entry, { config, drills }: Project): JsonPath {
   if (!scenario) return ["traffic", (config.traffic as Step[]).indexOf(step)];
   const index = drills.map(({ scenarios }) => scenarios.indexOf(scenario)).find((found) => found >= 0) ?? 0;
-  return ["scenarios", index, "steps", scenario.steps.indexOf(step)];
+  return ["scenarios", index, "steps", scenario.steps.findIndex(({ at }) => at === step.at)];
 }
 
 /** A step that leads up to the request keeps what it waits for, and otherwise only its status. */

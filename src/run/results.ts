@@ -38,7 +38,7 @@ export function scenarioResults(
         return {
           ...head(seen.task),
           status: "skipped",
-          reason: seen.unfinished ?? "none of its calls was failed",
+          reason: seen.unfinished ?? "none of its trials has a verdict",
           ...rest,
         };
       if (!wasCutShort(seen)) return { ...head(seen.task), status: "passed", ...rest };

@@ -48,6 +48,8 @@ export class World implements Target {
   values: Values = {};
   env: NodeJS.ProcessEnv = {};
   faults: Faults = {};
+  /** These are in force whatever `faults` says, and no rule knows of them. */
+  readonly fixedFaults: Record<string, Fault> = Object.create(null);
   /** Variables that replace those of the config in the next start. */
   overrides: Record<string, string> = {};
   #wiring: Wiring | undefined;
@@ -95,9 +97,15 @@ export class World implements Target {
   }
 
   async setFault(name: string, fault: Fault | undefined): Promise<void> {
-    await this.instance(name).setFault(fault);
+    await this.instance(name).setFault(this.fixedFaults[name] ?? fault);
     const { [name]: _replaced, ...others } = this.faults;
     this.faults = fault ? { ...others, [name]: fault } : others;
+  }
+
+  /** For the rest of the world's life. */
+  fixFault(name: string, fault: Fault): Promise<void> {
+    this.fixedFaults[name] = fault;
+    return this.instance(name).setFault(fault);
   }
 
   async setUp(): Promise<void> {

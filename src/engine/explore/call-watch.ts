@@ -1,3 +1,4 @@
+import { isSameCall } from "../../criteria/call-faults.js";
 import { changesElsewhere, pollGap } from "../../criteria/effects.js";
 import type { Trap } from "../../dependencies/calls/calls.js";
 import { type NamedCall, nameOfCall } from "../../explore/call-name.js";
@@ -11,12 +12,16 @@ import { habitOf } from "../effects/call-recorder.js";
 
 const ENDS_TRANSACTION = /^(COMMIT|END|ROLLBACK)$/;
 
+/** A write that a scheduler also makes is the request's if it comes this many times sooner than the scheduler's would. */
+const SOONER = 5;
+
 interface Entry {
   raw: Call;
   named: NamedCall;
   gist: string;
   isHabit: boolean;
   time: number;
+  endedAt?: number;
 }
 
 const transactionOf = ({ dependency, transaction }: Call): string => `${dependency} ${transaction}`;
@@ -32,6 +37,8 @@ export class CallWatch {
   readonly #ownTransactions = new Set<string>();
   readonly #busy = new Set<Call>();
   #lastNews = 0;
+  /** When the request was sent, while it has no answer. */
+  #sentAt: number | undefined;
   readonly #stops: (() => void)[];
 
   constructor(
@@ -66,19 +73,27 @@ export class CallWatch {
   nextSend(): void {
     this.#entries = new Map();
     this.#busy.clear();
+    this.#sentAt = performance.now();
   }
 
-  fail({ dependency, call, nth, way }: CallFault): Trap {
-    const { calls, processName } = this.world.instance(dependency);
-    return calls.fail(way, (raw) => {
+  answered(): void {
+    this.#sentAt = undefined;
+  }
+
+  fail(fault: CallFault): Trap {
+    const { calls, processName } = this.world.instance(fault.dependency);
+    return calls.fail(fault.way, (raw) => {
       if (raw.process !== processName) return false;
       const entry = this.#enter(raw);
-      const mayBeOwn = this.#isOwn(entry) || (raw.transaction !== undefined && !ENDS_TRANSACTION.test(call));
-      if (entry.named.call !== call || !mayBeOwn) return false;
-      const earlier = this.#own().filter(
-        (one) => one !== entry && one.raw.dependency === dependency && one.named.call === call,
+      const isNamedSo = ({ raw: other, named }: Entry): boolean =>
+        isSameCall(fault, { ...fault, ...named, dependency: other.dependency });
+      const mayBeOwn =
+        this.#isOwn(entry) || (raw.transaction !== undefined && !ENDS_TRANSACTION.test(entry.named.call));
+      return (
+        isNamedSo(entry) &&
+        mayBeOwn &&
+        this.#own().filter((one) => one !== entry && isNamedSo(one)).length + 1 === fault.nth
       );
-      return earlier.length + 1 === nth;
     });
   }
 
@@ -90,7 +105,7 @@ export class CallWatch {
     const begun = new Set(
       own.flatMap(({ raw, time }) => (raw.transaction && time < repliedAt ? transactionOf(raw) : [])),
     );
-    return own.map(({ raw, named, gist, time }) => {
+    return own.map(({ raw, named, gist, time, endedAt = Infinity }) => {
       const { dependency, intervention, outcome } = raw;
       const key = `${dependency} ${named.call}`;
       const nth = (counts.get(key) ?? 0) + 1;
@@ -102,6 +117,7 @@ export class CallWatch {
         gist,
         isInTransaction: raw.transaction !== undefined,
         afterReplyMs: time - repliedAt,
+        isAwaited: endedAt < repliedAt,
         isBackground: time >= polledAt(raw) && !begun.has(transactionOf(raw)),
         way: intervention === "hold" ? undefined : intervention,
         outcome,
@@ -137,8 +153,11 @@ export class CallWatch {
     if (known) return known;
     const isProgram = this.dependencies.some(({ name, type }) => name === raw.dependency && type === "command");
     const gist = habitOf(raw);
-    const isHabit = Object.hasOwn(this.habits.calls, gist);
-    const entry = { raw, named: nameOfCall(raw.asked, isProgram), gist, isHabit, time: performance.now() };
+    const [named, time] = [nameOfCall(raw.asked, isProgram), performance.now()];
+    const gap = Object.hasOwn(this.habits.calls, gist) ? this.habits.calls[gist] : undefined;
+    const isPrompt = named.isWrite && (gap ?? 0) > SOONER * (time - (this.#sentAt ?? -Infinity) + 10);
+    const isHabit = gap !== undefined && !isPrompt;
+    const entry = { raw, named, gist, isHabit, time };
     this.#entries.set(raw, entry);
     if (!isHabit && raw.transaction) this.#ownTransactions.add(transactionOf(raw));
     return entry;
@@ -147,7 +166,10 @@ export class CallWatch {
   #take(dependency: DependencyConfig, event: CallEvent): void {
     const { name } = dependency;
     this.contacted.set(name, event.kind === "unread" ? event.reason : this.contacted.get(name));
-    if (event.kind === "outcome" && this.#busy.delete(event.call)) this.#lastNews = performance.now();
+    if (event.kind === "outcome" && this.#busy.delete(event.call)) {
+      this.#lastNews = performance.now();
+      this.#enter(event.call).endedAt = this.#lastNews;
+    }
     if (event.kind !== "call") return;
     if (changesElsewhere(dependency) && isEffect(event.call.asked)) this.outgoing.push(event.call);
     if (this.#isOwn(this.#enter(event.call))) this.#busy.add(event.call);

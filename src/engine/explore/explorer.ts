@@ -5,10 +5,10 @@ import type { Config } from "../../model/config.js";
 import type { Habits } from "../../model/effect.js";
 import type { ProgressEvent, Result } from "../../model/history.js";
 import type { Exploration } from "../../model/task.js";
-import type { Session } from "../session.js";
 import { Checkpoint } from "./checkpoint.js";
 import { chooseRequests } from "./choose.js";
 import { type AtFreshSpot, FreshTrials } from "./fresh-trials.js";
+import type { ShieldedSession } from "./fresh-world.js";
 import { type Case, Inquiry } from "./inquiry.js";
 import { resultsOf } from "./results.js";
 import type { Spot } from "./round.js";
@@ -22,7 +22,7 @@ export interface Venue {
   /** How many worlds may be at work at once. */
   jobs: number;
   /** Lends a fresh world that is ready for its first step. One that `isIdle` will mostly wait, and need not queue. */
-  inFreshWorld<T>(use: (session: Session, onIdle: () => void) => Promise<T>, isIdle?: boolean): Promise<T>;
+  inFreshWorld<T>(use: (session: ShieldedSession, onIdle: () => void) => Promise<T>, isIdle?: boolean): Promise<T>;
   onProgress(event: ProgressEvent): void;
 }
 
@@ -84,7 +84,7 @@ export class Explorer {
   }
 
   /** Goes on to later requests of the same path for as long as the world stays fit. */
-  async #searchFrom(first: Inquiry, session: Session): Promise<void> {
+  async #searchFrom(first: Inquiry, session: ShieldedSession): Promise<void> {
     const walk = new Walk(session, first.task.path, first.survey);
     for (let inquiry: Inquiry | undefined = first; inquiry; inquiry = this.#takeNext(inquiry)) {
       const isFit = await this.#search(inquiry, walk, inquiry === first);

@@ -1,11 +1,13 @@
 /** The sure part: each trial is the first thing that a fresh world meets, and so is each clean run that it is held to. */
 import { isSameCall } from "../../criteria/call-faults.js";
 import { explains, judgeTrial, REPEATS } from "../../explore/judge.js";
-import type { Symptom, Trial } from "../../model/explore.js";
+import type { CallFault, Symptom, Trial } from "../../model/explore.js";
 import { describeAnswer } from "../../util/http.js";
+import { findLeftOpen, sendCleanly } from "./clean.js";
 import { type Case, describeAnswers, type Inquiry } from "./inquiry.js";
+import { AFTERMATH_MS, hasty, patient } from "./patience.js";
 import type { Spot } from "./round.js";
-import { hasty, patient, runTrial, sendCleanly } from "./trial.js";
+import { runTrial } from "./trial.js";
 
 /** How long a service gets to show that a trial has killed it. */
 const AFTERSHOCK_MS = 100;
@@ -35,8 +37,19 @@ export class FreshTrials {
 
   async run(): Promise<void> {
     const { inquiry } = this;
+    const { stop } = inquiry;
+    if (stop.leavesOpen)
+      inquiry.leftOpen = await this.atFreshSpot((spot, onIdle) =>
+        findLeftOpen(spot, patient(stop, spot.session.config), onIdle),
+      );
     if (inquiry.open.length === 0) return;
-    if (!inquiry.hasBaseline) await Promise.all([this.#control(), this.#control()]);
+    if (!inquiry.hasBaseline) {
+      await Promise.all([this.#control(), this.#control()]);
+      // No warm world has shown whether a connection is used again after an `error`.
+      const isRepeated = (fault: CallFault): boolean =>
+        inquiry.cases.some((one) => one.isRepeated && isSameCall(one.fault, fault));
+      for (const { fault } of inquiry.open) if (fault.way === "error" && isRepeated(fault)) inquiry.repeatAlso(fault);
+    }
     const isHang = ({ fault }: Case): boolean => fault.way === "hang";
     const hangs = inquiry.open.filter(isHang).map((one) => this.#settle(one));
     await Promise.all([...hangs, this.#settleAll((one) => !isHang(one))]);
@@ -103,7 +116,7 @@ export class FreshTrials {
     return undefined;
   }
 
-  #trial({ fault, isRepeated }: Case, isPatient: boolean): Promise<Trial | undefined> {
+  #trial({ fault, isRepeated, suspicion }: Case, isPatient: boolean): Promise<Trial | undefined> {
     const { inquiry } = this;
     return this.atFreshSpot(async (spot, onIdle) => {
       const { session, step } = spot;
@@ -111,7 +124,7 @@ export class FreshTrials {
       const patience = (isPatient ? patient : hasty)(stop, session.config);
       const trial = await runTrial(fault, isRepeated, { spot, stop, standard, patience, onIdle });
       if (trial.crash) return trial;
-      await session.awaitExit(AFTERSHOCK_MS);
+      await session.awaitExit(suspicion?.rule === "crash" ? AFTERMATH_MS : AFTERSHOCK_MS);
       return { ...trial, ...(await session.postMortem(step.at)) };
     }, fault.way === "hang");
   }

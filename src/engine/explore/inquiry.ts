@@ -1,12 +1,14 @@
+import type { Standard } from "../../explore/excuses.js";
 import { judgeTrial } from "../../explore/judge.js";
-import type { Judgement, Standard } from "../../explore/judge-effects.js";
+import type { Judgement } from "../../explore/judge-effects.js";
 import type { PlannedTrial } from "../../explore/plan-trials.js";
 import { UsualEffects } from "../../explore/usual-effects.js";
 import type { Config } from "../../model/config.js";
 import type { Habits } from "../../model/effect.js";
-import type { CallFault, CleanRun, Symptom, Trial, TrialVerdict } from "../../model/explore.js";
+import type { CallFault, CleanRun, ExploreObservation, Symptom, Trial, TrialVerdict } from "../../model/explore.js";
 import type { ExploreTask } from "../../model/task.js";
 import { describeAnswer } from "../../util/http.js";
+import { hasAftermath } from "./patience.js";
 import type { Survey } from "./survey.js";
 import type { Stop } from "./visit.js";
 
@@ -36,6 +38,7 @@ export class Inquiry {
   hasFreshControl = false;
   /** Why it cannot be explored any further. */
   unfinished: string | undefined;
+  leftOpen: ExploreObservation["leftOpen"];
   ms = 0;
   #usual: UsualEffects;
 
@@ -50,7 +53,7 @@ export class Inquiry {
     const caseOf = ({ fault, whyNot }: PlannedTrial, isRepeated: boolean): Case => ({
       fault,
       isRepeated,
-      needsFreshWorld: !stop.isRestorable || fault.way === "hang",
+      needsFreshWorld: !stop.isRestorable || fault.way === "hang" || (!isRepeated && hasAftermath(fault, stop)),
       verdict: whyNot === undefined ? undefined : { kind: "not tried", text: whyNot },
     });
     const repeated = planned.filter(({ isRepeated }) => isRepeated);

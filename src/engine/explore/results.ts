@@ -28,7 +28,8 @@ function groundworkOf({ task: { path, position }, survey }: Inquiry): number[] {
   const needed = new Set(
     [...before.filter((index) => !isIdle(index)), position].map((index) => path.steps[index]?.scenario),
   );
-  const isSkipped = (index: number): boolean => survey.skips.some(({ from, to }) => index >= from && index < to);
+  const isSkipped = (index: number): boolean =>
+    survey.skips.some(({ from, to, isAstray }) => index >= from && index < to && isAstray);
   return before.filter((index) => needed.has(path.steps[index]?.scenario) && !isSkipped(index));
 }
 
@@ -51,6 +52,7 @@ function observationOf(inquiry: Inquiry, whyCutShort: string): ExploreObservatio
     groundwork: groundworkOf(inquiry),
     unsteady: [...standard.usual.unsteady],
     gaps: stop.gaps,
+    leftOpen: inquiry.leftOpen,
     unfinished: inquiry.unfinished ?? (inquiry.open.length > 0 ? whyCutShort : undefined),
     isAstray: inquiry.unfinished !== undefined,
     ...{ started: 0, ms, events: [], log: [], bypassed: [] },
@@ -61,7 +63,7 @@ function observationOf(inquiry: Inquiry, whyCutShort: string): ExploreObservatio
 function rowOf({ path }: Survey, { from, to, reason, isAstray }: Skip): Skipped[] {
   const left = path.steps
     .flatMap(({ step }, position) => (step.kind === "request" ? { step, position } : []))
-    .filter(({ position }) => position >= (path.only ? path.steps.length - 1 : from) && position < to);
+    .filter(({ position }) => position >= Math.max(from, path.only ? path.steps.length - 1 : 0) && position < to);
   const [first, ...others] = left;
   if (!first) return [];
   const subject = others.length > 0 ? `it and ${plural(others.length, "later request")} were` : "it was";

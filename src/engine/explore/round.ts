@@ -8,6 +8,7 @@ import { callEffects } from "../effects/call-effects.js";
 import type { Session } from "../session.js";
 import { CallWatch } from "./call-watch.js";
 import type { Checkpoint } from "./checkpoint.js";
+import type { ShieldedSession } from "./fresh-world.js";
 import { until } from "./until.js";
 
 /** How much later than usual a call may come, and still be failed. */
@@ -15,7 +16,7 @@ const LATE_CALL_MS = 100;
 
 /** A world that stands right before a request. */
 export interface Spot {
-  session: Session;
+  session: ShieldedSession;
   /** Has the cookies and captures of the steps before. */
   caller: Caller;
   step: RequestStep;
@@ -83,6 +84,7 @@ export async function sendWatched(
   let exchange: ExchangeEvent;
   try {
     exchange = await send();
+    watch.answered();
     if (trap) await until(() => isDelivered || session.crashed, lingerMs + LATE_CALL_MS, signal);
   } finally {
     trap?.release();

@@ -1,39 +1,66 @@
-import { changesElsewhere, isForeign } from "../../criteria/effects.js";
-import type { Trap } from "../../dependencies/calls/calls.js";
-import type { Call } from "../../model/call.js";
+import { isForeign } from "../../criteria/effects.js";
+import { isHarmless } from "../../explore/harmless.js";
 import type { DependencyConfig } from "../../model/config.js";
-import { isEffect } from "../effects/call-effects.js";
+import type { Habits } from "../../model/effect.js";
+import type { World } from "../../world/world.js";
 import { habitOf } from "../effects/call-recorder.js";
-import type { Session } from "../session.js";
 
-/** Whether the call must not be made over and over: a statement that looks like a read may write, and a remote host is not ours to load. */
-export function mayHarm(dependency: DependencyConfig, { asked }: Call): boolean {
-  return isForeign(dependency) && (!changesElsewhere(dependency) || !!dependency.remote || isEffect(asked));
+/** `crm, which firedrill did not start`. */
+export function describeForeign(dependency: string): string {
+  return `${dependency}, which firedrill did not start`;
 }
 
-/** A request whose call has failed may do what it never does otherwise. This cuts off such calls to servers that are not ours. */
+/**
+ * Exploring starts many worlds and sends each request hundreds of times. So from before the service starts, all that
+ * may write to a server that is not ours is cut off, and what cannot be read is not passed on.
+ */
 export class Shield {
-  /** The first dependency that it kept a call from. */
-  shielded: string | undefined;
-  readonly #traps = new Map<string, Trap>();
+  /** The dependencies that it has kept something from, each with when it last did: anything, and anything but a habit. */
+  readonly #stopped = new Map<string, { any: number; unusual: number }>();
+  readonly #foreign: DependencyConfig[];
 
-  constructor(private readonly session: Session) {
-    for (const dependency of session.config.dependencies.filter(isForeign)) this.#arm(dependency);
+  constructor(
+    private readonly world: World,
+    dependencies: DependencyConfig[],
+    private readonly habits: Habits,
+  ) {
+    this.#foreign = dependencies.filter(isForeign);
+    for (const { name } of this.#foreign) {
+      const { calls } = world.instance(name);
+      if (calls.offers.includes("cut")) this.#arm(name);
+      calls.subscribe(({ kind }) => {
+        if (kind === "unread") void this.#silence(name);
+        if (kind !== "call" && kind !== "outcome" && name in world.fixedFaults) this.#note(name, false);
+      });
+    }
   }
 
-  lower(): void {
-    for (const trap of this.#traps.values()) trap.release();
+  /** Plain TCP cannot be read at all. It is let through until the service is ready, which may take a connection. */
+  async closeUnreadable(): Promise<void> {
+    const unreadable = this.#foreign.filter(({ name }) => this.world.instance(name).calls.offers.length === 0);
+    await Promise.all(unreadable.map(({ name }) => this.#silence(name)));
   }
 
-  #arm(dependency: DependencyConfig): void {
-    const { calls } = this.session.world.instance(dependency.name);
-    if (!calls.offers.includes("cut")) return;
-    const trap = calls.fail("cut", (call) => {
-      if (!mayHarm(dependency, call) || Object.hasOwn(this.session.watching.habits.calls, habitOf(call))) return false;
-      this.shielded ??= dependency.name;
-      this.#arm(dependency);
+  /** A dependency that something was kept from since then. */
+  stoppedSince(time: number, what: "any" | "unusual"): string | undefined {
+    return [...this.#stopped].find(([, last]) => last[what] >= time)?.[0];
+  }
+
+  #note(name: string, isHabit: boolean): void {
+    const any = performance.now();
+    this.#stopped.set(name, { any, unusual: isHabit ? (this.#stopped.get(name)?.unusual ?? -1) : any });
+  }
+
+  async #silence(name: string): Promise<void> {
+    if (!(name in this.world.fixedFaults)) await this.world.fixFault(name, { kind: "hang" });
+  }
+
+  #arm(name: string): void {
+    this.world.instance(name).calls.fail("cut", (call) => {
+      if (isHarmless(call.asked)) return false;
+      this.#note(name, Object.hasOwn(this.habits.calls, habitOf(call)));
+      this.#arm(name);
       return true;
     });
-    this.#traps.set(dependency.name, trap);
   }
 }

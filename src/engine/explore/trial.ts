@@ -1,71 +1,19 @@
-/** The three things that are done at a spot: clean sends, one failed call, and one failure over and over. */
+/** One call failed once, or over and over, and all that follows from it. */
+
 import { timedOut } from "../../criteria/answers.js";
 import { changesElsewhere } from "../../criteria/effects.js";
 import { UnreadableState } from "../../dependencies/state.js";
+import type { Standard } from "../../explore/excuses.js";
 import { judgeTrial, REPEATS } from "../../explore/judge.js";
-import type { Standard } from "../../explore/judge-effects.js";
-import { isStillDown, toldBy } from "../../explore/told.js";
-import { outlineOf } from "../../explore/usual-effects.js";
+import { askedToWait, isStillDown, toldBy } from "../../explore/told.js";
 import type { Call } from "../../model/call.js";
-import type { Config } from "../../model/config.js";
-import type { CallFault, CleanRun, Trial } from "../../model/explore.js";
+import type { CallFault, Trial } from "../../model/explore.js";
+import { describeDuration } from "../../util/duration.js";
+import { AFTERMATH_MS, hasAftermath, hasty, type Patience } from "./patience.js";
 import { Round, type Spot } from "./round.js";
-import { Shield } from "./shield.js";
+import { describeForeign } from "./shield.js";
 import { until } from "./until.js";
 import type { Stop } from "./visit.js";
-
-/** How long each thing is waited for, in ms. */
-export interface Patience {
-  answer: number;
-  /** For effects to become the usual ones. */
-  effects: number;
-  /** For a transaction to end. Under the 10 s after which node-postgres drops an idle connection, and so hides it. */
-  transaction: number;
-  /** For the request to work again. */
-  recovery: number;
-}
-
-/** Enough for all that goes well. What it is not enough for is a suspect, and gets `patient` in a fresh world. */
-export function hasty({ step, clean, pollMs }: Stop, { service }: Config): Patience {
-  const answer = Math.min(step.timeout ?? service.requestTimeout, 700 + 5 * clean.exchange.answer.ms);
-  return { answer, effects: 40 + 2 * pollMs, transaction: 100, recovery: 50 };
-}
-
-export function patient({ step, pollMs }: Stop, { service }: Config): Patience {
-  return {
-    answer: step.timeout ?? service.requestTimeout,
-    effects: service.detectWithin + 2 * pollMs,
-    transaction: Math.min(service.recoverWithin, 8000),
-    recovery: service.recoverWithin,
-  };
-}
-
-/** One clean send, and with `isTwice` a second. `onCalls` is told what the log had of each. */
-export function sendCleanly(
-  spot: Spot,
-  stop: Stop,
-  isTwice: boolean,
-  onCalls?: (calls: Call[]) => void,
-): Promise<CleanRun[]> {
-  const { config, signal } = spot.session;
-  return Round.play(spot, async (round) => {
-    const runs: CleanRun[] = [];
-    for (const isSecond of isTwice ? [false, true] : [false]) {
-      const { exchange, calls } = await round.send(hasty(stop, config).answer * 3);
-      onCalls?.(round.watch.raw);
-      let reading = await round.read();
-      const isWhole = async (): Promise<boolean> => {
-        reading = await round.read();
-        return !isSecond && outlineOf(reading) === outlineOf(stop.clean);
-      };
-      const isWaiting = isSecond ? stop.pollMs > 0 : outlineOf(reading) !== outlineOf(stop.clean);
-      if (isWaiting) await until(isWhole, stop.pollMs || hasty(stop, config).effects, signal);
-      runs.push({ exchange, calls, ...reading });
-      if (exchange.answer.status === null) break;
-    }
-    return runs;
-  });
-}
 
 export interface Attempting {
   spot: Spot;
@@ -81,17 +29,24 @@ export interface Attempting {
 async function sendAgain(
   round: Round,
   trial: Trial,
-  { spot, standard, patience, onIdle, onCalls }: Attempting,
+  { spot, stop, standard, patience, onIdle, onCalls }: Attempting,
 ): Promise<void> {
   const { session } = spot;
+  const started = performance.now();
   let count = 0;
   const hasRecovered = async (): Promise<boolean> => {
     trial.retry = await round.send(patience.answer);
     onCalls?.(round.watch.raw, false);
     const { answer } = trial.retry.exchange;
-    if (session.crashed || timedOut(answer) || round.watch.openOn) return true;
+    if (session.crashed || timedOut(answer) || (round.watch.openOn && !stop.leavesOpen)) return true;
     trial.reading = await round.read();
     if (++count === 3) onIdle?.();
+    const waitMs = askedToWait(answer, standard.usual.baseline);
+    if (waitMs > session.config.service.recoverWithin) {
+      trial.obstacle = `sent again, it was told to come back in ${describeDuration(waitMs)}`;
+      return true;
+    }
+    if (performance.now() - started < waitMs + 1000 && waitMs > 0) return false;
     // With rows left behind, it is the data that the request fails on, and that does not pass.
     return (
       !isStillDown(answer, standard.usual.baseline, trial.reading) || (count >= 3 && trial.reading.effects.length > 0)
@@ -112,6 +67,10 @@ async function failOnce(round: Round, trial: Trial, attempting: Attempting): Pro
     trial.leftOpen = { dependency: round.watch.openOn ?? "", ms: patience.transaction };
     return true;
   };
+  if (hasAftermath(trial.fault, stop)) {
+    onIdle?.();
+    await until(() => session.crashed, AFTERMATH_MS, session.signal);
+  }
   if (timedOut(answer) || session.crashed || (await isLeftOpen())) return;
   if (toldBy(answer, standard.usual.baseline) === "failure") await sendAgain(round, trial, attempting);
   if (session.crashed || (trial.retry && (await isLeftOpen()))) return;
@@ -149,14 +108,14 @@ async function failRepeatedly(trial: Trial, openBefore: number, attempting: Atte
   if (count < REPEATS) onIdle?.();
   await Round.play(spot, (round) => sendAgain(round, trial, attempting));
   const stranded = (): number => openToStores(spot) - openBefore;
-  await until(() => stranded() < REPEATS / 2, attempting.patience.transaction, session.signal);
+  await until(() => stranded() < count / 2, attempting.patience.transaction, session.signal);
   trial.repeats = { count, stranded: stranded() };
 }
 
 export async function runTrial(fault: CallFault, isRepeated: boolean, attempting: Attempting): Promise<Trial> {
   const { spot, patience, onCalls } = attempting;
   const { session } = spot;
-  const [shield, openBefore] = [new Shield(session), openToStores(spot)];
+  const [since, openBefore] = [performance.now(), openToStores(spot)];
   const trial = await Round.play(spot, async (round) => {
     const { isDelivered, ...first } = await round.send(patience.answer, fault);
     const trial: Trial = { fault, isDelivered, first, log: [] };
@@ -169,8 +128,8 @@ export async function runTrial(fault: CallFault, isRepeated: boolean, attempting
       trial.obstacle = `its effects could not be read: ${error.message}`;
     }
     return trial;
-  }).finally(() => shield.lower());
-  if (shield.shielded)
-    trial.obstacle = `the service then called ${shield.shielded}, which firedrill did not start, and was cut off`;
+  });
+  const needed = session.shield.stoppedSince(since, "unusual");
+  if (needed) trial.obstacle = `the service then called ${describeForeign(needed)}, and was cut off`;
   return { ...trial, log: session.logTail(), ...(session.crashed && (await session.postMortem(spot.step.at))) };
 }

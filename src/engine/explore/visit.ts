@@ -1,6 +1,6 @@
 /** Watches one clean send of a request, to learn what it calls and does, and how it can be explored. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { changesElsewhere, isForeign, pollGap } from "../../criteria/effects.js";
+import { changesElsewhere, pollGap } from "../../criteria/effects.js";
 import { pinsOn } from "../../effects/places.js";
 import { changesSchema } from "../../explore/call-name.js";
 import { slotsIn } from "../../explore/usual-effects.js";
@@ -11,7 +11,6 @@ import type { ExchangeEvent } from "../../model/history.js";
 import type { Session } from "../session.js";
 import type { CallWatch } from "./call-watch.js";
 import { Round, type Spot, sendWatched } from "./round.js";
-import { mayHarm } from "./shield.js";
 import { until } from "./until.js";
 
 /** The runs of a program are polled for. */
@@ -68,12 +67,7 @@ function lingerOf(calls: SeenCall[], dependencies: DependencyConfig[]): number {
   return Math.max(LEAST_LINGER_MS[runsProgram ? "program" : "other"], trailMs > 0 ? 1.3 * trailMs + 10 : 0);
 }
 
-/** Gives the stop, or else the dependency on whose account the request must not be sent again. */
-export function visit(
-  spot: Spot,
-  position: number,
-  send: () => Promise<ExchangeEvent>,
-): Promise<Stop | DependencyConfig> {
+export function visit(spot: Spot, position: number, send: () => Promise<ExchangeEvent>): Promise<Stop> {
   const { session, step, checkpoint } = spot;
   const { config, signal, watching } = session;
   const { dependencies } = config;
@@ -93,9 +87,6 @@ export function visit(
     };
     await until(hasAll, config.service.detectWithin, signal);
 
-    const isHarmed = (each: DependencyConfig): boolean =>
-      watch.raw.some((call) => call.dependency === each.name && mayHarm(each, call)) ||
-      (isForeign(each) && !!whyUnread(each, watch, session));
     const calls = watch.calls(exchange.time + exchange.answer.ms);
     const gapsOf = (each: DependencyConfig): string[] => {
       const [unread, unseen] = [whyUnread(each, watch, session), whyUnseen(each, calls, spot)];
@@ -106,17 +97,15 @@ export function visit(
     };
     const isUndone = (each: DependencyConfig): boolean =>
       changesElsewhere(each) || checkpoint.covers(each.name) || gapsOf(each).length === 0;
-    return (
-      dependencies.find(isHarmed) ?? {
-        position,
-        step,
-        clean: { exchange, calls, ...reading },
-        lingerMs: lingerOf(calls, dependencies),
-        pollMs,
-        isRestorable: !calls.some(changesSchema) && dependencies.every(isUndone),
-        leavesOpen: watch.openOn !== undefined,
-        gaps: dependencies.flatMap(gapsOf),
-      }
-    );
+    return {
+      position,
+      step,
+      clean: { exchange, calls, ...reading },
+      lingerMs: lingerOf(calls, dependencies),
+      pollMs,
+      isRestorable: !calls.some(changesSchema) && dependencies.every(isUndone),
+      leavesOpen: watch.openOn !== undefined,
+      gaps: dependencies.flatMap(gapsOf),
+    };
   });
 }

@@ -10,10 +10,10 @@ import { describeAnswer, describeRequest } from "../../util/http.js";
 import type { Caller } from "../client/caller.js";
 import { controlsOf } from "../controls.js";
 import { restartHealthy } from "../lifecycle/boot.js";
-import type { Session } from "../session.js";
 import { isFit } from "../wait/baseline.js";
 import { sendUntilItHolds } from "../wait/eventually.js";
 import { sendFailing } from "./fail-step.js";
+import type { ShieldedSession } from "./fresh-world.js";
 
 /** Why the steps after this one cannot be trusted to do what their author saw. The body is `verify`'s business. */
 function whyAstray({ step, exchange: { answer }, differences }: Attempt, isDisturbed: boolean): string | undefined {
@@ -52,7 +52,7 @@ export class Walk {
   #wasDisturbed = false;
 
   constructor(
-    readonly session: Session,
+    readonly session: ShieldedSession,
     readonly path: Path,
     private readonly known: Known = { stops: [], skips: [] },
   ) {
@@ -69,7 +69,7 @@ export class Walk {
     while (this.position < position && !this.stuck) {
       const from = this.position;
       await this.step();
-      if (this.known.skips.some((skip) => skip.from === from)) await this.leaveScenario(from);
+      if (this.stuck && this.known.skips.some((skip) => skip.from === from)) await this.leaveScenario(from);
     }
     const { step } = this.path.steps[position] ?? {};
     if (!this.stuck && step?.kind === "request" && step.expect?.eventually)
@@ -92,7 +92,7 @@ export class Walk {
       },
       send: async (request) => (through ? void (await through(() => this.#attempt(request))) : this.#send(request)),
     });
-    this.stuck ??= session.crashed ? "the service exited" : failure?.message.replace(/\.$/, "");
+    this.stuck ??= session.crashed ? "the service exited" : failure?.message.replace(/\.$/, "").replace(/^The/, "the");
     this.#wasDisturbed ||= this.isDisturbed || step.kind === "restart";
     const stop = this.known.stops.find((each) => each.position === position);
     if (stop) await sleep(stop.lingerMs + stop.pollMs, undefined, { signal: session.signal });

@@ -6,9 +6,11 @@ import { changesElsewhere } from "../../criteria/effects.js";
 import { isUsual, showsMemory } from "../../explore/wear.js";
 import type { Call, Connection } from "../../model/call.js";
 import type { CallFault, CleanRun, Trial } from "../../model/explore.js";
+import { sendCleanly } from "./clean.js";
 import type { Case, Inquiry } from "./inquiry.js";
+import { hasty } from "./patience.js";
 import type { Spot } from "./round.js";
-import { hasty, runTrial, sendCleanly } from "./trial.js";
+import { runTrial } from "./trial.js";
 
 /** Of each clean round that a baseline is made of: whether the request is sent twice in it. */
 const CLEAN_ROUNDS = [true, false, true, false];

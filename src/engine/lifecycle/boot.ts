@@ -6,7 +6,7 @@ import { runBefore } from "./before.js";
 import { awaitReady, firstProbe, looksSuspicious } from "./ready.js";
 
 /** Takes a service that has just begun to listen through its first probes and `before`. Gives the probes that looked wrong. */
-export async function warmUp(session: Session): Promise<ProbeName[]> {
+export async function warmUp(session: Session, onReady?: () => Promise<void>): Promise<ProbeName[]> {
   const { service } = session.config;
   const suspects: ProbeName[] = [];
   const firsts: ExchangeEvent[] = [];
@@ -18,6 +18,7 @@ export async function warmUp(session: Session): Promise<ProbeName[]> {
     if (looksSuspicious(first, service.probeTimeout)) suspects.push(name);
   }
   await awaitReady(session, firsts[0]);
+  await onReady?.();
   await runBefore(session);
   return suspects;
 }

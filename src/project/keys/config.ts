@@ -1,6 +1,7 @@
 /** The top keys of `firedrill.yaml`. */
 
 import * as z from "zod";
+import { isForeign } from "../../criteria/effects.js";
 import type { Config } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
 import { judgedIn, unguarded } from "../../policy/common.js";
@@ -64,8 +65,15 @@ export const CONFIG_KEYS: Keys<Omit<Config, "file">, Config> = {
       "Flags that every `verify` has on, the hook's and CI's included: `explore`, `cold`, `budgets`.",
     ),
     policy: {
-      compare: (was, now) =>
-        was.filter((name) => !now.includes(name)).map((name) => ({ what: `${name} was taken out of the gate` })),
+      compare: (was, now, { base, branch }) => [
+        ...was.filter((name) => !now.includes(name)).map((name) => ({ what: `${name} was taken out of the gate` })),
+        ...(was.includes("explore") ? branch.dependencies : [])
+          .filter((each) => isForeign(each) && !base.dependencies.some(({ name }) => name === each.name))
+          .map(({ name, at }) => ({
+            what: `firedrill does not start the new dependency ${name}, so no request that writes to it is explored`,
+            at,
+          })),
+      ],
       tighten: (was, now) => [...new Set([...was, ...now])],
     },
   }),

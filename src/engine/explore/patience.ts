@@ -1,0 +1,39 @@
+/** How long a trial waits. */
+import { isSameCall } from "../../criteria/call-faults.js";
+import type { Config } from "../../model/config.js";
+import type { CallFault } from "../../model/explore.js";
+import type { Stop } from "./visit.js";
+
+/** How long each thing is waited for, in ms. */
+export interface Patience {
+  answer: number;
+  /** For effects to become the usual ones. */
+  effects: number;
+  /** For a transaction to end. Under the 10 s after which node-postgres drops an idle connection, and so hides it. */
+  transaction: number;
+  /** For the request to work again. */
+  recovery: number;
+}
+
+/** How long the service is watched after a call has failed that it does not wait for: it may try again, or exit. */
+export const AFTERMATH_MS = 1500;
+
+export function hasAftermath(fault: CallFault, { clean }: Stop): boolean {
+  const isLoose = clean.calls.some((call) => isSameCall(call, fault) && !call.isAwaited);
+  return isLoose && (fault.way === "error" || fault.way === "lost");
+}
+
+/** Enough for all that goes well. What it is not enough for is a suspect, and gets `patient` in a fresh world. */
+export function hasty({ step, clean, pollMs }: Stop, { service }: Config): Patience {
+  const answer = Math.min(step.timeout ?? service.requestTimeout, 700 + 5 * clean.exchange.answer.ms);
+  return { answer, effects: 40 + 2 * pollMs, transaction: 100, recovery: 50 };
+}
+
+export function patient({ step, pollMs }: Stop, { service }: Config): Patience {
+  return {
+    answer: step.timeout ?? service.requestTimeout,
+    effects: service.detectWithin + 2 * pollMs,
+    transaction: Math.min(service.recoverWithin, 8000),
+    recovery: service.recoverWithin,
+  };
+}

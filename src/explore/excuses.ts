@@ -1,0 +1,90 @@
+/** What honest services leave behind on purpose when a call fails. */
+import { changesElsewhere, pollGap } from "../criteria/effects.js";
+import { fullPlaceOf } from "../effects/places.js";
+import type { DependencyConfig } from "../model/config.js";
+import type { Effect, Habits, RowEffect } from "../model/effect.js";
+import type { SeenCall, Trial } from "../model/explore.js";
+import { keyOf, leavesOf, stringifyJson } from "../util/json.js";
+import type { Gap, UsualEffects } from "./usual-effects.js";
+
+/** What a trial is held against. */
+export interface Standard {
+  usual: UsualEffects;
+  dependencies: DependencyConfig[];
+  habits: Habits;
+}
+
+const TAKES_BACK = /^DELETE |refund|cancel|void|revers|revoke|release|roll_?back|undo|compensat|abort/i;
+
+const QUEUE_NAME = /queue|retr[yi]|job|task|deliver|pending|message|notification|event|mail|webhook/i;
+
+/** A second mail is a nuisance, and a lookup that is sent as a `POST` changes nothing. */
+const HARMLESS_TWICE = /mail|smtp|oauth|[/ _](tokens?|search|query|lookup|validate|verify|quotes?|preview|calculate)$/i;
+
+export const isRow = (effect: Effect): effect is RowEffect => effect.kind !== "call";
+
+const bareName = ({ table }: RowEffect): string => table.name.replace(/^.*\./, "");
+
+export function isHarmlessTwice(effect: Effect): boolean {
+  return !isRow(effect) && HARMLESS_TWICE.test(fullPlaceOf(effect));
+}
+
+/** The writes that the service made once it knew of the failure. */
+function reactionTo({ first: { calls } }: Trial): SeenCall[] {
+  const after = calls.slice(calls.findIndex(({ way }) => way) + 1);
+  return after.filter(({ isWrite, outcome }) => isWrite && outcome?.kind !== "error" && outcome?.kind !== "skipped");
+}
+
+/** Of what a failed attempt left: a row that it marked, that row's children, and a call that it took back. */
+export function leftOnRecord(extra: Effect[], trial: Trial, { usual }: Standard): Effect[] {
+  const [once] = usual.baseline.once;
+  const reaction = reactionTo(trial);
+  const isMarked = (row: RowEffect): boolean =>
+    reaction.some(
+      ({ dependency, tables, afterReplyMs }) =>
+        dependency === row.dependency && tables.includes(bareName(row)) && (afterReplyMs > 0 || !usual.has(once, row)),
+    );
+  const marked = extra.filter(isRow).filter(isMarked);
+  const isChild = ({ kind, table }: RowEffect): boolean =>
+    kind === "added" &&
+    table.columns.some(({ references }) => marked.some((row) => row.kind === "added" && row.table.name === references));
+  const isTakenBack = (effect: Effect): boolean =>
+    reaction.some(
+      ({ dependency, call }) =>
+        dependency === effect.dependency && TAKES_BACK.test(call) && !once.calls.some((one) => one.call === call),
+    );
+  return extra.filter((effect) => (isRow(effect) ? marked.includes(effect) || isChild(effect) : isTakenBack(effect)));
+}
+
+/** A row that holds the missing work for a worker that comes by too seldom to be waited for. */
+export function keptForLater(
+  { extra }: Gap,
+  trial: Trial,
+  { usual, dependencies, habits }: Standard,
+): Effect | undefined {
+  const failed = trial.first.calls.find(({ way }) => way);
+  const isDelivery =
+    (failed?.afterReplyMs ?? 0) > 0 ||
+    dependencies.some((each) => each.name === failed?.dependency && changesElsewhere(each));
+  // A gauge counts a table, and picks nothing up from it.
+  const polls = Object.fromEntries(Object.entries(habits.calls).filter(([gist]) => !/\b(count|sum|avg)\(/i.test(gist)));
+  const calls = usual.baseline.once[0].calls.map(({ call }) => call);
+  const isQueue = (table: string): boolean =>
+    /outbox/i.test(table) ||
+    (calls.includes(`INSERT INTO ${table}`) &&
+      calls.indexOf(`INSERT INTO ${table}`) < calls.lastIndexOf(`DELETE FROM ${table}`)) ||
+    (isDelivery && (QUEUE_NAME.test(table) || pollGap({ calls: polls }, [table]) > 0));
+  return extra.find((effect) => effect.kind === "added" && isQueue(bareName(effect)));
+}
+
+/** Whether another call carries what the missing one would have, as one to a second provider does, and a report of the error does not. */
+export function hasFallback({ missing, extra }: Gap): boolean {
+  const valuesOf = (effects: Effect[]): string[] =>
+    effects
+      .flatMap((effect) => (isRow(effect) ? [] : leavesOf(effect.call.json ?? effect.call.form ?? {})))
+      .map(({ leaf, path }) => `${keyOf(path)} ${stringifyJson(leaf)}`);
+  const [wanted, sent] = [valuesOf(missing), valuesOf(extra)];
+  return (
+    !missing.some(isRow) && sent.some((value) => wanted.includes(value)) && !/error|exception|stack/i.test(String(sent))
+  );
+}
