@@ -62,7 +62,7 @@ function destinationOf({ headers }: Response): string {
 function hasOtherFlash(answer: Response, usual: Response[]): boolean {
   const cookiesOf = ({ headers }: Response): string =>
     String(headerValues(headers, "set-cookie").map((cookie) => cookie.split(";")[0]));
-  return [cookiesOf, (one: Response): number => cookiesOf(one).length].some(
+  return [cookiesOf, (one: Response): string => String(cookiesOf(one).length)].some(
     (read) => unique(usual.map(read)).length === 1 && unique([answer, ...usual].map(read)).length > 1,
   );
 }

@@ -1,10 +1,8 @@
 /** What `explore` runs on, and how it is cut down, stopped and made part of the gate. */
 
-import { once } from "node:events";
 import { rmSync } from "node:fs";
-import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { isAlive } from "../bridge/support.js";
 import { Sandbox, verdict } from "../support/cli.js";
 import { cellsOf, explore, found, shop } from "./support.js";
@@ -22,7 +20,10 @@ describe.concurrent("explore", () => {
     sandbox.write({ "replay.drill.yaml": findings[0].replay });
     const replay = (CHANGES: string) => sandbox.report(["verify", "replay.drill.yaml", "--strict"], { CHANGES });
     expect(found(await replay("swallow"))).toEqual(["lost-write POST /redemptions [db.ledger]"]);
-    expect(verdict(await replay(""))).toEqual({ exitCode: 0, rules: [] });
+    expect((await sandbox.report(["record", "replay.drill.yaml"])).written).toEqual(["replay.drill.yaml"]);
+    const mended = await replay("");
+    expect(verdict(mended)).toEqual({ exitCode: 0, rules: [] });
+    expect(mended.scenarios.map(({ status }) => status)).toEqual(["passed", "passed", "passed"]);
 
     sandbox.edit("replay.drill.yaml", "call: INSERT INTO ledger", "call: INSERT INTO journal");
     const {
@@ -35,9 +36,9 @@ describe.concurrent("explore", () => {
 
   it("is part of verify by its flag, and by the config's gate", async () => {
     const sandbox = wallet();
-    expect(found(await sandbox.report(["verify"], SPLIT)).filter((line) => !line.startsWith("unproven"))).toEqual([]);
-    expect(found(await sandbox.report(["verify", "--explore"], SPLIT))).toContain(HALF_DONE[0]);
-    sandbox.edit("firedrill.yaml", "dependencies:", "gate: [explore]\nrules: { unproven: off }\ndependencies:");
+    expect(found(await sandbox.report(["verify"], SPLIT))).toEqual([expect.stringMatching(/^unproven/)]);
+    expect(found(await sandbox.report(["verify", "--explore"], SPLIT))).toEqual(HALF_DONE);
+    sandbox.edit("firedrill.yaml", "dependencies:", "gate: [explore]\ndependencies:");
     const gated = await sandbox.report(["verify", "--json-file", "report.json"], SPLIT);
     expect([gated.exitCode, found(gated)]).toEqual([1, HALF_DONE]);
 
@@ -127,30 +128,4 @@ describe.concurrent("explore", () => {
     expect((await done).code).toBe(130);
     expect(pids().filter(isAlive)).toEqual([]);
   });
-});
-
-it("sends a write to a server that it did not start only once, and says so", async () => {
-  const got: string[] = [];
-  const upstream = createServer((request, response) => {
-    got.push(`${request.method} ${request.url}`);
-    response.end("{}");
-  });
-  await once(upstream.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void upstream.close());
-  const url = `    url: http://127.0.0.1:${upstream.address().port}\n`;
-  const sandbox = shop("place an order").edit("firedrill.yaml", / {4}stub:[\s\S]*/, url);
-  // Only a failed sign-up calls it.
-  sandbox.edit(
-    "server.js",
-    "signUp,",
-    '(body) => signUp(body).catch((error) => error.status ? Promise.reject(error) : call("POST", "/alerts").finally(() => Promise.reject(error))),',
-  );
-  const report = await explore(sandbox);
-  expect(got).toEqual(["POST /charges"]);
-  expect(report.complete).toBe(false);
-  expect(report.scenarios.at(-1)).toMatchObject({
-    status: "skipped",
-    reason: expect.stringContaining("did not start"),
-  });
-  expect(cellsOf(report).find(({ call }) => call === "COMMIT")).toMatchObject({ verdict: "undecided" });
 });

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { nameOfCall } from "../../src/explore/call-name.js";
 import { toldBy } from "../../src/explore/told.js";
+import { traitsOf } from "../../src/explore/traits.js";
 import { configOf, drillOf, reviewed } from "../guard/support/project.js";
 
 it.each([
@@ -50,6 +51,22 @@ it.each([
   expect(toldBy(got, { once: [{ exchange: { answer: usual } }], twice: [] })).toBe(told);
 });
 
+it.each([
+  ["an id", { order_id: 1 }, { order_id: 2 }, true],
+  ["a reference", { note: "order 17" }, { note: "order 18" }, true],
+  ["a count of attempts", { attempts: 1 }, { attempts: 2 }, true],
+  ["an amount", { amount: "10.50" }, { amount: "21.00" }, false],
+  ["money", { balance: "$90.00" }, { balance: "$80.00" }, false],
+  ["a lock", { locked: true }, { locked: false }, false],
+  ["a term", { until: "2040-01-31" }, { until: "2040-03-01" }, false],
+])("weighs a row that differs in %s", (_, one, other, isSame) => {
+  const traitsIn = (row: object) => {
+    const before = Object.fromEntries(Object.keys(row).map((name) => [name, "2040-01-01"]));
+    return [...traitsOf({ kind: "changed", table: { columns: [] }, row, before }, Date.parse("2031-01-01"))];
+  };
+  expect(String(traitsIn(one)) === String(traitsIn(other))).toBe(isSame);
+});
+
 it("the guard keeps the gate's checks and a fail step", async () => {
   const request = { request: "POST /a", expect: { status: 503 } };
   const failing = [{ fail: { dependency: "db", call: "COMMIT", way: "cut" } }, request];
@@ -61,6 +78,11 @@ it("the guard keeps the gate's checks and a fail step", async () => {
   expect(loosenings.map(({ what }) => what)).toEqual([
     "explore was taken out of the gate",
     expect.stringContaining("fail: COMMIT on db is cut off: the step was removed"),
+  ]);
+  const dependencies = { db: { type: "postgres" }, stats: { type: "tcp", url: "tcp://127.0.0.1:1" } };
+  const withForeign = { ...files([], failing), ...configOf({ gate: ["explore"], dependencies }) };
+  expect((await reviewed(files(["explore"], failing), withForeign)).loosenings).toMatchObject([
+    { what: expect.stringContaining("does not start the new dependency stats") },
   ]);
   expect(strict.config.gate).toEqual(["explore", "cold"]);
   expect((await reviewed(files([], failing), files(["explore"], failing))).loosenings).toEqual([]);

@@ -10,13 +10,19 @@ describe.concurrent("explore finds", () => {
     ["reply-first", "sign up", ["lost-write POST /users [db.profiles, db.users]"]],
     ["write-later", "sign up", ["partial-write POST /users [db.events]", "lost-write POST /users [db.events]"]],
     ["random-key", "place an order", ["duplicate-effect POST /orders [payments.POST /charges]"]],
+    ["random-key,late-retry", "place an order", ["duplicate-effect POST /orders [payments.POST /charges]"]],
+    ["seen-first", "rename", ["lost-write PUT /profiles/* [db.profiles]"]],
+    ["scheduler", "sign up", ["partial-write POST /users [db.events]", "lost-write POST /users [db.events]"]],
+    ["early-return", "an address is taken", ["no-recovery POST /users [an open transaction, with no fault on]"]],
     ["no-refund", "donate", ["duplicate-effect POST /donations [payments.POST /charges]"]],
     ["no-timeout", "prices", ["no-deadline GET /prices [payments]"]],
     ["no-db-timeout", "sign up", ["no-deadline (warning) [db]"]],
     ["no-rollback", "sign up", ["no-recovery POST /users [db]"]],
     ["no-release", "sign up", ["no-recovery POST /users [db]"]],
     ["rollback-throws,big-pool", "sign up", ["no-recovery POST /users [db]"]],
-  ] as const)("%s", async ([change, scenario, findings], { expect }) => {
+  ] as const)("%s", async ([change, scenario, findings], { expect, skip }) => {
+    // PGlite answers nobody while a transaction is open.
+    if (change === "early-return" && missing("postgres")) skip();
     const report = await explore(shop(scenario), change);
     expect(found(report).sort()).toEqual([...findings].sort());
     expect(report.exitCode).toBe(findings[0].includes("warning") ? 0 : 1);

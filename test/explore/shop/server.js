@@ -31,6 +31,7 @@ async function transaction(work) {
     else await commit;
     return result;
   } catch (error) {
+    if (has("early-return") && error instanceof Refusal) throw error;
     if (has("no-rollback") && !(error instanceof Refusal)) throw error;
     if (has("rollback-throws")) await query("ROLLBACK");
     const isBroken = await query("ROLLBACK").then(
@@ -58,6 +59,8 @@ async function call(method, path, body, key) {
 
 let signUps = 0;
 let knowsRates = false;
+const renamed = new Set();
+const note = (kind) => sql("INSERT INTO events VALUES ($1)", kind).catch(ignore);
 
 async function signUp({ email }) {
   if (has("cached-row") && !knowsRates) {
@@ -70,7 +73,8 @@ async function signUp({ email }) {
     await query("INSERT INTO profiles VALUES ($1, 'new')", row.id);
     return row;
   });
-  const tell = () => sql("INSERT INTO events VALUES ('joined')").catch(ignore);
+  const tell = () => note("joined");
+  if (has("scheduler")) await tell();
   if (has("sometimes") && ++signUps % 3 === 1) setImmediate(tell);
   if (has("write-later")) setTimeout(tell, 60);
   return [201, user];
@@ -112,7 +116,10 @@ async function order({ user, total }, request) {
   if (status === "paid") return [201, { id }];
   const charge = () =>
     call("POST", "/charges", { amount: total, order_id: id }, has("random-key") ? randomUUID() : key);
-  await charge().catch(has("swallow-charge") ? ignore : charge);
+  const report = () => call("POST", "/receipts", { error: "no charge", amount: total });
+  const chargeLater = () => setTimeout(() => charge().catch(ignore), 500);
+  if (has("late-retry")) void charge().catch(chargeLater);
+  else await charge().catch(has("swallow-charge") ? report : charge);
   await transaction(async (query) => {
     await query("UPDATE orders SET status = 'paid' WHERE id = $1", id);
     if (has("outbox")) await query("INSERT INTO outbox (order_id) VALUES ($1)", id);
@@ -151,11 +158,13 @@ const routes = {
     await sql("INSERT INTO views VALUES ($1)", id).catch(ignore);
     return one("SELECT email, credit FROM users WHERE id = $1", id);
   },
-  "PUT /profiles/*": ({ id, name }) =>
-    sql("UPDATE profiles SET name = $2 WHERE user_id = $1", id, name).then(
+  "PUT /profiles/*": async ({ id, name }) => {
+    if (has("seen-first") && renamed.size === renamed.add(id).size) return [200, {}];
+    return sql("UPDATE profiles SET name = $2 WHERE user_id = $1", id, name).then(
       () => [200, {}],
       (error) => (has("error-in-200") ? [200, { errors: [{ message: "try again" }] }] : Promise.reject(error)),
-    ),
+    );
+  },
   "GET /orders/*": ({ id }) => one("SELECT total, status FROM orders WHERE id = $1", id),
   "GET /ledgers/*": async ({ id }) => [200, await sql("SELECT amount FROM ledger WHERE user_id = $1 LIMIT 20", id)],
   "GET /prices": async () => [200, await call("GET", "/rates").catch(() => ({ rate: 1 }))],
@@ -175,6 +184,7 @@ if (process.argv[2] === "migrate") {
   await pool.query(readFileSync("schema.sql", "utf8"));
   await pool.end();
 } else {
+  if (has("scheduler")) setInterval(() => note("tick"), 900);
   if (has("outbox")) setInterval(() => sendReceipts().catch(ignore), 100);
   createServer(async (request, response) => {
     const body = JSON.parse(String(Buffer.concat(await request.toArray())) || "{}");
