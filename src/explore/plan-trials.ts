@@ -8,6 +8,8 @@ import { groupBy } from "../util/group.js";
 /** Of a statement that is sent more often than this, as in a loop, the last is failed besides. */
 const ALIKE_CALLS = 7;
 
+export const A_WORKERS = "a worker makes it, after the reply";
+
 export interface PlannedTrial {
   fault: CallFault;
   /** Whether it is also failed over and over. */
@@ -20,7 +22,7 @@ export type IsFirst = (...what: string[]) => boolean;
 
 function whyNot(call: SeenCall, alike: SeenCall[], dependency: DependencyConfig): string | undefined {
   if (isForeign(dependency)) return `firedrill did not start ${dependency.name}`;
-  if (call.isBackground) return "a worker makes it, after the reply";
+  if (call.isBackground) return A_WORKERS;
   const isSkipped = alike.indexOf(call) >= ALIKE_CALLS && call !== alike.at(-1);
   return isSkipped ? `the same call was failed ${ALIKE_CALLS + 1} times in this request` : undefined;
 }

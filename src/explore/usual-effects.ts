@@ -56,6 +56,14 @@ function varies(runs: Reading[], read: (run: Reading) => unknown): boolean {
   return unique(runs.map(read)).length > 1;
 }
 
+/** The traits on which runs with as many effects in the slot do not agree. */
+function noiseIn(runs: Reading[], slot: string): string[] {
+  const names = unique(runs.flatMap((run) => factsIn(run, slot).flatMap(({ traits }) => [...traits.keys()])));
+  const alike = [...groupBy(runs, (run) => countIn(run, slot)).values()];
+  const valuesOf = (run: Reading, name: string): unknown[] => factsIn(run, slot).map(({ traits }) => traits.get(name));
+  return names.filter((name) => alike.some((group) => varies(group, (run) => String(valuesOf(run, name).sort()))));
+}
+
 export class UsualEffects {
   /** The slots that clean runs do not fill alike. Nothing is made of them. */
   readonly unsteady: ReadonlySet<string>;
@@ -68,22 +76,8 @@ export class UsualEffects {
     const sets = [baseline.once, baseline.twice];
     const slots = slotsIn(sets.flat());
     this.places = new Set(sets.flat().flatMap(({ effects }) => effects.map(fullPlaceOf)));
-    this.unsteady = new Set(slots.filter((slot) => sets.some((runs) => varies(runs, (run) => countIn(run, slot)))));
-    for (const slot of slots) {
-      const names = unique(
-        sets.flat().flatMap((run) => factsIn(run, slot).flatMap(({ traits }) => [...traits.keys()])),
-      );
-      const valuesOf = (run: Reading, name: string): string =>
-        String(
-          factsIn(run, slot)
-            .map(({ traits }) => traits.get(name))
-            .sort(),
-        );
-      this.#noise.set(
-        slot,
-        new Set(names.filter((name) => sets.some((runs) => varies(runs, (run) => valuesOf(run, name))))),
-      );
-    }
+    this.unsteady = new Set(slots.filter((slot) => varies(baseline.once, (run) => countIn(run, slot))));
+    for (const slot of slots) this.#noise.set(slot, new Set(sets.flatMap((runs) => noiseIn(runs, slot))));
   }
 
   /** What the reading lacks of a clean run's, and what it has beyond. */

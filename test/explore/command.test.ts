@@ -26,12 +26,9 @@ describe.concurrent("explore", () => {
     expect(mended.scenarios.map(({ status }) => status)).toEqual(["passed", "passed", "passed"]);
 
     sandbox.edit("replay.drill.yaml", "call: INSERT INTO ledger", "call: INSERT INTO journal");
-    const {
-      exitCode,
-      findings: [unmet],
-    } = await replay("");
-    expect([exitCode, unmet.rule]).toEqual([1, "mismatch"]);
-    expect(unmet.detail).toContain("db: INSERT INTO ledger");
+    const unmet = await replay("");
+    expect(verdict(unmet)).toEqual({ exitCode: 1, rules: ["mismatch"] });
+    expect(unmet.findings.flatMap(({ detail = [] }) => detail)).toContain("db: INSERT INTO ledger");
   });
 
   it("is part of verify by its flag, and by the config's gate", async () => {

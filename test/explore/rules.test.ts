@@ -13,7 +13,11 @@ describe.concurrent("explore finds", () => {
     ["random-key,late-retry", "place an order", ["duplicate-effect POST /orders [payments.POST /charges]"]],
     ["seen-first", "rename", ["lost-write PUT /profiles/* [db.profiles]"]],
     ["scheduler", "sign up", ["partial-write POST /users [db.events]", "lost-write POST /users [db.events]"]],
-    ["early-return", "an address is taken", ["no-recovery POST /users [an open transaction, with no fault on]"]],
+    [
+      "early-return",
+      "an address is taken",
+      ["no-recovery POST /users [an open transaction, with no fault on]", "no-recovery POST /users [db]"],
+    ],
     ["no-refund", "donate", ["duplicate-effect POST /donations [payments.POST /charges]"]],
     ["no-timeout", "prices", ["no-deadline GET /prices [payments]"]],
     ["no-db-timeout", "sign up", ["no-deadline (warning) [db]"]],

@@ -12,8 +12,8 @@ import { habitOf } from "../effects/call-recorder.js";
 
 const ENDS_TRANSACTION = /^(COMMIT|END|ROLLBACK)$/;
 
-/** A write that a scheduler also makes is the request's if it comes this many times sooner than the scheduler's would. */
-const SOONER = 5;
+/** A write that a scheduler also makes, no more often than this, is the request's if it comes before the reply. */
+const SELDOM_MS = 200;
 
 interface Entry {
   raw: Call;
@@ -37,8 +37,7 @@ export class CallWatch {
   readonly #ownTransactions = new Set<string>();
   readonly #busy = new Set<Call>();
   #lastNews = 0;
-  /** When the request was sent, while it has no answer. */
-  #sentAt: number | undefined;
+  #isInFlight = false;
   readonly #stops: (() => void)[];
 
   constructor(
@@ -73,11 +72,11 @@ export class CallWatch {
   nextSend(): void {
     this.#entries = new Map();
     this.#busy.clear();
-    this.#sentAt = performance.now();
+    this.#isInFlight = true;
   }
 
   answered(): void {
-    this.#sentAt = undefined;
+    this.#isInFlight = false;
   }
 
   fail(fault: CallFault): Trap {
@@ -101,11 +100,9 @@ export class CallWatch {
   calls(repliedAt: number): SeenCall[] {
     const counts = new Map<string, number>();
     const own = this.#own();
-    const polledAt = this.#firstPoll(own, repliedAt);
-    const begun = new Set(
-      own.flatMap(({ raw, time }) => (raw.transaction && time < repliedAt ? transactionOf(raw) : [])),
-    );
-    return own.map(({ raw, named, gist, time, endedAt = Infinity }) => {
+    const isWorkers = this.#workersCalls(own, repliedAt);
+    return own.map((entry) => {
+      const { raw, named, gist, time, endedAt = Infinity } = entry;
       const { dependency, intervention, outcome } = raw;
       const key = `${dependency} ${named.call}`;
       const nth = (counts.get(key) ?? 0) + 1;
@@ -118,7 +115,7 @@ export class CallWatch {
         isInTransaction: raw.transaction !== undefined,
         afterReplyMs: time - repliedAt,
         isAwaited: endedAt < repliedAt,
-        isBackground: time >= polledAt(raw) && !begun.has(transactionOf(raw)),
+        isBackground: isWorkers(entry),
         way: intervention === "hold" ? undefined : intervention,
         outcome,
       };
@@ -129,14 +126,27 @@ export class CallWatch {
     for (const stop of this.#stops.splice(0)) stop();
   }
 
-  /** From when on a call is a worker's: once a poll has named a table that the request wrote, or in that poll's transaction. */
-  #firstPoll(own: Entry[], repliedAt: number): (call: Call) => number {
-    const tables = own.flatMap(({ named }) => named.tables);
-    const poll = [...this.#entries.values()].find(
-      ({ isHabit, gist, time }) => isHabit && time > repliedAt && pollGap({ calls: { [gist]: 1 } }, tables) > 0,
-    );
-    return (call) =>
-      poll?.raw.transaction && transactionOf(poll.raw) === transactionOf(call) ? 0 : (poll?.time ?? Infinity);
+  /** Those in the transaction of a poll that names a table which the request has written, or after both it and the reply. */
+  #workersCalls(own: Entry[], repliedAt: number): (entry: Entry) => boolean {
+    const writing = own.filter(({ named }) => named.tables.length > 0);
+    const writtenBefore = (time: number): Entry[] => writing.filter((entry) => entry.time < time);
+    const polls = [...this.#entries.values()].filter(({ raw, isHabit, gist, time }) => {
+      const writes = isHabit ? writtenBefore(time) : [];
+      const isWithin = writes.some((write) => raw.transaction && transactionOf(write.raw) === transactionOf(raw));
+      return (
+        !isWithin &&
+        pollGap(
+          { calls: { [gist]: 1 } },
+          writes.flatMap(({ named }) => named.tables),
+        ) > 0
+      );
+    });
+    const transactionsOf = (entries: Entry[]): string[] =>
+      entries.flatMap(({ raw }) => (raw.transaction ? transactionOf(raw) : []));
+    const [polling, begun] = [transactionsOf(polls), transactionsOf(own.filter(({ time }) => time < repliedAt))];
+    const from = Math.max(repliedAt, polls[0]?.time ?? Infinity);
+    return ({ raw, time }) =>
+      polling.includes(transactionOf(raw)) || (time >= from && !begun.includes(transactionOf(raw)));
   }
 
   #isOwn({ isHabit, raw }: Entry): boolean {
@@ -155,8 +165,7 @@ export class CallWatch {
     const gist = habitOf(raw);
     const [named, time] = [nameOfCall(raw.asked, isProgram), performance.now()];
     const gap = Object.hasOwn(this.habits.calls, gist) ? this.habits.calls[gist] : undefined;
-    const isPrompt = named.isWrite && (gap ?? 0) > SOONER * (time - (this.#sentAt ?? -Infinity) + 10);
-    const isHabit = gap !== undefined && !isPrompt;
+    const isHabit = gap !== undefined && !(this.#isInFlight && named.isWrite && gap > SELDOM_MS);
     const entry = { raw, named, gist, isHabit, time };
     this.#entries.set(raw, entry);
     if (!isHabit && raw.transaction) this.#ownTransactions.add(transactionOf(raw));

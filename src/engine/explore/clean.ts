@@ -7,6 +7,9 @@ import { Round, type Spot } from "./round.js";
 import { until } from "./until.js";
 import type { Stop } from "./visit.js";
 
+/** How long a usual effect is waited for. */
+const LATE_EFFECT_MS = 300;
+
 /** A service with several workers may take this many requests to come back to a connection. */
 const REUSE_CHANCES = 6;
 
@@ -29,7 +32,7 @@ export function sendCleanly(
         return !isSecond && outlineOf(reading) === outlineOf(stop.clean);
       };
       const isWaiting = isSecond ? stop.pollMs > 0 : outlineOf(reading) !== outlineOf(stop.clean);
-      if (isWaiting) await until(isWhole, stop.pollMs || hasty(stop, config).effects, signal);
+      if (isWaiting) await until(isWhole, stop.pollMs || LATE_EFFECT_MS, signal);
       runs.push({ exchange, calls, ...reading });
       if (exchange.answer.status === null) break;
     }

@@ -15,6 +15,12 @@ const AFTERSHOCK_MS = 100;
 /** A crash may be a race, so one that does not come again at once gets this many worlds to do so. */
 const CRASH_CHANCES = 3;
 
+/** An effect that comes nearly always shows that it is not steady only in many clean runs. */
+const CONTROL_ROUNDS = 10;
+
+/** What a clean run misses for lack of time would pass for noise, and so go unchecked. */
+const CONTROL_LINGER_MS = 30;
+
 /** Lends a fresh world that stands before the request. Gives nothing if none gets there. */
 export type AtFreshSpot = <T>(
   use: (spot: Spot, onIdle: () => void) => Promise<T>,
@@ -29,6 +35,7 @@ function weightOf({ suspicion, fault }: Case): number {
 /** Brings each case of an inquiry that the warm world left open to a verdict. */
 export class FreshTrials {
   readonly #confirmed: Symptom[] = [];
+  #controlled: Promise<unknown> | undefined;
 
   constructor(
     private readonly inquiry: Inquiry,
@@ -44,7 +51,8 @@ export class FreshTrials {
       );
     if (inquiry.open.length === 0) return;
     if (!inquiry.hasBaseline) {
-      await Promise.all([this.#control(), this.#control()]);
+      this.#controlled = Promise.all([this.#control(), this.#control()]);
+      await this.#controlled;
       // No warm world has shown whether a connection is used again after an `error`.
       const isRepeated = (fault: CallFault): boolean =>
         inquiry.cases.some((one) => one.isRepeated && isSameCall(one.fault, fault));
@@ -85,7 +93,8 @@ export class FreshTrials {
 
   async #confirm(one: Case, suspicion: Symptom, hasMoreChances: boolean): Promise<void> {
     const { inquiry } = this;
-    const [trial] = await Promise.all([this.#trial(one, true), inquiry.hasFreshControl || this.#control()]);
+    this.#controlled ??= this.#control();
+    const [trial] = await Promise.all([this.#trial(one, true), this.#controlled]);
     if (!trial || inquiry.unfinished) return;
     if (suspicion.rule === "crash" && !trial.crash && hasMoreChances && !judgeTrial(trial, inquiry.standard)) return;
     const symptom = this.#enter(one, trial);
@@ -131,13 +140,19 @@ export class FreshTrials {
 
   async #control(): Promise<void> {
     const { inquiry } = this;
-    inquiry.hasFreshControl = true;
-    const runs = await this.atFreshSpot((spot) => sendCleanly(spot, inquiry.stop, true));
-    if (!runs?.[0]) return;
-    const [usual, { answer }] = [inquiry.stop.clean.exchange.answer, runs[0].exchange];
-    if (answer.status === usual.status) inquiry.learn([runs]);
-    else
-      inquiry.unfinished = `with no fault on, it got ${describeAnswer(usual)} in one fresh world and ${describeAnswer(answer)} in another`;
+    const { stop } = inquiry;
+    const usual = stop.clean.exchange.answer;
+    await this.atFreshSpot(async (fresh) => {
+      const spot = { ...fresh, lingerMs: fresh.lingerMs + CONTROL_LINGER_MS };
+      for (let count = 0; count < (inquiry.hasBaseline ? CONTROL_ROUNDS : 1); count++) {
+        const runs = await sendCleanly(spot, stop, count === 0);
+        const { answer = usual } = runs[0]?.exchange ?? {};
+        if (answer.status === usual.status) inquiry.learn([runs]);
+        else if (count === 0)
+          inquiry.unfinished = `with no fault on, it got ${describeAnswer(usual)} in one fresh world and ${describeAnswer(answer)} in another`;
+        if (answer.status !== usual.status || spot.session.crashed || !(await spot.checkpoint.restore())) return;
+      }
+    });
   }
 
   async #survivesCleanRepeats(): Promise<boolean | undefined> {

@@ -1,7 +1,8 @@
+import { isSameCall } from "../../criteria/call-faults.js";
 import type { Standard } from "../../explore/excuses.js";
 import { judgeTrial } from "../../explore/judge.js";
 import type { Judgement } from "../../explore/judge-effects.js";
-import type { PlannedTrial } from "../../explore/plan-trials.js";
+import { A_WORKERS, type PlannedTrial } from "../../explore/plan-trials.js";
 import { UsualEffects } from "../../explore/usual-effects.js";
 import type { Config } from "../../model/config.js";
 import type { Habits } from "../../model/effect.js";
@@ -34,8 +35,6 @@ export class Inquiry {
   readonly cases: Case[];
   /** Set once it has been sent cleanly often enough to judge a trial. */
   hasBaseline = false;
-  /** Whether one of the clean runs was the first thing that a fresh world was put through. */
-  hasFreshControl = false;
   /** Why it cannot be explored any further. */
   unfinished: string | undefined;
   leftOpen: ExploreObservation["leftOpen"];
@@ -84,6 +83,14 @@ export class Inquiry {
       once: [...once, ...runs.flatMap((pair) => pair.slice(0, 1))],
       twice: [...twice, ...runs.flatMap((pair) => pair.slice(1))],
     });
+    // A worker may have been so quick in the survey that its calls came before the reply.
+    const all = this.#usual.baseline.once;
+    for (const one of this.task.path.only ? [] : this.open) {
+      const { length } = all.filter(({ calls }) =>
+        calls.some((call) => call.isBackground && isSameCall(call, one.fault)),
+      );
+      if (2 * length > all.length) one.verdict = { kind: "not tried", text: A_WORKERS };
+    }
   }
 
   repeatAlso(fault: CallFault): void {

@@ -1,7 +1,7 @@
 /** How long a trial waits. */
 import { isSameCall } from "../../criteria/call-faults.js";
 import type { Config } from "../../model/config.js";
-import type { CallFault } from "../../model/explore.js";
+import type { CallFault, Trial } from "../../model/explore.js";
 import type { Stop } from "./visit.js";
 
 /** How long each thing is waited for, in ms. */
@@ -36,4 +36,12 @@ export function patient({ step, pollMs }: Stop, { service }: Config): Patience {
     transaction: Math.min(service.recoverWithin, 8000),
     recovery: service.recoverWithin,
   };
+}
+
+/** Whether an outside effect's answer was lost, and the service has done nothing about that yet. */
+export function mayBeRepeatedLater({ fault, first: { calls } }: Trial, { clean }: Stop): boolean {
+  const isEffect = clean.effects.some(({ kind, dependency }) => kind === "call" && dependency === fault.dependency);
+  const count = (all: typeof calls): number =>
+    all.filter((call) => call.isWrite && isSameCall({ ...call, nth: fault.nth }, fault)).length;
+  return fault.way === "lost" && isEffect && count(calls) > 0 && count(calls) <= count(clean.calls);
 }

@@ -9,7 +9,7 @@ import { askedToWait, isStillDown, toldBy } from "../../explore/told.js";
 import type { Call } from "../../model/call.js";
 import type { CallFault, Trial } from "../../model/explore.js";
 import { describeDuration } from "../../util/duration.js";
-import { AFTERMATH_MS, hasAftermath, hasty, type Patience } from "./patience.js";
+import { AFTERMATH_MS, hasAftermath, hasty, mayBeRepeatedLater, type Patience } from "./patience.js";
 import { Round, type Spot } from "./round.js";
 import { describeForeign } from "./shield.js";
 import { until } from "./until.js";
@@ -67,12 +67,13 @@ async function failOnce(round: Round, trial: Trial, attempting: Attempting): Pro
     trial.leftOpen = { dependency: round.watch.openOn ?? "", ms: patience.transaction };
     return true;
   };
-  if (hasAftermath(trial.fault, stop)) {
+  const told = toldBy(answer, standard.usual.baseline);
+  if (hasAftermath(trial.fault, stop) || (told !== "failure" && mayBeRepeatedLater(trial, stop))) {
     onIdle?.();
     await until(() => session.crashed, AFTERMATH_MS, session.signal);
   }
   if (timedOut(answer) || session.crashed || (await isLeftOpen())) return;
-  if (toldBy(answer, standard.usual.baseline) === "failure") await sendAgain(round, trial, attempting);
+  if (told === "failure") await sendAgain(round, trial, attempting);
   if (session.crashed || (trial.retry && (await isLeftOpen()))) return;
 
   const isWell = (): boolean => !!trial.reading && judgeTrial(trial, standard) === undefined;

@@ -1,5 +1,6 @@
 /** The quick part: one world, whose stores are put back after each trial. It settles what goes well, and accuses nobody. */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { timedOut } from "../../criteria/answers.js";
 import { isSameCall } from "../../criteria/call-faults.js";
 import { changesElsewhere } from "../../criteria/effects.js";
@@ -15,8 +16,8 @@ import { runTrial } from "./trial.js";
 /** Of each clean round that a baseline is made of: whether the request is sent twice in it. */
 const CLEAN_ROUNDS = [true, false, true, false];
 
-/** How many more clean sends it takes to tell a world that has changed from an effect that comes only sometimes. */
-const SECOND_OPINIONS = 3;
+/** Clean runs that disagree are made again with this much time for their work, before any of it is taken for noise. */
+const SLOW_LINGER_MS = 200;
 
 /** How long a service gets to show that a trial has killed it. */
 const AFTERSHOCK_MS = 30;
@@ -51,23 +52,39 @@ export class WarmSearch {
     }
   }
 
-  async #takeBaseline(isUnused: boolean): Promise<boolean> {
+  /** Gives nothing if the world did not last. */
+  async #cleanRounds(lingerMs: number): Promise<CleanRun[][] | undefined> {
     const { inquiry, spot } = this;
     const runs: CleanRun[][] = [];
-    let isRestored = true;
     for (const isTwice of CLEAN_ROUNDS) {
-      runs.push(await sendCleanly(spot, inquiry.stop, isTwice));
-      isRestored = !spot.session.crashed && (await spot.checkpoint.restore());
-      if (!isRestored || runs.flat().some(({ exchange }) => exchange.answer.status === null)) break;
+      const pair = await sendCleanly({ ...spot, lingerMs }, inquiry.stop, isTwice);
+      const isFit = !spot.session.crashed && pair.every(({ exchange }) => exchange.answer.status !== null);
+      if (!isFit || !(await spot.checkpoint.restore())) return undefined;
+      runs.push(pair);
     }
-    const once = runs.flatMap((pair) => pair.slice(0, 1));
-    if (!isRestored || runs.length < CLEAN_ROUNDS.length || showsMemory(inquiry.stop.clean, once)) {
+    return runs;
+  }
+
+  async #takeBaseline(isUnused: boolean): Promise<boolean> {
+    const { inquiry, spot } = this;
+    const { stop } = inquiry;
+    const firstsOf = (runs: CleanRun[][] = []): CleanRun[] => runs.flatMap((pair) => pair.slice(0, 1));
+    const isSteady = (runs: CleanRun[][] | undefined): boolean =>
+      firstsOf(runs).every((run) => isUsual(run, inquiry.standard.usual));
+    let runs = await this.#cleanRounds(spot.lingerMs);
+    if (!isSteady(runs) && spot.lingerMs < SLOW_LINGER_MS) {
+      await sleep(SLOW_LINGER_MS, undefined, { signal: spot.session.signal });
+      runs = (await spot.checkpoint.restore()) ? await this.#cleanRounds(SLOW_LINGER_MS) : undefined;
+      if (runs && isSteady(runs)) spot.lingerMs = stop.lingerMs = SLOW_LINGER_MS;
+    }
+    const once = firstsOf(runs);
+    if (!runs || showsMemory(stop.clean, once)) {
       // In a world that has been used, that may be the doing of an earlier request.
       if (isUnused) for (const one of inquiry.cases) one.needsFreshWorld = true;
       return false;
     }
     inquiry.learn(runs);
-    Object.assign(inquiry, { hasBaseline: true, hasFreshControl: isUnused });
+    inquiry.hasBaseline = true;
     for (const one of inquiry.cases) {
       one.needsFreshWorld ||= !once.slice(1).some(({ calls }) => calls.some((call) => isSameCall(call, one.fault)));
     }
@@ -111,20 +128,12 @@ export class WarmSearch {
     return true;
   }
 
-  /** Restores the stores, and sees by a clean send whether that was enough. */
+  /** Restores the stores, and sees by a clean send whether that was enough. That may meet a trial's aftermath, so it teaches nothing. */
   async #isUnworn(): Promise<boolean> {
     const { inquiry, spot } = this;
-    const runs: CleanRun[][] = [];
-    while (runs.length <= SECOND_OPINIONS && (await spot.checkpoint.restore())) {
-      const pair = await sendCleanly(spot, inquiry.stop, false, (calls) => this.#note(calls));
-      const [run] = pair;
-      if (!run || run.exchange.answer.status !== inquiry.stop.clean.exchange.answer.status) break;
-      runs.push(pair);
-      if (!isUsual(run, inquiry.standard.usual)) continue;
-      inquiry.learn(runs);
-      return spot.checkpoint.restore();
-    }
-    return false;
+    if (!(await spot.checkpoint.restore())) return false;
+    const [run] = await sendCleanly(spot, inquiry.stop, false, (calls) => this.#note(calls));
+    return !!run && isUsual(run, inquiry.standard.usual) && spot.checkpoint.restore();
   }
 
   #note(calls: Call[], fault?: CallFault): void {
