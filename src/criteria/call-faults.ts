@@ -22,5 +22,10 @@ export function describeCall({ call, nth }: CallName): string {
 
 /** `COMMIT on db is cut off`. */
 export function describeCallFault(fault: CallFault): string {
-  return `${describeCall(fault)} on ${fault.dependency} ${WHAT_HAPPENS[fault.way]}`;
+  return `${describeCall(fault)} on ${fault.dependency} ${WHAT_HAPPENS[fault.way]}${fault.retries ? " each time" : ""}`;
+}
+
+/** How many of the calls have that one's name. */
+export function countNamesakes(calls: CallName[], name: CallName): number {
+  return calls.filter((call) => isSameCall({ ...call, nth: name.nth }, name)).length;
 }

@@ -1,4 +1,5 @@
 /** What honest services leave behind on purpose when a call fails. */
+import { isSameCall } from "../criteria/call-faults.js";
 import { changesElsewhere, pollGap } from "../criteria/effects.js";
 import { fullPlaceOf } from "../effects/places.js";
 import type { DependencyConfig } from "../model/config.js";
@@ -23,7 +24,7 @@ const HARMLESS_TWICE = /mail|smtp|oauth|[/ _](tokens?|search|query|lookup|valida
 
 export const isRow = (effect: Effect): effect is RowEffect => effect.kind !== "call";
 
-const bareName = ({ table }: RowEffect): string => table.name.replace(/^.*\./, "");
+export const bareName = ({ table }: RowEffect): string => table.name.replace(/^.*\./, "");
 
 export function isHarmlessTwice(effect: Effect): boolean {
   return !isRow(effect) && HARMLESS_TWICE.test(fullPlaceOf(effect));
@@ -39,10 +40,15 @@ function reactionTo({ first: { calls } }: Trial): SeenCall[] {
 export function leftOnRecord(extra: Effect[], trial: Trial, { usual }: Standard): Effect[] {
   const [once] = usual.baseline.once;
   const reaction = reactionTo(trial);
+  // A log of requests is written after the reply, whatever that was. One of two writes at once may only happen to be.
+  const isLogged = (write: SeenCall): boolean =>
+    write.afterReplyMs > 0 && once.calls.some((call) => isSameCall(call, write) && call.afterReplyMs > 0);
   const isMarked = (row: RowEffect): boolean =>
     reaction.some(
-      ({ dependency, tables, afterReplyMs }) =>
-        dependency === row.dependency && tables.includes(bareName(row)) && (afterReplyMs > 0 || !usual.has(once, row)),
+      (write) =>
+        write.dependency === row.dependency &&
+        write.tables.includes(bareName(row)) &&
+        (isLogged(write) || !usual.has(once, row)),
     );
   const marked = extra.filter(isRow).filter(isMarked);
   const isChild = ({ kind, table }: RowEffect): boolean =>

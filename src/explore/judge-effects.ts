@@ -3,12 +3,14 @@ import { fullPlaceOf } from "../effects/places.js";
 import type { Effect } from "../model/effect.js";
 import type { ExploreRule, Reading, Symptom, Trial } from "../model/explore.js";
 import { unique } from "../util/group.js";
-import { hasFallback, isHarmlessTwice, isRow, keptForLater, leftOnRecord, type Standard } from "./excuses.js";
+import { bareName, hasFallback, isHarmlessTwice, isRow, keptForLater, leftOnRecord, type Standard } from "./excuses.js";
 import { type Told, toldBy } from "./told.js";
 import { countIn, type Gap, slotOf } from "./usual-effects.js";
 
 /** A symptom, or why it cannot be told whether there is one, or nothing if all is well. */
 export type Judgement = Symptom | string | undefined;
+
+const AMOUNT = /balance|credit|amount|total|stock|inventory|quantity|points|funds|seats/i;
 
 const isEmpty = ({ missing, extra }: Gap): boolean => missing.length + extra.length === 0;
 
@@ -26,6 +28,22 @@ function gapTo(clean: Reading, reading: Reading, { usual }: Standard): Gap {
   return { missing, extra: extra.filter((effect) => usual.places.has(fullPlaceOf(effect))) };
 }
 
+/**
+ * Whether the failed attempt changed an amount and never got to the row that accounts for it. A second request that is
+ * turned away as a repeat may do just the same, and that makes it no better.
+ */
+function movesMoneyAlone({ missing, extra }: Gap, { first }: Trial, once: Reading): boolean {
+  const written = first.calls.flatMap(({ tables, outcome }) => (outcome?.kind === "ok" ? tables : []));
+  const isAmount = (effect: Effect): boolean =>
+    effect.kind === "changed" && Object.keys(effect.before).some((name) => AMOUNT.test(name));
+  const isUnwritten = (effect: Effect): boolean => effect.kind === "added" && !written.includes(bareName(effect));
+  return (
+    extra.some(isAmount) &&
+    [...missing, ...extra].every(({ kind }) => kind === "changed") &&
+    once.effects.some(isUnwritten)
+  );
+}
+
 function afterRetry(trial: Trial, reading: Reading, standard: Standard): Judgement {
   const { baseline, unsteady } = standard.usual;
   const [once] = baseline.once;
@@ -37,7 +55,7 @@ function afterRetry(trial: Trial, reading: Reading, standard: Standard): Judgeme
   const writesRows = once.effects.some((effect) => isRow(effect) && !unsteady.has(slotOf(effect)));
   const isTwice = baseline.twice.some((clean) => isEmpty(gapTo(clean, reading, standard)));
   if (isTakenAsOne && (writesRows || !isTwice)) return duplicate(gap, gap.extra);
-  if (isTwice) return undefined;
+  if (isTwice && !movesMoneyAlone(gap, trial, once)) return undefined;
   if (reading.effects.length > 0) return symptom("partial-write", gap, [...gap.missing, ...gap.extra]);
   const told = trial.retry && toldBy(trial.retry.exchange.answer, baseline);
   if (told === "failure") return "the request was refused when it was sent again, and nothing was written";
@@ -82,5 +100,12 @@ function afterSuccess(trial: Trial, reading: Reading, told: Told, standard: Stan
 
 export function judgeEffects(trial: Trial, reading: Reading, told: Told, standard: Standard): Judgement {
   if (told === "refusal") return undefined;
-  return told === "failure" ? afterRetry(trial, reading, standard) : afterSuccess(trial, reading, told, standard);
+  const judgement =
+    told === "failure" ? afterRetry(trial, reading, standard) : afterSuccess(trial, reading, told, standard);
+  if (typeof judgement !== "object") return judgement;
+  const differing = judgement.missing.flatMap((wanted) => {
+    const got = judgement.extra.find((effect) => slotOf(effect) === slotOf(wanted));
+    return got ? [[slotOf(got), standard.usual.differingParts(wanted, got, reading.now)]] : [];
+  });
+  return { ...judgement, differing: Object.fromEntries(differing) };
 }

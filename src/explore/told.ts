@@ -13,7 +13,7 @@ import { type Json, leavesOf } from "../util/json.js";
  * |-------------|----------------------------------------------------------------|
  * | `success`   | The usual success                                              |
  * | `qualified` | A success with another flag, state or flash message than usual |
- * | `deferred`  | A 202 in place of the usual success                            |
+ * | `deferred`  | A 202 in place of the usual success, or a batch's partial one  |
  * | `refusal`   | The usual refusal                                              |
  * | `granted`   | A success in place of the usual refusal                        |
  * | `failure`   | Anything else, after which a caller sends the request again    |
@@ -29,13 +29,21 @@ function isSet(value: Json): boolean {
 }
 
 /** How often a body speaks of an error, as one of GraphQL's or a page with a form does under a 200. */
-function errorsIn({ json, text = "" }: Body): number {
+function errorsIn({ json, text = "" }: Pick<Body, "json" | "text">): number {
   const speaks = (words: string): number => wordsIn(words).filter((word) => ERROR_WORD.test(word)).length;
   if (json === undefined) return speaks(text);
   return leavesOf(json).filter(({ leaf, path }) => {
     if (leaf === false) return path.length === 1 && /^(ok|success)$/i.test(String(path[0]));
     return path.length < 5 && isSet(leaf) && speaks(`${path.join(" ")} ${path.length < 2 ? leaf : ""}`) > 0;
   }).length;
+}
+
+/** Whether it is a batch's answer, which says of each item how it went. A caller sends only those again that failed. */
+function failsInPart({ status, body: { json } }: Response, clean: Response): boolean {
+  if (status === 207) return clean.status !== 207;
+  const failed =
+    Array.isArray(json) && errorsIn(clean.body) === 0 ? json.map((item) => errorsIn({ json: item }) > 0) : [];
+  return failed.includes(true) && failed.includes(false);
 }
 
 /** The flags and states in a body, by where they are. */
@@ -72,6 +80,7 @@ export function toldBy(answer: Answer, { once }: Baseline): Told {
   const [clean] = usual;
   if (answer.status === null || !clean) return "failure";
   if (!passes(clean) && answer.status === clean.status) return "refusal";
+  if (passes(answer) && failsInPart(answer, clean)) return "deferred";
   if (!passes(answer) || errorsIn(answer.body) > Math.max(...usual.map(({ body }) => errorsIn(body)))) return "failure";
   if (!passes(clean)) return answer.status < 300 ? "granted" : "failure";
   if (answer.status >= 300 !== clean.status >= 300) return "failure";

@@ -88,6 +88,13 @@ export class UsualEffects {
     return { missing: gaps.flatMap(({ missing }) => missing), extra: gaps.flatMap(({ extra }) => extra) };
   }
 
+  /** The columns, or the paths in a body, in which two effects of one slot differ by more than noise. */
+  differingParts(one: Effect, other: Effect, now: number): string[] {
+    const [a, b] = [one, other].map((effect) => traitsOf(effect, now)) as [Traits, Traits];
+    const differs = (name: string): boolean => a.get(name) !== b.get(name) && !this.#noise.get(slotOf(one))?.has(name);
+    return unique([...a.keys(), ...b.keys()]).filter(differs);
+  }
+
   /** Whether the clean run has one like it. */
   has(clean: Reading, effect: Effect): boolean {
     const slot = slotOf(effect);

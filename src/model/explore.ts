@@ -15,6 +15,8 @@ export interface CallName {
 
 export interface CallFault extends CallName {
   way: CallFailure;
+  /** Set if each time that the service tries the call again fails too. */
+  retries?: boolean;
 }
 
 export interface SeenCall extends CallName {
@@ -97,6 +99,8 @@ export interface Symptom {
   /** Against one clean send. */
   missing: Effect[];
   extra: Effect[];
+  /** By slot, as `db.users changed`: the columns that differ, where an extra effect stands in for a missing one. */
+  differing?: Record<string, string[]>;
 }
 
 export type TrialVerdict =
@@ -118,6 +122,8 @@ export interface ExploreObservation extends Trace {
   unsteady: string[];
   /** What it calls that could not be failed or read, each as a sentence. */
   gaps: string[];
+  /** Why a restore was not enough between its trials. */
+  whyFresh?: string;
   /** Why it was not explored to the end. */
   unfinished?: string;
   /** That was because the service did not behave as before, with no fault on. */

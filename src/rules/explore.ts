@@ -7,7 +7,7 @@ import { describeDuration } from "../util/duration.js";
 import { groupBy, unique } from "../util/group.js";
 import { describeAnswer } from "../util/http.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
-import { showCourse, showGap } from "./show-trial.js";
+import { describeGap, showCourse, showGap } from "./show-trial.js";
 
 const CRASH_LOG =
   "Read the log, and handle that error. In node-postgres, a client that is checked out of its pool needs an `error` listener of its own.";
@@ -18,10 +18,6 @@ interface Proven {
   seen: ExploreObservation;
   symptom: Symptom;
   proof: Trial;
-}
-
-function list(places: string[]): string {
-  return places.length < 3 ? places.join(" and ") : `${places.slice(0, -1).join(", ")} and ${places.at(-1)}`;
 }
 
 function describeNoRecovery({ leftOpen, repeats, retry }: Trial): string {
@@ -36,7 +32,8 @@ function describeNoRecovery({ leftOpen, repeats, retry }: Trial): string {
 function describeSymptom({ symptom, proof, seen }: Proven, { config }: Evidence): string {
   const { first, retry, crash } = proof;
   const answers = `answers ${describeAnswer(first.exchange.answer)}`;
-  const places = list(symptom.atStake);
+  const gap = describeGap(symptom);
+  const again = retry && `${answers}. Sent again it answers ${describeAnswer(retry.exchange.answer)}`;
   switch (symptom.rule) {
     case "crash":
       return `takes the service down: it ${crash?.description}`;
@@ -45,17 +42,13 @@ function describeSymptom({ symptom, proof, seen }: Proven, { config }: Evidence)
     case "no-recovery":
       return describeNoRecovery(proof);
     case "lost-write":
-      return retry
-        ? `${answers}, and sent again it answers ${describeAnswer(retry.exchange.answer)} without its effect on ${places}`
-        : `still ${answers}, without its effect on ${places}`;
+      return `${again ?? `still ${answers}`}, but ${describeGap({ ...symptom, extra: [] })}`;
     case "duplicate-effect":
-      return retry
-        ? `${answers}, and sent again it counts as one request but does ${places} twice`
-        : `${answers}, and has done ${places} twice`;
+      return again ? `${again} and is stored once, but ${gap}` : `${answers}, but ${gap}`;
     case "partial-write":
-      return retry
-        ? `${answers}, and sent again it leaves what neither one request nor two would, in ${places}`
-        : `${answers} in place of ${describeAnswer(seen.clean.exchange.answer)}, and has an effect on ${places}`;
+      return again
+        ? `${again} and is left half done: ${gap}`
+        : `${answers} in place of ${describeAnswer(seen.clean.exchange.answer)}, and ${gap}`;
   }
 }
 
@@ -89,15 +82,15 @@ function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
     mild: isMild,
     message: `When ${describeCallFault(fault)}, ${route} ${describeSymptom(cause[0], evidence)}.`,
     at: seen.task.at,
-    seen: { ...seen, log: rule === "crash" || !isAboutEffects ? proof.log : [] },
+    seen: { ...seen, log: isAboutEffects ? [] : proof.log.filter((line) => rule === "crash" || !/^\s+at /.test(line)) },
     dependency,
     fault: dependency === fault.dependency ? fault.way : undefined,
     route: isAnyRoute ? undefined : route,
     atStake,
     detail: showCourse(proof, evidence.redactor),
-    diff: showGap(symptom, seen.clean, proof, evidence.redactor),
+    diff: showGap(symptom, proof, evidence.redactor),
     next: rule === "crash" || rule === "no-recovery" ? next[rule] : undefined,
-    replay: evidence.replayOf?.(seen, fault),
+    replay: seen.task.path.only ? undefined : evidence.replayOf?.(seen, fault),
   };
 }
 
@@ -149,5 +142,13 @@ export function notesOnExploring(evidence: Evidence): Note[] {
   return [
     ...unique(all.flatMap(({ gaps }) => gaps)).map((message) => ({ message, file: evidence.config.file })),
     ...unsteady,
+    ...all.flatMap(({ task, whyFresh }) =>
+      whyFresh
+        ? {
+            message: `${routeOf(task.step)} took a fresh world for each trial, which is slow: ${whyFresh}.`,
+            ...task.at,
+          }
+        : [],
+    ),
   ];
 }

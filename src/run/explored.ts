@@ -3,7 +3,7 @@ import { InconclusiveError } from "../core/errors.js";
 import { routeOf } from "../effects/places.js";
 import type { ExploreObservation, TrialVerdict } from "../model/explore.js";
 import type { History } from "../model/history.js";
-import type { ExploredRequest, TrialCell } from "../model/report.js";
+import type { ExploredCall, ExploredRequest, TrialCell } from "../model/report.js";
 import { groupBy } from "../util/group.js";
 
 function cellOf(verdict: TrialVerdict): TrialCell {
@@ -14,6 +14,14 @@ function cellOf(verdict: TrialVerdict): TrialCell {
   };
 }
 
+/** An `error` that is given to each retry too shares a cell with the single one, if it has more to tell. */
+function waysOf(trials: ExploreObservation["trials"]): ExploredCall["ways"] {
+  const telling = trials.filter(
+    ({ fault, verdict }) => !fault.retries || verdict.kind !== "passed" || trials.length === 1,
+  );
+  return Object.fromEntries(telling.map(({ fault, verdict }) => [fault.way, cellOf(verdict)]));
+}
+
 function requestOf({ task, trials }: ExploreObservation): ExploredRequest {
   const byCall = groupBy(trials, ({ fault }) => JSON.stringify([fault.dependency, fault.call, fault.nth]));
   const calls = [...byCall.values()].map((own) => {
@@ -22,7 +30,7 @@ function requestOf({ task, trials }: ExploreObservation): ExploredRequest {
       dependency,
       call,
       nth,
-      ways: Object.fromEntries(own.map(({ fault, verdict }) => [fault.way, cellOf(verdict)])),
+      ways: waysOf(own),
     };
   });
   return { route: routeOf(task.step), scenario: task.id, calls };

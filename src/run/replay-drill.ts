@@ -40,11 +40,14 @@ export function replayDrill(project: Project, { task, groundwork }: ExploreObser
     const raw = valueAt(value, placeOf(entry, project));
     return isObject(raw) ? raw : {};
   };
-  const { dependency, call, nth, way } = fault;
+  const { dependency, call, nth, way, retries } = fault;
   const entries = [...groundwork, task.position].flatMap((position) => task.path.steps[position] ?? []);
   const stepsOf = (entry: Entry): Json[] =>
     entry === entries.at(-1)
-      ? [{ fail: { dependency, call, ...(nth > 1 && { nth }), way } }, unpinned(rawOf(entry))]
+      ? [
+          { fail: { dependency, call, ...(nth > 1 && { nth }), way, ...(retries && { retries }) } },
+          unpinned(rawOf(entry)),
+        ]
       : [asGroundwork(rawOf(entry), entry)];
   const scenarios = [...groupBy(entries, ({ scenario }) => scenario)].flatMap(([scenario, own], index, all) => {
     const name = index < all.length - 1 ? scenario?.name : `${routeOf(task.step)} when ${describeCallFault(fault)}`;

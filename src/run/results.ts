@@ -38,7 +38,9 @@ export function scenarioResults(
         return {
           ...head(seen.task),
           status: "skipped",
-          reason: seen.unfinished ?? "none of its trials has a verdict",
+          reason: seen.unfinished
+            ? `it was not explored to the end: ${seen.unfinished}`
+            : "none of its trials has a verdict",
           ...rest,
         };
       if (!wasCutShort(seen)) return { ...head(seen.task), status: "passed", ...rest };

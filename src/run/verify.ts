@@ -76,8 +76,11 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
   if (known.length === 0 && draft.scenarios.every(({ status }) => status === "skipped"))
     throw new InconclusiveError("No scenario ran to its end.");
   if (draft.findings.some((finding) => fails(finding))) return;
-  const stopsScenario = [...known, ...draft.findings].filter(({ rule }) => rule === "mismatch" || rule === "crash");
-  requireOnCourse(run, (file) => stopsScenario.some((finding) => finding.file === file && !finding.replay));
+  const drilled = new Set(observed(evidence, "scenario").map(({ task }) => task.id));
+  const stops = [...known, ...draft.findings].filter(
+    ({ rule, scenario = "" }) => drilled.has(scenario) && (rule === "mismatch" || rule === "crash"),
+  );
+  requireOnCourse(run, (file) => stops.some((finding) => finding.file === file));
   requireFailStepsJudged(run);
   if (explore && !isFiltered(options) && (shard?.count ?? 1) === 1) requireTrials(run);
 }

@@ -4,7 +4,7 @@ import { isForeign } from "../criteria/effects.js";
 import type { CallFault } from "../model/explore.js";
 import { findDependency } from "../schema/names.js";
 import { errorAt, spanOf, within } from "../schema/place.js";
-import { mapping, wholeNumber, words } from "../schema/values.js";
+import { flag, mapping, wholeNumber, words } from "../schema/values.js";
 import type { StepType } from "./step-type.js";
 
 declare module "../model/drill.js" {
@@ -18,6 +18,7 @@ const schema = mapping({
   call: words.describe("As `explore` names it: `INSERT INTO ledger`, `COMMIT`, `POST /charges`."),
   nth: wholeNumber(1, 100_000).default(1).describe("Which of the request's calls of that name."),
   way: z.enum(CALL_FAILURES),
+  retries: flag.optional().describe("Also fail each later call of that name, as the service's own retries are."),
 });
 
 export const fail: StepType<"fail", CallFault> = {

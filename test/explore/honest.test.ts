@@ -79,6 +79,7 @@ describe.concurrent("passes", () => {
       expect(tried.map(({ call }) => call)).toEqual(["INCR", "SELECT FROM orders"]);
       expect(report.notes.map(({ message }) => message)).toEqual([
         expect.stringMatching(/^A write to cache .* cannot be seen/),
+        expect.stringContaining("a fresh world for each trial"),
       ]);
     },
   );

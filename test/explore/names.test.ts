@@ -41,6 +41,8 @@ it.each([
   [answer(200, "<p>Saved"), answer(200, '<p class="error">Sorry'), "failure"],
   [answer(200, { mailed: true }), answer(200, { mailed: false }), "qualified"],
   [answer(201), answer(202), "deferred"],
+  [answer(200, [{ id: 1 }, { id: 2 }]), answer(200, [{ error: "no" }, { id: 2 }]), "deferred"],
+  [answer(200, [{ id: 1 }, { id: 2 }]), answer(200, [{ error: "no" }, { error: "no" }]), "failure"],
   [answer(302, "", "/orders/1"), answer(302, "", "http://localhost:1/orders/2"), "success"],
   [answer(302, "", "/cart"), answer(302, "", "/cart?failed=1"), "failure"],
   [answer(302, "", "/done"), answer(200, "<form>"), "failure"],

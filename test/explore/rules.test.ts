@@ -7,6 +7,8 @@ describe.concurrent("explore finds", () => {
   it.for([
     ["swallow", "redeem a coupon", ["lost-write POST /redemptions [db.ledger]"]],
     ["swallow-charge", "place an order", ["lost-write POST /orders [payments.POST /charges]"]],
+    ["swallow-retried", "place an order", ["lost-write POST /orders [payments.POST /charges]"]],
+    ["credit-first", "redeem a coupon", ["partial-write POST /redemptions [db.users]"]],
     ["reply-first", "sign up", ["lost-write POST /users [db.profiles, db.users]"]],
     ["write-later", "sign up", ["partial-write POST /users [db.events]", "lost-write POST /users [db.events]"]],
     ["random-key", "place an order", ["duplicate-effect POST /orders [payments.POST /charges]"]],
@@ -50,8 +52,11 @@ describe.concurrent("explore finds", () => {
       "partial-write POST /redemptions [db.ledger, db.users]",
       "partial-write POST /users [db.profiles]",
     ]);
-    const { detail, diff, file, line } = report.findings.find(({ route }) => route === "POST /redemptions");
+    const { message, detail, diff, file, line } = report.findings.find(({ route }) => route === "POST /redemptions");
     expect([file, line]).toEqual(["shop.drill.yaml", 6]);
+    expect(message).toBe(
+      "When UPDATE users on db gets an error, POST /redemptions answers 503. Sent again it answers 409 and is left half done: db.ledger lacks a row and db.users lacks a change.",
+    );
     expect(detail).toEqual([
       "  db: UPDATE coupons",
       "✗ db: UPDATE users  (got an error)",

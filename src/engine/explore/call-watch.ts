@@ -81,19 +81,26 @@ export class CallWatch {
 
   fail(fault: CallFault): Trap {
     const { calls, processName } = this.world.instance(fault.dependency);
-    return calls.fail(fault.way, (raw) => {
-      if (raw.process !== processName) return false;
-      const entry = this.#enter(raw);
-      const isNamedSo = ({ raw: other, named }: Entry): boolean =>
-        isSameCall(fault, { ...fault, ...named, dependency: other.dependency });
-      const mayBeOwn =
-        this.#isOwn(entry) || (raw.transaction !== undefined && !ENDS_TRANSACTION.test(entry.named.call));
-      return (
-        isNamedSo(entry) &&
-        mayBeOwn &&
-        this.#own().filter((one) => one !== entry && isNamedSo(one)).length + 1 === fault.nth
-      );
-    });
+    const isNamedSo = ({ raw, named }: Entry): boolean =>
+      isSameCall(fault, { ...fault, ...named, dependency: raw.dependency });
+    const isMeant = (entry: Entry): boolean => {
+      const mayBeOwn = this.#isOwn(entry) || (!!entry.raw.transaction && !ENDS_TRANSACTION.test(entry.named.call));
+      if (!isNamedSo(entry) || !mayBeOwn) return false;
+      return traps.length > 1 || this.#own().filter((one) => one !== entry && isNamedSo(one)).length + 1 === fault.nth;
+    };
+    const arm = (): Trap =>
+      calls.fail(fault.way, (raw) => {
+        const isChosen = raw.process === processName && isMeant(this.#enter(raw));
+        if (isChosen && fault.retries) traps.push(arm());
+        return isChosen;
+      });
+    const traps: [Trap, ...Trap[]] = [arm()];
+    return {
+      caught: traps[0].caught,
+      release() {
+        for (const trap of traps) trap.release();
+      },
+    };
   }
 
   /** Those of the latest send, which was answered at `repliedAt`. */

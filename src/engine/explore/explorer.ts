@@ -68,7 +68,7 @@ export class Explorer {
   }
 
   readonly #onTried = ({ task }: Inquiry, one: Case): void => {
-    if (one.isRepeated || this.#counted.has(one)) return;
+    if (one.isRepeated || one.fault.retries || this.#counted.has(one)) return;
     this.#counted.add(one);
     const [id, name] = [`${task.id} ${this.#counted.size}`, `${task.name}: ${describeCallFault(one.fault)}`];
     for (const kind of ["started", "finished"] as const) this.venue.onProgress({ kind, id, name });

@@ -27,6 +27,11 @@ export type AtFreshSpot = <T>(
   isIdle?: boolean,
 ) => Promise<T | undefined>;
 
+/** Whether the service may rightly take its whole timeout, or all its pauses between tries. */
+function isSlow({ way, retries = false }: CallFault): boolean {
+  return way === "hang" || retries;
+}
+
 /** The gravest suspect, with most at stake, speaks for the others. Of two alike, an `error` is the easier to believe. */
 function weightOf({ suspicion, fault }: Case): number {
   return suspicion ? (suspicion.isMild ? 0 : 1000) + suspicion.atStake.length + (fault.way === "error" ? 0.5 : 0) : 0;
@@ -58,17 +63,16 @@ export class FreshTrials {
         inquiry.cases.some((one) => one.isRepeated && isSameCall(one.fault, fault));
       for (const { fault } of inquiry.open) if (fault.way === "error" && isRepeated(fault)) inquiry.repeatAlso(fault);
     }
-    const isHang = ({ fault }: Case): boolean => fault.way === "hang";
-    const hangs = inquiry.open.filter(isHang).map((one) => this.#settle(one));
-    await Promise.all([...hangs, this.#settleAll((one) => !isHang(one))]);
-    // Those that are repeated only once they have passed.
-    await this.#settleAll(() => true);
+    const hangs = inquiry.open.filter(({ fault }) => fault.way === "hang");
+    await Promise.all([...hangs.map((one) => this.#settle(one)), this.#settleAll((one) => !hangs.includes(one))]);
+    // A case that passes may lead to another.
+    while (inquiry.open.length > 0) await this.#settleAll(() => true);
   }
 
   async #settleAll(isMeant: (one: Case) => boolean): Promise<void> {
     const open = (): Case[] => this.inquiry.open.filter(isMeant);
     const untried = open().filter(({ suspicion, isRepeated }) => !suspicion && !isRepeated);
-    await Promise.all(untried.map((one) => this.#tryOut(one, false)));
+    await Promise.all(untried.map((one) => this.#tryOut(one)));
     for (const one of open().sort((a, b) => weightOf(b) - weightOf(a))) await this.#settle(one);
   }
 
@@ -84,9 +88,10 @@ export class FreshTrials {
     for (let chances = CRASH_CHANCES + 1; chances > 0 && !one.verdict && !inquiry.unfinished; chances--) {
       const { suspicion } = one;
       const known = suspicion && this.#confirmed.find((symptom) => explains(symptom, suspicion));
-      if (known) one.verdict = { kind: "finding", text: "the same as another trial of this request", symptom: known };
+      if (known)
+        one.verdict = { kind: "finding", text: "it looked the same as a trial that was confirmed", symptom: known };
       else if (suspicion) await this.#confirm(one, suspicion, chances > 2);
-      else await this.#tryOut(one, one.fault.way === "hang");
+      else await this.#tryOut(one);
     }
     if (!inquiry.unfinished) one.verdict ??= { kind: "undecided", text: "it ended otherwise each time" };
   }
@@ -107,8 +112,8 @@ export class FreshTrials {
     one.verdict = { kind: "finding", text: describeAnswers(trial), symptom, proof: trial };
   }
 
-  async #tryOut(one: Case, isPatient: boolean): Promise<void> {
-    const trial = await this.#trial(one, isPatient);
+  async #tryOut(one: Case): Promise<void> {
+    const trial = await this.#trial(one, isSlow(one.fault));
     if (trial) this.#enter(one, trial);
   }
 
@@ -135,7 +140,7 @@ export class FreshTrials {
       if (trial.crash) return trial;
       await session.awaitExit(suspicion?.rule === "crash" ? AFTERMATH_MS : AFTERSHOCK_MS);
       return { ...trial, ...(await session.postMortem(step.at)) };
-    }, fault.way === "hang");
+    }, isSlow(fault));
   }
 
   async #control(): Promise<void> {

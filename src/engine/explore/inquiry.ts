@@ -1,4 +1,5 @@
-import { isSameCall } from "../../criteria/call-faults.js";
+import { countNamesakes, isSameCall } from "../../criteria/call-faults.js";
+import { changesElsewhere } from "../../criteria/effects.js";
 import type { Standard } from "../../explore/excuses.js";
 import { judgeTrial } from "../../explore/judge.js";
 import type { Judgement } from "../../explore/judge-effects.js";
@@ -106,7 +107,18 @@ export class Inquiry {
     if (typeof judgement === "object") Object.assign(one, { suspicion: judgement, needsFreshWorld: true });
     else if (judgement ?? doubt) one.verdict = { kind: "undecided", text: judgement ?? doubt ?? "" };
     else one.verdict = { kind: "passed", text: describeAnswers(trial) };
+    if (one.verdict?.kind === "passed") this.#followRetries(one, trial);
     this.surroundings.onTried(this, one);
     return judgement;
+  }
+
+  /** A client library that tries again by itself hides what the handler does with an error, until every try fails. */
+  #followRetries({ fault, isRepeated }: Case, { first }: Trial): void {
+    const isOutside = this.standard.dependencies.some(
+      (each) => each.name === fault.dependency && changesElsewhere(each),
+    );
+    const wasRetried = countNamesakes(first.calls, fault) > countNamesakes(this.stop.clean.calls, fault);
+    if (isOutside && wasRetried && fault.way === "error" && !fault.retries && !isRepeated && !this.task.path.only)
+      this.cases.push({ fault: { ...fault, retries: true }, isRepeated: false, needsFreshWorld: true });
   }
 }

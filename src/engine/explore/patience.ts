@@ -1,5 +1,5 @@
 /** How long a trial waits. */
-import { isSameCall } from "../../criteria/call-faults.js";
+import { countNamesakes, isSameCall } from "../../criteria/call-faults.js";
 import type { Config } from "../../model/config.js";
 import type { CallFault, Trial } from "../../model/explore.js";
 import type { Stop } from "./visit.js";
@@ -41,7 +41,8 @@ export function patient({ step, pollMs }: Stop, { service }: Config): Patience {
 /** Whether an outside effect's answer was lost, and the service has done nothing about that yet. */
 export function mayBeRepeatedLater({ fault, first: { calls } }: Trial, { clean }: Stop): boolean {
   const isEffect = clean.effects.some(({ kind, dependency }) => kind === "call" && dependency === fault.dependency);
-  const count = (all: typeof calls): number =>
-    all.filter((call) => call.isWrite && isSameCall({ ...call, nth: fault.nth }, fault)).length;
-  return fault.way === "lost" && isEffect && count(calls) > 0 && count(calls) <= count(clean.calls);
+  const isWrite = calls.some((call) => call.way && call.isWrite);
+  return (
+    fault.way === "lost" && isEffect && isWrite && countNamesakes(calls, fault) <= countNamesakes(clean.calls, fault)
+  );
 }

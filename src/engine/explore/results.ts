@@ -33,6 +33,13 @@ function groundworkOf({ task: { path, position }, survey }: Inquiry): number[] {
   return before.filter((index) => needed.has(path.steps[index]?.scenario) && !isSkipped(index));
 }
 
+function whyFresh({ hasBaseline, cases, stop }: Inquiry): string | undefined {
+  if (hasBaseline || !cases.some(({ verdict }) => verdict && verdict.kind !== "not tried")) return undefined;
+  return stop.isRestorable
+    ? "on the same data, it acts otherwise once the process has seen it"
+    : "it changes a schema, or a store that cannot be restored";
+}
+
 function observationOf(inquiry: Inquiry, whyCutShort: string): ExploreObservation {
   const { task, stop, cases, ms, standard } = inquiry;
   const whyOpen = inquiry.unfinished ?? whyCutShort;
@@ -52,6 +59,7 @@ function observationOf(inquiry: Inquiry, whyCutShort: string): ExploreObservatio
     groundwork: groundworkOf(inquiry),
     unsteady: [...standard.usual.unsteady],
     gaps: stop.gaps,
+    whyFresh: whyFresh(inquiry),
     leftOpen: inquiry.leftOpen,
     unfinished: inquiry.unfinished ?? (inquiry.open.length > 0 ? whyCutShort : undefined),
     isAstray: inquiry.unfinished !== undefined,

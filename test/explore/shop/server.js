@@ -80,7 +80,8 @@ async function signUp({ email }) {
   return [201, user];
 }
 
-function redeem({ user, code }) {
+async function redeem({ user, code }) {
+  if (has("credit-first")) await sql("UPDATE users SET credit = credit + 1 WHERE id = $1", user);
   return transaction(async (query) => {
     const taking = "UPDATE coupons SET redeemed_by = $1 WHERE code = $2 AND redeemed_by IS NULL RETURNING amount";
     const [coupon] = await query(taking, user, code);
@@ -119,6 +120,7 @@ async function order({ user, total }, request) {
   const report = () => call("POST", "/receipts", { error: "no charge", amount: total });
   const chargeLater = () => setTimeout(() => charge().catch(ignore), 500);
   if (has("late-retry")) void charge().catch(chargeLater);
+  else if (has("swallow-retried")) await charge().catch(charge).catch(ignore);
   else await charge().catch(has("swallow-charge") ? report : charge);
   await transaction(async (query) => {
     await query("UPDATE orders SET status = 'paid' WHERE id = $1", id);
