@@ -55,7 +55,7 @@ function nameOfStatement(tokens: Token[]): NamedCall {
     )
     .at(0);
   const toSavepoint = first === "rollback" && tokens.some(({ code }) => code === "to");
-  const words = isQuery ? `SELECT${source ? ` FROM ${source}` : ""}` : first.toUpperCase();
+  const words = isQuery ? `SELECT${source ? ` FROM ${source}` : ""}` : first.replace(/^start$/, "begin").toUpperCase();
   return { call: toSavepoint ? "ROLLBACK TO" : words, isWrite: !isQuery && !READS.test(first), tables: [] };
 }
 

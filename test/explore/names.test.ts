@@ -18,6 +18,7 @@ it.each([
     "DELETE FROM carts",
     ["carts", "orders"],
   ],
+  ["START TRANSACTION", "BEGIN", []],
   ['SAVEPOINT "s1403_x2"', "SAVEPOINT", []],
   ["ROLLBACK TO SAVEPOINT trx5", "ROLLBACK TO", []],
   ["BEGIN; UPDATE `shop`.`users` SET a = 1; COMMIT", "BEGIN; UPDATE users; COMMIT", ["users"]],
