@@ -33,16 +33,16 @@ function keepStart(): string {
 export function copierScript(): string {
   return [
     "#!/bin/sh",
-    `LC_ALL=C ${tool("tee")} "$1.spare" <&3 >&5 2>"$1.errors" 3<&- 5>&- &`,
+    // Both ends are opened here, so that the reader never waits for a `tee` that was stopped before it opened its own.
+    'exec 4<>"$1.spare" 7<"$1.spare" 8>"$1.spare" 4<&-',
+    `LC_ALL=C ${tool("tee")} "$1.spare" <&3 >&5 2>"$1.errors" 3<&- 5>&- 7<&- &`,
     "tee=$!",
-    "exec 3<&- 5>&-",
-    `{ ${keepStart()} >"$1.input"; ${tool("cat")} >/dev/null; echo ended >&6; } <"$1.spare" &`,
+    "exec 3<&- 5>&- 8>&-",
+    `{ ${keepStart()} >"$1.input"; ${tool("cat")} >/dev/null; echo ended >&6; } <&7 &`,
     "read -r word <&6",
     '[ "$word" = ended ] || kill -KILL $tee',
     "wait $tee",
     "status=$?",
-    // If `tee` never opened its end, the reader still waits for that.
-    ': 3<>"$1.spare"',
     "wait",
     'echo $status >"$1.status"',
     "",

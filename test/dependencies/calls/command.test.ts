@@ -283,4 +283,19 @@ describe.skipIf(missing("procfs")).each(["dash", "bash"].filter((name) => which(
     await eventually(() => expect(processesIn(dirname(dirname(path)))).toEqual([]));
     expect(existsSync(path)).toBe(false);
   });
+
+  it("leaves no process behind if the instance closes while the copier is slow to start", async () => {
+    const { instance, path, run } = await standIn();
+    const folder = dirname(dirname(path));
+    const copier = join(folder, "runs/copier");
+    const slowTee = join(folderWith({}), "tee");
+    writeFileSync(slowTee, '#!/bin/sh\n: >"$0.began"\nexec sleep 60\n', { mode: 0o755 });
+    const script = readFileSync(copier, "utf8");
+    writeFileSync(copier, script.replace(/\S*\/tee\b\S*/, `'${slowTee}'`).replace("wait $tee", "sleep 0.5; $&"));
+    run("exec sleep 60");
+    await eventually(() => expect(existsSync(`${slowTee}.began`)).toBe(true));
+    await sleep(100);
+    await instance.close();
+    await eventually(() => expect(processesIn(folder)).toEqual([]));
+  });
 });
