@@ -23,6 +23,7 @@ import { runBefore } from "./lifecycle/before.js";
 import { afterTask } from "./lifecycle/between-tasks.js";
 import { warmUp } from "./lifecycle/boot.js";
 import { looksSuspicious } from "./lifecycle/ready.js";
+import { dropLeftovers } from "./observers/leftovers.js";
 import { Session, type SessionContext } from "./session.js";
 import { runBudget } from "./tasks/budget.js";
 import { type FreshStart, runCold } from "./tasks/cold.js";
@@ -84,7 +85,7 @@ export class Engine {
     await Promise.all(
       plan.worlds.map((tasks) => this.#limit((onIdle) => this.#guarded(() => runWorld(tasks, onIdle)))),
     );
-    if (!watching.isRerun) await this.#guarded(() => this.#confirmEffects(plan));
+    if (!watching.isRerun) await this.#guarded(() => this.#confirmBlame(plan));
 
     for (const result of [...this.#results.values()]) {
       if (result.kind !== "scenario") continue;
@@ -197,15 +198,25 @@ export class Engine {
     });
   }
 
-  #confirmEffects({ worlds }: Plan): Promise<void> {
+  /** Makes sure that the effects and scans which would fail a step are that step's own. */
+  async #confirmBlame({ worlds }: Plan): Promise<void> {
     const scenariosOf = (tasks: WorldTask[]): ScenarioObservation[] =>
       tasks.flatMap((task) => this.#results.get(task) ?? []).filter((result) => result.kind === "scenario");
-    return confirmEffects(worlds.map(scenariosOf), {
-      config: this.options.project.config,
-      mayBeKnown: !!this.options.project.accepted?.some(({ rule }) => rule === "effects-changed"),
+    const runs = worlds.map(scenariosOf);
+    const { config, accepted } = this.options.project;
+    const rerun = (tasks: WorldTask[], watching: Watching): Promise<Result[]> =>
+      this.#limit((onIdle) => this.#tryOut(tasks, watching, onIdle));
+    await confirmEffects(runs, {
+      config,
+      mayBeKnown: !!accepted?.some(({ rule }) => rule === "effects-changed"),
       listen: (isEnough) => this.#listen(isEnough),
-      rerun: (tasks, watching) => this.#limit((onIdle) => this.#tryOut(tasks, watching, onIdle)),
+      rerun,
     });
+    await Promise.all(
+      runs.map((run) =>
+        dropLeftovers(run, config, (tasks, leftovers) => rerun(tasks, { ...this.#watching, isRerun: true, leftovers })),
+      ),
+    );
   }
 
   async #explore(exploration: Exploration): Promise<void> {

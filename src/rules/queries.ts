@@ -1,9 +1,9 @@
+import { withLostIndex } from "../criteria/lost-index.js";
 import { forbiddenScans, isLoop } from "../criteria/queries.js";
 import { outlined } from "../criteria/query-pins.js";
 import type { StepResult } from "../model/history.js";
 import type { Query, QueryPin, Scan } from "../model/query.js";
 import { describeRequest } from "../util/http.js";
-import { withLostIndex } from "./lost-index.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
 import { stakes } from "./stakes.js";
 

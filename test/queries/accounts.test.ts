@@ -187,4 +187,37 @@ describe.skipIf(missing("postgres"))("examples/accounts", () => {
     const errors = (await app.verify()).findings.filter(({ severity }) => severity === "error");
     expect(errors).toMatchObject([{ message: expect.stringContaining("no longer has a usable index"), line: 5 }]);
   });
+
+  describe("with a scan that the first request queues, and that runs during the second", () => {
+    const SCAN = 'db.select().from(projects).where(eq(projects.name, "due"))';
+
+    function queueing(inSecondRequest: string) {
+      const app = example();
+      const job = `setTimeout(() => ${SCAN}.catch(() => {}), 700);`;
+      app.edit("accounts.js", "  if (!account) return", `${job}\n$&`);
+      const slow = `if (account) { await new Promise((done) => setTimeout(done, 2000)); ${inSecondRequest} }`;
+      app.edit("accounts.js", "  return account ?", `${slow}\n$&`);
+      return app;
+    }
+
+    it("blames neither", async () => {
+      expect(await queueing("").verify()).toMatchObject({ exitCode: 0, findings: [] });
+    });
+
+    it.each([
+      ["the same scan", `await ${SCAN};`, "public.projects"],
+      ["another scan", `await db.execute("select id from accounts where email like '%@old'");`, "public.accounts"],
+    ])("still fails the second if it sends %s", async (_, query, table) => {
+      expect((await queueing(query).verify()).findings).toMatchObject([
+        { severity: "error", message: `POST /accounts no longer has a usable index on ${table}.` },
+      ]);
+    });
+
+    it("still fails a scan that the second sends only in haste, and that nothing else has sent", async () => {
+      const app = example();
+      app.edit("accounts.js", "  if (!account) return", "globalThis.askedAt = Date.now();\n$&");
+      app.edit("accounts.js", "  return account ?", `if (account && Date.now() - askedAt < 2900) await ${SCAN};\n$&`);
+      expect((await app.verify()).findings).toMatchObject([{ rule: "unindexed-query", severity: "error" }]);
+    });
+  });
 });

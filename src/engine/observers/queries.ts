@@ -27,11 +27,11 @@ interface Habits {
 
 const habitsOf = new WeakMap<Session, Habits>();
 
-function shapeKey({ dependency, sql }: Query): string {
+export function shapeKey({ dependency, sql }: Query): string {
   return `${dependency} ${sql}`;
 }
 
-function watchAll({ ownWorld }: Session): (() => Promise<Query[]>) | undefined {
+export function watchAll({ ownWorld }: Session): (() => Promise<Query[]>) | undefined {
   const stops = [...(ownWorld?.instances.values() ?? [])].flatMap(({ queries }) => queries?.watch() ?? []);
   return stops.length > 0 ? async () => (await Promise.all(stops.map((stop) => stop()))).flat() : undefined;
 }

@@ -75,7 +75,8 @@ export async function runScenario(session: Session, task: ScenarioTask, isLast: 
     const failed = pending;
     pending = undefined;
     const run = async (): Promise<ExchangeEvent> => {
-      const result = await runRequestStep(context, request);
+      const attempt = (): Promise<StepResult> => runRequestStep(context, request);
+      const result = await (session.watching.leftovers?.around(session, request, attempt) ?? attempt());
       steps.push({ ...result, failed });
       return result.exchange;
     };

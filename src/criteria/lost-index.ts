@@ -1,6 +1,7 @@
 /** Tells a scan that a step was recorded with from one that is new. */
-import { outlined, outlineKey, pairWithPins } from "../criteria/query-pins.js";
+
 import type { Query, QueryPin, Scan } from "../model/query.js";
+import { outlined, outlineKey, pairWithPins } from "./query-pins.js";
 
 function mentions(item: Query | QueryPin, { table }: Scan): boolean {
   const names = "sql" in item ? item.sql.split(/[^\p{L}\p{N}_$]+/u) : item.tables.map(({ name }) => name);
