@@ -1,17 +1,22 @@
 import type { ProgressEvent } from "../model/history.js";
+import { disarm } from "../report/runner-commands.js";
 import { shorten } from "../util/text.js";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const CLEAR_LINE = "\r\u001b[2K";
+const REDRAW_MS = 80;
+
+/** Some CI services end a job that has printed nothing for ten minutes. */
+const LOG_MS = 180_000;
 
 export interface Progress {
   update(event: ProgressEvent): void;
   stop(): void;
 }
 
-/** One live line that says what is under way. Where `stream` is no terminal it prints nothing. */
+/** Says what is under way: in one live line on a terminal, and elsewhere now and then. */
 export function showProgress(stream: NodeJS.WriteStream): Progress {
-  if (!stream.isTTY || process.env.TERM === "dumb") return { update() {}, stop() {} };
+  const isLive = stream.isTTY && process.env.TERM !== "dumb";
   const started = performance.now();
   const running = new Map<string, string>();
   let phase = "Reading the project";
@@ -19,12 +24,15 @@ export function showProgress(stream: NodeJS.WriteStream): Progress {
   let done = 0;
   let frame = 0;
 
-  const timer = setInterval(() => {
+  const status = (): string => {
     const count = total > 0 ? `${done}/${total} ` : "";
     const doing = [...running.values()].join(" · ") || phase;
-    const line = `${FRAMES[frame++ % FRAMES.length]} ${((performance.now() - started) / 1000).toFixed(1)}s ${count}${doing}`;
-    stream.write(CLEAR_LINE + shorten(line.replace(/\p{C}/gu, " "), (stream.columns || 80) - 1));
-  }, 80).unref();
+    return `${((performance.now() - started) / 1000).toFixed(1)}s ${count}${doing}`.replace(/\p{C}/gu, " ");
+  };
+  const redraw = (): boolean =>
+    stream.write(CLEAR_LINE + shorten(`${FRAMES[frame++ % FRAMES.length]} ${status()}`, (stream.columns || 80) - 1));
+  const log = (): boolean => stream.write(disarm(`Still running: ${status()}\n`));
+  const timer = (isLive ? setInterval(redraw, REDRAW_MS) : setInterval(log, LOG_MS)).unref();
 
   return {
     update(event) {
@@ -35,7 +43,7 @@ export function showProgress(stream: NodeJS.WriteStream): Progress {
     },
     stop() {
       clearInterval(timer);
-      stream.write(CLEAR_LINE);
+      if (isLive) stream.write(CLEAR_LINE);
     },
   };
 }
