@@ -104,7 +104,7 @@ it("stops a changed value in each, and shows no secret", async () => {
   const report = await verify(sandbox, "amounts");
   expect(errorsOf(report).map((message) => message.replace(/^.*?\/(\w+) .*(differs in|an extra) /, "$1 "))).toEqual([
     "form form.amount.",
-    "multipart multipart.image.bytes.",
+    "multipart multipart.sheet.text and multipart.image.bytes.",
     "compressed json.n.",
     "repeats PUT /file to api.",
     "long text.",

@@ -1,6 +1,6 @@
 /** The package as a user gets it, with only its declared dependencies beside it. */
 import { execFile } from "node:child_process";
-import { cpSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { globSync } from "tinyglobby";
@@ -69,12 +69,21 @@ it("has a bin that runs, with every command", async () => {
   );
 });
 
+/** An installed server is found off the PATH too, by its `initdb`. */
+const HIDE_POSTGRES = `const fs = require("node:fs");
+const { accessSync } = fs;
+fs.accessSync = (path, mode) => accessSync(String(path).replace(/initdb$/, "missing"), mode);
+require("node:module").syncBuiltinESMExports();`;
+
 it("runs the demo with no program but Node", async () => {
   const PATH = consumer.path("bin");
   mkdirSync(PATH);
   symlinkSync(process.execPath, join(PATH, "node"));
   for (const tool of ["rm", "sleep"]) symlinkSync(`/bin/${tool}`, join(PATH, tool));
-  const stdout = await run(join(installed, manifest.bin.firedrill), ["demo"], consumer.root, { PATH });
+  writeFileSync(consumer.path("hide-postgres.cjs"), HIDE_POSTGRES);
+  const NODE_OPTIONS = `--require ${JSON.stringify(consumer.path("hide-postgres.cjs"))}`;
+  const stdout = await run(join(installed, manifest.bin.firedrill), ["demo"], consumer.root, { PATH, NODE_OPTIONS });
+  expect(stdout).not.toContain("a private instance");
   expect(stdout).toMatch(
     /ready-lies[\s\S]*Failed[\s\S]*Passed[\s\S]*PGlite[\s\S]*partial-write[\s\S]*Failed[\s\S]*Passed/,
   );
