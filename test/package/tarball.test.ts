@@ -1,6 +1,6 @@
 /** The package as a user gets it, with only its declared dependencies beside it. */
 import { execFile } from "node:child_process";
-import { cpSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { globSync } from "tinyglobby";
@@ -80,7 +80,7 @@ it("runs the demo with no program but Node", async () => {
   mkdirSync(PATH);
   symlinkSync(process.execPath, join(PATH, "node"));
   for (const tool of ["rm", "sleep"]) symlinkSync(`/bin/${tool}`, join(PATH, tool));
-  writeFileSync(consumer.path("hide-postgres.cjs"), HIDE_POSTGRES);
+  consumer.write({ "hide-postgres.cjs": HIDE_POSTGRES });
   const NODE_OPTIONS = `--require ${JSON.stringify(consumer.path("hide-postgres.cjs"))}`;
   const stdout = await run(join(installed, manifest.bin.firedrill), ["demo"], consumer.root, { PATH, NODE_OPTIONS });
   expect(stdout).not.toContain("a private instance");

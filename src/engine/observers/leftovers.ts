@@ -12,14 +12,16 @@ import type { ScenarioObservation, StepResult } from "../../model/history.js";
 import type { Query } from "../../model/query.js";
 import type { ScenarioTask } from "../../model/task.js";
 import type { Session } from "../session.js";
-import { shapeKey, watchAll } from "./queries.js";
+import { ShapeListener, shapeKey } from "./queries.js";
 
 /** The scans that would fail the step, and that its recording does not show to be its own. */
 function suspectsIn({ step, queries }: StepResult, config: Config): Query[] {
   const pins = step.recorded?.queries ?? [];
+  const held = step.expect?.queries ? queries : withLostIndex(queries, pins);
+  const failing = held.filter((query) => forbiddenScans(query, config).length > 0);
+  if (failing.length === 0) return [];
   const { pinOf } = pairWithPins(queries, pins);
-  const failing = step.expect?.queries ? queries : withLostIndex(queries, pins);
-  return failing.filter((query) => !pinOf.has(query) && forbiddenScans(query, config).length > 0);
+  return failing.filter((query) => !pinOf.has(query));
 }
 
 /** Follows the second run, and takes out of the first run's steps what it shows to be left over from earlier work. */
@@ -27,33 +29,27 @@ export class LeftoverWatch {
   readonly #earlier = new Set<string>();
   /** Shapes that a request has sent after a pause. No other step waits for these. */
   readonly #proven = new Set<string>();
-  #stop: ReturnType<typeof watchAll>;
+  #listener: ShapeListener | undefined;
 
   constructor(private readonly accused: StepResult[]) {}
 
   async around(session: Session, step: RequestStep, send: () => Promise<StepResult>): Promise<StepResult> {
     const { config, signal } = session;
-    this.#stop ??= watchAll(session);
+    this.#listener ??= new ShapeListener(session);
     const first = this.accused.find((result) => result.step === step);
     const suspects = first ? suspectsIn(first, config).filter((query) => !this.#proven.has(shapeKey(query))) : [];
     if (!first || suspects.length === 0) return send();
 
     await sleep(config.service.detectWithin, undefined, { signal });
-    for (const shape of await this.#takeShapes(session)) this.#earlier.add(shape);
+    for (const shape of await this.#listener.next()) this.#earlier.add(shape);
     const again = await send();
-    for (const shape of await this.#takeShapes(session)) this.#proven.add(shape);
+    for (const shape of await this.#listener.next()) this.#proven.add(shape);
 
     const isLeftover = (query: Query): boolean =>
       suspects.includes(query) && this.#earlier.has(shapeKey(query)) && !this.#proven.has(shapeKey(query));
     if (again.exchange.answer.status === first.exchange.answer.status)
       first.queries = first.queries.filter((query) => !isLeftover(query));
     return again;
-  }
-
-  async #takeShapes(session: Session): Promise<string[]> {
-    const seen = this.#stop?.();
-    this.#stop = watchAll(session);
-    return ((await seen) ?? []).map(shapeKey);
   }
 }
 

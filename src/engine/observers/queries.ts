@@ -31,9 +31,29 @@ export function shapeKey({ dependency, sql }: Query): string {
   return `${dependency} ${sql}`;
 }
 
-export function watchAll({ ownWorld }: Session): (() => Promise<Query[]>) | undefined {
+function watchAll({ ownWorld }: Session): (() => Promise<Query[]>) | undefined {
   const stops = [...(ownWorld?.instances.values() ?? [])].flatMap(({ queries }) => queries?.watch() ?? []);
   return stops.length > 0 ? async () => (await Promise.all(stops.map((stop) => stop()))).flat() : undefined;
+}
+
+/** Hears the shapes that the service sends, one slice of time after another. */
+export class ShapeListener {
+  #stop: ReturnType<typeof watchAll>;
+
+  constructor(private readonly session: Session) {
+    this.#stop = watchAll(session);
+  }
+
+  /** Ends a slice. The next begins before this one is planned, so nothing falls between them. */
+  next(): Promise<string[]> {
+    const heard = this.end();
+    this.#stop = watchAll(this.session);
+    return heard;
+  }
+
+  async end(): Promise<string[]> {
+    return ((await this.#stop?.()) ?? []).map(shapeKey);
+  }
 }
 
 /** Starts collecting, for one request. Under a fault nothing is collected: retries and fallbacks are not the usual path. */
@@ -53,15 +73,12 @@ async function keepQuiet(session: Session, { background }: Habits, suspects: Que
   const { signal } = session;
   await sleep(TRAILING_MS, undefined, { signal });
   const deadline = performance.now() + ms;
-  let stop = watchAll(session);
+  const listener = new ShapeListener(session);
   while (performance.now() < deadline && !suspects.every((query) => background.has(shapeKey(query)))) {
     await sleep(SLICE_MS, undefined, { signal });
-    const seen = stop?.();
-    // The next slice begins before this one is planned, so nothing falls between them.
-    stop = watchAll(session);
-    for (const query of (await seen) ?? []) background.add(shapeKey(query));
+    for (const shape of await listener.next()) background.add(shape);
   }
-  for (const query of (await stop?.()) ?? []) background.add(shapeKey(query));
+  for (const shape of await listener.end()) background.add(shape);
 }
 
 /** Those that did not come by themselves, and of the others, those that answer to a pin which is left over. */

@@ -288,8 +288,7 @@ describe.skipIf(missing("procfs")).each(["dash", "bash"].filter((name) => which(
     const { instance, path, run } = await standIn();
     const folder = dirname(dirname(path));
     const copier = join(folder, "runs/copier");
-    const slowTee = join(folderWith({}), "tee");
-    writeFileSync(slowTee, '#!/bin/sh\n: >"$0.began"\nexec sleep 60\n', { mode: 0o755 });
+    const slowTee = join(folderWith({ tee: '#!/bin/sh\n: >"$0.began"\nexec sleep 60\n' }), "tee");
     const script = readFileSync(copier, "utf8");
     writeFileSync(copier, script.replace(/\S*\/tee\b\S*/, `'${slowTee}'`).replace("wait $tee", "sleep 0.5; $&"));
     run("exec sleep 60");
