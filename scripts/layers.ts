@@ -56,7 +56,20 @@ export const LAYERS: Record<string, Layer> = {
   report: { job: "One file for each format", imports: ["faults", "criteria"] },
   run: {
     job: "`verify`, `record`, `audit` and `explore`",
-    imports: ["match", "contract", "criteria", "effects", "steps", "project", "plan", "world", "engine", "rules"],
+    imports: [
+      "match",
+      "contract",
+      "criteria",
+      "effects",
+      "explore",
+      "explore",
+      "steps",
+      "project",
+      "plan",
+      "world",
+      "engine",
+      "rules",
+    ],
   },
   guard: {
     job: "`verify --base`: compares the branch with its base, and replays the base",

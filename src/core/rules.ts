@@ -42,6 +42,24 @@ export const RULES = {
     why: "What was asked for once happens twice, as when a card is charged twice for one order.",
     fix: "Send an idempotency key that is the same in every attempt, the caller's included. List a call that is harmless to repeat under `ignoreEffects`.",
   },
+  race: {
+    level: "error",
+    when: "Two requests at once end as no order of the two, one after the other, does, or they deadlock. Where only the loser's answer is a 5xx, it warns.",
+    why: "A double click or a second user is enough to spend something twice, or to lose a write.",
+    fix: "Let the write make the check (`UPDATE … WHERE used = false`, `SET n = n - 1`, a unique index with `ON CONFLICT`) and look at how many rows it changed, or read the row `FOR UPDATE` in the same transaction.",
+  },
+  "owner-unchecked": {
+    level: "error",
+    when: "The `stranger` sends a request that names something which its scenario made, and gets the owner's data or causes an effect. Where a list shows the owner's rows, it warns.",
+    why: "Any user who can guess an id can read or change what is somebody else's.",
+    fix: "Look the thing up by its id and its owner, before anything is written. If it is meant to be shared, run `firedrill accept` on this report.",
+  },
+  "unbounded-query": {
+    level: "error",
+    when: "A read makes more calls the more rows there are, or a recorded query lost its `LIMIT`.",
+    why: "It is quick on a test's few rows, and gets slower with every row in production.",
+    fix: "Fetch the rows in one query, with a join or `= ANY($1)`, and keep a `LIMIT` on every list.",
+  },
   flaky: {
     level: "error",
     when: "Two recordings from fresh starts disagree in a way that is not noise.",

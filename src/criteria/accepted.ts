@@ -10,6 +10,8 @@ const USUAL_RUNS: Partial<Record<RuleId, RunKind>> = {
   "partial-write": "explore",
   "duplicate-effect": "explore",
   "no-deadline": "explore",
+  race: "explore",
+  "owner-unchecked": "explore",
   flaky: "record",
   "ready-pooled": "audit",
   "ready-overcautious": "audit",

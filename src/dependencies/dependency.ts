@@ -97,6 +97,10 @@ export interface Instance extends Endpoint {
   process?: Child;
   /** On a store that firedrill started, and whose changes it can read. */
   state?: State;
+  /** On a store that firedrill started, and that can tell: how each statement begins that waits for a lock now. */
+  waitingForLocks?(): Promise<string[]>;
+  /** Set if it runs one transaction at a time, and so hides what two do to each other. */
+  isSerial?: true;
   /** On a database whose statements can be planned. It is a reader of `calls`. */
   queries?: QueryTap;
   /** On a database: what those columns hold. It only reads, has a deadline, and never rejects. */

@@ -1,6 +1,7 @@
 import type { Span } from "../core/errors.js";
 import type { Controls } from "../steps/step-type.js";
 import type { Caller } from "./client/caller.js";
+import { sendTogether } from "./explore/race/together-step.js";
 import { awaitReady } from "./lifecycle/ready.js";
 import type { Session } from "./session.js";
 
@@ -15,6 +16,7 @@ export function controlsOf(
     signal: session.signal,
     isFaulted: () => session.faulted,
     note: (kind, text) => session.journal.note(kind, text, at),
+    sendTogether: (step) => sendTogether(session, caller, step),
     async setFaults(faults) {
       for (const [name, fault] of Object.entries(faults)) await session.breakDependency(name, fault, at);
     },

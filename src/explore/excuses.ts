@@ -15,7 +15,7 @@ export interface Standard {
   habits: Habits;
 }
 
-const TAKES_BACK = /^DELETE |refund|cancel|void|revers|revoke|release|roll_?back|undo|compensat|abort/i;
+export const TAKES_BACK = /^DELETE |refund|cancel|void|revers|revoke|release|roll_?back|undo|compensat|abort/i;
 
 const QUEUE_NAME = /queue|retr[yi]|job|task|deliver|pending|message|notification|event|mail|webhook/i;
 

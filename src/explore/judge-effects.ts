@@ -103,9 +103,5 @@ export function judgeEffects(trial: Trial, reading: Reading, told: Told, standar
   const judgement =
     told === "failure" ? afterRetry(trial, reading, standard) : afterSuccess(trial, reading, told, standard);
   if (typeof judgement !== "object") return judgement;
-  const differing = judgement.missing.flatMap((wanted) => {
-    const got = judgement.extra.find((effect) => slotOf(effect) === slotOf(wanted));
-    return got ? [[slotOf(got), standard.usual.differingParts(wanted, got, reading.now)]] : [];
-  });
-  return { ...judgement, differing: Object.fromEntries(differing) };
+  return { ...judgement, differing: standard.usual.differing(judgement, reading.now) };
 }

@@ -29,7 +29,7 @@ function isSet(value: Json): boolean {
 }
 
 /** How often a body speaks of an error, as one of GraphQL's or a page with a form does under a 200. */
-function errorsIn({ json, text = "" }: Pick<Body, "json" | "text">): number {
+export function errorsIn({ json, text = "" }: Pick<Body, "json" | "text">): number {
   const speaks = (words: string): number => wordsIn(words).filter((word) => ERROR_WORD.test(word)).length;
   if (json === undefined) return speaks(text);
   return leavesOf(json).filter(({ leaf, path }) => {
@@ -47,7 +47,7 @@ function failsInPart({ status, body: { json } }: Response, clean: Response): boo
 }
 
 /** The flags and states in a body, by where they are. */
-function statesIn({ json = null }: Body): Map<string, Json> {
+export function statesIn({ json = null }: Body): Map<string, Json> {
   const isState = (path: unknown[]): boolean => wordsIn(String(path.at(-1))).some((word) => STATE_WORD.test(word));
   const states = leavesOf(json).filter(
     ({ leaf, path }) => typeof leaf === "boolean" || (typeof leaf === "string" && isState(path)),
@@ -61,7 +61,7 @@ function isQualified({ body }: Response, usual: Response[]): boolean {
 }
 
 /** A form that failed sends its user somewhere else than one that worked, often by the query alone. */
-function destinationOf({ headers }: Response): string {
+export function destinationOf({ headers }: Response): string {
   const [path = "", query] = (headerValues(headers, "location")[0] ?? "").replace(/^\w+:\/\/[^/]*/, "").split("?");
   return `${routeOf({ method: "GET", path })}?${[...new URLSearchParams(query).keys()]}`;
 }

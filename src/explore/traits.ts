@@ -17,12 +17,14 @@ const NUMBERING = /^(ids?|pk|fk|key|ref|reference|no|nr|number|seq|sequence|at|m
 /** A word in the name of what a service notes about its own attempts. */
 const BOOKKEEPING = /^(attempts?|retry|retries|tries|errors?|failures?|version|revision|locks?|locked|lease)$/;
 
+const NUMERAL = /^-?\d{1,15}(\.\d+)?$/;
+
 const MONEY = /^[-(]?\p{Sc}[\d,.]+\)?$/u;
 
 function traitOf(value: Json, words: string[], isKey: boolean, now: number): string {
   if (value === null || typeof value === "boolean") return String(value);
   if (isKey || NUMBERING.test(words.at(-1) ?? "")) return SET;
-  if (isNumber(value) || /^-?\d{1,15}(\.\d+)?$/.test(String(value)))
+  if (isNumber(value) || NUMERAL.test(String(value)))
     return isNearNow(Number(value), now) ? SET : canonicalNumber(String(value));
   return typeof value !== "string" || (/\d/.test(value) && !MONEY.test(value)) ? SET : `"${value}"`;
 }
@@ -50,6 +52,23 @@ export function traitsOf(effect: Effect, now: number): Traits {
   for (const [name, value] of own) {
     const days = daysMoved(before[name], value, now);
     if (days && traits.has(name)) traits.set(name, `${days} days on`);
+  }
+  return traits;
+}
+
+/** The same, with each number that changed as how much it moved. Two requests at once may lose a count of attempts, too. */
+export function traitsWithMoves(effect: Effect, now: number): Traits {
+  const traits = traitsOf(effect, now);
+  if (effect.kind !== "changed") return traits;
+  const before = new Map(leavesOf(effect.before).map(({ leaf, path }) => [path.join("."), leaf]));
+  for (const { leaf, path } of leavesOf(effect.row)) {
+    const name = path.join(".");
+    const [was, is] = [before.get(name), leaf].map((value) =>
+      NUMERAL.test(String(value)) ? Number(value) : Number.NaN,
+    );
+    const isId = effect.table.columns.some((column) => column.name === name && column.references);
+    const move = (is ?? Number.NaN) - (was ?? Number.NaN);
+    if (!isId && move && !isNearNow(Number(is), now)) traits.set(name, `moved by ${Number(move.toPrecision(12))}`);
   }
   return traits;
 }

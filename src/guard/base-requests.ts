@@ -36,7 +36,11 @@ export function readBoth(base: Project, branch: Project): ReadFile {
 export function withBaseRequests(base: Project, branch: Project): Project {
   const renames = findRenames(base.config.before, branch.config.before);
   const request = <T extends RequestSpec>(spec: T): T => withBaseFiles(respellStep(spec, renames));
-  const step = (one: Step): Step => (one.kind === "request" ? request(one) : respellStep(one, renames));
+  const step = (one: Step): Step => {
+    if (one.kind !== "together") return one.kind === "request" ? request(one) : respellStep(one, renames);
+    const [first, ...others] = one.requests;
+    return { ...one, requests: [request(first), ...others.map(request)] };
+  };
   const { config, drills } = base;
   return {
     ...base,

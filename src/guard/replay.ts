@@ -82,7 +82,8 @@ export function scenariosToReplay(
     const at = diff.successor?.at ?? { file: drill.file };
     const replay: Scenario = { at, name: scenario.name + FROM_BASE, steps: steps ?? [], fromBase: true };
     const requests = recordedPart(replay, accepted).steps.filter(({ kind }) => kind === "request");
-    return requests.length > 0 && requests.every(isPinned) ? replay : [];
+    const sends = requests.length > 0 || replay.steps.some(({ kind }) => kind === "together");
+    return sends && requests.every(isPinned) ? replay : [];
   });
 }
 

@@ -81,6 +81,8 @@ export interface Config {
   dependencies: DependencyConfig[];
   before: Step[];
   traffic: RequestStep[];
+  /** How a second user, who owns nothing, signs in. */
+  stranger?: { headers: Record<string, string> };
   gate: GateCheck[];
   jobs?: number;
   openapi?: string;

@@ -1,7 +1,9 @@
 /** What `explore` does to a request, and what comes of it. Nothing here is redacted yet. */
+
 import type { CallFailure, CallOutcome } from "./call.js";
 import type { Effect } from "./effect.js";
 import type { Crash, ExchangeEvent, Trace } from "./history.js";
+import type { OtherTrial } from "./other-trial.js";
 import type { ExploreTask } from "./task.js";
 
 /** One of a request's calls, by what stays the same from one send to the next. */
@@ -29,6 +31,8 @@ export interface SeenCall extends CallName {
   isInTransaction: boolean;
   /** When it came, counted from the reply. */
   afterReplyMs: number;
+  /** Infinite if it has not ended. */
+  tookMs: number;
   /** Whether it had ended by the time of the reply. */
   isAwaited: boolean;
   /** It came after the reply, once a poller had looked at what the request wrote, and so is a worker's. */
@@ -54,10 +58,10 @@ export interface Reading {
 /** With no fault on. After a second send in a row, the effects are those of both. */
 export interface CleanRun extends Send, Reading {}
 
-export interface Baseline {
+export interface Baseline<Run extends Reading = CleanRun> {
   /** The first is from a world in which nothing had been explored. */
-  once: [CleanRun, ...CleanRun[]];
-  twice: CleanRun[];
+  once: [Run, ...Run[]];
+  twice: Run[];
 }
 
 export interface OpenTransaction {
@@ -114,6 +118,7 @@ export interface ExploreObservation extends Trace {
   task: ExploreTask;
   clean: CleanRun;
   trials: { fault: CallFault; verdict: TrialVerdict }[];
+  others: (OtherTrial & Required<Pick<OtherTrial, "verdict">>)[];
   /** With no fault on. It `isReused` if the next request gets the same connection. */
   leftOpen?: OpenTransaction & { isReused: boolean };
   /** The steps before it that it may need, by their places in the path. */

@@ -22,6 +22,8 @@ export interface Query {
   scans: Scan[];
   /** Why the verdict is `unknown`. */
   reason?: string;
+  /** Set if it needs no `LIMIT`: it gives one total, or looks each row up by a unique key. */
+  isBounded?: true;
   /** For a statement with several tables, the columns of each. They tell whose an unqualified column is. */
   tables?: TableColumns[];
 }

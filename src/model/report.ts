@@ -136,12 +136,20 @@ export interface ExploredCall {
   ways: Partial<Record<CallFailure, TrialCell>>;
 }
 
+/** A trial that fails no call: a second request at once, a stranger in the owner's place, or more rows. */
+export interface OtherTrialCell extends TrialCell {
+  kind: "race" | "stranger" | "growth";
+  /** What was done: `held before UPDATE coupons, while it is sent again`. */
+  name: string;
+}
+
 /** One request that was explored. A route has one for each list of calls that it makes. */
 export interface ExploredRequest {
   route: string;
   /** The id of its row among the scenarios, which its findings carry too. */
   scenario: string;
   calls: ExploredCall[];
+  others?: OtherTrialCell[];
 }
 
 export interface ReportError {

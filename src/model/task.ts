@@ -3,7 +3,7 @@
 import type { Span } from "../core/errors.js";
 import type { DependencyConfig, Probe } from "./config.js";
 import type { Budget, RequestStep, Scenario, Step } from "./drill.js";
-import type { CallFault } from "./explore.js";
+import type { CallFault, CallName } from "./explore.js";
 import type { AuditFault } from "./fault.js";
 
 interface Named {
@@ -53,6 +53,8 @@ export interface Path {
   steps: { step: Step; scenario?: Scenario }[];
   /** For a `fail` step: only the last request is explored, and under this fault alone. */
   only?: CallFault;
+  /** For a `together` step: only the last request is explored, held before this call while that request is sent. */
+  onlyRace?: { hold: CallName; other: RequestStep };
 }
 
 /** One request of a path. These are made as the run goes, since it takes sending a request to know its calls. */

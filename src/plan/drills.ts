@@ -59,7 +59,7 @@ function saysNothing([key, value]: [string, unknown]): boolean {
 export function requireComparisons(drills: Drill[]): void {
   for (const { steps, at, name } of drills.flatMap(({ scenarios }) => scenarios)) {
     const requests = steps.filter((step) => step.kind === "request");
-    if (requests.length === 0)
+    if (requests.length === 0 && !steps.some(({ kind }) => kind === "together"))
       throw new UsageError(`The scenario "${name}" sends no request, so it proves nothing.`, { at });
     // A replay is judged by the rules of `explore`, which compare it with clean runs.
     const judged = requests.filter((request) => steps[steps.indexOf(request) - 1]?.kind !== "fail");

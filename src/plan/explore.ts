@@ -19,10 +19,23 @@ export function pathsToExplore({ drills, config: { traffic } }: Project, selecte
   return traffic.length > 0 ? [{ steps: traffic.map((step) => ({ step })) }] : [];
 }
 
-/** One for each `fail` step: the steps before it, and its request. What that pins is meant for when the call fails. */
-export function pathsOfFailSteps(drills: Drill[]): Path[] {
+/**
+ * One for each `fail` step, and each `together` step that holds one of two requests: the steps before it, and its
+ * request. What that pins is meant for when the call fails.
+ */
+export function pathsOfReplays(drills: Drill[]): Path[] {
   return pathsOfDrills(drills).flatMap(({ steps }) =>
     steps.flatMap(({ step, scenario }, index): Path[] => {
+      if (step.kind === "together") {
+        const {
+          requests: [first, other, ...more],
+          hold,
+        } = step;
+        const before = steps.slice(0, index);
+        return hold && other && more.length === 0
+          ? [{ steps: [...before, { step: first, scenario }], onlyRace: { hold, other } }]
+          : [];
+      }
       const request = steps[index + 1]?.step;
       if (step.kind !== "fail" || request?.kind !== "request") return [];
       const bare = { ...request, expect: undefined, recorded: undefined, capture: undefined };

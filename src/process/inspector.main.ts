@@ -1,10 +1,10 @@
 import { stampFiles } from "./listing.js";
-import { familyOf, writersTo } from "./procfs.js";
+import { areAsleep, familyOf, writersTo } from "./procfs.js";
 import { serversOf } from "./servers.js";
 import { socketsOf } from "./tcp-table.js";
 import { serve } from "./thread.js";
 
-const scans = { familyOf, serversOf, socketsOf, stampFiles, writersTo };
+const scans = { areAsleep, familyOf, serversOf, socketsOf, stampFiles, writersTo };
 
 export type Scans = typeof scans;
 

@@ -85,3 +85,10 @@ export function socketInodesOf(pid: number): string[] | undefined {
   if (!links || (links.length > 0 && links.every((link) => link === undefined))) return undefined;
   return links.flatMap((link) => /^socket:\[(\d+)\]$/.exec(link ?? "")?.[1] ?? []);
 }
+
+/** Whether no thread of these processes runs, or is waiting for a processor or a disk. */
+export function areAsleep(pids: number[]): boolean {
+  const isAwake = (pid: number, thread: string): boolean =>
+    /\) [RD] [^)]*$/.test(readProc(`${pid}/task/${thread}/stat`, () => true) ?? "");
+  return !pids.some((pid) => attempt(() => readdirSync(`/proc/${pid}/task`))?.some((thread) => isAwake(pid, thread)));
+}

@@ -66,11 +66,11 @@ const finding = object({
   replay: text.optional(),
 });
 
-const trial = object({
-  verdict: z.enum(["passed", "finding", "undecided", "not tried"]),
-  rule: rule.optional(),
-  text,
-}).optional();
+const verdict = { verdict: z.enum(["passed", "finding", "undecided", "not tried"]), rule: rule.optional(), text };
+
+const trial = object(verdict).optional();
+
+const otherTrial = object({ kind: z.enum(["race", "stranger", "growth"]), name: text, ...verdict });
 
 const exploredCall = object({
   dependency: text,
@@ -123,7 +123,11 @@ export const reportSchema: z.ZodType<Report> = object({
   notes: z.array(object({ message: text, ...place })),
   matrix: z.array(cell).optional(),
   budgets: z.array(budget).optional(),
-  explored: z.array(object({ route: text, scenario: text, calls: z.array(exploredCall) })).optional(),
+  explored: z
+    .array(
+      object({ route: text, scenario: text, calls: z.array(exploredCall), others: z.array(otherTrial).optional() }),
+    )
+    .optional(),
   coverage: z.array(object({ operation: text, reached: texts, missed: texts })).optional(),
   written: texts.optional(),
   digest: text.nullish(),

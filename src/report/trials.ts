@@ -16,7 +16,10 @@ export const VERDICT_TITLES: Record<TrialCell["verdict"], string> = {
 };
 
 export function trialsOf(requests: ExploredRequest[]): TrialCell[] {
-  return requests.flatMap(({ calls }) => calls.flatMap(({ ways }) => WAYS.flatMap((way) => ways[way] ?? [])));
+  return requests.flatMap(({ calls, others = [] }) => [
+    ...calls.flatMap(({ ways }) => WAYS.flatMap((way) => ways[way] ?? [])),
+    ...others,
+  ]);
 }
 
 /** How many trials have each of `VERDICTS`. */

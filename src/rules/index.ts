@@ -13,13 +13,16 @@ import { mismatches } from "./mismatch.js";
 import { unnamedInCells, unnamedInDrills } from "./naming.js";
 import { missingDeadlines } from "./no-deadline.js";
 import { opaqueErrors } from "./opaque-error.js";
+import { uncheckedOwners } from "./owner.js";
 import { refusedHosts } from "./probe-host.js";
 import { bypassedDependencies, unfeltFaults, unprovenDependencies, unusedDependencies } from "./proof.js";
 import { unindexedQueries } from "./queries.js";
+import { races } from "./race.js";
 import { readinessInCells, readinessInDrills } from "./ready.js";
 import type { Charge, Evidence, Rule } from "./rule.js";
 import { secretLeaks } from "./secret-leak.js";
 import { crashes, liveCoupled, noRecovery } from "./survival.js";
+import { unboundedQueries } from "./unbounded.js";
 
 /** Causes come before their symptoms. */
 const ALL_RULES: Rule[] = [
@@ -35,6 +38,8 @@ const ALL_RULES: Rule[] = [
   mismatches,
   changedEffects,
   failedCalls,
+  races,
+  uncheckedOwners,
   unnamedInDrills,
   unfeltFaults,
   secretLeaks,
@@ -42,6 +47,7 @@ const ALL_RULES: Rule[] = [
   addedFields,
   contractBreaches,
   unindexedQueries,
+  unboundedQueries,
   budgets,
   tightLatencies,
   missingDeadlines,

@@ -12,6 +12,7 @@ import { notesOnUnreadStores } from "./data-leak.js";
 import { notesOnEffects } from "./effect-notes.js";
 import { notesOnExploring } from "./explore.js";
 import { notesOnLoneTimeouts } from "./no-deadline.js";
+import { notesOnOwnership } from "./owner.js";
 import { notesOnQueries } from "./query-notes.js";
 import { type Evidence, exchangesOf, observed } from "./rule.js";
 
@@ -51,6 +52,7 @@ export function notesOn(evidence: Evidence): Note[] {
     ...fromSteps,
     ...notesOnEffects(evidence),
     ...notesOnExploring(evidence),
+    ...notesOnOwnership(evidence),
     ...notesOnQueries(evidence),
     ...idle,
     ...redirects,

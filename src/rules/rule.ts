@@ -7,6 +7,7 @@ import type { ContractJudge } from "../model/contract.js";
 import type { Drill } from "../model/drill.js";
 import type { CallFault, ExploreObservation } from "../model/explore.js";
 import type { ExchangeEvent, History, Observation, OutageObservation } from "../model/history.js";
+import type { RaceProof } from "../model/race.js";
 
 /** Everything that a rule may look at. */
 export interface Evidence extends Pick<History, "observations"> {
@@ -21,8 +22,8 @@ export interface Evidence extends Pick<History, "observations"> {
   /** Whether other shards run the rest of the drills. */
   sharded?: boolean;
   contract?: ContractJudge;
-  /** Writes the drill file that fails this call of the request again. */
-  replayOf?(seen: ExploreObservation, fault: CallFault): string;
+  /** Writes the drill file that fails this call of the request again, or runs this race. */
+  replayOf?(seen: ExploreObservation, what: CallFault | RaceProof): string;
 }
 
 /** A finding, before the config has given it a severity. */

@@ -28,6 +28,8 @@ const EXTRA = {
   call: "is made again",
 };
 
+type Difference = Pick<Symptom, "missing" | "extra" | "differing">;
+
 const FAILED_AS = { error: "got an error", cut: "cut off", lost: "carried out, answer lost", hang: "hung" };
 
 function showCall(seen: SeenCall): string {
@@ -59,7 +61,11 @@ export function showCourse(
 }
 
 /** Against one clean send: `-` is what it has and the trial lacks, `+` what the trial has beyond it. */
-export function showGap({ missing, extra, differing = {} }: Symptom, { reading }: Trial, redactor: Redactor): string[] {
+export function showGap(
+  { missing, extra, differing = {} }: Difference,
+  { reading }: Pick<Trial, "reading">,
+  redactor: Redactor,
+): string[] {
   if (!reading || missing.length + extra.length === 0) return [];
   const lines = (sign: string, all: Effect[]): string[] =>
     showEffects({ all, now: reading.now }, redactor).map((line) => `${sign} ${line}`);
@@ -79,7 +85,7 @@ export function showGap({ missing, extra, differing = {} }: Symptom, { reading }
 }
 
 /** `db.ledger lacks a row, and db.users has another credit`. */
-export function describeGap({ missing, extra, differing = {} }: Symptom): string {
+export function describeGap({ missing, extra, differing = {} }: Difference): string {
   const phraseOf = (effect: Effect, words: Record<Effect["kind"], string>): string => {
     const [part, ...more] = differing[slotOf(effect)] ?? [];
     return `${fullPlaceOf(effect)} ${part ? `has another ${part}${more.length > 0 ? " and more" : ""}` : words[effect.kind]}`;

@@ -1,11 +1,11 @@
 import { UsageError } from "../core/errors.js";
 import type { Report } from "../model/report.js";
-import { pathsOfFailSteps, pathsToExplore } from "../plan/explore.js";
+import { pathsOfReplays, pathsToExplore } from "../plan/explore.js";
 import { inShard } from "../plan/select.js";
 import { loadProject } from "../project/load.js";
 import { chargesFrom } from "../rules/index.js";
-import { failedReport } from "./conclude.js";
-import { exploredIn, requireOnCourse, requireTrials } from "./explored.js";
+import { failedReport, fails } from "./conclude.js";
+import { exploredIn, requireOnCourse, requireStranger, requireTrials } from "./explored.js";
 import { Job } from "./job.js";
 import type { ExploreOptions } from "./options.js";
 import { isFiltered, maxTimeOf, selectDrills, shardOf } from "./selection.js";
@@ -16,7 +16,7 @@ async function search(job: Job, options: ExploreOptions): Promise<void> {
   const selected = selectDrills(project, options);
   if (shard) draft.shard = shardOf(project, selected, { ...options, shard }, ["explore alone"]);
   const drills = inShard(selected, shard, false);
-  const paths = [...pathsToExplore(project, drills), ...pathsOfFailSteps(drills)];
+  const paths = [...pathsToExplore(project, drills), ...pathsOfReplays(drills)];
   if (paths.length === 0 && (shard?.count ?? 1) === 1) {
     throw new UsageError("There is neither a drill nor `traffic`, so there is nothing to explore.", {
       next: "Write a NAME.drill.yaml with the requests of a happy path, or let `firedrill capture` make one.",
@@ -29,6 +29,7 @@ async function search(job: Job, options: ExploreOptions): Promise<void> {
   draft.complete &&= !isFiltered(options) && (shard?.count ?? 1) === 1;
   if (run.error) throw run.error;
   requireOnCourse(run);
+  if (!draft.findings.some((finding) => fails(finding))) requireStranger(run, project.config);
   if ((shard?.count ?? 1) === 1) requireTrials(run);
 }
 

@@ -1,6 +1,8 @@
 /** An exploration as a report shows it. */
+
 import { InconclusiveError } from "../core/errors.js";
 import { routeOf } from "../effects/places.js";
+import type { Config } from "../model/config.js";
 import type { ExploreObservation, TrialVerdict } from "../model/explore.js";
 import type { History } from "../model/history.js";
 import type { ExploredCall, ExploredRequest, TrialCell } from "../model/report.js";
@@ -22,7 +24,9 @@ function waysOf(trials: ExploreObservation["trials"]): ExploredCall["ways"] {
   return Object.fromEntries(telling.map(({ fault, verdict }) => [fault.way, cellOf(verdict)]));
 }
 
-function requestOf({ task, trials }: ExploreObservation): ExploredRequest {
+const RULE_OF = { race: "race", stranger: "owner-unchecked", growth: "unbounded-query" } as const;
+
+function requestOf({ task, trials, others }: ExploreObservation): ExploredRequest {
   const byCall = groupBy(trials, ({ fault }) => JSON.stringify([fault.dependency, fault.call, fault.nth]));
   const calls = [...byCall.values()].map((own) => {
     const { dependency, call, nth } = own[0].fault;
@@ -33,7 +37,11 @@ function requestOf({ task, trials }: ExploreObservation): ExploredRequest {
       ways: waysOf(own),
     };
   });
-  return { route: routeOf(task.step), scenario: task.id, calls };
+  const cells = others.map(({ kind, name, verdict }) => ({
+    ...{ kind, name, verdict: verdict.kind, text: verdict.text },
+    ...(verdict.kind === "finding" && { rule: RULE_OF[kind] }),
+  }));
+  return { route: routeOf(task.step), scenario: task.id, calls, others: cells };
 }
 
 export function exploredIn({ observations }: History): ExploredRequest[] {
@@ -43,22 +51,43 @@ export function exploredIn({ observations }: History): ExploredRequest[] {
 /** Whether some trial was made, and nothing could be said of it. */
 export function hasUndecided({ observations }: History): boolean {
   return observations.some(
-    (seen) => seen.kind === "explore" && seen.trials.some(({ verdict }) => verdict.kind === "undecided"),
+    (seen) =>
+      seen.kind === "explore" && [...seen.trials, ...seen.others].some(({ verdict }) => verdict.kind === "undecided"),
   );
 }
 
-/** Whether some fault was delivered, and what came of it judged. */
-export function hasVerdict({ trials }: Pick<ExploreObservation, "trials">): boolean {
-  return trials.some(({ verdict }) => verdict.kind === "passed" || verdict.kind === "finding");
+/** Whether some trial was made, and what came of it judged. */
+export function hasVerdict({ trials, others }: ExploreObservation): boolean {
+  return [...trials, ...others].some(({ verdict }) => verdict.kind === "passed" || verdict.kind === "finding");
 }
 
-/** A `fail` step that could not be judged is a check that cannot fail. */
-export function requireFailStepsJudged({ observations }: History): void {
+/** A `fail` step or a `hold` that could not be judged is a check that cannot fail. */
+export function requireReplaysJudged({ observations }: History): void {
   for (const seen of observations) {
-    if (seen.kind !== "explore" || !seen.task.path.only || hasVerdict(seen)) continue;
-    const message = `The request after this "fail" step could not be judged: ${seen.trials[0]?.verdict.text}.`;
-    throw new InconclusiveError(message, { at: seen.task.at });
+    if (seen.kind !== "explore" || !(seen.task.path.only || seen.task.path.onlyRace) || hasVerdict(seen)) continue;
+    const why = [...seen.trials, ...seen.others][0]?.verdict.text ?? "the request does not always make this call";
+    const subject = seen.task.path.only ? 'The request after this "fail" step' : 'This "together" step';
+    throw new InconclusiveError(`${subject} could not be judged: ${why}.`, { at: seen.task.at });
   }
+}
+
+/** A stranger who is not signed in is turned away from everything, whatever the service checks. */
+export function requireStranger({ observations }: History, { file }: Config): void {
+  const trials = observations.flatMap((seen) => (seen.kind === "explore" ? seen.others : []));
+  const strangers = trials.filter(({ kind }) => kind === "stranger");
+  if (strangers.length > 0 && strangers.every(({ isOwner }) => isOwner))
+    throw new InconclusiveError(
+      "The stranger is the very user who sends the drills' requests, so ownership is not proved.",
+      {
+        at: { file },
+        next: "Sign the stranger in first in `before`, so that the cookies which the drills get are the owner's.",
+      },
+    );
+  if (!strangers.some(({ isRecognised }) => isRecognised === false)) return;
+  throw new InconclusiveError("The service never took the stranger for a signed-in user, so ownership is not proved.", {
+    at: { file },
+    next: "See that `stranger.headers` sign in a user who exists, and who may make at least one of the drills' requests.",
+  });
 }
 
 export function requireTrials({ observations, skipped }: History): void {

@@ -142,7 +142,7 @@ export class Job {
       redactor,
       recording: draft.command === "record",
       contract: this.#contract,
-      replayOf: (seen, fault) => replayDrill(project, seen, fault),
+      replayOf: (seen, what) => replayDrill(project, seen, what),
     };
   }
 

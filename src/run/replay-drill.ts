@@ -2,15 +2,20 @@
 
 import { describeCallFault } from "../criteria/call-faults.js";
 import { routeOf } from "../effects/places.js";
+import { otherThan } from "../explore/race/oracle.js";
 import { valueAt } from "../match/select.js";
 import type { Project } from "../model/config.js";
-import type { Step } from "../model/drill.js";
+import type { RequestStep, Step } from "../model/drill.js";
 import type { CallFault, ExploreObservation } from "../model/explore.js";
+import type { RaceProof } from "../model/race.js";
 import type { Path } from "../model/task.js";
 import { writeYaml } from "../project/write-yaml.js";
 import { YamlSource } from "../project/yaml-source.js";
-import { groupBy } from "../util/group.js";
-import { isObject, type Json, type JsonObject, type JsonPath } from "../util/json.js";
+import { groupBy, unique } from "../util/group.js";
+import { isObject, type Json, type JsonObject, type JsonPath, mapLeaves } from "../util/json.js";
+
+/** In a `together` step each request has a `${{ uuid }}` of its own, so one that two share is written out. */
+const [UUID, SHARED_UUID] = [/(?<!\$)\$\{\{\s*uuid\s*\}\}/g, "00000000-0000-4000-8000-000000000002"];
 
 type Entry = Path["steps"][number];
 
@@ -33,24 +38,56 @@ function unpinned(raw: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(raw).filter(([key]) => !pins.includes(key)));
 }
 
-export function replayDrill(project: Project, { task, groundwork }: ExploreObservation, fault: CallFault): string {
+/** The scenario's name, and the steps that take the place of the request. */
+interface Ending {
+  name: string;
+  steps: Json[];
+}
+
+function failing(step: RequestStep, raw: JsonObject, fault: CallFault): Ending {
+  const { dependency, call, nth, way, retries } = fault;
+  return {
+    name: `${routeOf(step)} when ${describeCallFault(fault)}`,
+    steps: [{ fail: { dependency, call, ...(nth > 1 && { nth }), way, ...(retries && { retries }) } }, raw],
+  };
+}
+
+function racing({ pair, run }: RaceProof, rawOf: (step: RequestStep) => JsonObject, status: number | null): Ending {
+  const { dependency, call, nth, side } = run.hold;
+  const steps = [pair.steps[side], pair.steps[otherThan(side)]];
+  const share = (leaf: Json): Json =>
+    typeof leaf === "string" && pair.sharesUuid ? leaf.replace(UUID, SHARED_UUID) : leaf;
+  const together = steps.map((step) => mapLeaves(rawOf(step), share));
+  const lead = { ...rawOf(pair.steps[0]), expect: { status } };
+  return {
+    name: `${unique(steps.map(routeOf)).join(" and ")} at once`,
+    steps: [
+      ...Array.from({ length: pair.lead }, () => lead),
+      { together, hold: { dependency, call, ...(nth > 1 && { nth }) } },
+    ],
+  };
+}
+
+export function replayDrill(
+  project: Project,
+  { task, groundwork, clean }: ExploreObservation,
+  what: CallFault | RaceProof,
+): string {
   const { file } = task.at;
   const { value } = new YamlSource(project.read(file) ?? Buffer.alloc(0), file);
-  const rawOf = (entry: Entry): JsonObject => {
-    const raw = valueAt(value, placeOf(entry, project));
+  const rawOf = (entry: Entry | undefined): JsonObject => {
+    const raw = entry && valueAt(value, placeOf(entry, project));
     return isObject(raw) ? raw : {};
   };
-  const { dependency, call, nth, way, retries } = fault;
+  const sentBy = (step: RequestStep): JsonObject =>
+    unpinned(rawOf(task.path.steps.find((entry) => entry.step === step)));
+  const ending =
+    "way" in what ? failing(task.step, sentBy(task.step), what) : racing(what, sentBy, clean.exchange.answer.status);
   const entries = [...groundwork, task.position].flatMap((position) => task.path.steps[position] ?? []);
   const stepsOf = (entry: Entry): Json[] =>
-    entry === entries.at(-1)
-      ? [
-          { fail: { dependency, call, ...(nth > 1 && { nth }), way, ...(retries && { retries }) } },
-          unpinned(rawOf(entry)),
-        ]
-      : [asGroundwork(rawOf(entry), entry)];
+    entry === entries.at(-1) ? ending.steps : [asGroundwork(rawOf(entry), entry)];
   const scenarios = [...groupBy(entries, ({ scenario }) => scenario)].flatMap(([scenario, own], index, all) => {
-    const name = index < all.length - 1 ? scenario?.name : `${routeOf(task.step)} when ${describeCallFault(fault)}`;
+    const name = index < all.length - 1 ? scenario?.name : ending.name;
     const steps = own.flatMap(stepsOf).map((step) => `      - ${writeYaml(step, { flow: true })}`);
     return [`  - name: ${writeYaml(name ?? "", { flow: true })}`, "    steps:\n", ...steps];
   });

@@ -3,7 +3,7 @@ import type { GateCheck, Project } from "../model/config.js";
 import type { Skipped } from "../model/history.js";
 import type { Report } from "../model/report.js";
 import { planDrills, requireComparisons } from "../plan/drills.js";
-import { pathsOfFailSteps, pathsToExplore } from "../plan/explore.js";
+import { pathsOfReplays, pathsToExplore } from "../plan/explore.js";
 import { inShard } from "../plan/select.js";
 import { floorTasks } from "../plan/tasks.js";
 import { loadProject } from "../project/load.js";
@@ -11,7 +11,7 @@ import { chargesFrom } from "../rules/index.js";
 import { observed } from "../rules/rule.js";
 import { plural } from "../util/text.js";
 import { failedReport, fails } from "./conclude.js";
-import { exploredIn, requireFailStepsJudged, requireOnCourse, requireTrials } from "./explored.js";
+import { exploredIn, requireOnCourse, requireReplaysJudged, requireStranger, requireTrials } from "./explored.js";
 import { Job, type JobOptions } from "./job.js";
 import type { VerifyOptions } from "./options.js";
 import { budgetResult } from "./results.js";
@@ -46,7 +46,7 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
   const hasFloor = !isFiltered(options) && !running && floorTasks(project.config).length > 0;
   const drills = inShard(selected, shard, hasFloor);
   const plan = planDrills(project.config, drills, { floor: whole, cold, budgets, running });
-  const paths = running ? [] : [...(explore ? pathsToExplore(project, drills) : []), ...pathsOfFailSteps(drills)];
+  const paths = running ? [] : [...(explore ? pathsToExplore(project, drills) : []), ...pathsOfReplays(drills)];
   if (plan.worlds.length + paths.length === 0 && !plan.timed.some(({ kind }) => kind === "budget")) {
     const skipped = plan.skipped.map((skip): Skipped => ({ kind: "skipped", ...skip }));
     job.enter({ observations: [], skipped, connected: [] }, []);
@@ -81,7 +81,8 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
     ({ rule, scenario = "" }) => drilled.has(scenario) && (rule === "mismatch" || rule === "crash"),
   );
   requireOnCourse(run, (file) => stops.some((finding) => finding.file === file));
-  requireFailStepsJudged(run);
+  requireReplaysJudged(run);
+  requireStranger(run, project.config);
   if (explore && !isFiltered(options) && (shard?.count ?? 1) === 1) requireTrials(run);
 }
 

@@ -66,6 +66,7 @@ export interface Controls {
   note(kind: "run" | "restart", text: string): void;
   /** Sends the request as its `expect` asks. */
   send(step: RequestStep): Promise<StepFailure | undefined>;
+  sendTogether(step: Step<"together">): Promise<StepFailure | undefined>;
   setFaults(faults: Record<string, Fault>): Promise<void>;
   /** Has one call of the next request fail. */
   failNext(fault: CallFault): void;

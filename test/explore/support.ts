@@ -3,14 +3,19 @@ import { join } from "node:path";
 import type { Report } from "../../src/model/report.js";
 import { Sandbox } from "../support/cli.js";
 
-/** A copy of the shop, with only the scenarios of these names, or with all. */
-export function shop(...names: string[]) {
+/** A copy of one of the services here, with only the scenarios of these names, or with all. */
+function copyOf(service: string, names: string[]) {
   const sandbox = new Sandbox();
-  cpSync(join(import.meta.dirname, "shop"), sandbox.root, { recursive: true });
-  const [head, ...scenarios] = sandbox.read("shop.drill.yaml").split(/^(?= {2}- name: )/m);
+  cpSync(join(import.meta.dirname, service), sandbox.root, { recursive: true });
+  const file = `${service}.drill.yaml`;
+  const [head, ...scenarios] = sandbox.read(file).split(/^(?= {2}- name: )/m);
   const kept = scenarios.filter((text) => names.length === 0 || names.some((name) => text.includes(`name: ${name}\n`)));
-  return sandbox.write({ "shop.drill.yaml": [head, ...kept].join("") }).link("pg");
+  return sandbox.write({ [file]: [head, ...kept].join("") }).link("pg");
 }
+
+export const shop = (...names: string[]) => copyOf("shop", names);
+export const market = (...names: string[]) => copyOf("market", names);
+export const notes = () => copyOf("notes", []);
 
 export function explore(sandbox: Sandbox, CHANGES = "", ...flags: string[]) {
   return sandbox.report(["explore", ...flags], { CHANGES });
@@ -31,5 +36,12 @@ export function cellsOf({ explored = [] }: Report) {
     calls.flatMap(({ dependency, call, ways }) =>
       Object.entries(ways).map(([way, cell]) => ({ route, dependency, call, way, ...cell })),
     ),
+  );
+}
+
+/** The trials of one kind that fail no call. */
+export function othersOf({ explored = [] }: Report, wanted: string) {
+  return explored.flatMap(({ route, others }) =>
+    others.flatMap((cell) => (cell.kind === wanted ? { route, ...cell } : [])),
   );
 }

@@ -6,6 +6,7 @@ import { behindProxy, type NetworkType, type Server } from "../network/server.js
 import { answersQueries, connect } from "./client.js";
 import { tlsOptions, withoutTls } from "./encryption.js";
 import { refuse } from "./faults/reject-new.js";
+import { waitingForLocks } from "./locks.js";
 import { Planner } from "./planner/planner.js";
 import { Tap } from "./queries/tap.js";
 import { LogConnection } from "./state/connection.js";
@@ -30,6 +31,7 @@ async function front(server: Server, config: DependencyConfig, { root, signal }:
   return {
     ...instance,
     state,
+    waitingForLocks: state && (() => waitingForLocks(log.ask)),
     queries: new Tap(config.name, planner, instance.calls),
     readSecrets: (isSecret) => readSecrets(isSecret, (limits) => connect(server, { ssl: tls ?? false, ...limits })),
     async close() {

@@ -46,6 +46,21 @@ export class Caller {
     return fork;
   }
 
+  /** Like `fork`, with no cookies, and with `vars` in place of the captures of those names. */
+  withoutCookies(vars: Values): Caller {
+    const fork = new Caller(this.shared, this.target, this.journal);
+    fork.#vars = { ...this.#vars, ...vars };
+    return fork;
+  }
+
+  /** All its cookies, whatever their paths. */
+  get cookieHeader(): string {
+    return this.#cookies
+      .list()
+      .map(({ key, value = "" }) => `${key}=${value}`)
+      .join("; ");
+  }
+
   get values(): Values {
     return { ...this.target.values, ...this.#vars };
   }

@@ -1,8 +1,8 @@
 import { isSameCall } from "../../criteria/call-faults.js";
-import { changesElsewhere, pollGap } from "../../criteria/effects.js";
+import { changesElsewhere, isForeign, pollGap } from "../../criteria/effects.js";
 import type { Trap } from "../../dependencies/calls/calls.js";
 import { type NamedCall, nameOfCall } from "../../explore/call-name.js";
-import type { Call, CallEvent } from "../../model/call.js";
+import type { Call, CallEvent, Intervention } from "../../model/call.js";
 import type { DependencyConfig } from "../../model/config.js";
 import type { Habits } from "../../model/effect.js";
 import type { CallFault, SeenCall } from "../../model/explore.js";
@@ -62,6 +62,11 @@ export class CallWatch {
     return this.#own().map(({ raw }) => raw);
   }
 
+  /** Those of them that have not ended. */
+  get inFlight(): Call[] {
+    return [...this.#busy];
+  }
+
   /** The dependency on which the latest send has a transaction open. */
   get openOn(): string | undefined {
     return this.raw.find(({ transaction, connection }) => transaction && connection.transaction === transaction)
@@ -79,7 +84,8 @@ export class CallWatch {
     this.#isInFlight = false;
   }
 
-  fail(fault: CallFault): Trap {
+  /** Fails the named call, or holds it. */
+  trap(fault: Omit<CallFault, "way"> & { way: Intervention }): Trap {
     const { calls, processName } = this.world.instance(fault.dependency);
     const isNamedSo = ({ raw, named }: Entry): boolean =>
       isSameCall(fault, { ...fault, ...named, dependency: raw.dependency });
@@ -88,18 +94,36 @@ export class CallWatch {
       if (!isNamedSo(entry) || !mayBeOwn) return false;
       return traps.length > 1 || this.#own().filter((one) => one !== entry && isNamedSo(one)).length + 1 === fault.nth;
     };
-    const arm = (): Trap =>
-      calls.fail(fault.way, (raw) => {
-        const isChosen = raw.process === processName && isMeant(this.#enter(raw));
-        if (isChosen && fault.retries) traps.push(arm());
-        return isChosen;
-      });
+    const choose = (raw: Call): boolean => {
+      const isChosen = raw.process === processName && isMeant(this.#enter(raw));
+      if (isChosen && fault.retries) traps.push(arm());
+      return isChosen;
+    };
+    const arm = (): Trap => (fault.way === "hold" ? calls.hold(choose) : calls.fail(fault.way, choose));
     const traps: [Trap, ...Trap[]] = [arm()];
     return {
       caught: traps[0].caught,
       release() {
         for (const trap of traps) trap.release();
       },
+    };
+  }
+
+  /** Holds each call of the send's that may change something, until the returned function is called. */
+  holdWrites(): () => void {
+    const traps: Trap[] = [];
+    const arm = (name: string): void => {
+      const { calls, processName } = this.world.instance(name);
+      const choose = (raw: Call): boolean => {
+        const isChosen = raw.process === processName && this.#enter(raw).named.isWrite && this.#isOwn(this.#enter(raw));
+        if (isChosen) arm(name);
+        return isChosen;
+      };
+      if (calls.offers.includes("hold")) traps.push(calls.hold(choose));
+    };
+    for (const { name } of this.dependencies.filter((dependency) => !isForeign(dependency))) arm(name);
+    return () => {
+      for (const trap of traps) trap.release();
     };
   }
 
@@ -121,6 +145,7 @@ export class CallWatch {
         gist,
         isInTransaction: raw.transaction !== undefined,
         afterReplyMs: time - repliedAt,
+        tookMs: endedAt - time,
         isAwaited: endedAt < repliedAt,
         isBackground: isWorkers(entry),
         way: intervention === "hold" ? undefined : intervention,

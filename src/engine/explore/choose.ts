@@ -1,26 +1,43 @@
 /** Which of the requests that were surveyed are explored: a route once for each distinct thing that it does. */
 
+import type { RuleId } from "../../core/rules.js";
 import { describeCallFault } from "../../criteria/call-faults.js";
 import { routeOf } from "../../effects/places.js";
 import { type PlannedTrial, planTrials } from "../../explore/plan-trials.js";
 import { slotsIn } from "../../explore/usual-effects.js";
 import type { Config } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
+import type { ExploreRule } from "../../model/explore.js";
 import type { ExploreTask, Path } from "../../model/task.js";
+import type { Errand } from "./errand.js";
+import { GrowthTrial } from "./growth.js";
+import { Races } from "./race/races.js";
+import { StrangerTrial } from "./stranger.js";
 import type { Survey } from "./survey.js";
 import type { Stop } from "./visit.js";
+
+const FAILED_CALL_RULES: ExploreRule[] = [
+  "lost-write",
+  "partial-write",
+  "duplicate-effect",
+  "no-deadline",
+  "no-recovery",
+  "crash",
+];
 
 export interface Chosen {
   task: ExploreTask;
   survey: Survey;
   stop: Stop;
   planned: PlannedTrial[];
+  errands: Errand[];
 }
 
 export function exploreTask(path: Path, position: number, step: RequestStep): ExploreTask {
-  const { steps, only } = path;
+  const { steps, only, onlyRace } = path;
   const { scenario } = steps[position] ?? {};
-  const name = `explore ${routeOf(step)}${only ? ` when ${describeCallFault(only)}` : ""}`;
+  const when = only ? ` when ${describeCallFault(only)}` : onlyRace ? ` beside ${routeOf(onlyRace.other)}` : "";
+  const name = `explore ${routeOf(step)}${when}`;
   const number = position + 1 - steps.findIndex((entry) => entry.scenario === scenario);
   const id = `${step.at.file}::${scenario?.name ?? "traffic"}::${name} (step ${number})`;
   return { kind: "explore", id, name, at: step.at, path, position, step };
@@ -37,18 +54,28 @@ function deedsOf({ clean }: Stop): string {
 export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
   const known = new Set<string>();
   const isFirst = (...what: string[]): boolean => known.size < known.add(JSON.stringify(what)).size;
+  const isOn = (rule: RuleId): boolean => config.rules[rule] !== "off";
+  const failsCalls = FAILED_CALL_RULES.some(isOn);
+  const acquaintance = { isRecognised: false };
   return surveys.flatMap((survey) =>
     survey.stops.flatMap((stop): Chosen[] => {
       const { path } = survey;
       const { position, step, clean, gaps } = stop;
-      const chosen = { task: exploreTask(path, position, step), survey, stop };
-      if (path.only) {
-        const planned = [{ fault: path.only, isRepeated: path.only.way !== "hang" }];
-        return position === path.steps.length - 1 ? [{ ...chosen, planned }] : [];
-      }
+      const chosen = { task: exploreTask(path, position, step), survey, stop, planned: [], errands: [] };
+      if ((path.only || path.onlyRace) && position < path.steps.length - 1) return [];
+      if (path.only) return [{ ...chosen, planned: [{ fault: path.only, isRepeated: path.only.way !== "hang" }] }];
+      if (path.onlyRace) return [{ ...chosen, errands: [Races.replay(stop, path.onlyRace, config)] }];
+
       const route = routeOf(step);
-      if (clean.calls.length + gaps.length === 0 || !isFirst("request", route, deedsOf(stop))) return [];
-      return [{ ...chosen, planned: planTrials(route, clean.calls, config, isFirst) }];
+      const isNew = clean.calls.length + gaps.length > 0 && isFirst("request", route, deedsOf(stop));
+      const isNewToStranger = (how: string): boolean => isFirst("stranger", route, deedsOf(stop), how);
+      const errands = [
+        ...(isOn("owner-unchecked") ? StrangerTrial.plan(stop, survey, config, acquaintance, isNewToStranger) : []),
+        ...(isOn("unbounded-query") ? GrowthTrial.plan(stop, survey, isFirst) : []),
+        ...(isOn("race") ? Races.plan(stop, survey, config, isNew, isFirst) : []),
+      ];
+      const planned = isNew && failsCalls ? planTrials(route, clean.calls, config, isFirst) : [];
+      return (isNew && failsCalls) || errands.length > 0 ? [{ ...chosen, planned, errands }] : [];
     }),
   );
 }

@@ -1,4 +1,5 @@
 /** Explores the requests of some paths: a survey of each, a search in warm worlds, and fresh worlds for what is left. */
+
 import { describeCallFault } from "../../criteria/call-faults.js";
 import { UnreadableState } from "../../dependencies/state.js";
 import type { Config } from "../../model/config.js";
@@ -7,6 +8,7 @@ import type { ProgressEvent, Result } from "../../model/history.js";
 import type { Exploration } from "../../model/task.js";
 import { Checkpoint } from "./checkpoint.js";
 import { chooseRequests } from "./choose.js";
+import { type Lend, searchWarm } from "./errand.js";
 import { type AtFreshSpot, FreshTrials } from "./fresh-trials.js";
 import type { ShieldedSession } from "./fresh-world.js";
 import { type Case, Inquiry } from "./inquiry.js";
@@ -56,9 +58,7 @@ export class Explorer {
     );
 
     const surroundings = { config, habits, onTried: this.#onTried };
-    this.#inquiries = chooseRequests(this.#surveys, config).map(
-      ({ task, survey: found, stop, planned }) => new Inquiry(task, found, stop, planned, surroundings),
-    );
+    this.#inquiries = chooseRequests(this.#surveys, config).map((chosen) => new Inquiry(chosen, surroundings));
     const count = this.#inquiries.flatMap(({ open }) => open).length;
     onProgress({ kind: "planned", count });
     onProgress({ kind: "phase", text: "Failing each call" });
@@ -78,7 +78,7 @@ export class Explorer {
   async #work(): Promise<void> {
     for (let inquiry = this.#waiting.shift(); inquiry; inquiry = this.#waiting.shift()) {
       const first = inquiry;
-      if (first.nextWarm) await this.venue.inFreshWorld((session) => this.#searchFrom(first, session));
+      if (first.hasWarmWork) await this.venue.inFreshWorld((session) => this.#searchFrom(first, session));
       else this.#underWay.push(this.#finish(first).catch(this.onError));
     }
   }
@@ -88,7 +88,7 @@ export class Explorer {
     const walk = new Walk(session, first.task.path, first.survey);
     for (let inquiry: Inquiry | undefined = first; inquiry; inquiry = this.#takeNext(inquiry)) {
       const isFit = await this.#search(inquiry, walk, inquiry === first);
-      if (inquiry.nextWarm) this.#waiting.unshift(inquiry);
+      if (inquiry.hasWarmWork) this.#waiting.unshift(inquiry);
       else this.#underWay.push(this.#finish(inquiry).catch(this.onError));
       // To give up the world lets a suspect have its turn, which matters where time is capped.
       if (!isFit || inquiry.open.some(({ suspicion }) => suspicion)) return;
@@ -97,7 +97,7 @@ export class Explorer {
 
   #takeNext({ survey: found, stop }: Inquiry): Inquiry | undefined {
     const index = this.#waiting.findIndex(
-      (next) => next.survey === found && next.stop.position > stop.position && next.nextWarm,
+      (next) => next.survey === found && next.stop.position > stop.position && next.hasWarmWork,
     );
     return index < 0 ? undefined : this.#waiting.splice(index, 1)[0];
   }
@@ -108,12 +108,14 @@ export class Explorer {
       const spot = await this.#reach(inquiry, walk, isUnused);
       if (!spot) return false;
       const rewind = await spot.checkpoint.saveCounters();
-      const isFit = await new WarmSearch(spot, inquiry).run(isUnused);
+      const isFit =
+        (!inquiry.nextWarm || (await new WarmSearch(spot, inquiry).run(isUnused))) &&
+        (await searchWarm(spot, inquiry.warmErrands));
       if (isFit) await rewind();
       return isFit;
     } catch (error) {
       if (!(error instanceof UnreadableState)) throw error;
-      for (const one of inquiry.cases) one.needsFreshWorld = true;
+      inquiry.leaveToFreshWorlds();
       return false;
     } finally {
       inquiry.ms += performance.now() - started;
@@ -146,5 +148,7 @@ export class Explorer {
         }
       }, isIdle);
     await new FreshTrials(inquiry, atFreshSpot).run();
+    const lend: Lend = (use) => atFreshSpot((spot) => use(spot, () => {}));
+    await Promise.all(inquiry.errands.map((errand) => errand.finish(lend)));
   }
 }

@@ -10,6 +10,8 @@ import type { Habits } from "../../model/effect.js";
 import type { CallFault, CleanRun, ExploreObservation, Symptom, Trial, TrialVerdict } from "../../model/explore.js";
 import type { ExploreTask } from "../../model/task.js";
 import { describeAnswer } from "../../util/http.js";
+import type { Chosen } from "./choose.js";
+import type { Errand } from "./errand.js";
 import { hasAftermath } from "./patience.js";
 import type { Survey } from "./survey.js";
 import type { Stop } from "./visit.js";
@@ -42,13 +44,19 @@ export class Inquiry {
   ms = 0;
   #usual: UsualEffects;
 
+  readonly task: ExploreTask;
+  readonly survey: Survey;
+  readonly stop: Stop;
+  readonly errands: Errand[];
+  /** Those that a warm world may take up, and that none has yet. */
+  readonly warmErrands: Errand[];
+
   constructor(
-    readonly task: ExploreTask,
-    readonly survey: Survey,
-    readonly stop: Stop,
-    planned: PlannedTrial[],
+    { task, survey, stop, planned, errands }: Chosen,
     private readonly surroundings: { config: Config; habits: Habits; onTried(inquiry: Inquiry, one: Case): void },
   ) {
+    [this.task, this.survey, this.stop, this.errands] = [task, survey, stop, errands];
+    this.warmErrands = errands.filter(({ isRestorable }) => isRestorable);
     this.#usual = new UsualEffects({ once: [stop.clean], twice: [] });
     const caseOf = ({ fault, whyNot }: PlannedTrial, isRepeated: boolean): Case => ({
       fault,
@@ -77,6 +85,16 @@ export class Inquiry {
     return this.open.find(({ needsFreshWorld }) => !needsFreshWorld);
   }
 
+  get hasWarmWork(): boolean {
+    return this.nextWarm !== undefined || (this.warmErrands.length > 0 && !this.unfinished);
+  }
+
+  /** A warm world is of no use for it. */
+  leaveToFreshWorlds(): void {
+    for (const one of this.cases) one.needsFreshWorld = true;
+    this.warmErrands.length = 0;
+  }
+
   /** Takes in the runs of `sendCleanly`, a list for each time. */
   learn(runs: CleanRun[][]): void {
     const { once, twice } = this.#usual.baseline;
@@ -84,6 +102,7 @@ export class Inquiry {
       once: [...once, ...runs.flatMap((pair) => pair.slice(0, 1))],
       twice: [...twice, ...runs.flatMap((pair) => pair.slice(1))],
     });
+    this.stop.unsteady = this.#usual.unsteady;
     // A worker may have been so quick in the survey that its calls came before the reply.
     const all = this.#usual.baseline.once;
     for (const one of this.task.path.only ? [] : this.open) {

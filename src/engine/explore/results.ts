@@ -33,6 +33,22 @@ function groundworkOf({ task: { path, position }, survey }: Inquiry): number[] {
   return before.filter((index) => needed.has(path.steps[index]?.scenario) && !isSkipped(index));
 }
 
+const UNKNOWN_STRANGER = "nothing shows that the service takes the stranger for a signed-in user";
+
+function othersOf({ errands }: Inquiry, whyOpen: string, isRecognised: boolean): ExploreObservation["others"] {
+  return errands
+    .flatMap(({ trials }) => trials)
+    .map((trial) => {
+      const { kind, verdict, isSuspect } = trial;
+      if (kind === "stranger" && verdict?.kind === "passed" && !isRecognised)
+        return { ...trial, isRecognised, verdict: { kind: "undecided", text: UNKNOWN_STRANGER } };
+      const open = isSuspect
+        ? ({ kind: "undecided", text: `it looked wrong, and that was not confirmed: ${whyOpen}` } as const)
+        : ({ kind: "not tried", text: whyOpen } as const);
+      return { ...trial, isRecognised: undefined, verdict: verdict ?? open };
+    });
+}
+
 function whyFresh({ hasBaseline, cases, stop }: Inquiry): string | undefined {
   if (hasBaseline || !cases.some(({ verdict }) => verdict && verdict.kind !== "not tried")) return undefined;
   return stop.isRestorable
@@ -40,7 +56,7 @@ function whyFresh({ hasBaseline, cases, stop }: Inquiry): string | undefined {
     : "it changes a schema, or a store that cannot be restored";
 }
 
-function observationOf(inquiry: Inquiry, whyCutShort: string): ExploreObservation {
+function observationOf(inquiry: Inquiry, whyCutShort: string, isRecognised: boolean): ExploreObservation {
   const { task, stop, cases, ms, standard } = inquiry;
   const whyOpen = inquiry.unfinished ?? whyCutShort;
   const trials = cases
@@ -51,17 +67,20 @@ function observationOf(inquiry: Inquiry, whyCutShort: string): ExploreObservatio
       const again = repeated && verdict.kind === "passed" ? verdictOf(repeated, whyOpen) : undefined;
       return { fault: single.fault, verdict: again && again.kind !== "not tried" ? again : verdict };
     });
+  const isOpen =
+    inquiry.open.length > 0 || inquiry.errands.some((errand) => errand.trials.some(({ verdict }) => !verdict));
   return {
     kind: "explore",
     task,
     clean: stop.clean,
     trials,
+    others: othersOf(inquiry, whyOpen, isRecognised),
     groundwork: groundworkOf(inquiry),
     unsteady: [...standard.usual.unsteady],
     gaps: stop.gaps,
     whyFresh: whyFresh(inquiry),
     leftOpen: inquiry.leftOpen,
-    unfinished: inquiry.unfinished ?? (inquiry.open.length > 0 ? whyCutShort : undefined),
+    unfinished: inquiry.unfinished ?? (isOpen ? whyCutShort : undefined),
     isAstray: inquiry.unfinished !== undefined,
     ...{ started: 0, ms, events: [], log: [], bypassed: [] },
   };
@@ -71,7 +90,10 @@ function observationOf(inquiry: Inquiry, whyCutShort: string): ExploreObservatio
 function rowOf({ path }: Survey, { from, to, reason, isAstray }: Skip): Skipped[] {
   const left = path.steps
     .flatMap(({ step }, position) => (step.kind === "request" ? { step, position } : []))
-    .filter(({ position }) => position >= Math.max(from, path.only ? path.steps.length - 1 : 0) && position < to);
+    .filter(
+      ({ position }) =>
+        position >= Math.max(from, path.only || path.onlyRace ? path.steps.length - 1 : 0) && position < to,
+    );
   const [first, ...others] = left;
   if (!first) return [];
   const subject = others.length > 0 ? `it and ${plural(others.length, "later request")} were` : "it was";
@@ -80,10 +102,17 @@ function rowOf({ path }: Survey, { from, to, reason, isAstray }: Skip): Skipped[
 }
 
 export function resultsOf(surveys: Survey[], inquiries: Inquiry[], whyCutShort: string): Result[] {
+  const isRecognised = inquiries.some(({ errands }) =>
+    errands.some(({ trials }) =>
+      trials.some((trial) => trial.kind === "stranger" && (trial.isRecognised || trial.proof?.isPublic === false)),
+    ),
+  );
   return surveys.flatMap((survey) => {
     const rest = { from: survey.position, to: survey.path.steps.length, reason: whyCutShort, isAstray: false };
     return [
-      ...inquiries.filter((inquiry) => inquiry.survey === survey).map((inquiry) => observationOf(inquiry, whyCutShort)),
+      ...inquiries
+        .filter((inquiry) => inquiry.survey === survey)
+        .map((inquiry) => observationOf(inquiry, whyCutShort, isRecognised)),
       ...[...survey.skips, rest].flatMap((skip) => rowOf(survey, skip)),
     ];
   });

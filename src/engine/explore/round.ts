@@ -12,7 +12,7 @@ import type { ShieldedSession } from "./fresh-world.js";
 import { until } from "./until.js";
 
 /** How much later than usual a call may come, and still be failed. */
-const LATE_CALL_MS = 100;
+export const LATE_CALL_MS = 100;
 
 /** A world that stands right before a request. */
 export interface Spot {
@@ -49,11 +49,19 @@ export class Round {
   }
 
   /** Sends the request with nothing to compare its answer with, and waits for the calls that follow the reply. */
-  async send(timeout: number, fault?: CallFault): Promise<Sent> {
-    const { session, caller, step } = this.spot;
-    const bare = { ...step, timeout, expect: undefined, recorded: undefined, capture: undefined };
-    const send = async (): Promise<ExchangeEvent> => (await caller.fork().attempt(bare, { uuid: this.#uuid })).exchange;
-    const sent = await sendWatched(session, this.watch, send, this.spot.lingerMs, fault);
+  send(timeout: number, fault?: CallFault): Promise<Sent> {
+    const { caller, step } = this.spot;
+    return this.#watched(() => sendBare(caller, { ...step, timeout }, this.#uuid), fault);
+  }
+
+  /** The same for any request, with a `${{ uuid }}` of its own unless one is given. */
+  sendOther(step: RequestStep, caller = this.spot.caller, uuid?: string): Promise<Sent> {
+    return this.#watched(() => sendBare(caller, step, uuid));
+  }
+
+  async #watched(send: () => Promise<ExchangeEvent>, fault?: CallFault): Promise<Sent> {
+    const { session, lingerMs } = this.spot;
+    const sent = await sendWatched(session, this.watch, send, lingerMs, fault);
     session.journal.take();
     return sent;
   }
@@ -66,6 +74,23 @@ export class Round {
   }
 }
 
+/** Compares the answer with nothing, and keeps nothing of it. */
+export async function sendBare(caller: Caller, step: RequestStep, uuid?: string): Promise<ExchangeEvent> {
+  const bare = { ...step, expect: undefined, recorded: undefined, capture: undefined };
+  return (await caller.fork().attempt(bare, { uuid })).exchange;
+}
+
+/** Returns once there has been no call for `lingerMs`, nor one since the reply. */
+export async function awaitQuiet(
+  session: Session,
+  watch: CallWatch,
+  repliedAt: number,
+  lingerMs: number,
+): Promise<void> {
+  const isQuiet = (): boolean => session.crashed || Math.min(watch.quietMs, performance.now() - repliedAt) >= lingerMs;
+  await until(isQuiet, lingerMs + session.config.service.detectWithin, session.signal);
+}
+
 /** Has `send` send a request, fails one of its calls if asked to, and returns once it has been quiet for `lingerMs`. */
 export async function sendWatched(
   session: Session,
@@ -74,9 +99,9 @@ export async function sendWatched(
   lingerMs: number,
   fault?: CallFault,
 ): Promise<Sent> {
-  const { signal, config } = session;
+  const { signal } = session;
   watch.nextSend();
-  const trap = fault && watch.fail(fault);
+  const trap = fault && watch.trap(fault);
   let isDelivered = false;
   void trap?.caught.then((call) => {
     isDelivered = call !== undefined;
@@ -90,8 +115,7 @@ export async function sendWatched(
     trap?.release();
   }
   const repliedAt = exchange.time + exchange.answer.ms;
-  const isQuiet = (): boolean => session.crashed || Math.min(watch.quietMs, performance.now() - repliedAt) >= lingerMs;
-  if (exchange.answer.status !== null) await until(isQuiet, lingerMs + config.service.detectWithin, signal);
+  if (exchange.answer.status !== null) await awaitQuiet(session, watch, repliedAt, lingerMs);
   else if (exchange.answer.why !== "timeout") await session.checkPulse();
   return { exchange, calls: watch.calls(repliedAt), isDelivered };
 }

@@ -31,6 +31,8 @@ export interface Stop {
   isRestorable: boolean;
   /** Whether it leaves a transaction open even so. */
   leavesOpen: boolean;
+  /** The slots that it fills only sometimes, as far as its clean runs have shown. */
+  unsteady: ReadonlySet<string>;
   /** What cannot be failed or seen in it, each as a sentence. */
   gaps: string[];
 }
@@ -105,6 +107,7 @@ export function visit(spot: Spot, position: number, send: () => Promise<Exchange
       pollMs,
       isRestorable: !calls.some(changesSchema) && dependencies.every(isUndone),
       leavesOpen: watch.openOn !== undefined,
+      unsteady: new Set(),
       gaps: dependencies.flatMap(gapsOf),
     };
   });

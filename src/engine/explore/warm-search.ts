@@ -80,7 +80,7 @@ export class WarmSearch {
     const once = firstsOf(runs);
     if (!runs || showsMemory(stop.clean, once)) {
       // In a world that has been used, that may be the doing of an earlier request.
-      if (isUnused) for (const one of inquiry.cases) one.needsFreshWorld = true;
+      if (isUnused) inquiry.leaveToFreshWorlds();
       return false;
     }
     inquiry.learn(runs);

@@ -14,6 +14,7 @@ import { anyStep, capturedNames, readConfigSteps } from "../../steps/read.js";
 import { DEPENDENCIES_KEY } from "./dependency.js";
 import { RULES_KEY } from "./rules.js";
 import { SERVICE_KEY } from "./service.js";
+import { STRANGER_KEY } from "./stranger.js";
 
 /** The base's requests that the branch removed or loosened. */
 function lostTraffic(base: Config, branch: Config, context: GuardContext): RequestStep[] {
@@ -60,6 +61,7 @@ export const CONFIG_KEYS: Keys<Omit<Config, "file">, Config> = {
       tighten: (_was, now, { base, branch, context }) => [...now, ...lostTraffic(base, branch, context)],
     },
   }),
+  stranger: STRANGER_KEY,
   gate: key({
     schema: orEmpty(oneOrMore(z.enum(["explore", "cold", "budgets"])), []).describe(
       "Flags that every `verify` has on, the hook's and CI's included: `explore`, `cold`, `budgets`.",

@@ -19,14 +19,14 @@ const TONES = { passed: "good", undecided: "warn", "not tried": "quiet" } as con
 /** Many trials are one finding, which shows only one of them, so a cell takes the nearest of its rule. */
 function findingOf(
   { rule }: TrialCell,
-  call: ExploredCall,
+  call: ExploredCall | undefined,
   request: ExploredRequest,
   all: Finding[],
 ): Finding | undefined {
   const nearness = ({ scenario, dependency, detail = [] }: Finding): number =>
-    4 * Number(detail.some((line) => isFailedCall(line) && line.includes(call.call))) +
+    4 * Number(detail.some((line) => isFailedCall(line) && !!call && line.includes(call.call))) +
     2 * Number(scenario === request.scenario) +
-    Number(dependency === call.dependency);
+    Number(dependency === call?.dependency);
   return all
     .filter((finding) => finding.rule === rule && isAbout(finding, request))
     .sort((a, b) => nearness(b) - nearness(a))[0];
@@ -34,7 +34,7 @@ function findingOf(
 
 function verdict(
   cell: TrialCell,
-  call: ExploredCall,
+  call: ExploredCall | undefined,
   request: ExploredRequest,
   { findings, known = [] }: Report,
 ): Markup {
@@ -56,6 +56,14 @@ function callRow(call: ExploredCall, request: ExploredRequest, report: Report): 
   return markup`<tr><th scope="row"><small>${call.dependency}</small> <code>${nameOfCall(call)}</code></th>${cells}</tr>\n`;
 }
 
+function otherTrials(name: string, request: ExploredRequest, report: Report): Content {
+  const rows = (request.others ?? []).map(
+    (cell) =>
+      markup`<tr><th scope="row"><small>${cell.kind}</small> ${cell.name}</th><td>${verdict(cell, undefined, request, report)} <small>${cell.text}</small></td></tr>\n`,
+  );
+  return rows.length > 0 && table(`Other trials of ${name}`, ["Trial", "Outcome"], markup`<tbody>${rows}</tbody>`);
+}
+
 /** For each request, its calls against the ways of failing. An empty cell was not planned. */
 export function exploredSection(report: Report): Content {
   const { explored } = report;
@@ -66,7 +74,7 @@ export function exploredSection(report: Report): Content {
     const rows = request.calls.map((call) => callRow(call, request, report));
     const title = scenarioLink(report, request.scenario, markup`<code>${name}</code>`);
     return markup`<h3 class="file">${title} <small>${plural(rows.length, "call")}</small></h3>
-${rows.length > 0 && table(`Trials of ${name}`, headings, markup`<tbody>${rows}</tbody>`)}\n`;
+${rows.length > 0 && table(`Trials of ${name}`, headings, markup`<tbody>${rows}</tbody>`)}${otherTrials(name, request, report)}\n`;
   });
   return section("explored", "Explored", describeTrials(explored), requests);
 }

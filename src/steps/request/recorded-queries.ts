@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { lostLimits } from "../../criteria/lost-limit.js";
 import { pairByOutline } from "../../criteria/query-pins.js";
 import type { Recorded } from "../../model/drill.js";
 import type { QueryPin } from "../../model/query.js";
@@ -24,7 +25,10 @@ function compareQueries(base: QueryPin[] = [], branch: QueryPin[] = []): Change[
   const carriedOver = base.flatMap(successorsOf);
   const added = branch.filter((pin) => !carriedOver.includes(pin));
   const scans = added.filter(({ indexed }) => !indexed).map(lineOf);
-  return base
+  const unlimited = lostLimits(base, branch, branch).map(
+    (pin): Change => ({ what: "a query is now recorded without its limit", now: lineOf(pin) }),
+  );
+  const unindexed = base
     .filter(({ indexed }) => indexed)
     .flatMap((pin): Change[] => {
       const [was, kept] = [lineOf(pin), successorsOf(pin)];
@@ -33,6 +37,7 @@ function compareQueries(base: QueryPin[] = [], branch: QueryPin[] = []): Change[
       if (scans.length > 0) return [{ what: "an indexed query gave way to a scan", was, now: scans.sort() }];
       return added.length > 0 ? [] : [lost("a recorded query", was)];
     });
+  return [...unindexed, ...unlimited];
 }
 
 export const RECORDED_QUERIES_KEY: Key<Recorded["queries"], Recorded> = key({

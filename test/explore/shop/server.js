@@ -123,8 +123,8 @@ async function order({ user, total }, request) {
   else if (has("swallow-retried")) await charge().catch(charge).catch(ignore);
   else await charge().catch(has("swallow-charge") ? report : charge);
   await transaction(async (query) => {
-    await query("UPDATE orders SET status = 'paid' WHERE id = $1", id);
-    if (has("outbox")) await query("INSERT INTO outbox (order_id) VALUES ($1)", id);
+    const paid = await query("UPDATE orders SET status = 'paid' WHERE id = $1 AND status <> 'paid' RETURNING id", id);
+    if (has("outbox") && paid.length > 0) await query("INSERT INTO outbox (order_id) VALUES ($1)", id);
   });
   return [201, { id }];
 }

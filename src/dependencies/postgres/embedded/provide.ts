@@ -66,13 +66,14 @@ export async function provideEmbedded(config: DependencyConfig, context: Provide
       (port) => new Child(program(), { cwd: folder, env: { PORT: String(port), PASSWORD: password } }),
       listenOptions(config, context),
     );
-    return frontOrClose(type, {
+    const instance = await frontOrClose(type, {
       name: config.name,
       host,
       port,
       parts: loginTo("postgres", password),
       close: () => stop(child),
     });
+    return { ...instance, waitingForLocks: undefined, isSerial: true };
   };
 
   try {

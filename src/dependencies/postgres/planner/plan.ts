@@ -12,6 +12,7 @@ export interface PlanNode {
   "Join Type"?: string;
   "Join Filter"?: string;
   "Inner Unique"?: boolean;
+  Strategy?: string;
   "Sort Key"?: string[];
   Plans?: PlanNode[];
 }

@@ -4,6 +4,7 @@ import type { Query, Scan } from "../../../model/query.js";
 import { decodePart, type UrlParts } from "../../network/address.js";
 import { disconnect } from "../client.js";
 import { advise, byTable, describeScan } from "./advice.js";
+import { isBounded } from "./bounded.js";
 import { columnsOfTables } from "./columns.js";
 import { explainOnCopies, makeCopies, onCopies, plannedRelations, type Relation } from "./copies.js";
 import { type Execution, explainBoth, PREFER_INDEXES } from "./explain.js";
@@ -15,7 +16,7 @@ export interface ExecutionToPlan extends Execution {
   settings: [name: string, value: string][];
 }
 
-export type Verdict = Pick<Query, "verdict" | "scans" | "reason" | "tables">;
+export type Verdict = Pick<Query, "verdict" | "scans" | "reason" | "tables" | "isBounded">;
 
 /** A transaction that the service keeps open can hold a table's lock, and on PGlite the whole backend. */
 const LIMITS = "SET LOCAL lock_timeout = '2s'; SET LOCAL statement_timeout = '5s';";
@@ -53,11 +54,12 @@ export class Planner {
       const { plan, scans: nodes } = await explainBoth(client, sample);
       if (!nodesOf(plan).some(isOnUserTable)) return undefined;
       const tables = await columnsOfTables(client, sample.sql);
-      if (nodes.length === 0) return { ...INDEXED, tables };
+      const bounds = (await isBounded(client, plan)) && ({ isBounded: true } as const);
+      if (nodes.length === 0) return { ...INDEXED, tables, ...bounds };
       relations = await plannedRelations(client);
       const scans: Scan[] = [];
       for (const node of byTable(nodes)) scans.push(await describeScan(client, node));
-      return { verdict: "unindexed", scans, tables };
+      return { verdict: "unindexed", scans, tables, ...bounds };
     });
     // A plan that uses indexes is proof. One that does not may only be down to a small table's statistics.
     if (asItIs?.verdict !== "unindexed" || relations.length === 0) return asItIs;

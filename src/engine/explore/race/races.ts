@@ -1,0 +1,169 @@
+/** Races a request with itself, and with the others of its scenario that it could get in the way of. */
+import { passes } from "../../../criteria/answers.js";
+import { routeOf } from "../../../effects/places.js";
+import { isRow } from "../../../explore/excuses.js";
+import { canBeSentAt, namesSentBy, touches } from "../../../explore/names-used.js";
+import type { IsFirst } from "../../../explore/plan-trials.js";
+import { checksFirst, tablesWritten } from "../../../explore/race/holds.js";
+import { isSelfPair } from "../../../explore/race/oracle.js";
+import type { Config } from "../../../model/config.js";
+import type { RequestStep } from "../../../model/drill.js";
+import type { CallName, CleanRun } from "../../../model/explore.js";
+import type { OtherTrial } from "../../../model/other-trial.js";
+import type { RaceSymptom } from "../../../model/race.js";
+import type { Path } from "../../../model/task.js";
+import type { Errand, Lend } from "../errand.js";
+import type { Survey } from "../survey.js";
+import type { Stop } from "../visit.js";
+import { Contest, type Heat } from "./contest.js";
+import { runToLimit, type TimedPair } from "./runs.js";
+
+/** How often a request is sent to find a limit: where it uses something up, and where nothing shows how far it is. */
+const SENDS_TO_LIMIT = { foreseen: 50, blind: 11 };
+
+/** Of the other requests to one route, this many are raced with it. Two transfers deadlock only if they differ. */
+const OTHERS_ON_ROUTE = 2;
+
+/** A drill cannot know how long after its reply the second request is at work. */
+const UNKNOWN_LINGER_MS = 50;
+
+function changesAnything({ effects, calls, exchange }: CleanRun): boolean {
+  return calls.length > 0 && (effects.length > 0 || (passes(exchange.answer) && calls.some(({ isWrite }) => isWrite)));
+}
+
+/** How often the request has to be sent to be refused, if a number that it lowers says so. */
+function sendsToLimit({ effects }: CleanRun): number {
+  const counts = effects
+    .filter(isRow)
+    .flatMap(({ before, row }) =>
+      Object.entries(before).map(([name, was]) => Math.floor(Number(was) / (Number(was) - Number(row[name]))) + 1),
+    );
+  const near = counts.filter((count) => count > 1 && count <= SENDS_TO_LIMIT.foreseen + 1);
+  return Math.max(SENDS_TO_LIMIT.blind, ...near);
+}
+
+function pairOf(stop: Stop, other: Pick<Stop, "step" | "lingerMs" | "pollMs">, sharesUuid: boolean): TimedPair {
+  const [lingerMs, pollMs] = [Math.max(stop.lingerMs, other.lingerMs), Math.max(stop.pollMs, other.pollMs)];
+  return { steps: [stop.step, other.step], sharesUuid, lead: 0, lingerMs, pollMs };
+}
+
+function sentBy({ method, path, headers, json, form, body, multipart, file }: RequestStep): string {
+  return JSON.stringify([method, path, headers, json, form, body, multipart, file]);
+}
+
+function rivalsOf(stop: Stop, { path, stops }: Survey, isFirst: IsFirst): Stop[] {
+  const reaches = (writer: Stop, other: Stop): boolean =>
+    other.clean.calls.some((call) => touches(call, tablesWritten(writer.clean, writer.clean.calls)));
+  const route = routeOf(stop.step);
+  const isNew = (other: Stop): boolean => {
+    const isLater = other.position > stop.position;
+    if (routeOf(other.step) !== route) return isFirst("rival", route, routeOf(other.step), String(isLater));
+    const isUntried = isFirst("rivals", stop.step.at.file, String([stop.position, other.position].sort()));
+    return isUntried && [...Array(OTHERS_ON_ROUTE).keys()].some((index) => isFirst("rival", route, String(index)));
+  };
+  return stops.filter(
+    (other) =>
+      path.steps[other.position]?.scenario === path.steps[stop.position]?.scenario &&
+      sentBy(other.step) !== sentBy(stop.step) &&
+      changesAnything(other.clean) &&
+      canBeSentAt(path, stop.position, other.position, other.step) &&
+      (reaches(other, stop) || reaches(stop, other)) &&
+      isNew(other),
+  );
+}
+
+/** Whether one finding does for both. */
+function explains(known: RaceSymptom, symptom: RaceSymptom): boolean {
+  return (
+    known.kind === symptom.kind &&
+    (symptom.isMild || !known.isMild) &&
+    symptom.atStake.every((place) => known.atStake.includes(place))
+  );
+}
+
+export class Races implements Errand {
+  readonly #contests: Contest[];
+  #mayHaveLimit: boolean;
+
+  private constructor(
+    private readonly stop: Stop,
+    pairs: TimedPair[],
+    readonly isRestorable: boolean,
+    private readonly config: Config,
+    only?: CallName,
+  ) {
+    this.#contests = pairs.map((pair) => new Contest(pair, stop, only));
+    this.#mayHaveLimit = !only && pairs.some(isSelfPair) && checksFirst(stop.clean.calls);
+  }
+
+  /** `isNew` says that no request like it has been raced with itself. */
+  static plan(stop: Stop, survey: Survey, config: Config, isNew: boolean, isFirst: IsFirst): Races[] {
+    if (!changesAnything(stop.clean)) return [];
+    const uuids = namesSentBy(stop.step).includes("uuid") ? [true, false] : [true];
+    const own = isNew ? uuids.map((sharesUuid) => pairOf(stop, stop, sharesUuid)) : [];
+    const rivals = rivalsOf(stop, survey, isFirst);
+    const pairs = [...own, ...rivals.map((rival) => pairOf(stop, rival, false))];
+    const isRestorable = [stop, ...rivals].every((one) => one.isRestorable);
+    return pairs.length > 0 ? [new Races(stop, pairs, isRestorable, config)] : [];
+  }
+
+  /** The one schedule of a `together` step. */
+  static replay(stop: Stop, { hold, other }: NonNullable<Path["onlyRace"]>, config: Config): Races {
+    const step = sentBy(other) === sentBy(stop.step) ? stop.step : other;
+    const pair = pairOf(stop, { step, lingerMs: UNKNOWN_LINGER_MS, pollMs: 0 }, false);
+    return new Races(stop, [pair], stop.isRestorable && isSelfPair(pair), config, hold);
+  }
+
+  get trials(): OtherTrial[] {
+    return this.#contests.flatMap(({ heats, pair }) =>
+      heats ? heats.map(({ trial }) => trial) : { kind: "race", name: `beside ${routeOf(pair.steps[1])}` },
+    );
+  }
+
+  search(lend: Lend): Promise<void> {
+    return this.#search(lend, true);
+  }
+
+  async finish(lend: Lend): Promise<void> {
+    await this.#search(lend, false);
+    const weightOf = ({ suspicion }: Heat): number =>
+      suspicion ? (suspicion.isMild ? 1 : 1000) + suspicion.atStake.length : 0;
+    const confirmed: RaceSymptom[] = [];
+    for (const contest of this.#contests) {
+      const suspects = (contest.heats ?? []).filter(({ trial }) => trial.isSuspect);
+      for (const heat of suspects.sort((a, b) => weightOf(b) - weightOf(a))) {
+        const { trial, suspicion } = heat;
+        if (suspicion && confirmed.some((known) => explains(known, suspicion)))
+          trial.verdict = { kind: "finding", text: "it looked the same as a trial that was confirmed" };
+        else await contest.confirm(heat, lend, this.config.service.detectWithin);
+        if (trial.proof) confirmed.push(trial.proof.symptom);
+      }
+    }
+  }
+
+  async #search(lend: Lend, isWarm: boolean): Promise<void> {
+    for (const contest of this.#contests) {
+      if (!(await contest.search(lend, isWarm))) return;
+      if (contest === this.#contests.at(-1) && this.#mayHaveLimit) await this.#findLimit(lend);
+    }
+  }
+
+  /** A check that comes before an atomic write goes wrong only where there is room for just one more. */
+  async #findLimit(lend: Lend): Promise<void> {
+    const { stop } = this;
+    const contest = this.#contests.findLast(({ pair }) => isSelfPair(pair));
+    const fitsTwice = contest?.oracle
+      .answersOf(0, "second")
+      .every((answer) => contest.oracle.standing(0, answer) === "success");
+    const limit =
+      fitsTwice &&
+      (await lend(async (spot, spoil) => {
+        const found = await runToLimit(spot, stop.step, sendsToLimit(stop.clean));
+        const isTurnedAway = !!found.refusal && [null, 429].includes(found.refusal.status);
+        if (isTurnedAway) spoil();
+        return found.refusal && !isTurnedAway ? found.count : 0;
+      }));
+    if (limit !== undefined) this.#mayHaveLimit = false;
+    if (contest && limit && limit > 1) this.#contests.push(new Contest({ ...contest.pair, lead: limit - 1 }, stop));
+  }
+}

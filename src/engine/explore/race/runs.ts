@@ -1,0 +1,150 @@
+/** The ways of sending a pair: one after the other, at once, and the first over and over. */
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { standingOf } from "../../../explore/race/answers.js";
+import { type Oracle, otherThan } from "../../../explore/race/oracle.js";
+import { longestGap, sortCalls } from "../../../explore/race/whose.js";
+import type { RequestStep } from "../../../model/drill.js";
+import type { Reading, SeenCall } from "../../../model/explore.js";
+import type { ExchangeEvent } from "../../../model/history.js";
+import type { Hold, Interleaving, Outcome, Pair, SerialRun, Side } from "../../../model/race.js";
+import type { Answer } from "../../../util/http.js";
+import { Round, type Spot, sendBare } from "../round.js";
+import { until } from "../until.js";
+import { HOLD_ALLOWANCE_MS, overlap, type Schedule } from "./overlap.js";
+import type { Usual } from "./stall.js";
+
+/** A pair, with the time that the slower of the two needs after its reply. */
+export interface TimedPair extends Pair {
+  lingerMs: number;
+  pollMs: number;
+}
+
+function bySide<T>(side: Side, own: T, other: T): [T, T] {
+  return side === 0 ? [own, other] : [other, own];
+}
+
+/** Lends a round in which the pair's lead has been sent, with the `${{ uuid }}` of each side. */
+function afterLead<T>(
+  spot: Spot,
+  pair: TimedPair,
+  use: (round: Round, uuids: [string, string], read: () => Promise<Reading>) => Promise<T>,
+): Promise<T> {
+  return Round.play({ ...spot, lingerMs: pair.lingerMs }, async (round) => {
+    for (let count = 0; count < pair.lead; count++) await round.sendOther(pair.steps[0]);
+    const uuid = randomUUID();
+    const read = async (): Promise<Reading> => {
+      if (pair.pollMs > 0) await sleep(pair.pollMs, undefined, { signal: spot.session.signal });
+      return round.read();
+    };
+    return use(round, [uuid, pair.sharesUuid ? uuid : randomUUID()], read);
+  });
+}
+
+export function runInTurn(spot: Spot, pair: TimedPair, first: Side): Promise<SerialRun> {
+  return afterLead(spot, pair, async (round, uuids, read) => {
+    const none = pair.lead > 0 ? await read() : { effects: [], now: Date.now() };
+    const one = await round.sendOther(pair.steps[first], spot.caller, uuids[first]);
+    const alone = { ...(await read()), exchanges: bySide(first, one.exchange, undefined) };
+    const two = await round.sendOther(pair.steps[otherThan(first)], spot.caller, uuids[otherThan(first)]);
+    const both = { ...(await read()), exchanges: bySide(first, one.exchange, two.exchange) };
+    const outcomes: SerialRun["outcomes"] = [{ ...none, exchanges: [undefined, undefined] }, alone, both];
+    return { first, outcomes, calls: bySide(first, one.calls, two.calls) };
+  });
+}
+
+function usualOf({ runs }: Oracle, side: Side): Usual {
+  const sends = runs.map(({ calls, outcomes: [, , both] }) => ({
+    calls: calls[side],
+    ms: both.exchanges[side]?.answer.ms ?? 0,
+  }));
+  return {
+    gapMs: Math.max(...sends.map(({ calls, ms }) => longestGap(calls, ms))),
+    ms: Math.max(...sends.map(({ ms }) => ms)),
+    calls: Math.max(...sends.map(({ calls }) => calls.length)),
+  };
+}
+
+function scheduleOf({ session, caller }: Spot, pair: TimedPair, oracle: Oracle, hold: Hold, uuids: string[]): Schedule {
+  const sending = (side: Side) => (): Promise<ExchangeEvent> => {
+    const step = pair.steps[side];
+    const timeout = (step.timeout ?? session.config.service.requestTimeout) + HOLD_ALLOWANCE_MS;
+    return sendBare(caller, { ...step, timeout }, uuids[side]);
+  };
+  const other = otherThan(hold.side);
+  return { hold, sends: [sending(hold.side), sending(other)], usual: usualOf(oracle, other), lingerMs: pair.lingerMs };
+}
+
+/** How long effects get to come right, and what is right. */
+export interface Settling {
+  ms: number;
+  isWell(run: Interleaving): boolean;
+}
+
+export const GIVEN_UP = "the service gives up on a call that is held for so long";
+
+/** Gives the run, or why there is none. */
+export function runAtOnce(
+  spot: Spot,
+  pair: TimedPair,
+  oracle: Oracle,
+  hold: Hold,
+  settling: Settling,
+): Promise<Interleaving | string> {
+  const { session } = spot;
+  return afterLead(spot, pair, async (round, uuids, read) => {
+    const { watch } = round;
+    const result = await overlap(session, watch, scheduleOf(spot, pair, oracle, hold, uuids));
+    session.journal.take();
+    const [held, other] = result?.exchanges ?? [];
+    if (!result || !held || !other) return "the request does not always make this call";
+    if (result.wasGivenUp && !session.crashed) return GIVEN_UP;
+    const { heldFrom, heldUntil, progress } = result;
+    const exchanges = bySide(hold.side, held, other);
+    const endOf = ({ time, answer }: ExchangeEvent): number => time + answer.ms;
+    const usualCalls = (side: Side): SeenCall[] => oracle.runs.find(({ first }) => first === side)?.calls[side] ?? [];
+    const course = sortCalls(watch.calls(0), watch.raw, {
+      ...{ held: hold.side, heldFrom, heldUntil },
+      repliedAt: [endOf(exchanges[0]), endOf(exchanges[1])],
+      usual: [usualCalls(0), usualCalls(1)],
+    });
+    const isStuck =
+      session.crashed || exchanges.some(({ answer }) => answer.status === null && answer.why === "timeout");
+    const reading = isStuck ? { effects: [], now: Date.now() } : await read();
+    let run: Interleaving = { hold, exchanges, progress, heldMs: heldUntil - heldFrom, log: [], ...course, ...reading };
+    const hasSettled = async (): Promise<boolean> => {
+      run = { ...run, ...(await round.read()) };
+      return settling.isWell(run);
+    };
+    if (!isStuck && !settling.isWell(run)) await until(hasSettled, settling.ms, session.signal);
+    return { ...run, log: session.logTail(), ...(session.crashed && (await session.postMortem(spot.step.at))) };
+  });
+}
+
+/** The hold, as long as it was, with no second request. */
+export function holdAlone(
+  spot: Spot,
+  pair: TimedPair,
+  oracle: Oracle,
+  run: Interleaving,
+): Promise<Outcome | undefined> {
+  return afterLead(spot, pair, async (round, uuids, read) => {
+    const { sends, ...schedule } = scheduleOf(spot, pair, oracle, run.hold, uuids);
+    const result = await overlap(spot.session, round.watch, { ...schedule, sends: [sends[0]], leastMs: run.heldMs });
+    if (!result || result.wasGivenUp || spot.session.crashed) return undefined;
+    return { ...(await read()), exchanges: bySide(run.hold.side, result.exchanges[0], undefined) };
+  });
+}
+
+/** Sends the request up to `most` times. Gives how many went through, and the answer that stopped it. */
+export function runToLimit(spot: Spot, step: RequestStep, most: number): Promise<{ count: number; refusal?: Answer }> {
+  return Round.play(spot, async (round) => {
+    let first: Answer | undefined;
+    for (let count = 0; count < most; count++) {
+      const { answer } = (await round.sendOther(step)).exchange;
+      first ??= answer;
+      if (standingOf(answer, first) !== "success") return { count, refusal: answer };
+    }
+    return { count: most };
+  });
+}

@@ -1,0 +1,62 @@
+import { passes } from "../../../criteria/answers.js";
+import { describeCall } from "../../../criteria/call-faults.js";
+import type { Step } from "../../../model/drill.js";
+import type { ExchangeEvent, StepFailure } from "../../../model/history.js";
+import { describeAnswer, describeRequest } from "../../../util/http.js";
+import type { Caller } from "../../client/caller.js";
+import type { Session } from "../../session.js";
+import { CallWatch } from "../call-watch.js";
+import { awaitQuiet, sendBare } from "../round.js";
+import { HOLD_ALLOWANCE_MS, launch, overlap, type Schedule } from "./overlap.js";
+import { awaitStall } from "./stall.js";
+
+/** A drill cannot know how long a request takes, nor how long after its reply it is at work. */
+const GUESS = { usual: { gapMs: 100, ms: 100, calls: 30 }, lingerMs: 50 };
+
+/** All have made their checks before any has written, which is the worst that can happen to them. */
+async function sendAbreast(session: Session, watch: CallWatch, sends: Schedule["sends"]): Promise<ExchangeEvent[]> {
+  watch.nextSend();
+  const release = watch.holdWrites();
+  const sent = launch(sends);
+  const held = (): number => watch.inFlight.filter(({ intervention }) => intervention === "hold").length;
+  const usual = { ...GUESS.usual, calls: GUESS.usual.calls * sends.length };
+  await awaitStall(session, watch, () => sent.answered + held() >= sends.length, usual).finally(release);
+  const exchanges = await sent.all;
+  await awaitQuiet(session, watch, performance.now(), GUESS.lingerMs);
+  return exchanges;
+}
+
+/** Carries out a `together` step. A hold that met no call proves nothing, so that fails. */
+export async function sendTogether(
+  session: Session,
+  caller: Caller,
+  { requests, succeed, hold }: Step<"together">,
+): Promise<StepFailure | undefined> {
+  const { world, config, watching } = session;
+  const sends = requests.map((step) => () => {
+    const timeout = (step.timeout ?? config.service.requestTimeout) + HOLD_ALLOWANCE_MS;
+    return sendBare(caller, { ...step, timeout });
+  }) as Schedule["sends"];
+  const watch = new CallWatch(world, config.dependencies, watching.habits);
+  const sending = hold
+    ? overlap(session, watch, { hold, sends, ...GUESS }).then((result) => result?.exchanges)
+    : sendAbreast(session, watch, sends);
+  const exchanges = await sending.finally(() => watch.stop());
+  if (!exchanges) {
+    return {
+      message: `The first request made no call ${hold && `${describeCall(hold)} to ${hold.dependency}`} that could be held, so the step proves nothing.`,
+      output: watch.calls(0).map((call) => `${call.dependency}: ${describeCall(call)}`),
+    };
+  }
+  const output = exchanges.map(({ request, answer }) => `${describeRequest(request)} → ${describeAnswer(answer)}`);
+  if (exchanges.some(({ answer }) => answer.status === null)) {
+    await session.checkPulse();
+    return { message: "A request that was sent together with others got no answer.", output };
+  }
+  const { length } = exchanges.filter(({ answer }) => passes(answer));
+  if (succeed === undefined || length === succeed) return undefined;
+  return {
+    message: `Of ${exchanges.length} requests that were sent together, ${length} succeeded, not ${succeed}.`,
+    output,
+  };
+}

@@ -1,0 +1,37 @@
+/** What a request takes from the steps before it. */
+import { parseTemplate } from "../core/template.js";
+import type { RequestStep } from "../model/drill.js";
+import type { SeenCall } from "../model/explore.js";
+import type { Path } from "../model/task.js";
+
+/** Each `${{ name }}` in the value. */
+export function namesIn(value: unknown): string[] {
+  return parseTemplate(JSON.stringify(value) ?? "").flatMap((part) => (typeof part === "string" ? [] : part.name));
+}
+
+export function namesSentBy({ path, headers, json, body, form, multipart }: RequestStep): string[] {
+  return namesIn([path, headers, json, body, form, multipart]);
+}
+
+/** The steps of the scenario that the one at `position` is in, up to but without it. */
+export function stepsBefore({ steps }: Path, position: number): RequestStep[] {
+  const own = steps.slice(0, position).filter(({ scenario }) => scenario === steps[position]?.scenario);
+  return own.flatMap(({ step }) => (step.kind === "request" ? step : []));
+}
+
+export function capturedBy(steps: RequestStep[]): string[] {
+  return steps.flatMap(({ capture = {} }) => Object.keys(capture).map((name) => `vars.${name}`));
+}
+
+/** Whether the request at `other` has all its values where the one at `position` is the next. */
+export function canBeSentAt(path: Path, position: number, other: number, step: RequestStep): boolean {
+  const [needed, there] = [other, position].map((index) => capturedBy(stepsBefore(path, index)));
+  const isSameScenario = path.steps[other]?.scenario === path.steps[position]?.scenario;
+  return namesSentBy(step).every((name) => !needed?.includes(name) || (isSameScenario && there?.includes(name)));
+}
+
+/** Whether the call is a statement that names one of the tables. */
+export function touches({ gist }: Pick<SeenCall, "gist">, tables: string[]): boolean {
+  const words = new Set(gist.toLowerCase().split(/[^\p{L}\d_$]+/u));
+  return tables.some((table) => words.has(table.toLowerCase()));
+}

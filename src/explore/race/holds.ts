@@ -1,0 +1,62 @@
+/** Where the requests of a pair are held. */
+import { passes } from "../../criteria/answers.js";
+import type { Reading, SeenCall } from "../../model/explore.js";
+import type { Hold, SerialRun, Side } from "../../model/race.js";
+import { groupBy, unique } from "../../util/group.js";
+import { bareName, isRow } from "../excuses.js";
+import { touches } from "../names-used.js";
+import { isSelfPair, type Oracle, otherThan } from "./oracle.js";
+
+/** Of a statement that is sent more often than this, as in a loop, the last is a place to hold besides. */
+const ALIKE_CALLS = 3;
+
+/** To hold a request right after one of these is to hold it before. */
+const DOES_NOTHING = /^(BEGIN|SET|SAVEPOINT)(; (BEGIN|SET))*$/;
+
+export function tablesWritten({ effects }: Reading, calls: SeenCall[]): string[] {
+  return unique([...effects.filter(isRow).map(bareName), ...calls.flatMap(({ tables }) => tables)]);
+}
+
+/** Whether the request reads a table, and only later writes it. What it checks there may stop being true in between. */
+export function checksFirst(calls: SeenCall[]): boolean {
+  return calls.some(({ tables }, index) =>
+    calls.slice(0, index).some((call) => !call.isWrite && touches(call, tables)),
+  );
+}
+
+/** Of the calls of `side`, those from after its first dealing with the other's tables until the end of its last. */
+function contested({ calls }: SerialRun, side: Side, runs: SerialRun[]): SeenCall[] {
+  const own = calls[side];
+  const others = runs.flatMap((run) => run.calls[otherThan(side)]);
+  const written = others.flatMap(({ tables }) => tables);
+  const isShared = (call: SeenCall): boolean =>
+    touches(call, written) || others.some((other) => touches(other, call.tables));
+  const first = own.findIndex(isShared);
+  const last = own.findLastIndex((call) => isShared(call) || call.isWrite);
+  return first < 0 ? [] : own.slice(first + 1, last + 1);
+}
+
+export function planHolds(oracle: Oracle): (Hold & SeenCall)[] {
+  const { pair, runs } = oracle;
+  const doesSomething = (side: Side): boolean =>
+    runs.some(({ calls, outcomes: [, , both] }) => {
+      const exchange = both.exchanges[side];
+      return exchange && passes(exchange.answer) && calls[side].some(({ isWrite }) => isWrite);
+    });
+  if (!isSelfPair(pair) && !(doesSomething(0) && doesSomething(1))) return [];
+  return (isSelfPair(pair) ? [0 as const] : [0 as const, 1 as const]).flatMap((side) => {
+    const run = runs.find(({ first }) => first === side);
+    if (!run) return [];
+    const calls = run.calls[side];
+    const alike = groupBy(calls, ({ gist }) => gist);
+    const isTelling = (call: SeenCall): boolean => {
+      const same: SeenCall[] = alike.get(call.gist) ?? [];
+      const follows = calls[calls.indexOf(call) - 1]?.call ?? "";
+      return (
+        !call.isBackground && !DOES_NOTHING.test(follows) && (same.indexOf(call) < ALIKE_CALLS || call === same.at(-1))
+      );
+    };
+    const span = isSelfPair(pair) ? calls : contested(run, side, runs);
+    return span.filter(isTelling).map((call) => ({ ...call, side }));
+  });
+}

@@ -1,0 +1,128 @@
+/** The legal outcomes of a pair: those that some order of the two gives, or one of them alone. */
+import { fullPlaceOf } from "../../effects/places.js";
+import type { Effect } from "../../model/effect.js";
+import type { Outcome, Pair, SerialRun, Side } from "../../model/race.js";
+import { groupBy } from "../../util/group.js";
+import type { Answer } from "../../util/http.js";
+import { isRow, TAKES_BACK } from "../excuses.js";
+import { traitsWithMoves } from "../traits.js";
+import { type Gap, slotOf, UsualEffects } from "../usual-effects.js";
+import { prizeIn, type Standing, standingOf } from "./answers.js";
+
+export const SIDES = [0, 1] as const satisfies Side[];
+
+export const otherThan = (side: Side): Side => (side === 0 ? 1 : 0);
+
+/** How a service marks an attempt that it gave up. */
+const GIVEN_UP = /fail|cancel|reject|void|declin|abort|expired|conflict|denied|refus|duplicate|error|revers|refund/i;
+
+/** One legal outcome, from each run that gave it. */
+export type Legal = UsualEffects<Outcome>;
+
+function mirrored({ first, outcomes, calls }: SerialRun): SerialRun {
+  const swap = (outcome: Outcome): Outcome => ({ ...outcome, exchanges: [outcome.exchanges[1], outcome.exchanges[0]] });
+  const [none, alone, both] = outcomes;
+  return { first: otherThan(first), outcomes: [none, swap(alone), swap(both)], calls: [calls[1], calls[0]] };
+}
+
+export const isSelfPair = ({ steps: [a, b] }: Pair): boolean => a === b;
+
+export class Oracle {
+  /** With both orders among them. */
+  readonly runs: SerialRun[];
+  readonly #legal: Legal[];
+  readonly #unsteady: Set<string>;
+  readonly #places: Set<string>;
+
+  /** `unsteady` has the slots that are already known to be filled only sometimes. */
+  constructor(
+    readonly pair: Pair,
+    runs: SerialRun[],
+    unsteady: Iterable<string> = [],
+  ) {
+    this.runs = isSelfPair(pair) ? [...runs, ...runs.map(mirrored)] : runs;
+    const all = this.runs.flatMap(({ first, outcomes }) => outcomes.map((outcome) => ({ first, outcome })));
+    const alike = groupBy(all, ({ first, outcome }) =>
+      JSON.stringify([first, SIDES.map((side) => outcome.exchanges[side]?.answer.status)]),
+    );
+    this.#legal = [...alike.values()].map(
+      ([{ outcome }, ...rest]) =>
+        new UsualEffects({ once: [outcome, ...rest.map((one) => one.outcome)], twice: [] }, traitsWithMoves),
+    );
+    this.#unsteady = new Set([...unsteady, ...this.#legal.flatMap((legal) => [...legal.unsteady])]);
+    this.#places = new Set(this.#legal.flatMap(({ places }) => [...places]));
+  }
+
+  /** What that side got when it came first, or second. */
+  answersOf(side: Side, place: "first" | "second"): Answer[] {
+    const runs = this.runs.filter(({ first }) => (first === side) === (place === "first"));
+    return runs.flatMap(({ outcomes: [, , both] }) => both.exchanges[side]?.answer ?? []);
+  }
+
+  standing(side: Side, answer: Answer): Standing {
+    return standingOf(answer, this.answersOf(side, "first")[0] ?? answer);
+  }
+
+  /** Each legal outcome, with how the effects of this one stand to it and whether the answers fit. The nearest is first. */
+  compare(outcome: Outcome): { legal: Legal; gap: Gap; fits: boolean }[] {
+    const hasLoser = SIDES.some((side) => !this.#hasSucceeded(side, outcome));
+    const size = ({ missing, extra }: Gap): number => missing.length + extra.length;
+    return this.#legal
+      .map((legal) => {
+        const [example] = legal.baseline.once;
+        const whole = legal.gap(outcome, example);
+        const isSteady = (effect: Effect): boolean => !this.#unsteady.has(slotOf(effect));
+        const excused = hasLoser ? this.#leftOnRecord(whole.extra) : [];
+        const extra = whole.extra.filter(
+          (effect) => this.#places.has(fullPlaceOf(effect)) && !excused.includes(effect),
+        );
+        const gap = { missing: whole.missing.filter(isSteady), extra: extra.filter(isSteady) };
+        return { legal, gap, fits: SIDES.every((side) => this.#fits(side, outcome, example)) };
+      })
+      .sort((a, b) => size(a.gap) - size(b.gap) || Number(b.fits) - Number(a.fits));
+  }
+
+  /** Whether a request that was sent alone ended as it does when it comes first. */
+  isAsAlone(side: Side, outcome: Outcome): boolean {
+    const status = outcome.exchanges[side]?.answer.status;
+    return (
+      this.answersOf(side, "first").some((answer) => answer.status === status) &&
+      this.compare(outcome).some(({ gap, fits }) => fits && gap.missing.length + gap.extra.length === 0)
+    );
+  }
+
+  /** A success that the request never gets in turn, such as "in progress", is no claim to have done the work. */
+  #hasSucceeded(side: Side, { exchanges }: Outcome): boolean {
+    const answer = exchanges[side]?.answer;
+    if (!answer || this.standing(side, answer) !== "success") return false;
+    const usual = [...this.answersOf(side, "first"), ...this.answersOf(side, "second")];
+    return usual.some((one) => prizeIn(one) === prizeIn(answer));
+  }
+
+  #fits(side: Side, outcome: Outcome, legal: Outcome): boolean {
+    const [got, wanted] = [outcome, legal].map(({ exchanges }) => exchanges[side]?.answer);
+    if (!got || !wanted) return !this.#hasSucceeded(side, outcome) && (!!got || !wanted);
+    const [is, should] = [this.standing(side, got), this.standing(side, wanted)];
+    if (is === "failure" || (is === "success") === (should === "success")) return true;
+    // Whoever asks for something to be gone may be told that it is, whoever removed it.
+    const isGone = this.pair.steps[side].method === "DELETE" && [404, 410].includes(wanted.status ?? 0);
+    return is === "success" && (isGone || !this.#hasSucceeded(side, outcome));
+  }
+
+  /** Of what a loser left: a row that it marked as given up, that row's children, and a call that it took back. */
+  #leftOnRecord(extra: Effect[]): Effect[] {
+    const isMark = (value: unknown): boolean => typeof value === "string" && value.length < 40 && GIVEN_UP.test(value);
+    const marked = extra.filter(isRow).filter(({ kind, row }) => kind === "added" && Object.values(row).some(isMark));
+    const takenBackOn = extra
+      .filter((effect) => !isRow(effect) && !this.#places.has(fullPlaceOf(effect)))
+      .filter((effect) => TAKES_BACK.test(fullPlaceOf(effect).slice(effect.dependency.length + 1)))
+      .map(({ dependency }) => dependency);
+    return extra.filter((effect) =>
+      isRow(effect)
+        ? marked.includes(effect) ||
+          (effect.kind === "added" &&
+            effect.table.columns.some(({ references }) => marked.some(({ table }) => table.name === references)))
+        : takenBackOn.includes(effect.dependency),
+    );
+  }
+}

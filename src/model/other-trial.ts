@@ -1,0 +1,54 @@
+/** The trials of `explore` that fail no call. Nothing here is redacted yet. */
+import type { RequestStep } from "./drill.js";
+import type { Effect } from "./effect.js";
+import type { Reading } from "./explore.js";
+import type { ExchangeEvent } from "./history.js";
+import type { RaceProof } from "./race.js";
+
+export interface StrangerProof extends Reading {
+  exchange: ExchangeEvent;
+  /** The harm: those of the effects that touch what is the owner's, or the owner's data in the answer, or a success. */
+  harm: { effects: Effect[]; isShown: boolean };
+  /** Whether the request names the owner's things. If not, it lists them. */
+  isNaming: boolean;
+  /** Whether a caller who is not signed in gets as far. */
+  isPublic: boolean;
+}
+
+export interface GrowthProof {
+  write: RequestStep;
+  /** How often that was repeated between one count and the next. */
+  stride: number;
+  /** The calls whose number grew, each with its counts. */
+  calls: { dependency: string; call: string; gist: string; counts: number[] }[];
+}
+
+interface Proofs {
+  race: RaceProof;
+  stranger: StrangerProof;
+  growth: GrowthProof;
+}
+
+export type OtherTrialKind = keyof Proofs;
+
+export type OtherTrial<Kind extends OtherTrialKind = OtherTrialKind> = {
+  [K in Kind]: {
+    kind: K;
+    /** What was done, in a few words. */
+    name: string;
+    /** Unset until it has one. */
+    verdict?: { kind: "passed" | "finding" | "undecided" | "not tried"; text: string };
+    /** Of a finding, as a fresh world showed it. One that has none looked the same as one that has. */
+    proof?: Proofs[K];
+    /** Set while it looks like a finding, and that is not confirmed. */
+    isSuspect?: boolean;
+    /** For a stranger: the tables of the owner's rows that the request shows or changes. */
+    tables?: string[];
+    /** For a stranger: whether the request names something, and the stranger was refused. */
+    isKeptOut?: boolean;
+    /** For a stranger: set if the drill itself sends the request as that user. */
+    isOwner?: true;
+    /** For a stranger: whether the service was seen to take the stranger for a user. */
+    isRecognised?: boolean;
+  };
+}[Kind];

@@ -1,0 +1,35 @@
+import type { Config } from "../../model/config.js";
+import { isSame } from "../../policy/change.js";
+import { type Key, key } from "../../schema/key.js";
+import { checkTemplates } from "../../schema/names.js";
+import { errorAt, readTexts, within, withNames } from "../../schema/place.js";
+import { headers, mapping } from "../../schema/values.js";
+import { capturedNames } from "../../steps/read.js";
+import { lowerCaseKeys } from "../../util/objects.js";
+
+export const STRANGER_KEY: Key<Config["stranger"], Config> = key({
+  schema: mapping({
+    headers: headers.describe(
+      "What signs that user in: `authorization`, `cookie`. It may use the captures of `before`.",
+    ),
+  })
+    .optional()
+    .describe("A second user, who owns nothing. `explore` sends the drills' requests as that user: `{ headers }`."),
+  read(raw, place, { before }) {
+    const here = within(withNames(place, capturedNames(Array.isArray(before) ? before : [])), "headers");
+    if (Object.keys(raw.headers).length === 0)
+      throw errorAt(here, "The stranger has no header to sign in with.", "Give it an `authorization` or a `cookie`.");
+    checkTemplates(here);
+    return { headers: lowerCaseKeys(readTexts(raw.headers, here)) };
+  },
+  policy: {
+    compare(was, now) {
+      if (!was || isSame(was, now)) return [];
+      const what = now
+        ? "the stranger signs in otherwise, and may be somebody who can do less"
+        : "stranger was removed, so ownership is no longer tried";
+      return [{ what, was, now, unshown: true }];
+    },
+    tighten: (was, now) => was ?? now,
+  },
+});

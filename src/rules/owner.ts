@@ -1,0 +1,75 @@
+/** `owner-unchecked` */
+import { isRepeatable } from "../criteria/answers.js";
+import { fullPlaceOf, routeOf } from "../effects/places.js";
+import type { ExploreObservation } from "../model/explore.js";
+import type { OtherTrial, StrangerProof } from "../model/other-trial.js";
+import type { Note } from "../model/report.js";
+import { groupBy, unique } from "../util/group.js";
+import { describeAnswer } from "../util/http.js";
+import { type Charge, type Evidence, observed } from "./rule.js";
+import { showExchange } from "./show.js";
+import { showEffects } from "./show-effects.js";
+
+function trialsIn(evidence: Evidence): (OtherTrial<"stranger"> & { seen: ExploreObservation })[] {
+  return observed(evidence, "explore").flatMap((seen) =>
+    seen.others.flatMap((trial) => (trial.kind === "stranger" ? { ...trial, seen } : [])),
+  );
+}
+
+function describeHarm({ harm: { effects, isShown }, exchange }: StrangerProof): string {
+  const told = `gets ${describeAnswer(exchange.answer)}`;
+  if (effects.length > 0) return `${told}, and changes ${unique(effects.map(fullPlaceOf)).join(" and ")}`;
+  return isShown ? `${told} with the owner's data` : `${told}, as the owner does`;
+}
+
+function stakesOf({ harm: { effects, isShown }, isPublic }: StrangerProof): string[] {
+  const stakes = [...effects.map(fullPlaceOf), ...(isShown || effects.length === 0 ? ["the owner's answer"] : [])];
+  return [...stakes, ...(isPublic ? ["with nobody signed in"] : [])];
+}
+
+export function uncheckedOwners(evidence: Evidence): Charge[] {
+  const { redactor } = evidence;
+  const trials = trialsIn(evidence);
+  // A list may be everybody's. It is not, if the stranger is kept from reading such a row by itself.
+  const kept = trials.flatMap(({ seen, verdict, tables = [], isKeptOut }) =>
+    isKeptOut && verdict?.kind === "passed" && isRepeatable(seen.task.step)
+      ? tables.map((table) => ({ table, route: routeOf(seen.task.step) }))
+      : [],
+  );
+  const proven = trials.flatMap(({ proof, seen, tables = [] }) => {
+    const elsewhere = kept.find(
+      ({ table }) =>
+        tables.length > 0 && tables.every((one) => kept.some((other) => other.table === one)) && tables.includes(table),
+    );
+    return proof ? { proof, seen, elsewhere, isMild: !proof.isNaming && !(elsewhere && proof.harm.isShown) } : [];
+  });
+  return [...groupBy(proven, ({ seen, isMild }) => `${routeOf(seen.task.step)} ${isMild}`).values()].map((alike) => {
+    const [{ proof, seen, elsewhere, isMild }] = alike;
+    const route = routeOf(seen.task.step);
+    const also = proof.isPublic
+      ? " So does a caller who is not signed in."
+      : !proof.isNaming && elsewhere
+        ? ` ${elsewhere.route} keeps the same rows from a stranger.`
+        : "";
+    return {
+      rule: "owner-unchecked",
+      mild: isMild,
+      message: `A stranger who sends ${route} ${describeHarm(proof)}.${also}`,
+      at: seen.task.at,
+      atStake: unique(alike.flatMap((one) => stakesOf(one.proof))).sort(),
+      detail: [`The stranger: ${showExchange(proof.exchange, redactor)}`],
+      diff: showEffects({ all: proof.harm.effects, now: proof.now }, redactor).map((line) => `+ ${line}`),
+      ...{ seen, route },
+    };
+  });
+}
+
+export function notesOnOwnership(evidence: Evidence): Note[] {
+  const { config } = evidence;
+  const hasExplored = observed(evidence, "explore").some(({ task: { path } }) => !path.only && !path.onlyRace);
+  if (!hasExplored || config.rules["owner-unchecked"] === "off" || trialsIn(evidence).length > 0) return [];
+  const why = config.stranger
+    ? "no signed-in request names or lists something that an earlier one made"
+    : "the config has no `stranger`, a second user who owns nothing";
+  return [{ message: `Ownership was not tried: ${why}.`, file: config.file }];
+}

@@ -1,0 +1,14 @@
+CREATE TABLE coupons (code text PRIMARY KEY, used boolean NOT NULL DEFAULT false, version integer NOT NULL DEFAULT 1);
+CREATE TABLE accounts (id integer PRIMARY KEY, credit integer NOT NULL, name text, city text, updated_at timestamptz);
+CREATE TABLE stock (sku text PRIMARY KEY, left_over integer NOT NULL);
+CREATE TABLE members (id serial PRIMARY KEY, email text NOT NULL);
+CREATE TABLE handles (id serial PRIMARY KEY, name text NOT NULL UNIQUE);
+CREATE TABLE orders (id integer PRIMARY KEY, status text NOT NULL, items integer NOT NULL DEFAULT 0);
+CREATE TABLE invoices (id serial PRIMARY KEY, number integer NOT NULL);
+CREATE TABLE links (token text PRIMARY KEY);
+CREATE TABLE shipments (order_id integer, items integer);
+INSERT INTO coupons VALUES ('WELCOME');
+INSERT INTO accounts VALUES (1, 1000, 'Ada', 'Oslo'), (2, 1000, 'Bo', 'Rome');
+INSERT INTO stock VALUES ('lamp', 500), ('vase', 5);
+INSERT INTO orders VALUES (1, 'open', 1), (2, 'open', 1);
+INSERT INTO links VALUES ('abc'), ('def');
