@@ -55,7 +55,7 @@ export const together: StepType<"together", RawMapping[]> = {
   allowedIn: [],
   needsWorld: () => "a together step",
   guard: {
-    role: "check",
+    role: "intervention",
     actions: ({ requests, succeed, hold }, read) => [
       {
         label: `together: ${requests.map(describeRequest).join(", ")}${hold ? `, held before ${describeCall(hold)}` : ""}${succeed === undefined ? "" : `, of which ${succeed} succeed`}`,

@@ -35,7 +35,7 @@ describe.concurrent.skipIf(withoutServer)("explore finds", () => {
   });
 
   it("a coupon that is used twice, and shows the calls side by side", async () => {
-    const [finding] = (await explore(market("coupon"), "coupon")).findings;
+    const [finding] = (await explore(market("coupon").edit("firedrill.yaml", "crash: off, ", ""), "coupon")).findings;
     expect(finding.message).toBe(
       "When POST /redemptions is about to send UPDATE coupons to db and a second one comes, they get 200 and 200, and db.accounts has another credit and db.coupons has another version.",
     );
@@ -123,6 +123,6 @@ it("finds a race outside a transaction on PGlite, and says what it cannot try th
 });
 
 it("tries no race with the rule off", async () => {
-  const report = await explore(market("stock").edit("firedrill.yaml", "rules: {", "rules: { race: off,"), "stock");
+  const report = await explore(market("stock").edit("firedrill.yaml", "crash: off", "race: off"), "stock");
   expect([found(report), othersOf(report, "race")]).toEqual([[], []]);
 });

@@ -49,12 +49,22 @@ test("each file that a policy leaves its key to is there", () => {
 
 describe("every kind of step", () => {
   const DOWN = { fault: { db: "down" } };
+  const HOLD = { dependency: "db", call: "COMMIT" };
   const failing = (change = {}) => ({ fail: { dependency: "db", call: "COMMIT", way: "error", ...change } });
   /** The steps that lead up to it, one of its kind, and others that do something else. */
   const EXAMPLES = {
     request: [[], get("/x"), get("/y")],
     fault: [[], { fault: { db: { slow: "2001ms" } } }, { fault: { db: { slow: "2002ms" } } }],
     fail: [[], ...[{}, { call: "BEGIN" }, { way: "cut" }, { nth: 2 }, { retries: true }].map(failing)],
+    together: [
+      [],
+      ...[
+        {},
+        { succeed: 2 },
+        { hold: HOLD },
+        { together: [{ request: "POST /x" }, { request: "POST /x", json: 1 }] },
+      ].map((change) => ({ together: [{ request: "POST /x" }, { request: "POST /x" }], succeed: 1, ...change })),
+    ],
     heal: [[DOWN], { heal: "db" }],
     restart: [[], { restart: true }],
     run: [[], { run: "check" }, { run: "check || true" }],

@@ -158,7 +158,7 @@ export class StrangerTrial implements Errand {
       });
 
     // The owner goes first, since an answer that is cached may be given out unchecked.
-    const owner = isRepeatable(step) && stop.clean.effects.length === 0 ? await send(step, undefined) : stop.clean;
+    const owner = isRepeatable(step) ? await send(step, undefined) : stop.clean;
     const literal = withoutLiteralIds(step, naming?.named ?? [], stop.clean.calls);
     const vars = withUnknownIds(spot.caller.values, naming?.vars ?? []);
     const unknownIds = [...Object.values(vars), ...literal.ids.map(unknownId)].flatMap((id) => plainValue(id) ?? []);

@@ -1,8 +1,10 @@
 /** Finds out when requests have got as far as they can while a call is held. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Call } from "../../../model/call.js";
 import type { Progress } from "../../../model/race.js";
 import { inspector } from "../../../process/inspector.js";
+import { groupBy } from "../../../util/group.js";
 import type { Session } from "../../session.js";
 import type { CallWatch } from "../call-watch.js";
 
@@ -27,13 +29,14 @@ export interface Usual {
 
 /** Asks the stores. Gives nothing if one of the calls went to a store that cannot tell. */
 async function areAllLockedOut({ world }: Session, calls: Call[]): Promise<boolean | undefined> {
-  const answers = calls.map(async ({ dependency, asked }) => {
+  const answers = [...groupBy(calls, ({ dependency }) => dependency)].map(async ([name, own]) => {
     const waiting = await world
-      .instance(dependency)
+      .instance(name)
       .waitingForLocks?.()
       .catch(() => undefined);
-    const sql = asked.kind === "sql" ? asked.sql : undefined;
-    return waiting?.some((text) => sql === undefined || sql.includes(text));
+    const waits = ({ asked }: Call): boolean =>
+      !!waiting?.some((text) => asked.kind === "sql" && (asked.sql?.includes(text) ?? true));
+    return waiting && own.every(waits);
   });
   const all = await Promise.all(answers);
   return all.includes(false) ? false : all.includes(undefined) ? undefined : true;
