@@ -75,6 +75,75 @@ paths:
         "502": { $ref: "#/components/responses/AgentFailed" }
         "503": { $ref: "#/components/responses/Unavailable" }
         "504": { $ref: "#/components/responses/OverBudget" }
+  /voice:
+    get:
+      operationId: showVoice
+      summary: Say which sources the bridge serves
+      responses:
+        "200":
+          description: The sources folder, and the id that stands for it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, folder]
+                properties:
+                  id: { type: string }
+                  folder: { type: string }
+        "401": { $ref: "#/components/responses/Unauthorised" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+  /history:
+    parameters:
+      - name: voice
+        in: query
+        required: true
+        description: The id from /voice. Another is a 400, so that a client cannot mix two folders' histories.
+        schema: { type: string }
+    get:
+      operationId: listHistory
+      summary: List the panel's prompts and drafts, newest first, at most 100 at a time
+      parameters:
+        - { name: before, in: query, schema: { $ref: "#/components/schemas/EntryId" } }
+      responses:
+        "200":
+          description: A page. If there is `more`, ask again with its last id as `before`.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries, more]
+                properties:
+                  entries: { type: array, items: { $ref: "#/components/schemas/Entry" } }
+                  more: { type: boolean }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorised" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+    post:
+      operationId: saveEntry
+      summary: Store an entry, unless the one stored under its id has the same `changed_at` or a later one
+      requestBody:
+        required: true
+        description: At most 16 MiB.
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Entry" }
+      responses:
+        "200": { $ref: "#/components/responses/Done" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorised" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: deleteEntry
+      summary: Delete an entry, if it is there
+      parameters:
+        - { name: id, in: query, required: true, schema: { $ref: "#/components/schemas/EntryId" } }
+      responses:
+        "200": { $ref: "#/components/responses/Done" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorised" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "503": { $ref: "#/components/responses/Unavailable" }
   /health:
     get:
       operationId: health
@@ -166,6 +235,11 @@ components:
   securitySchemes:
     token: { type: http, scheme: bearer }
   responses:
+    Done:
+      description: The change is on disk.
+      content:
+        application/json:
+          schema: { type: object }
     Probe:
       description: Each check, with a reason code if it fails.
       content:
@@ -273,6 +347,20 @@ components:
             properties:
               path: { type: string }
               note: { type: string }
+    EntryId:
+      type: string
+      pattern: '^\d{13}-[\da-f]{8}$'
+      description: When the entry was begun, in milliseconds since 1970, and a random part.
+    Entry:
+      type: object
+      required: [id, kind, changed_at]
+      additionalProperties: false
+      properties:
+        id: { $ref: "#/components/schemas/EntryId" }
+        kind: { enum: [request, draft, unfinished, declined, edited] }
+        text: { type: string, description: "A request's prompt, or a draft." }
+        context: { type: string, description: A request's context. }
+        changed_at: { type: string, format: date-time, description: "In UTC, with milliseconds." }
     Events:
       type: string
       description: |
@@ -302,6 +390,9 @@ components:
               pointer: { type: string, description: A JSON pointer into the request's body. }
               detail: { type: string }
         raw_text: { type: string, description: "What the model wrote, even if that is nothing." }
+        reason:
+          enum: [draft_empty, draft_refused, draft_unparseable, draft_truncated]
+          description: For `card_compile_failed`, the code that the same reply would have had as a draft.
         exit_code: { type: [integer, "null"], description: Null when a signal ended the agent. }
         agent_version: { type: string }
         stderr_tail: { type: string, description: "The end of the agent's log, with credentials removed." }

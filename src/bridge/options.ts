@@ -16,9 +16,9 @@ export interface BridgeOptions {
   agentCommand?: string;
   /** More arguments for the agent, such as its choice of model. */
   agentArgs?: string[];
-  /** Default: any free port. */
+  /** 0 is any free port. Default: the one that these sources had last time if it is free, or else any free one. */
   port?: number;
-  /** Where the card and the token are kept. Default: `firedrill/bridge` in the user's state folder. */
+  /** Where the card, the token and the history are kept. Default: `firedrill/bridge` in the user's state folder. */
   state?: string;
   /** Default: a generated one, kept in the state folder. */
   token?: string;
@@ -31,11 +31,15 @@ export interface BridgeOptions {
 export interface Settings {
   sources: string;
   state: string;
+  /** Stands for the sources folder in the names of its files. */
+  voice: string;
   cardFile: string;
+  portFile: string;
+  historyFolder: string;
   /** The first of these that is installed does the work. */
   agents: Agent[];
   agentArgs: string[];
-  port: number;
+  port: number | undefined;
   compileBudgetMs: number;
   requestBudgetMs: number;
 }
@@ -47,15 +51,18 @@ export function settle(options: BridgeOptions): Settings {
   const sources = sourcesFolder(options.sources);
   const stateHome = process.env.XDG_STATE_HOME || join(homedir(), ".local", "state");
   const state = resolve(options.state ?? join(stateHome, "firedrill", "bridge"));
-  // One card for each sources folder, so that two voices can share a state folder.
+  // One card, port and history for each sources folder, so that two voices can share a state folder.
   const voice = createHash("sha256").update(sources).digest("hex").slice(0, 12);
   return {
     sources,
     state,
+    voice,
     cardFile: join(state, `voice-${voice}.card`),
+    portFile: join(state, `voice-${voice}.port`),
+    historyFolder: join(state, `voice-${voice}.history`),
     agents: candidates(options),
     agentArgs: options.agentArgs ?? [],
-    port: within("The port", options.port ?? 0, 0, 65_535),
+    port: options.port === undefined ? undefined : within("The port", options.port, 0, 65_535),
     compileBudgetMs: within("The compile budget, in ms,", options.compileBudgetMs ?? 300_000, 1, DAY_MS),
     requestBudgetMs: within("The request budget, in ms,", options.requestBudgetMs ?? 90_000, 1, DAY_MS),
   };

@@ -127,6 +127,7 @@ export interface ProblemExtras {
   next_step?: string;
   errors?: { pointer: string; detail: string }[];
   raw_text?: string;
+  reason?: ProblemCode;
   exit_code?: number | null;
   agent_version?: string;
   stderr_tail?: string;

@@ -1,8 +1,6 @@
 /** What the agent is asked. Each prompt starts with our own words, so that no user text is read as a slash command. */
 import type { Sample } from "./card/samples.js";
-
-/** How the model is told to decline, so that a refusal need not be guessed from its wording. */
-export const DECLINE_MARK = "CANNOT_DRAFT";
+import { DECLINE_MARK } from "./draft/decline-mark.js";
 
 export interface DraftRequest {
   prompt: string;

@@ -1,19 +1,17 @@
-import { once } from "node:events";
-import { createServer, get, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer, get } from "node:http";
 import { AgentRunner } from "./agents/runner.js";
 import { CardKeeper } from "./card/keeper.js";
 import { Drafter } from "./draft/drafter.js";
 import { Access } from "./http/access.js";
+import { listen, listenAsBefore, notePort } from "./http/listen.js";
 import { Router } from "./http/router.js";
 import { loadToken } from "./http/token.js";
 import { type BridgeOptions, settle } from "./options.js";
-import { causeOf } from "./problem.js";
 import { cardRoutes } from "./routes/card.js";
 import { draftRoutes } from "./routes/draft.js";
 import { healthRoutes } from "./routes/health.js";
+import { historyRoutes } from "./routes/history.js";
 import { panelRoutes } from "./routes/panel.js";
-import { SetupError } from "./setup-error.js";
 
 export interface Bridge {
   /** Such as `http://127.0.0.1:4517`. */
@@ -42,31 +40,26 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
     ...healthRoutes(settings.sources, cards, agent),
     ...draftRoutes(new Drafter(cards, agent, settings.requestBudgetMs)),
     ...cardRoutes(cards),
+    ...historyRoutes(settings),
     ...panelRoutes(access),
   ]);
   const server = createServer((request, response) => router.handle(request, response));
-  const url = await listen(server, settings.port);
+  const { port: chosen, portFile } = settings;
+  const port = await (chosen === undefined ? listenAsBefore(server, portFile) : listen(server, chosen));
+  const url = `http://127.0.0.1:${port}`;
   await warmUp(url, token);
   return {
     url,
     token,
     panelLink: () => `${url}/#code=${access.issueCode()}`,
     async close(): Promise<void> {
+      // Of two bridges on the same sources, the one that stopped last is the one that is being restarted.
+      if (chosen === undefined && server.listening) notePort(portFile, port);
       server.close();
       await router.drain();
       server.closeAllConnections();
     },
   };
-}
-
-async function listen(server: Server, port: number): Promise<string> {
-  try {
-    await once(server.listen(port, "127.0.0.1"), "listening");
-  } catch (error) {
-    const why = causeOf(error) === "EADDRINUSE" ? "is in use" : `cannot be used (${causeOf(error)})`;
-    throw new SetupError(`Port ${port} ${why}. Choose another, or 0 for any free one.`);
-  }
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 /** A process's first request loads and compiles code, and costs several times the usual. No caller should pay for it. */

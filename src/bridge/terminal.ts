@@ -10,7 +10,7 @@ const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
 /** Runs the bridge for someone at a terminal, and returns the signal that stopped it. It never prints the token. */
 export async function runInTerminal(options: BridgeOptions, open: boolean): Promise<NodeJS.Signals> {
   const bridge = await startBridge(options);
-  const { agents, state } = settle(options);
+  const { agents, state, historyFolder } = settle(options);
   const stopped = new Promise<NodeJS.Signals>((resolve) => {
     for (const signal of STOP_SIGNALS) process.once(signal, resolve);
   });
@@ -21,6 +21,7 @@ export async function runInTerminal(options: BridgeOptions, open: boolean): Prom
   console.log(`The bridge is listening on ${bridge.url}`);
   console.log(`  Agent  ${firstInstalled(agents)?.path ?? "not installed; drafts will fail until it is"}`);
   console.log(`  Token  in ${options.token === undefined ? tokenFile(state) : "BRIDGE_TOKEN"}`);
+  console.log(`  Texts  in ${historyFolder}`);
   offerPanel();
   const keys = inForeground() ? createInterface(process.stdin).on("line", offerPanel) : undefined;
   if (keys) console.log("A link works once. Press Enter for another, or Ctrl-C to stop.");

@@ -27,8 +27,11 @@ export function register(program: Command): void {
       ...args,
       arg,
     ])
-    .option("--port <n>", "the port on 127.0.0.1 (default: PORT, or any free one)")
-    .option("--state <dir>", "where the card and the token are kept (default: ~/.local/state/firedrill/bridge)")
+    .option("--port <n>", "the port on 127.0.0.1 (default: PORT, or the last one used if it is free)")
+    .option(
+      "--state <dir>",
+      "where the card, the token and the history are kept (default: ~/.local/state/firedrill/bridge)",
+    )
     .option("--compile-budget <duration>", "time to compile the card (default: BRIDGE_COMPILE_BUDGET_MS, or 300s)")
     .option("--request-budget <duration>", "time to write a draft (default: BRIDGE_REQUEST_BUDGET_MS, or 90s)")
     .option("--no-open", "do not open the panel in a browser")

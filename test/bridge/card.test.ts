@@ -16,7 +16,8 @@ describe("the card", () => {
     for (const path of ["/health", "/health/live", "/health/ready", "/card"]) {
       expect((await desk.call(path)).status).toBe(200);
     }
-    expect([desk.runs(), readdirSync(desk.state), await desk.cardState()]).toEqual([[], [], "cold"]);
+    expect([desk.runs(), await desk.cardState()]).toEqual([[], "cold"]);
+    expect(readdirSync(desk.state)).toEqual([expect.stringMatching(/\.port$/)]);
 
     await desk.draft();
     const again = await openBridge({}, desk);

@@ -1,8 +1,7 @@
 /** The card on disk: one line of JSON, which is all that a probe reads, and then the card's text. */
-import { createHash, randomUUID } from "node:crypto";
+import { createHash } from "node:crypto";
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { replaceFile } from "../replace-file.js";
 import type { Note } from "./samples.js";
 import type { Stamp } from "./sources.js";
 
@@ -55,14 +54,7 @@ export function readCard(file: string): Card | undefined {
 /** Replaces the file in one step, so that a crash leaves either the old card or the new one. */
 export async function writeCard(file: string, { text, ...facts }: Card): Promise<void> {
   const header: Header = { version: VERSION, bytes: Buffer.byteLength(text), sha256: digest(text), ...facts };
-  const temporary = `${file}.${randomUUID()}.tmp`;
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  try {
-    await writeFile(temporary, `${JSON.stringify(header)}\n${text}`, { mode: 0o600, flush: true });
-    await rename(temporary, file);
-  } finally {
-    await rm(temporary, { force: true });
-  }
+  await replaceFile(file, `${JSON.stringify(header)}\n${text}`);
 }
 
 function firstLine(descriptor: number): Buffer {

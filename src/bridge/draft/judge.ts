@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Reply } from "../agents/runner.js";
 import { Problem, type ProblemCode } from "../problem.js";
-import { DECLINE_MARK } from "../prompts.js";
+import { hasDeclineMark } from "./decline-mark.js";
 
 const APOLOGY = "(?:(?:i'm|i am) (?:\\w+ )?(?:sorry|afraid)|sorry|i apologi[sz]e|unfortunately)[,.]? (?:but )?";
 const UNABLE = "(?:i (?:can't|cannot|won't(?: be able to)?|will not)|(?:i'm|i am) (?:unable|not able|not going) to)";
@@ -45,6 +45,6 @@ export function flawIn({ text: raw, stop }: Reply): Problem | undefined {
 }
 
 function isRefusal(text: string): boolean {
-  if (text.replace(/^[*_`"]+/, "").startsWith(DECLINE_MARK)) return true;
+  if (hasDeclineMark(text)) return true;
   return text.length <= LONGEST_REFUSAL && REFUSALS.some((pattern) => pattern.test(text.replaceAll("’", "'")));
 }

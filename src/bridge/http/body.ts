@@ -3,18 +3,17 @@ import { decode } from "../../encoding/decode.js";
 import { Problem } from "../problem.js";
 import type { Exchange } from "./route.js";
 
-const LIMIT_BYTES = 2 * 1024 * 1024;
-
 /** Reads a JSON object of strings. Every fault in it is reported at once, each with a JSON pointer. */
 export async function readFields<Required extends string, Optional extends string = never>(
   { request, signal }: Exchange,
   required: Required[],
   optional: Optional[] = [],
+  limitMiB = 2,
 ): Promise<Record<Required, string> & Partial<Record<Optional, string>>> {
   if (!/^application\/json\s*(;|$)/i.test(request.headers["content-type"] ?? "")) {
     throw invalid("The body must be JSON, sent with `Content-Type: application/json`.");
   }
-  const body = parseObject(await readBytes(request, signal));
+  const body = parseObject(await readBytes(request, signal, limitMiB));
   // Many languages send null for a field that has no value.
   const fields = Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
   const known: string[] = [...required, ...optional];
@@ -35,15 +34,15 @@ export async function readFields<Required extends string, Optional extends strin
   return fields as Record<Required, string> & Partial<Record<Optional, string>>;
 }
 
-function readBytes(request: IncomingMessage, signal: AbortSignal): Promise<Buffer> {
+function readBytes(request: IncomingMessage, signal: AbortSignal, limitMiB: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
     // Past the limit the rest is read and dropped: closing on a client that is still sending would lose our answer.
     request.on("data", (chunk: Buffer) => {
       size += chunk.length;
-      if (size <= LIMIT_BYTES) chunks.push(chunk);
-      else reject(new Problem("request_too_large", `The body is over the limit of ${LIMIT_BYTES / 2 ** 20} MiB.`));
+      if (size <= limitMiB * 2 ** 20) chunks.push(chunk);
+      else reject(new Problem("request_too_large", `The body is over the limit of ${limitMiB} MiB.`));
     });
     request.on("end", () => resolve(Buffer.concat(chunks)));
     signal.addEventListener("abort", () => reject(signal.reason));
@@ -61,6 +60,6 @@ function parseObject(bytes: Buffer): Record<string, unknown> {
   return value as Record<string, unknown>;
 }
 
-function invalid(detail: string): Problem {
-  return new Problem("invalid_request", detail, { errors: [{ pointer: "", detail }] });
+export function invalid(detail: string, pointer = ""): Problem {
+  return new Problem("invalid_request", detail, { errors: [{ pointer, detail }] });
 }

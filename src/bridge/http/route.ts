@@ -10,7 +10,7 @@ export interface Exchange {
 }
 
 export interface Route {
-  method: "GET" | "POST";
+  method: "GET" | "POST" | "DELETE";
   path: string;
   /** `optional` checks a token if one is sent. */
   token: "required" | "optional" | "ignored";

@@ -25,11 +25,12 @@ scenarios:
             type: /problems/card-compile-failed
             title: The agent did not produce a voice card
             status: 502
-            detail: The agent finished, but its reply was empty.
+            detail: The agent was asked to describe your sources, and its reply was empty.
             code: card_compile_failed
-            next_step: Check that the sources hold your writing, then rebuild the card.
+            next_step: Try again. If it stays empty, check that the agent answers when you run it yourself.
             retryable: true
             raw_text: ""
+            reason: draft_empty
       - request: GET /card
         headers: { authorization: Bearer drill-token }
         expect: { status: 200, json: { state: warm, card: Brief and dry. } }
