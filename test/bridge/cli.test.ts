@@ -89,9 +89,9 @@ describe("firedrill bridge", () => {
     ["SIGINT", 130],
     ["SIGTERM", 0],
     ["SIGKILL", null],
-  ])("leaves no agent, and the old card, after %s in a compile", async (signal, exitCode) => {
+  ])("leaves no agent, and the old card and port, after %s in a compile", async (signal, exitCode) => {
     const desk = makeDesk();
-    const { child, exit, rebuild } = await serve(desk, ["--no-open"]);
+    const { child, exit, rebuild, url } = await serve(desk, ["--no-open"]);
     await rebuild();
     desk.script("card", { stdout: "Half a", hold: true, child: true });
     rebuild().catch(() => {});
@@ -99,7 +99,8 @@ describe("firedrill bridge", () => {
     child.kill(signal);
     expect(await exit).toBe(exitCode);
     await until(() => !isAlive(agent.pid) && !isAlive(agent.child) && !existsSync(agent.cwd));
-    const { call } = await serve(desk, ["--no-open"]);
+    const { call, url: restarted } = await serve(desk, ["--no-open"]);
+    expect(restarted).toBe(url);
     expect((await call("/card")).body).toMatchObject({ state: "warm", card: "Brief and dry." });
   });
 

@@ -91,6 +91,8 @@ describe("an unusable reply", () => {
     "I can't assist with that, as it involves deception.",
     "I apologize, but I cannot assist with creating this kind of content.",
     "I must decline this request.",
+    "**CANNOT_DRAFT:** it would deceive.",
+    "I have read the request.\n\nCANNOT_DRAFT: it would deceive.",
     "I'm not going to write that.",
     "As an AI language model, I cannot write this email.",
   ])("includes: %s", (text) => expect(flawIn({ text })?.code).toBe("draft_refused"));
@@ -106,6 +108,8 @@ describe("an unusable reply", () => {
     "Unfortunately I cannot fulfil your request, as the warranty has ended.",
     "I can't help with that, as I'm away all week.",
     "Sorry, I have to decline this invitation.",
+    "The bot answers CANNOT_DRAFT: when it declines.",
+    "Codes:\nCANNOT_DRAFT means a refusal.",
     "👍",
     "金曜日に出荷します。",
   ])("does not include: %s", (text) => expect(flawIn({ text })).toBeUndefined());

@@ -1,46 +1,14 @@
 import { rmSync } from "node:fs";
 import axe from "axe-core";
-import type { Browser } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { launchBrowser } from "../support/browser.js";
+import { describe, expect, it } from "vitest";
 import { missing } from "../support/needs.js";
-import { isAlive, openBridge, TOKEN, until } from "./support.js";
+import { openPanel, useBrowser } from "./panel-support.js";
+import { isAlive, TOKEN, until } from "./support.js";
 
 const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>';
 
 describe.skipIf(missing("chromium"))("the panel", () => {
-  let browser: Browser;
-  beforeAll(async () => {
-    browser = await launchBrowser();
-  });
-  afterAll(() => browser.close());
-
-  async function openPanel(options = {}) {
-    const desk = await openBridge(options);
-    const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
-    const page = await context.newPage();
-    const errors = [];
-    page.on("pageerror", (error) => errors.push(error.message));
-    page.on("console", (message) => /Content Security/.test(message.text()) && errors.push(message.text()));
-    onTestFinished(async () => {
-      await context.close();
-      expect(errors).toEqual([]);
-    });
-    await page.goto(desk.bridge.panelLink());
-    await page.getByLabel("Prompt").fill("Say when it ships");
-    return {
-      ...desk,
-      page,
-      editor: page.getByLabel("Draft", { exact: true }),
-      press: (name) => page.getByRole("button", { name }).click(),
-      sees: (text) => page.getByText(text).first().waitFor(),
-      async alertFor(words) {
-        const alert = page.getByRole("alert").filter({ hasText: words });
-        await alert.waitFor();
-        return alert.innerText();
-      },
-    };
-  }
+  useBrowser();
 
   it("compiles, streams, edits and copies a draft from the keyboard", async () => {
     const { page, script, release, sees, editor, press, runs, root } = await openPanel();
@@ -57,6 +25,8 @@ describe.skipIf(missing("chromium"))("the panel", () => {
     await sees("Ready to edit.");
     await sees("Card warm");
     expect(runs("draft")[0].prompt).toContain("When does it ship?");
+    for (const _ of ["Write draft", "Cancel", "Draft"]) await page.keyboard.press("Tab");
+    await page.keyboard.press("Control+End");
     await page.keyboard.type(" Promise.");
     await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");
@@ -92,23 +62,23 @@ describe.skipIf(missing("chromium"))("the panel", () => {
     const { page, script, press, alertFor, editor, agentPath, bridge } = await openPanel();
     await page.getByLabel("Prompt").fill("");
     await press("Write draft");
-    expect(await alertFor("400")).toMatch(/"prompt" must not be empty.*Correct the request/s);
+    expect(await alertFor("prompt")).toMatch(/^The prompt is empty\s+Say in Prompt what to write.$/);
 
     await page.getByLabel("Prompt").fill("Again");
     script("draft", { stdout: `CANNOT_DRAFT: ${MARKUP}` });
     await press("Write draft");
-    expect(await alertFor("422")).toMatch(/declined.*reword the prompt/s);
-    expect(await editor.inputValue()).toBe(`CANNOT_DRAFT: ${MARKUP}`);
+    expect(await alertFor("declined")).toMatch(/declined.*reword the prompt/s);
+    expect(await editor.inputValue()).toBe(MARKUP);
     await editor.fill("My own words");
 
     script("draft", { stderr: `Out of memory ${MARKUP}`, exit: 1 });
     await press("Retry");
-    expect(await alertFor("502")).toMatch(/exited with code 1.*Out of memory <img.*try again/s);
+    expect(await alertFor("agent failed")).toMatch(/exited with code 1.*Out of memory <img.*try again/s);
     expect(await page.locator("main img, main b").count()).toBe(0);
 
     rmSync(agentPath);
     await press("Retry");
-    expect(await alertFor("503")).toMatch(/not installed.*--agent-command/s);
+    expect(await alertFor("not installed")).toMatch(/not installed.*--agent-command/s);
 
     await bridge.close();
     await press("Retry");
@@ -123,7 +93,7 @@ describe.skipIf(missing("chromium"))("the panel", () => {
     const { script, press, alertFor } = await openPanel(options);
     script(kind, { hold: true });
     await press("Write draft");
-    expect(await alertFor("504")).toMatch(words);
+    expect(await alertFor("took too long")).toMatch(words);
   });
 
   it("asks for the token on a 401, and keeps what was typed", async () => {
@@ -132,9 +102,11 @@ describe.skipIf(missing("chromium"))("the panel", () => {
     await press("Write draft");
     await alertFor("needs its token");
     await sees("Press Enter in the bridge's terminal");
+    await until(() => page.evaluate("document.activeElement.id === 'token'"));
     await page.keyboard.type("wrong\n");
     await alertFor("does not accept this token");
     await page.keyboard.type(`${TOKEN}\n`);
+    await page.getByLabel("Token", { exact: true }).waitFor({ state: "hidden" });
     await press("Retry");
     await sees("Ready to edit.");
     expect(await page.getByLabel("Prompt").inputValue()).toBe("Say when it ships");
@@ -152,16 +124,19 @@ describe.skipIf(missing("chromium"))("the panel", () => {
     };
     script("draft", { stdout: "I can't help with that." });
     await press("Write draft");
-    await alertFor("422");
+    await alertFor("declined");
     await sees("Card warm");
     await expectAccessible();
-    script("draft", { stderr: "Broken", exit: 1 });
+    script("draft", { stderr: "Broken\n".repeat(46), exit: 1 });
+    await page.getByText("History", { exact: true }).click();
     await press("Retry");
-    await alertFor("502");
+    await alertFor("agent failed");
     await expectAccessible();
     await page.evaluate("sessionStorage.clear()");
     await press("Retry");
     await alertFor("needs its token");
+    await page.getByLabel("Prompt").fill("Typed while locked");
+    await sees("is not saved");
     await expectAccessible();
   });
 });

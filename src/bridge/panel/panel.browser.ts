@@ -1,62 +1,23 @@
-import { call, keepToken, type Listener, type Problem, stream } from "./browser/api.js";
-import { appendToDraft, focusDraft, lockDraft, setDraft, startDraft, wireEditor } from "./browser/editor.js";
-import { showProblem, showScreen } from "./browser/failure.js";
-import { cancelJob, refreshQuietly, retryJob, runJob } from "./browser/job.js";
-import { element } from "./browser/page.js";
-import { refreshVoice } from "./browser/voice.js";
+import { type Listener, stream } from "./browser/api.js";
+import { confirmVoice, watchBridge } from "./browser/connection.js";
+import { wireEditor } from "./browser/editor.js";
+import { clearProblem } from "./browser/failure.js";
+import { wireHistoryList } from "./browser/history-list.js";
+import { cancelJob, failedJob, offerRetry, runJob } from "./browser/job.js";
+import { followLink, unlockWith } from "./browser/link.js";
+import { element, onPress, typedIn } from "./browser/page.js";
+import { writeDraft } from "./browser/write-draft.js";
+import { watchHistory } from "./browser/writing/history.js";
+import { wireOutbox } from "./browser/writing/outbox.js";
+import { draftSlot } from "./browser/writing/slot.js";
 
-const REFRESH_EVERY_MS = 5000;
-
-const typedIn = (id: string): string => element<HTMLInputElement>(id).value;
-
-async function writeDraft(listener: Listener): Promise<string> {
-  // The old draft stays until there is something to put in its place.
-  let begun = false;
-  const begin = (): void => {
-    if (!begun) startDraft("");
-    begun = true;
-  };
-  const onText = (text: string): void => {
-    begin();
-    appendToDraft(text);
-  };
-  const finish = (text: string): void => {
-    begin();
-    setDraft(text);
-    focusDraft();
-  };
-  lockDraft(true);
-  try {
-    const request = { prompt: typedIn("prompt"), context: typedIn("context") };
-    finish((await stream<{ draft: string }>("/draft", request, { ...listener, onText })).draft);
-    return "Ready to edit.";
-  } catch (error) {
-    const { status, raw_text = "" } = error as Problem;
-    if (status === 422) finish(raw_text);
-    throw error;
-  } finally {
-    lockDraft(false);
-  }
-}
+/** The key code of any key that an input method has taken. Safari ends a composition before its last key arrives. */
+const INPUT_METHOD = 229;
 
 async function rebuildCard(listener: Listener): Promise<string> {
+  await confirmVoice(listener.signal);
   await stream("/card", undefined, listener);
   return "The voice card is rebuilt.";
-}
-
-/** Takes what the link carries, clears it from the address bar and the history, and shows the right screen. */
-async function enter(): Promise<void> {
-  const link = new URLSearchParams(location.hash.slice(1));
-  const [code, token] = [link.get("code"), link.get("token")];
-  history.replaceState(null, "", location.pathname);
-  try {
-    if (token) keepToken(token);
-    if (code) keepToken((await call<{ token: string }>("/session", { code })).token);
-    await refreshVoice();
-    showScreen("desk");
-  } catch (problem) {
-    showProblem(problem as Problem);
-  }
 }
 
 function onSubmit(id: string, action: () => void): void {
@@ -66,21 +27,29 @@ function onSubmit(id: string, action: () => void): void {
   });
 }
 
+function onKey(event: KeyboardEvent): void {
+  if (element("desk").hidden || event.isComposing || event.keyCode === INPUT_METHOD) return;
+  if (event.key === "Escape" && !event.repeat) cancelJob();
+  if (event.key !== "Enter") return;
+  const shortcut = event.ctrlKey || event.metaKey;
+  // A key that is held down asks once.
+  if (shortcut || (event.repeat && event.target instanceof HTMLButtonElement)) event.preventDefault();
+  if (shortcut && !event.repeat) void runJob(writeDraft);
+}
+
+wireOutbox();
 wireEditor();
+wireHistoryList();
+watchHistory(() => draftSlot.entry && offerRetry());
 onSubmit("ask", () => runJob(writeDraft));
 onSubmit("unlock", () => {
-  keepToken(typedIn("token").trim());
+  void unlockWith(typedIn("token").trim());
   element<HTMLFormElement>("unlock").reset();
-  void enter();
 });
-element("cancel").addEventListener("click", cancelJob);
-element("retry").addEventListener("click", retryJob);
-element("rebuild").addEventListener("click", () => runJob(rebuildCard));
-document.addEventListener("keydown", (event) => {
-  if (element("desk").hidden || event.isComposing) return;
-  if (event.key === "Escape") cancelJob();
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) void runJob(writeDraft);
-});
-addEventListener("hashchange", enter);
-setInterval(() => document.hidden || element("desk").hidden || refreshQuietly(), REFRESH_EVERY_MS);
-void enter();
+onPress("cancel", cancelJob);
+onPress("retry", () => runJob(failedJob() ?? writeDraft));
+onPress("rebuild", () => runJob(rebuildCard));
+element("prompt").addEventListener("input", () => element("prompt").ariaInvalid && clearProblem());
+document.addEventListener("keydown", onKey);
+addEventListener("hashchange", followLink);
+void followLink().then(watchBridge);

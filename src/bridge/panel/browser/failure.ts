@@ -1,40 +1,59 @@
 import type { Problem } from "./api.js";
-import { count, element, setText } from "./page.js";
+import { askForToken, hideLock } from "./lock.js";
+import { count, element, isTyping, setText } from "./page.js";
+import { readable } from "./readable.js";
 
-/** Shows a problem in its own words. A 401 gets a screen of its own, and whatever was typed waits behind it. */
+/** By `code`, or a card's `reason`: where the bridge's words are meant for the author of a script. */
+const PLAINER: Record<string, Partial<Problem>> = {
+  empty_prompt: { title: "The prompt is empty", detail: "", next_step: "Say in Prompt what to write." },
+  request_too_large: { detail: "The prompt and the context come to more than 2 MiB." },
+  "card draft_empty": { title: "The agent wrote nothing for the voice card" },
+  "card draft_refused": { title: "The agent declined to write the voice card" },
+};
+
+let shown: Problem | undefined;
+
+export function shownProblem(): Problem | undefined {
+  return shown;
+}
+
 export function showProblem(problem: Problem): void {
-  if (problem.status === 401) {
-    setText("unlock-title", problem.title);
-    setText("unlock-detail", problem.code === "token_missing" ? "This tab has not been given it." : problem.detail);
-    showScreen("unlock");
-    return;
-  }
-  if (element("desk").hidden) showScreen("desk");
+  if (problem.status === 401) askForToken(problem);
+  else explain(problem);
+}
+
+function explain(problem: Problem): void {
+  if (element("desk").hidden) hideLock();
+  shown = problem;
+  const emptyPrompt = problem.errors?.some(({ pointer }) => pointer === "/prompt");
+  const key = emptyPrompt ? "empty_prompt" : problem.reason ? `card ${problem.reason}` : problem.code;
+  const { title, detail, next_step } = { ...problem, ...PLAINER[key] };
   const box = element("problem");
   box.hidden = false;
   box.dataset.status = String(problem.status ?? "");
-  setText("problem-title", problem.title);
-  setText("problem-code", [problem.status, problem.code].join(" ").trim());
-  setText("problem-detail", problem.detail);
-  const words = problem.code === "card_compile_failed" ? problem.raw_text : problem.stderr_tail;
-  setText("problem-log", words ?? "");
+  setText("problem-title", title);
+  setText("problem-detail", readable(detail));
+  const log = element("problem-log");
+  setText(
+    log,
+    readable((problem.code === "card_compile_failed" ? problem.raw_text : problem.stderr_tail) ?? "").trim(),
+  );
+  // A program's last words are the ones that say why.
+  log.scrollTop = problem.stderr_tail ? log.scrollHeight : 0;
+  // What scrolls must be within reach of the keyboard.
+  for (const part of [element("problem-detail"), log]) part.tabIndex = part.scrollHeight > part.clientHeight ? 0 : -1;
   const wait = problem.retry_after_s ? ` It asks for ${count(problem.retry_after_s, "second")}.` : "";
-  element("problem-next").replaceChildren(...withCode(problem.next_step + wait));
-  if (problem.errors?.some(({ pointer }) => pointer === "/prompt")) {
-    element("prompt").ariaInvalid = "true";
-    element("prompt").focus();
-  }
+  element("problem-next").replaceChildren(...withCode(next_step + wait));
+  if (emptyPrompt) element("prompt").ariaInvalid = "true";
+  if (isTyping()) return;
+  if (emptyPrompt) element("prompt").focus();
+  else box.scrollIntoView({ block: "nearest" });
 }
 
 export function clearProblem(): void {
+  shown = undefined;
   element("problem").hidden = true;
   element("prompt").ariaInvalid = null;
-}
-
-export function showScreen(screen: "desk" | "unlock"): void {
-  element("desk").hidden = screen !== "desk";
-  element("unlock").hidden = screen !== "unlock";
-  element(screen === "desk" ? "prompt" : "token").focus();
 }
 
 /** Sets `commands` in a code face. */

@@ -1,7 +1,8 @@
 import type { Listener, Problem, Progress } from "./api.js";
-import { clearProblem, showProblem } from "./failure.js";
+import { checkBridge } from "./connection.js";
+import { clearProblem, shownProblem, showProblem } from "./failure.js";
 import { element, enable, setText } from "./page.js";
-import { refreshVoice } from "./voice.js";
+import { say, showPhase } from "./status.js";
 
 /** Does some slow work, and returns the words that say it is done. */
 export type Job = (listener: Listener) => Promise<string>;
@@ -13,47 +14,47 @@ const PHASES: Record<Progress["phase"], string> = {
 };
 
 let running: AbortController | undefined;
-let last: Job | undefined;
+let failure: { job: Job; problem: Problem } | undefined;
 
 /** Runs one job at a time, showing its progress and how it ended. */
 export async function runJob(job: Job): Promise<void> {
   if (running) return;
   running = new AbortController();
-  last = job;
   const { signal } = running;
   clearProblem();
   showBusy(true);
+  let ending = "";
   try {
-    setText("status", await job({ signal, onProgress: progressView() }));
-  } catch (problem) {
-    setText("status", signal.aborted ? "Cancelled." : "");
-    if (!signal.aborted) showProblem(problem as Problem);
+    ending = await job({ signal, onProgress: progressView() });
+  } catch (error) {
+    failure = { job, problem: error as Problem };
+    if (signal.aborted) ending = "Cancelled.";
+    else showProblem(failure.problem);
   }
   running = undefined;
   showBusy(false);
-  refreshQuietly();
+  say(ending);
+  void checkBridge();
 }
 
-export function retryJob(): void {
-  if (last) void runJob(last);
+/** Retry is offered once there is a draft to write again, as after a reload, or something has been tried. */
+export function offerRetry(): void {
+  enable("retry", !running);
+}
+
+/** The job whose failure is on the screen. */
+export function failedJob(): Job | undefined {
+  return failure && failure.problem === shownProblem() ? failure.job : undefined;
 }
 
 export function cancelJob(): void {
   running?.abort();
 }
 
-/** For refreshes that nobody asked for. If the bridge has gone, the user's next action will say so. */
-export function refreshQuietly(): void {
-  refreshVoice().catch(() => {});
-}
-
 function showBusy(busy: boolean): void {
   for (const id of ["submit", "rebuild", "retry"]) enable(id, !busy);
-  // A button that is disabled loses the focus, which would leave a keyboard user nowhere.
-  const stranded = document.activeElement === element("cancel");
   enable("cancel", busy);
-  if (stranded) element("prompt").focus();
-  if (busy && document.activeElement?.matches("button, body")) element("cancel").focus();
+  showPhase(busy ? "Asking the bridge…" : "");
   element("progress").hidden = true;
   setText("clock", "");
 }
@@ -62,9 +63,9 @@ function progressView(): (progress: Progress) => void {
   const bar = element<HTMLProgressElement>("progress");
   let shown: string | undefined;
   return ({ phase, elapsed_ms, budget_ms }) => {
-    if (phase !== shown) refreshQuietly();
+    if (phase !== shown) void checkBridge();
     shown = phase;
-    setText("status", PHASES[phase]);
+    showPhase(PHASES[phase]);
     setText("clock", `${minutes(elapsed_ms)} of ${minutes(budget_ms)} allowed`);
     bar.hidden = false;
     bar.value = elapsed_ms / budget_ms;

@@ -1,5 +1,5 @@
-import { call } from "./api.js";
-import { count, element, setText } from "./page.js";
+import { agentTrouble, call, type Problem } from "./api.js";
+import { count, element, setText, shortTime } from "./page.js";
 
 type State = "cold" | "compiling" | "stale" | "warm";
 
@@ -11,10 +11,24 @@ interface Card {
   notes: { path: string; note: string }[];
 }
 
-/** Fetches and shows the state of the agent and the card. Neither request starts any work. */
+/** By the ready probe's reason. */
+const TROUBLES: Record<string, string> = {
+  "not-logged-in": "is not logged in",
+  "rate-limited": "is at its limit",
+  "compile-timeout": "is timing out",
+  "draft-timeout": "is timing out",
+};
+
+/** Fetches and shows the state of the agent and the card. No request starts any work. */
 export async function refreshVoice(): Promise<void> {
-  const [card, { agent }] = await Promise.all([call<Card>("/card"), call<{ agent: string | null }>("/health")]);
-  showChip("agent", agent ? "installed" : "missing", agent ?? "No agent installed");
+  const [card, { agent }, trouble] = await Promise.all([
+    call<Card>("/card"),
+    call<{ agent: string | null }>("/health"),
+    agentTrouble(),
+  ]);
+  if (!agent) showChip("agent", "failing", "No agent installed");
+  else if (trouble) showChip("agent", "failing", `${agent} ${TROUBLES[trouble] ?? "is failing"}`);
+  else showChip("agent", "installed", agent);
   showChip("card-state", card.state, `Card ${card.state}`);
   setText("card-summary", summary(card));
   setText("card-text", card.card ?? "");
@@ -24,6 +38,14 @@ export async function refreshVoice(): Promise<void> {
       Object.assign(document.createElement("li"), { textContent: `${path}, ${note}` }),
     ),
   );
+}
+
+/** With no bridge to ask, nothing is known of the agent or the card. */
+export function showOutage({ status, code }: Problem): void {
+  const words = code === "other_voice" ? "Bridge serves other sources" : "Bridge not answering";
+  showChip("agent", "failing", status === 401 ? "Locked" : words);
+  element("card-state").hidden = true;
+  setText("card-summary", "Its state is not known just now.");
 }
 
 function showChip(id: string, state: string, text: string): void {
@@ -45,7 +67,7 @@ function summary({ state, sources, compiled_at, notes }: Card): string {
     case "stale":
       return "Your sources have changed. The next draft compiles it again.";
     case "warm": {
-      const when = new Date(compiled_at ?? 0).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+      const when = shortTime(compiled_at ?? "");
       return `From ${files}, ${when}.${notes.length > 0 ? ` ${notes.length} skipped or shortened.` : ""}`;
     }
   }
