@@ -115,8 +115,11 @@ describe.skipIf(missing("chromium"))("the panel's writing", () => {
   it("stays on screen, with the keyboard, when the bridge comes back with a new token", async () => {
     const { bridge, desk, page, editor, alertFor, texts, stored } = await openEditedPanel();
     await bridge.close();
+    await editor.press("Control+Enter");
+    await alertFor("not answering");
     const restarted = (await openBridge({ token: "another-token" }, desk)).bridge;
     await alertFor("does not accept this token");
+    expect(await page.getByRole("alert").count()).toBe(1);
     await page.keyboard.type(" Really.");
     expect(await editor.isVisible()).toBe(true);
     await page.goto(restarted.panelLink());

@@ -18,12 +18,11 @@ describe.skipIf(missing("chromium"))("the panel's status", () => {
     await press("Retry");
     await alertFor("not answering");
     await openBridge({}, desk);
-    await sees("The bridge is answering again.");
+    await page.getByRole("alert").waitFor({ state: "hidden" });
     expect(await chipsOf(page)).toEqual(["model", "Card warm"]);
-    expect(await page.getByRole("alert").count()).toBe(0);
   });
 
-  it("does not show an agent that is logged out as well", async () => {
+  it("does not show an agent that is logged out in green", async () => {
     const { page, ask, sees } = await openPanel();
     await ask({ stderr: "Not logged in", exit: 1 });
     await sees("model is not logged in");

@@ -2,7 +2,6 @@
 import { call, type Problem } from "./api.js";
 import { clearProblem, shownProblem } from "./failure.js";
 import { hideLock, isLocked, showLock } from "./lock.js";
-import { say } from "./status.js";
 import { refreshVoice, showOutage } from "./voice.js";
 import { loadHistory } from "./writing/history.js";
 import { flush } from "./writing/outbox.js";
@@ -53,6 +52,13 @@ export function watchBridge(): void {
 
 async function check(): Promise<Problem | undefined> {
   const complaint = shownProblem();
+  const problem = await connect();
+  const over = complaint && OUTAGES.includes(complaint.code) && (!problem || problem.status === 401);
+  if (over && complaint === shownProblem()) clearProblem();
+  return problem;
+}
+
+async function connect(): Promise<Problem | undefined> {
   try {
     const { id } = await confirmVoice();
     if (!connected) await restore(id);
@@ -67,10 +73,6 @@ async function check(): Promise<Problem | undefined> {
   connected = true;
   void flush();
   hideLock();
-  if (complaint && complaint === shownProblem() && OUTAGES.includes(complaint.code)) {
-    clearProblem();
-    say("The bridge is answering again.");
-  }
   return undefined;
 }
 

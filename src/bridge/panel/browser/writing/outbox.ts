@@ -95,7 +95,7 @@ function showState(): void {
   element("unsaved").hidden = !stuck;
   if (!stuck) return;
   const where = allInBrowser()
-    ? "This browser holds it until the bridge can take it."
+    ? "This browser holds it until the bridge at this address can take it."
     : "This browser cannot hold it either: copy it before you close or reload this tab.";
   setText("unsaved", `Your latest writing is not saved. ${whyNot(stuck)} ${where}`);
 }
