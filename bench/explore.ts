@@ -1,20 +1,23 @@
 /** What `explore` costs: for a whole service, and for each trial. The peer is `verify` of the same drills. */
-import { cpSync, readFileSync, symlinkSync } from "node:fs";
+
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Report } from "../src/model/report.js";
+import { trialsOf } from "../src/report/trials.js";
 import { shellQuote } from "../src/util/text.js";
 import { median, table } from "./support/figures.js";
+import { exploredService } from "./support/service.js";
 import { cells, REPOSITORY, repeat, scratch, timeFiredrill, timeNode } from "./support/timing.js";
 
 const RUNS = 3;
 
 const SERVER = `node ${shellQuote(join(import.meta.dirname, "explore/server.js"))}`;
 
-/** A hang and a pool take the service's own time, so the cost of a trial is measured without them. */
+/** The cost of failing one call is measured without hangs and pools, which take the service's own time, and without races. */
 const CONFIG = JSON.stringify({
   service: { start: SERVER, setup: `${SERVER} migrate`, env: { DATABASE_URL: "${{ db.url }}" } },
   dependencies: { db: { type: "postgres" } },
-  rules: { "no-deadline": "off", "no-recovery": "off", unproven: "off" },
+  rules: { "no-deadline": "off", "no-recovery": "off", race: "off", unproven: "off" },
 });
 
 interface Measure {
@@ -27,13 +30,11 @@ async function measure(folder: string): Promise<Measure> {
   const timing = await repeat(RUNS, () => timeFiredrill(["explore", "--json-file", "report.json"], folder));
   const { explored = [], complete }: Report = JSON.parse(readFileSync(join(folder, "report.json"), "utf8"));
   if (!complete) throw new Error("not all was explored");
-  return { ...timing, trials: explored.flatMap(({ calls }) => calls.flatMap(({ ways }) => Object.keys(ways))).length };
+  return { ...timing, trials: trialsOf(explored).length };
 }
 
 async function shop(): Promise<string[]> {
-  using folder = scratch({ "package.json": '{ "type": "module" }' });
-  cpSync(join(REPOSITORY, "test/explore/shop"), folder.path, { recursive: true });
-  symlinkSync(join(REPOSITORY, "node_modules"), join(folder.path, "node_modules"));
+  using folder = exploredService("shop");
   const [plain = ""] = cells(await repeat(RUNS, () => timeFiredrill(["verify"], folder.path)));
   const explored = await measure(folder.path);
   return ["11 routes, 18 scenarios", String(explored.trials), plain, ...cells(explored)];

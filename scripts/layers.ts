@@ -27,7 +27,7 @@ export const LAYERS: Record<string, Layer> = {
     imports: ["match", "criteria"],
   },
   explore: {
-    job: "Failed calls: what a call is named, what a request usually does, and what is wrong with a trial",
+    job: "Trials: what a call is named, what a request usually does, and what is wrong with a trial",
     imports: ["match", "criteria", "effects"],
   },
   steps: {

@@ -5,7 +5,7 @@ import { addFilterOptions, addRunOptions, type RunFlags, readShard, runAndReport
 
 export function register(program: Command): void {
   const command = addFilterOptions(program.command("explore"))
-    .description("fail each call inside each request, and see what is lost, half done or done twice")
+    .description("fail each call inside each request, race requests, and try a stranger and more rows")
     .option(...MAX_TIME_FLAG)
     .option(...SHARD_FLAG, readShard);
   addRunOptions(command).action((paths: string[], flags: RunFlags & ExploreOptions) =>

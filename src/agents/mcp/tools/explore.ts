@@ -7,7 +7,8 @@ export const exploreTool = defineTool({
   name: "explore",
   description:
     "Fails each database, HTTP and program call inside each request of the drills, one at a time, and reports " +
-    "writes that are lost, half done or done twice. Use it after changing a handler that writes.",
+    "writes that are lost, half done or done twice. It also finds races, dropped owner checks and N+1 queries. " +
+    "Use it after changing a handler.",
   input: z.strictObject({
     paths: z.array(z.string()).optional().describe("Drill files or folders to explore, in place of all."),
     grep: z.string().optional().describe("Explore only the scenarios whose name matches."),

@@ -3,8 +3,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Call } from "../../../model/call.js";
 import type { Progress } from "../../../model/race.js";
-import { inspector } from "../../../process/inspector.js";
 import { groupBy } from "../../../util/group.js";
+import { sleepCheck } from "../../../world/asleep.js";
 import type { Session } from "../../session.js";
 import type { CallWatch } from "../call-watch.js";
 
@@ -42,16 +42,6 @@ async function areAllLockedOut({ world }: Session, calls: Call[]): Promise<boole
   return all.includes(false) ? false : all.includes(undefined) ? undefined : true;
 }
 
-/** Whether no thread of the service has anything to do. On a busy machine one that has may not get to it for long. */
-function sleepCheck({ world }: Session): () => Promise<boolean> {
-  const groups = world.lasting.flatMap(({ child }) => child?.pid ?? []);
-  let pids: number[] | undefined;
-  return async () => {
-    pids ??= (await inspector().call("familyOf", groups)).map(({ pid }) => pid);
-    return inspector().call("areAsleep", pids);
-  };
-}
-
 /** `isThrough` says whether they have all been answered. */
 export async function awaitStall(
   session: Session,
@@ -62,7 +52,7 @@ export async function awaitStall(
   const { world, signal } = session;
   const connections = (): number =>
     [...world.instances.values()].reduce((sum, one) => sum + one.usage().connections, 0);
-  const isAsleep = sleepCheck(session);
+  const isAsleep = sleepCheck(world);
   const [started, madeBefore] = [performance.now(), watch.raw.length];
   let news = { made: madeBefore, connections: connections() };
   let [stillMs, lookedAt] = [0, started];
