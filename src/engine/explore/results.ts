@@ -101,6 +101,12 @@ function rowOf({ path }: Survey, { from, to, reason, isAstray }: Skip): Skipped[
   return [{ kind: "skipped", task, reason: `${subject} not explored, since ${reason}`, isAstray }];
 }
 
+/** A request that was taken up only for its rivals, none of which turned out to get in its way. */
+function cameToNothing({ cases, errands, task, unfinished }: Inquiry): boolean {
+  const isEmpty = cases.length === 0 && errands.length > 0 && errands.every(({ trials }) => trials.length === 0);
+  return isEmpty && !unfinished && !task.path.onlyRace;
+}
+
 export function resultsOf(surveys: Survey[], inquiries: Inquiry[], whyCutShort: string): Result[] {
   const isRecognised = inquiries.some(({ errands }) =>
     errands.some(({ trials }) =>
@@ -111,7 +117,7 @@ export function resultsOf(surveys: Survey[], inquiries: Inquiry[], whyCutShort: 
     const rest = { from: survey.position, to: survey.path.steps.length, reason: whyCutShort, isAstray: false };
     return [
       ...inquiries
-        .filter((inquiry) => inquiry.survey === survey)
+        .filter((inquiry) => inquiry.survey === survey && !cameToNothing(inquiry))
         .map((inquiry) => observationOf(inquiry, whyCutShort, isRecognised)),
       ...[...survey.skips, rest].flatMap((skip) => rowOf(survey, skip)),
     ];
