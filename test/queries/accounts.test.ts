@@ -219,5 +219,29 @@ describe.skipIf(missing("postgres"))("examples/accounts", () => {
       app.edit("accounts.js", "  return account ?", `if (account && Date.now() - askedAt < 2900) await ${SCAN};\n$&`);
       expect((await app.verify()).findings).toMatchObject([{ rule: "unindexed-query", severity: "error" }]);
     });
+
+    const IN_HASTE = `if (account && Date.now() - askedAt < 2900) await ${SCAN};`;
+    const SECOND_FAILS = [{ severity: "error", message: expect.stringMatching(/^POST .* on public.projects/) }];
+
+    it("still fails a scan in haste whose shape the first request sends itself", async () => {
+      const app = example();
+      app.edit("accounts.js", "  if (!account) return", `await ${SCAN};\n$&`);
+      expect(await app.record()).toMatchObject({ exitCode: 0, written: [DRILL] });
+      app.edit("accounts.js", "  if (!account) return", "globalThis.askedAt = Date.now();\n$&");
+      app.edit("accounts.js", "  return account ?", `${IN_HASTE}\n$&`);
+      const { findings } = await app.verify();
+      expect(findings.filter(({ severity }) => severity === "error")).toMatchObject(SECOND_FAILS);
+    });
+
+    it("still fails a scan in haste beside the job's own", async () => {
+      const app = queueing("");
+      app.edit("accounts.js", "  if (!account) return", "globalThis.askedAt = Date.now();\n$&");
+      app.edit("accounts.js", "if (account) {", `${IN_HASTE}\n$&`);
+      expect((await app.verify()).findings).toMatchObject(SECOND_FAILS);
+    });
+
+    it("does not pin the job's scan on the second", async () => {
+      expect(await queueing("").record()).toMatchObject({ exitCode: 0, findings: [], written: [] });
+    });
   });
 });

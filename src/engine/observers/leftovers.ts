@@ -14,7 +14,10 @@ import type { ScenarioTask } from "../../model/task.js";
 import type { Session } from "../session.js";
 import { ShapeListener, shapeKey } from "./queries.js";
 
-/** The scans that would fail the step, and that its recording does not show to be its own. */
+/**
+ * The scans that would fail the step, and that its recording does not show to be its own. The old recording counts in
+ * `record` too: a job's scan would be pinned on the step, and would then excuse one that the step does send.
+ */
 function suspectsIn({ step, queries }: StepResult, config: Config): Query[] {
   const pins = step.recorded?.queries ?? [];
   const held = step.expect?.queries ? queries : withLostIndex(queries, pins);
@@ -26,30 +29,38 @@ function suspectsIn({ step, queries }: StepResult, config: Config): Query[] {
 
 /** Follows the second run, and takes out of the first run's steps what it shows to be left over from earlier work. */
 export class LeftoverWatch {
-  readonly #earlier = new Set<string>();
+  /**
+   * How often each shape has come in a pause, less what that has excused. Only a pause is evidence: at any other time
+   * a statement may be an earlier step's own.
+   */
+  readonly #unasked = new Map<string, number>();
   /** Shapes that a request has sent after a pause. No other step waits for these. */
   readonly #proven = new Set<string>();
-  #listener: ShapeListener | undefined;
 
-  constructor(private readonly accused: StepResult[]) {}
+  constructor(private readonly accused: Map<StepResult, Query[]>) {}
 
   async around(session: Session, step: RequestStep, send: () => Promise<StepResult>): Promise<StepResult> {
-    const { config, signal } = session;
-    this.#listener ??= new ShapeListener(session);
-    const first = this.accused.find((result) => result.step === step);
-    const suspects = first ? suspectsIn(first, config).filter((query) => !this.#proven.has(shapeKey(query))) : [];
+    const [first, scans = []] = [...this.accused].find(([result]) => result.step === step) ?? [];
+    const suspects = scans.filter((query) => !this.#proven.has(shapeKey(query)));
     if (!first || suspects.length === 0) return send();
 
-    await sleep(config.service.detectWithin, undefined, { signal });
-    for (const shape of await this.#listener.next()) this.#earlier.add(shape);
+    const listener = new ShapeListener(session);
+    await sleep(session.config.service.detectWithin, undefined, { signal: session.signal });
+    for (const query of await listener.next()) this.#count(query, query.count);
     const again = await send();
-    for (const shape of await this.#listener.next()) this.#proven.add(shape);
+    for (const query of await listener.end()) this.#proven.add(shapeKey(query));
+    if (again.exchange.answer.status !== first.exchange.answer.status) return again;
 
-    const isLeftover = (query: Query): boolean =>
-      suspects.includes(query) && this.#earlier.has(shapeKey(query)) && !this.#proven.has(shapeKey(query));
-    if (again.exchange.answer.status === first.exchange.answer.status)
-      first.queries = first.queries.filter((query) => !isLeftover(query));
+    const leftovers = suspects.filter(
+      (query) => query.count <= (this.#unasked.get(shapeKey(query)) ?? 0) && !this.#proven.has(shapeKey(query)),
+    );
+    for (const query of leftovers) this.#count(query, -query.count);
+    first.queries = first.queries.filter((query) => !leftovers.includes(query));
     return again;
+  }
+
+  #count(query: Query, times: number): void {
+    this.#unasked.set(shapeKey(query), (this.#unasked.get(shapeKey(query)) ?? 0) + times);
   }
 }
 
@@ -59,8 +70,9 @@ export async function dropLeftovers(
   config: Config,
   rerun: (tasks: ScenarioTask[], leftovers: LeftoverWatch) => Promise<unknown>,
 ): Promise<void> {
-  const accused = run.flatMap(({ steps }) => steps).filter((result) => suspectsIn(result, config).length > 0);
-  const last = run.findLastIndex(({ steps }) => steps.some((result) => accused.includes(result)));
+  const judged = run.flatMap(({ steps }) => steps).map((result) => [result, suspectsIn(result, config)] as const);
+  const accused = new Map(judged.filter(([, suspects]) => suspects.length > 0));
+  const last = run.findLastIndex(({ steps }) => steps.some((result) => accused.has(result)));
   const tasks = run.slice(0, last + 1).map(({ task }) => task);
   if (tasks.length > 0) await rerun(tasks, new LeftoverWatch(accused));
 }

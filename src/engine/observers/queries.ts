@@ -45,14 +45,14 @@ export class ShapeListener {
   }
 
   /** Ends a slice. The next begins before this one is planned, so nothing falls between them. */
-  next(): Promise<string[]> {
+  next(): Promise<Query[]> {
     const heard = this.end();
     this.#stop = watchAll(this.session);
     return heard;
   }
 
-  async end(): Promise<string[]> {
-    return ((await this.#stop?.()) ?? []).map(shapeKey);
+  async end(): Promise<Query[]> {
+    return (await this.#stop?.()) ?? [];
   }
 }
 
@@ -76,9 +76,9 @@ async function keepQuiet(session: Session, { background }: Habits, suspects: Que
   const listener = new ShapeListener(session);
   while (performance.now() < deadline && !suspects.every((query) => background.has(shapeKey(query)))) {
     await sleep(SLICE_MS, undefined, { signal });
-    for (const shape of await listener.next()) background.add(shape);
+    for (const query of await listener.next()) background.add(shapeKey(query));
   }
-  for (const shape of await listener.end()) background.add(shape);
+  for (const query of await listener.end()) background.add(shapeKey(query));
 }
 
 /** Those that did not come by themselves, and of the others, those that answer to a pin which is left over. */
