@@ -26,9 +26,11 @@ export function spellingsOf(secret: string): string[] {
     .replaceAll(">", "&gt;")
     .replaceAll('"', "&quot;");
   const urls = [encodeURIComponent(secret), encodeURI(secret), new URLSearchParams({ "": secret }).toString().slice(1)];
+  const lines = secret.split(/\r?\n/).filter((line) => line.length >= 16);
   return [
     secret,
-    ...secret.split(/\r?\n/).filter((line) => line.length >= 16),
+    ...lines,
+    ...lines.map((line) => JSON.stringify(line).slice(1, -1)),
     json,
     json.replaceAll("/", "\\/"),
     json.replace(/[^ -~]/g, unicodeEscape),

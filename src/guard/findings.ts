@@ -2,6 +2,7 @@
 
 import { Redactor } from "../core/redactor.js";
 import { RULES } from "../core/rules.js";
+import { diffLines } from "../match/excerpts.js";
 import type { Config } from "../model/config.js";
 import type { Finding } from "../model/report.js";
 import type { Loosening } from "../policy/change.js";
@@ -21,11 +22,11 @@ export function redactorFor(configs: Config[]): Redactor {
 }
 
 export function findingOf({ what, was, now, unshown, at }: Loosening, redactor = new Redactor()): Finding {
-  const line = (sign: string, value: unknown): string[] =>
-    value === undefined || unshown
-      ? []
-      : [`${sign} ${shorten(redactor.text(stringifyJson(value as Json)), MAX_VALUE_LENGTH)}`];
-  const diff = [...line("-", was), ...line("+", now)];
+  const [before, after] = [was, now].map((value) =>
+    value === undefined || unshown ? undefined : redactor.text(stringifyJson(value as Json)),
+  );
+  const line = (sign: string, text?: string): string[] => (text ? [`${sign} ${shorten(text, MAX_VALUE_LENGTH)}`] : []);
+  const diff = before && after ? diffLines("", before, after) : [...line("-", before), ...line("+", after)];
   return {
     rule: "weakened",
     severity: "error",

@@ -10,7 +10,8 @@ import { checkAbsent } from "./absent.js";
 import { compareHeaders, isPinnedHeader } from "./headers.js";
 import { compareJson, isAddition, type JsonMatch } from "./json.js";
 import { namesDependency } from "./naming.js";
-import { containsText, matchesText } from "./text-pattern.js";
+import { compareLines } from "./text-lines.js";
+import { containsText } from "./text-pattern.js";
 
 export type Pins = Pick<RequestStep, "expect" | "recorded" | "ignore" | "unordered">;
 
@@ -52,7 +53,9 @@ export function compareAnswer(pins: Pins, answer: Answer, context: MatchContext)
     differences: [
       ...(defect ? [{ where: "body", wanted: "a well-formed body", got: defect }] : []),
       ...expected,
-      ...recorded.filter((difference) => !isAddition(difference) && !said.has(difference.where)),
+      ...recorded
+        .filter((difference) => !isAddition(difference) && !said.has(difference.where))
+        .map((difference) => ({ ...difference, isFromRecording: true })),
     ],
     additions: recorded.filter(isAddition),
     ...(absent && { concealed: absent.concealed }),
@@ -126,13 +129,7 @@ export function compareRecorded(recorded: Recorded, response: Response, match: J
   ];
 }
 
-/** Points at the first line that differs. */
 function compareText(pattern: string, body: Body, scope: Scope): Difference[] {
   if (body.text === undefined) return [{ where: "body", wanted: pattern, got: showBody(body) }];
-  if (matchesText(pattern, body.text, scope)) return [];
-  const [wanted, got] = [pattern.split("\n"), body.text.split("\n")];
-  const differs = wanted.findIndex((line, i) => got[i] === undefined || !matchesText(line, got[i], scope));
-  const index = differs < 0 ? wanted.length : differs;
-  const show = (line: string | undefined): string => (line === undefined ? "(the end)" : JSON.stringify(line));
-  return [{ where: `body, line ${index + 1}`, wanted: show(wanted[index]), got: show(got[index]) }];
+  return compareLines(pattern, body.text, scope);
 }

@@ -20,6 +20,8 @@ export interface Difference {
   /** Unset for something that is missing. */
   got?: string;
   hint?: string;
+  /** What was wanted is under the step's `recorded`. */
+  isFromRecording?: boolean;
 }
 
 /** The faults in force, by dependency. */

@@ -1,5 +1,6 @@
 import type { Note, Report, ReportError } from "../model/report.js";
 import { unique } from "../util/group.js";
+import { shortenAtMark } from "../util/marks.js";
 import { plural, shorten } from "../util/text.js";
 import { approvalOf } from "./approval.js";
 import { type Cause, causesOf, diffOf, faultsOf } from "./causes.js";
@@ -20,7 +21,7 @@ const MAX_KNOWN = 3;
 const WEAKENED = "Put back what was loosened and fix the service. Only a maintainer can approve a loosening.";
 
 function line(text: string, length: number): string {
-  return printable(shorten(text, length));
+  return printable(shortenAtMark(text, length));
 }
 
 function entry(what: string, where: (string | undefined)[], evidence: string[], next: string | undefined): string {
@@ -38,6 +39,7 @@ function evidenceOf(cause: Cause): string[] {
   const changed = diffOf(cause).filter((text) => /^[-+]/.test(text));
   const failed = detail.find(isFailedCall);
   if (failed) return [...unique([failed, ...detail.slice(-1)]), ...changed.slice(0, 3)];
+  if (changed.length > 4) return [...changed.slice(0, 4), "and more, which the full report shows"];
   return ([changed, detail, printableLog(log).slice(-4)].find((lines) => lines.length > 0) ?? []).slice(0, 4);
 }
 

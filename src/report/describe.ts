@@ -35,6 +35,11 @@ export function placeOf({ file, line }: { file?: string; line?: number }): strin
   return file === undefined ? undefined : describeSpan({ file, line });
 }
 
+/** `a, b and 3 more` */
+export function listSome(items: string[], count: number): string {
+  return items.slice(0, count).join(", ") + (items.length > count ? ` and ${items.length - count} more` : "");
+}
+
 export function describeAnswer(answer: AnswerSummary | NotSent): string {
   return answer.status === null ? answer.why : String(answer.status);
 }

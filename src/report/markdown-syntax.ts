@@ -1,4 +1,4 @@
-import { shorten } from "../util/text.js";
+import { shortenAtMark } from "../util/marks.js";
 import { printable, printableLines } from "./printable.js";
 
 export const MAX_BLOCK_LINES = 30;
@@ -33,7 +33,7 @@ export function wholeBlock(language: string, content: string[]): string {
 export function block(language: string, content: string[]): string[] {
   const all = content.flatMap(printableLines);
   if (all.length === 0) return [];
-  const lines = all.slice(0, MAX_BLOCK_LINES).map((line) => shorten(line, MAX_LINE_LENGTH));
+  const lines = all.slice(0, MAX_BLOCK_LINES).map((line) => shortenAtMark(line, MAX_LINE_LENGTH));
   if (all.length > lines.length) lines.push(`… ${all.length - lines.length} more`);
   return [wholeBlock(language, lines)];
 }

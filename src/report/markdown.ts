@@ -4,7 +4,15 @@ import { describeDuration } from "../util/duration.js";
 import { plural } from "../util/text.js";
 import { approvalOf } from "./approval.js";
 import { type Cause, causesOf, diffOf, faultsOf } from "./causes.js";
-import { describeCoverage, describeSamples, placeOf, STATUS_TONES, type Tone, VERDICT_TONES } from "./describe.js";
+import {
+  describeCoverage,
+  describeSamples,
+  listSome,
+  placeOf,
+  STATUS_TONES,
+  type Tone,
+  VERDICT_TONES,
+} from "./describe.js";
 import { aroundFailedCall, isFromTrial } from "./failed-call.js";
 import { knownLines } from "./known.js";
 import { block, folded, MAX_BLOCK_LINES, prose, table, text, wholeBlock } from "./markdown-syntax.js";
@@ -17,6 +25,7 @@ const ICONS: Record<Tone, string> = { good: "✅", bad: "❌", warn: "⚠️", q
 
 /** GitHub drops a job's summary past 1 MiB. */
 const MAX_CAUSES = 25;
+const MAX_PLACES = 11;
 const MAX_ROWS = 300;
 const MAX_REPLAY_LENGTH = 10_000;
 
@@ -46,7 +55,7 @@ function replayBlocks(replay: string | undefined): string[] {
 function causeBlocks(cause: Cause): string[] {
   const { rule, severity, message, detail = [], log = [], next, replay } = cause.finding;
   const [diff, seen] = [block("diff", diffOf(cause)), block("text", aroundFailedCall(detail, MAX_BLOCK_LINES))];
-  const places = [placeOf(cause.finding) ?? [], cause.elsewhere.slice(0, 10)].flat().join(", ");
+  const places = listSome([placeOf(cause.finding) ?? [], cause.elsewhere].flat(), MAX_PLACES);
   const faults = faultsOf(cause);
   const context = [places && `**At** ${text(places)}`, faults && `**Fault** ${text(faults)}`].filter(Boolean);
   return [

@@ -12,23 +12,35 @@ function askForIt(status: number | null): string {
   return `Fix the service or the request. If this answer is meant, add \`status: ${status}\` to \`expect\`.`;
 }
 
-function stepCharge({ step, exchange, differences }: StepResult, redactor: Redactor): Charge {
+/** `record` is offered only where it would help. */
+function adviceFor({ step: { expect }, exchange: { answer }, differences }: StepResult): string {
+  if (answer.status === null) return "Fix the service: there is no answer that `record` could pin.";
+  if (differences.some(({ wanted }) => wanted === NO_SERVER_ERROR)) return askForIt(answer.status);
+  const written = differences.filter(({ isFromRecording }) => !isFromRecording);
+  const ofExpect = written.filter(({ where }) => !where.startsWith("capture "));
+  if (answer.body.defect) return "Fix the service: `record` does not pin a body that is malformed.";
+  if (expect && ofExpect.length > 0)
+    return "Fix the service: `expect` is what the drill's author meant, and `record` will not change it.";
+  if (ofExpect.length < written.length) return "Fix the service, or the step's `capture`: `record` will not change it.";
+  if (expect?.eventually === undefined) return RULES.mismatch.fix;
+  return "Fix the service, or raise `eventually` if it is only slow. If the change is meant, run `firedrill record`, which waits only for what `expect` says, and have the new recording reviewed.";
+}
+
+function stepCharge(result: StepResult, redactor: Redactor): Charge {
+  const { step, exchange, differences } = result;
   const status = differences.find(({ where }) => where === "status");
   const outcome = status
     ? `got ${describeAnswer(exchange.answer)}, not ${status.wanted}`
     : `differs in ${listPlaces(differences)}`;
-  const usualFix = step.expect
-    ? "Fix the service: `expect` is what the drill's author meant, and `record` will not change it."
-    : RULES.mismatch.fix;
   return {
     rule: "mismatch",
     message: `${describeRequest(step)} ${outcome}${whileFaults(exchange.faults)}.`,
     at: step.at,
     ...underFaults(exchange.faults),
     ...stakes(step, differences.map(stakeOfDifference), whileFaults(exchange.faults)),
-    diff: showDifferences(differences, redactor),
+    diff: showDifferences(differences, redactor, result),
     detail: [...(status ? [showExchange(exchange, redactor)] : []), ...hintsOf(differences)],
-    next: status?.wanted === NO_SERVER_ERROR ? askForIt(exchange.answer.status) : usualFix,
+    next: adviceFor(result),
   };
 }
 

@@ -4,6 +4,7 @@ import { countOf, fullPlaceOf } from "../effects/places.js";
 import { showEffect } from "../effects/show.js";
 import type { EffectDifference, StepEffects } from "../model/effect.js";
 import { shorten } from "../util/text.js";
+import { showDifference } from "./show.js";
 
 const LINE_LENGTH = 400;
 const LINES_SHOWN = 16;
@@ -24,6 +25,8 @@ export function describePlace({ dependency, place, kind, part }: EffectDifferenc
 export function showEffectDifferences(differences: EffectDifference[], redactor: Redactor): string[] {
   const lines = differences.flatMap((difference) => {
     const { part, wanted, got = part === undefined ? undefined : "(missing)" } = difference;
+    if (wanted !== undefined && got !== undefined)
+      return showDifference({ where: describePlace(difference), wanted, got }, redactor);
     const line = (sign: string, value: string | undefined): string[] =>
       value === undefined ? [] : [`${sign} ${describePlace(difference)}: ${value}`];
     return [...line("-", wanted), ...line("+", got)];

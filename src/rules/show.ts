@@ -1,13 +1,15 @@
 /** Evidence as text. It is redacted before it is cut, since half a secret would no longer be recognised. */
 
 import type { Redactor } from "../core/redactor.js";
+import { asText, type Scope, writeTemplate } from "../core/template.js";
+import { diffLines } from "../match/excerpts.js";
 import { zoneOrLocaleHint } from "../match/noise/dates/hint.js";
-import type { Difference } from "../model/history.js";
+import type { Attempt, Difference } from "../model/history.js";
 import { type Body, describeAnswer, describeRequest, type Exchange } from "../util/http.js";
 import { plural, shorten } from "../util/text.js";
 
 const VALUE_LENGTH = 400;
-const DIFFERENCES_SHOWN = 12;
+const DIFFERENCES_SHOWN = 50;
 
 export function showBody({ text, bytes }: Body, redactor: Redactor, length = VALUE_LENGTH): string {
   return text === undefined ? `(${plural(bytes.length, "byte")}, not text)` : shorten(redactor.text(text), length);
@@ -19,13 +21,31 @@ export function showExchange({ request, answer }: Exchange, redactor: Redactor):
   return `${describeRequest(request)} → ${describeAnswer(answer)} ${body}`.trim();
 }
 
-export function showDifferences(differences: Difference[], redactor: Redactor): string[] {
-  const show = (value = "(missing)"): string => shorten(redactor.text(value), VALUE_LENGTH).replaceAll("\n", "\\n");
+type Names = Pick<Attempt, "values" | "env">;
+
+/** What each name looks like in a value that is redacted. One that is not known stands for itself. */
+function shownScope({ values, env }: Names, redactor: Redactor): Scope {
+  return (name) => {
+    const value = name.startsWith("env.") ? env[name.slice("env.".length)] : values[name];
+    return value === undefined ? writeTemplate([{ name }]) : redactor.text(asText(value));
+  };
+}
+
+/** The `- ` and `+ ` lines of one difference. `names` are those that its wanted value may use. */
+export function showDifference(
+  { where, wanted = "(missing)", got = "(missing)" }: Difference,
+  redactor: Redactor,
+  names: Names = { values: {}, env: {} },
+): string[] {
+  const [should, is] = [redactor.text(wanted), redactor.text(got)];
+  const lines = diffLines(redactor.text(`${where}: `), should, is, shownScope(names, redactor));
+  return should === is && wanted !== got ? [...lines, "  They differ in what is redacted."] : lines;
+}
+
+export function showDifferences(differences: Difference[], redactor: Redactor, names?: Names): string[] {
   const more = differences.length - DIFFERENCES_SHOWN;
   return [
-    ...differences
-      .slice(0, DIFFERENCES_SHOWN)
-      .flatMap(({ where, wanted, got }) => [`- ${where}: ${show(wanted)}`, `+ ${where}: ${show(got)}`]),
+    ...differences.slice(0, DIFFERENCES_SHOWN).flatMap((difference) => showDifference(difference, redactor, names)),
     ...(more > 0 ? [`  and ${more} more`] : []),
   ];
 }

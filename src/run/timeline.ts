@@ -55,7 +55,7 @@ export function timelineOf(seen: Observation, redactor: Redactor): TimelineEvent
     const { request, answer } = event;
     const { differences = [], effects } = steps.get(event) ?? {};
     const diff = [
-      ...showDifferences(differences, redactor),
+      ...showDifferences(differences, redactor, steps.get(event)),
       ...showEffectDifferences(effects?.differences ?? [], redactor),
     ];
     const sent = request.body

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { diffLines } from "../../src/match/excerpts.js";
 import type { Report } from "../../src/model/report.js";
 import { renderBrief } from "../../src/report/brief.js";
 import { FILE_FORMATS, type Render } from "../../src/report/formats.js";
@@ -78,6 +79,13 @@ describe.skipIf(missing("python")).each(formats)("%s", (name, render) => {
 
   test("shows the call that a trial failed, then what the caller was told, then the effects", () => {
     expect(read(failedExplore).text).toMatch(/✗ db INSERT INTO ledger.*The caller was told 201.*db.ledger: 2 added/s);
+  });
+
+  test("keeps the change in a long line in view", () => {
+    const line = (word: string) => `${"lorem ipsum ".repeat(90)}${word}${" dolor".repeat(90)}`;
+    const diff = diffLines(`$.${"deep.".repeat(90)}note: `, line("cheap"), line("dear"));
+    const { text } = read(report({ exitCode: 1, findings: [finding("mismatch", { diff })] }));
+    expect(text).toMatch(/ipsum ⟦cheap⟧ dolor.*ipsum ⟦dear⟧ dolor/s);
   });
 
   test("markup and control characters stay text", () => {

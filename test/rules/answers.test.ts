@@ -57,10 +57,10 @@ describe("mismatch", () => {
     expect(said(scenario([differing(differences)]))).toEqual([`error mismatch: GET /a differs in ${places}.`]);
   });
 
-  test("shows twelve differences, and counts the rest", () => {
+  test("shows fifty differences, and counts the rest", () => {
     const diffOf = (count) => findings(scenario([differing(at(...Array(count).fill("$.a")))]))[0].diff;
-    expect(diffOf(12)).toHaveLength(24);
-    expect(diffOf(13).slice(23)).toEqual(["+ $.a: 2", "  and 1 more"]);
+    expect(diffOf(50)).toHaveLength(100);
+    expect(diffOf(51).slice(99)).toEqual(["+ $.a: 2", "  and 1 more"]);
   });
 
   test("does not offer to record over an `expect`", () => {

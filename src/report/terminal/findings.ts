@@ -1,8 +1,8 @@
 import { RULES } from "../../core/rules.js";
 import type { ReportError } from "../../model/report.js";
-import { shorten } from "../../util/text.js";
+import { shortenAtMark, splitAtMarks } from "../../util/marks.js";
 import { type Cause, diffOf, faultsOf } from "../causes.js";
-import { diffTone, MARKS, placeOf, SEVERITY_TONES } from "../describe.js";
+import { diffTone, listSome, MARKS, placeOf, SEVERITY_TONES } from "../describe.js";
 import { aroundFailedCall, isFailedCall, isFromTrial } from "../failed-call.js";
 import { printableLines, printableLog } from "../printable.js";
 import type { Pen, Style } from "./pen.js";
@@ -24,7 +24,9 @@ function quoted(name: string, lines: string[], pen: Pen, styleOf: (line: string)
   const hidden = lines.length - MAX_EVIDENCE_LINES;
   const shown = hidden > 0 ? [...lines.slice(0, MAX_EVIDENCE_LINES), `… ${hidden} more in --html and --json`] : lines;
   return shown.map((line, index) => {
-    const text = pen.paint(shorten(line, MAX_LINE_LENGTH), styleOf(line));
+    const text = splitAtMarks(shortenAtMark(line, MAX_LINE_LENGTH))
+      .map((piece, place) => pen.paint(piece, styleOf(line), place % 2 === 1 ? "marked" : "plain"))
+      .join("");
     return `${label(index === 0 ? name : "", pen)}${pen.paint("│", "quiet")} ${text}`.trimEnd();
   });
 }
@@ -41,9 +43,7 @@ function logLines(log: string[] | undefined, pen: Pen): string[] {
 }
 
 function alsoAt(places: string[], pen: Pen): string[] {
-  if (places.length === 0) return [];
-  const more = places.length > MAX_PLACES ? ` and ${places.length - MAX_PLACES} more` : "";
-  return pen.wrap(label("also", pen), places.slice(0, MAX_PLACES).join(", ") + more, "place");
+  return places.length > 0 ? pen.wrap(label("also", pen), listSome(places, MAX_PLACES), "place") : [];
 }
 
 function evidenceLines(cause: Cause, pen: Pen): string[] {

@@ -2,9 +2,17 @@ import { stripVTControlCharacters } from "node:util";
 import type { Tone } from "../describe.js";
 import { printable, printableLines } from "../printable.js";
 
-export type Style = Tone | "bold" | "place" | "plain";
+export type Style = Tone | "bold" | "marked" | "place" | "plain";
 
-const CODES: Record<Exclude<Style, "plain">, number> = { good: 32, bad: 31, warn: 33, quiet: 2, bold: 1, place: 36 };
+const CODES: Record<Exclude<Style, "plain">, number> = {
+  good: 32,
+  bad: 31,
+  warn: 33,
+  quiet: 2,
+  bold: 1,
+  marked: 7,
+  place: 36,
+};
 
 /** The characters that take two columns. */
 const WIDE = /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\uff01-\uff60]/gu;
