@@ -37,6 +37,8 @@ export class Session {
   #started = performance.now();
   /** When the last task ended. What the service printed before that is in its trace. */
   #logged = 0;
+  /** When the task before the one at hand ended, if there was one. */
+  #previousEnd = 0;
   /** The latest faults, to which a crash is put down. */
   #blamed: { faults: Faults; at: Span } | undefined;
   #diedUnderFault = false;
@@ -77,15 +79,16 @@ export class Session {
     return Object.keys(this.target.faults).length > 0;
   }
 
-  /** The last lines that the service printed. */
-  logTail(): string[] {
-    return this.ownWorld?.service.process.log.tail() ?? [];
+  /** The last lines that the service printed in the task at hand. The first task has those of the start-up too. */
+  logTail(since = this.#previousEnd && this.#started): string[] {
+    return this.ownWorld?.service.process.log.tail(undefined, since) ?? [];
   }
 
   /** Marks the start of a task. What happened since the last one ended, such as the start-up, goes with it. */
   async begin(): Promise<void> {
     await this.ownWorld?.service.watch();
     this.#started = performance.now();
+    this.#previousEnd = this.#logged;
     this.#blamed = undefined;
   }
 
@@ -133,7 +136,7 @@ export class Session {
     const healed = !this.faulted && !this.#diedUnderFault;
     return {
       crash: { subject, description, healed, ...(this.#blamed ?? { faults: {}, at }) },
-      log: ended.log.lastWords(),
+      log: ended.log.lastWords(undefined, this.#previousEnd),
     };
   }
 

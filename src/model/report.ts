@@ -17,6 +17,8 @@ export interface Finding {
   route?: string;
   /** What it is about, which tells it from others on its route: `db.ledger`, `$.total is 11, not 12`. */
   atStake?: string[];
+  /** The same for findings of this rule that one fix will clear, where the rule can tell. */
+  cause?: string;
   /** Relative to the project's folder. */
   file?: string;
   line?: number;
@@ -24,7 +26,7 @@ export interface Finding {
   diff?: string[];
   /** Evidence, such as the body that the caller got. */
   detail?: string[];
-  /** The last lines that the service printed. */
+  /** The last lines that the service printed in its scenario, up to the end of its step. */
   log?: string[];
   /** From `explore`: the text of a drill file that shows it again. */
   replay?: string;

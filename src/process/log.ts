@@ -31,13 +31,15 @@ export class Log {
     return this.#lines.slice(this.#lines.findLastIndex((line) => line.time < time) + 1);
   }
 
-  tail(count = 20): string[] {
-    return this.#lines.slice(-count).map((line) => line.text);
+  tail(count = 20, since = 0): string[] {
+    return this.since(since)
+      .slice(-count)
+      .map((line) => line.text);
   }
 
   /** The tail, or where an error's dump has pushed its heading out of that, the lines from the heading on. */
-  lastWords(count = 12): string[] {
-    const lines = this.tail(KEPT_LINES);
+  lastWords(count = 12, since = 0): string[] {
+    const lines = this.tail(KEPT_LINES, since);
     const heading = lines.findLastIndex((text) => ERROR_HEADING.test(text));
     const start = Math.max(0, Math.min(lines.length - count, heading < 0 ? Infinity : heading - 3));
     return lines.slice(start, start + count);

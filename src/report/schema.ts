@@ -59,6 +59,7 @@ const finding = object({
   fault: text.optional(),
   route: text.optional(),
   atStake: texts.optional(),
+  cause: text.optional(),
   ...place,
   diff: texts.optional(),
   detail: texts.optional(),

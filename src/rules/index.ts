@@ -13,6 +13,7 @@ import { mismatches } from "./mismatch.js";
 import { unnamedInCells, unnamedInDrills } from "./naming.js";
 import { missingDeadlines } from "./no-deadline.js";
 import { opaqueErrors } from "./opaque-error.js";
+import { logOf } from "./own-log.js";
 import { refusedHosts } from "./probe-host.js";
 import { bypassedDependencies, unfeltFaults, unprovenDependencies, unusedDependencies } from "./proof.js";
 import { unindexedQueries } from "./queries.js";
@@ -51,8 +52,6 @@ const ALL_RULES: Rule[] = [
   unprovenDependencies,
 ];
 
-const LOG_LINES = 8;
-
 /** What every rule has against the run. */
 export function chargesFrom(evidence: Evidence): Charge[] {
   return ALL_RULES.flatMap((rule) => rule(evidence));
@@ -62,13 +61,26 @@ export function chargesFrom(evidence: Evidence): Charge[] {
 export function toFindings(charges: Charge[], { rules }: Pick<Config, "rules">): Finding[] {
   const findings = new Map<string, Finding>();
   for (const charge of charges) {
-    const { rule, message, next, seen, at, mild, detail, dependency, fault, route, atStake, diff, replay } = charge;
+    const { rule, message, next, seen, at, mild, detail, dependency, fault, route, atStake, cause, diff, replay } =
+      charge;
     const level = rules[rule] ?? charge.usualLevel ?? RULES[rule].level;
     const key = JSON.stringify([rule, seen?.task.id, at, message, atStake]);
     if (level === "off" || findings.has(key)) continue;
     const severity = mild ? "warning" : level;
-    const log = severity === "error" ? seen?.log.slice(rule === "crash" ? 0 : -LOG_LINES) : undefined;
-    const optional = { scenario: seen?.task.id, dependency, fault, route, atStake, ...at, diff, detail, log, replay };
+    const log = severity === "error" ? logOf(charge) : undefined;
+    const optional = {
+      scenario: seen?.task.id,
+      dependency,
+      fault,
+      route,
+      atStake,
+      cause,
+      ...at,
+      diff,
+      detail,
+      log,
+      replay,
+    };
     const present = Object.entries(optional).filter(([, value]) =>
       Array.isArray(value) ? value.length > 0 : value !== undefined,
     );

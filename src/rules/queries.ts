@@ -2,21 +2,37 @@ import { withLostIndex } from "../criteria/lost-index.js";
 import { forbiddenScans, isLoop } from "../criteria/queries.js";
 import { outlined } from "../criteria/query-pins.js";
 import type { StepResult } from "../model/history.js";
-import type { Query, QueryPin, Scan } from "../model/query.js";
+import type { OutlinedQuery, Query, QueryPin, Scan } from "../model/query.js";
+import { groupBy, unique } from "../util/group.js";
 import { describeRequest } from "../util/http.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
 import { stakes } from "./stakes.js";
 
-type Complaint = Pick<Charge, "message" | "detail" | "next" | "mild" | "dependency"> & { places: string[] };
+type Complaint = Pick<Charge, "message" | "detail" | "next" | "mild" | "dependency"> & {
+  places: string[];
+  /** The columns that an index which would have served may begin with. */
+  columns?: string[];
+};
+
+function scannedTables(query: Query, scan?: Scan): OutlinedQuery["tables"] {
+  return outlined(query).tables.filter(({ name }) => scan?.table.replaceAll('"', "").endsWith(`.${name}`));
+}
 
 /** `db.orders by status, user_id`: what tells one query from another, and survives a rewrite of its SQL. */
 function placesOf(query: Query, scan?: Scan): string {
   const { tables } = outlined(query);
-  const scanned = tables.filter(({ name }) => scan?.table.replaceAll('"', "").endsWith(`.${name}`));
+  const scanned = scannedTables(query, scan);
   const places = (scanned.length > 0 ? scanned : tables).map(({ schema, name, filters }) =>
     [[query.dependency, schema ?? [], name].flat().join("."), filters.join(", ")].filter(Boolean).join(" by "),
   );
   return [...(scan && scanned.length === 0 ? [scan.table] : []), ...places].join(" and ") || query.dependency;
+}
+
+/** `public.orders by status`, for each filter of the scanned table and the key of a join. Or the table alone. */
+function columnsOf(query: Query, scan: Scan): string[] {
+  const suggested = /\("?([^",)]+)"?[,)]/.exec(scan.suggestion ?? "")?.[1] ?? [];
+  const columns = unique([scannedTables(query, scan).flatMap(({ filters }) => filters), suggested].flat());
+  return columns.length > 0 ? columns.map((column) => `${scan.table} by ${column}`) : [scan.table];
 }
 
 function describeIndexes({ table, indexes }: Scan): string[] {
@@ -38,6 +54,7 @@ function scanning({ step, queries }: StepResult, pins: QueryPin[], { config }: E
       mild: !lost && !step.expect?.queries,
       dependency: query.dependency,
       places: scans.map((scan) => `${lost ? "a lost index on" : "a scan of"} ${placesOf(query, scan)}`),
+      columns: scans.flatMap((scan) => columnsOf(query, scan)),
     };
   });
 }
@@ -81,24 +98,32 @@ function merged(complaints: Complaint[]): Complaint[] {
     const earlier = byMessage.get(complaint.message);
     const detail = [...(earlier?.detail ?? []), ...(complaint.detail ?? [])];
     const places = [...(earlier?.places ?? []), ...complaint.places];
-    byMessage.set(complaint.message, { ...complaint, ...earlier, detail: [...new Set(detail)], places });
+    const columns = unique([...(earlier?.columns ?? []), ...(complaint.columns ?? [])]);
+    byMessage.set(complaint.message, { ...complaint, ...earlier, detail: unique(detail), places, columns });
   }
   return [...byMessage.values()];
 }
 
 /** `unindexed-query` */
 export function unindexedQueries(evidence: Evidence): Charge[] {
-  return observed(evidence, "scenario").flatMap((seen) =>
+  const all = observed(evidence, "scenario").flatMap((seen) =>
     seen.steps.flatMap((result) => {
       const pins = (!evidence.recording && result.step.recorded?.queries) || [];
       const complaints = [...scanning(result, pins, evidence), ...looping(result), ...unchecked(result, pins)];
-      return merged(complaints).map(({ places, ...complaint }) => ({
-        ...complaint,
-        ...stakes(result.step, places),
-        rule: "unindexed-query",
-        at: result.step.at,
-        seen,
-      }));
+      return merged(complaints).map((complaint) => ({ ...complaint, seen, step: result.step }));
     }),
   );
+  // The queries that one index served filter by its column, so the column that most scans share names their cause.
+  const sharing = groupBy(
+    all.flatMap(({ columns = [] }) => columns),
+    (column) => column,
+  );
+  const shares = (column: string): number => sharing.get(column)?.length ?? 0;
+  return all.map(({ places, columns = [], step, ...complaint }) => ({
+    ...complaint,
+    ...stakes(step, places),
+    cause: columns.toSorted().sort((a, b) => shares(b) - shares(a))[0],
+    rule: "unindexed-query",
+    at: step.at,
+  }));
 }

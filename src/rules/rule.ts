@@ -36,6 +36,7 @@ export interface Charge {
   fault?: string;
   route?: string;
   atStake?: string[];
+  cause?: string;
   replay?: string;
   /** Replaces the rule's usual fix. */
   next?: string;

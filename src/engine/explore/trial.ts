@@ -132,5 +132,5 @@ export async function runTrial(fault: CallFault, isRepeated: boolean, attempting
   });
   const needed = session.shield.stoppedSince(since, "unusual");
   if (needed) trial.obstacle = `the service then called ${describeForeign(needed)}, and was cut off`;
-  return { ...trial, log: session.logTail(), ...(session.crashed && (await session.postMortem(spot.step.at))) };
+  return { ...trial, log: session.logTail(since), ...(session.crashed && (await session.postMortem(spot.step.at))) };
 }
