@@ -6,7 +6,7 @@ import { MARKS, placeOf } from "./describe.js";
 import { budgetsSection } from "./html/budgets.js";
 import { coverageSection } from "./html/coverage.js";
 import { exploredSection } from "./html/explored.js";
-import { findingsSection } from "./html/findings.js";
+import { findingLinks, findingsSection } from "./html/findings.js";
 import { matrixSection } from "./html/matrix.js";
 import { prose, section } from "./html/parts.js";
 import { scenariosSection } from "./html/timeline.js";
@@ -30,6 +30,7 @@ function header(report: Report): Markup {
   );
   return markup`<header class="${tone}"><p class="command"><code>firedrill ${report.command}</code> ${report.folder}</p>
 <h1><span aria-hidden="true">${MARKS[tone]}</span> ${word}</h1><p>${summary}</p>
+${findingLinks(report)}
 ${dependencies.length > 0 && markup`<ul aria-label="Dependencies">${dependencies}</ul>`}</header>`;
 }
 

@@ -6,9 +6,20 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import type { Report } from "../../src/model/report.js";
 import { renderHtml } from "../../src/report/html.js";
 import { launchBrowser } from "../support/browser.js";
+import { Sandbox } from "../support/cli.js";
 import { folderWith } from "../support/folder.js";
 import { missing } from "../support/needs.js";
-import { failedAudit, failedExplore, failedVerify, HOSTILE, REPLAY, reportSaying } from "./fixtures.js";
+import {
+  failedAudit,
+  failedExplore,
+  failedVerify,
+  finding,
+  HOSTILE,
+  REPLAY,
+  report,
+  reportSaying,
+} from "./fixtures.js";
+import { LYING } from "./project.js";
 
 describe.skipIf(missing("chromium"))("the HTML page", () => {
   let browser: Browser;
@@ -35,8 +46,8 @@ describe.skipIf(missing("chromium"))("the HTML page", () => {
     const rows = squeeze(await page.locator("#audit tr").allInnerTexts());
     expect(rows.slice(0, 3)).toEqual([
       "Dependency Fault live ready GET /orders POST /orders Verdict",
-      "db down 200 3ms 200 3ms 500 3ms 500 3ms ✗ failed ready-lies",
-      "hang 200 3ms 200 3ms timeout timeout ✗ failed ready-lies",
+      "db down 200 3ms ✗ 200 3ms 500 3ms 500 3ms ✗ failed ready-lies",
+      "hang 200 3ms ✗ 200 3ms timeout timeout ✗ failed ready-lies",
     ]);
     await page.getByRole("link", { name: "honest" }).click();
     await page.locator("details[open]", { hasText: "pricing down" }).waitFor();
@@ -51,9 +62,9 @@ describe.skipIf(missing("chromium"))("the HTML page", () => {
       "db INSERT INTO ledger #2 ✓ passed 503, then 201 ✓ passed 503, then 201 ! undecided It did not happen again.",
     ]);
     const reached = page.locator(".finding:has(:target)");
-    await page.getByRole("link", { name: "no-deadline" }).click();
+    await page.locator("#explored").getByRole("link", { name: "no-deadline" }).click();
     expect(await reached.innerText()).toContain("while a call to db hangs");
-    await page.getByRole("link", { name: "lost-write" }).last().click();
+    await page.locator("#explored").getByRole("link", { name: "lost-write" }).last().click();
     await reached.getByText("A drill that shows it again").click();
     expect(await reached.locator(".replay").innerText()).toBe(REPLAY);
     expect(noise).toEqual([]);
@@ -67,11 +78,87 @@ describe.skipIf(missing("chromium"))("the HTML page", () => {
       "0.008 fault db down line 7",
       "0.010 error pool: Connection terminated unexpectedly",
       expect.stringMatching(
-        /^3.010 GET \/health\/ready 200 2ms ✗ differs .* - status: 503 \+ status: 200 .*\{"db":"ok"\}/,
+        /^3.010 GET \/health\/ready ✗ 200 2ms ✗ differs .* - status: 503 \+ status: 200 .*\{"db":"ok"\}/,
       ),
       "3.015 GET /orders reset",
       "3.100 heal db line 10",
     ]);
+  });
+
+  test("marks a ready that lies, and not the same answer where it is true", async () => {
+    const { page } = await show(await new Sandbox(LYING).report(["audit", "--fault", "down"]));
+    expect(squeeze(await page.locator("#audit td[data-title]").allInnerTexts())).toEqual([
+      expect.stringMatching(/^✗ 200 /),
+      expect.stringMatching(/^502 /),
+    ]);
+    const events = page.locator(".scenario", { hasText: "tax is down" }).locator("li:not(.log)");
+    const texts = squeeze(await events.allInnerTexts());
+    const [fault, heal] = ["fault", "heal"].map((kind) => texts.findIndex((text) => text.includes(` ${kind} `)));
+    const marked = texts.filter((text) => text.includes("✗"));
+    expect(marked).toEqual([expect.stringMatching(/GET \/ready ✗ 200 \S+ ✗ ready-lies/)]);
+    expect(texts.slice(fault, heal)).toContain(marked[0]);
+    expect(texts.slice(0, fault).join()).toContain("GET /ready 200");
+    const colours = await page.evaluate(`[".timeline .wrong", "#audit .wrong", "h1"].map((selector, index) =>
+      getComputedStyle(document.querySelector(selector))[index < 2 ? "backgroundColor" : "color"])`);
+    expect(colours).toEqual(Array(3).fill("rgb(176, 34, 28)"));
+  });
+
+  test("marks in each cell the answer that its rule judged, a known one too", async () => {
+    const inCell = (name: string) => ({ scenario: `firedrill.yaml#${name}` });
+    const { page } = await show({
+      ...failedAudit,
+      findings: [
+        finding("live-coupled", inCell("db down")),
+        finding("no-deadline", { ...inCell("db hang"), route: "POST /orders", severity: "warning" }),
+        finding("crash", inCell("pricing down")),
+      ],
+      known: [{ ...finding("ready-lies", inCell("db reject-new")), reason: "Later" }],
+    });
+    const marked = await page
+      .locator("td:has(.wrong)")
+      .evaluateAll((cells) =>
+        cells.map((cell) => `${cell.parentElement.rowIndex} ${cell.dataset.title} ${cell.textContent}`),
+      );
+    expect(squeeze(marked)).toEqual(["1 live ✗ 200 3ms", "2 POST /orders ! timeout", "3 ready ! 200 3ms"]);
+  });
+
+  test("links from the top to each finding, and to the rest of many", async () => {
+    const findings = Array.from({ length: 11 }, (_, index) => finding("mismatch", { message: `Number ${index}.` }));
+    const { page } = await show({ ...failedAudit, findings: [finding("ready-pooled"), ...findings] });
+    const links = page.locator("header").getByRole("link");
+    expect(await links.count()).toBe(9);
+    for (const [name, reached] of [
+      ["Number 2.", "Number 2."],
+      ["4 more findings", "Number 8."],
+    ]) {
+      await links.filter({ hasText: name }).click();
+      expect(await page.locator(".finding:has(:target)").innerText()).toContain(reached);
+    }
+    expect(await (await show(report())).page.locator("nav").count()).toBe(0);
+  });
+
+  test("highlights a change, and what is in it stays text", async () => {
+    const diff = ["- $.a: …one ⟦two⟧ three…", "+ $.a: …one ⟦<b>2</b>⟧ three ⟦ four…"];
+    const { page } = await show(report({ exitCode: 1, findings: [finding("mismatch", { diff })] }));
+    expect(await page.locator("mark").allInnerTexts()).toEqual(["⟦two⟧", "⟦<b>2</b>⟧"]);
+    expect((await page.locator(".diff pre").textContent()).trimEnd()).toBe(diff.join("\n"));
+  });
+
+  test.each([320, 390])("has every answer and verdict of the matrix in view at %i px", async (width) => {
+    const matrix = failedAudit.matrix.map((cell) => ({
+      ...cell,
+      traffic: cell.traffic.map((answer) => ({ ...answer, request: `${answer.request}/${"long".repeat(20)}` })),
+    }));
+    const { page } = await show({ ...failedAudit, matrix }, { viewport: { width, height: 800 } });
+    const shown = await page.locator("#audit :is(.answer, .badge)").evaluateAll((all) =>
+      all.map((each) => ({
+        right: each.getBoundingClientRect().right,
+        title: getComputedStyle(each.closest("td"), "::before").content,
+      })),
+    );
+    expect(shown).toHaveLength(26);
+    expect(Math.max(...shown.map(({ right }) => right))).toBeLessThan(width);
+    expect(shown.slice(0, 2).map(({ title }) => title)).toEqual(['"live"', '"ready"']);
   });
 
   test("draws each sample on its side of the limit, and lists what no drill reached", async () => {

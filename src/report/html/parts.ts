@@ -1,4 +1,5 @@
 import type { Report } from "../../model/report.js";
+import { splitAtMarks } from "../../util/marks.js";
 import { diffTone, MARKS, type Tone } from "../describe.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import { printableLines } from "../printable.js";
@@ -12,6 +13,12 @@ export function badge(tone: Tone, text: string): Markup {
   return markup`<span class="badge ${tone}"><span aria-hidden="true">${MARKS[tone]}</span> ${text}</span>`;
 }
 
+/** A status. Its colour says whether it was a success, unless a finding holds it to be `wrong`. */
+export function answerBadge(text: string, outcome: string, wrong?: Tone): Markup {
+  if (!wrong) return markup`<span class="answer ${outcome}">${text}</span>`;
+  return markup`<span class="answer wrong ${wrong}"><span role="img" aria-label="wrong:">${MARKS[wrong]}</span> ${text}</span>`;
+}
+
 /** Text in which what stands between backticks is code. */
 export function prose(text: string): Content {
   return text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 === 1 ? markup`<code>${part}</code>` : part));
@@ -22,7 +29,10 @@ export function quote(lines: readonly string[] = []): Content {
 }
 
 export function diff(lines: readonly string[] = [], [wanted, got] = ["wanted", "got"]): Content {
-  const rows = lines.flatMap(printableLines).map((line) => markup`<span class="${diffTone(line)}">${line}\n</span>`);
+  const rows = lines.flatMap(printableLines).map((line) => {
+    const pieces = splitAtMarks(line).map((piece, index) => (index % 2 === 1 ? markup`<mark>${piece}</mark>` : piece));
+    return markup`<span class="${diffTone(line)}">${pieces}\n</span>`;
+  });
   const key = markup`<p class="key"><span class="good">− ${wanted}</span> <span class="bad">+ ${got}</span></p>`;
   return rows.length > 0 && markup`<div class="diff">${key}<pre>${rows}</pre></div>`;
 }
