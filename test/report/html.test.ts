@@ -161,6 +161,15 @@ describe.skipIf(missing("chromium"))("the HTML page", () => {
     expect(shown.slice(0, 2).map(({ title }) => title)).toEqual(['"live"', '"ready"']);
   });
 
+  test("has every way of failing a call in view on a phone", async () => {
+    const { page } = await show(failedExplore, { viewport: { width: 390, height: 800 } });
+    const rights = await page
+      .locator("#explored :is(.badge, th)")
+      .evaluateAll((all) => all.map((each) => each.getBoundingClientRect().right));
+    expect(rights.length).toBeGreaterThan(17);
+    expect(Math.max(...rights)).toBeLessThan(390);
+  });
+
   test("draws each sample on its side of the limit, and lists what no drill reached", async () => {
     const { page } = await show(failedVerify);
     const past = await page
