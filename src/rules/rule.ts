@@ -37,6 +37,7 @@ export interface Charge {
   fault?: string;
   route?: string;
   atStake?: string[];
+  cause?: string;
   replay?: string;
   /** Replaces the rule's usual fix. */
   next?: string;
