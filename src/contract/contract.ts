@@ -7,6 +7,7 @@ import type { Part } from "./part.js";
 import { checkRequest } from "./request.js";
 import { checkAnswer } from "./response.js";
 import { type Route, Router } from "./router.js";
+import { fails } from "./schema/problem.js";
 
 /** An OpenAPI document, ready to judge exchanges. */
 export class Contract implements ContractJudge {
@@ -18,19 +19,27 @@ export class Contract implements ContractJudge {
     this.#router = new Router(this.operations);
   }
 
-  routeOf({ method, path }: Pick<Request, "method" | "path">): Route | undefined {
-    return this.#router.find(method, path);
+  /** Of operations that share an address, as `/notes` and `/notes#copy` do, the one that the exchange fits best. */
+  routeOf({ request, answer }: Exchange): Route | undefined {
+    const routes = this.#router.find(request.method, request.path);
+    if (routes.length < 2) return routes[0];
+    const misfits = routes.map((route) => {
+      const answers = answer.status === null ? [] : checkAnswer(route.operation, request.method, answer);
+      return 2 * Number(fails(checkRequest(route, request))) + Number(fails(answers));
+    });
+    return routes[misfits.indexOf(Math.min(...misfits))];
   }
 
   /** Whether the document has an operation for the request. */
-  documents(request: Pick<Request, "method" | "path">): boolean {
-    return this.routeOf(request) !== undefined;
+  documents({ method, path }: Pick<Request, "method" | "path">): boolean {
+    return this.#router.find(method, path).length > 0;
   }
 
   /** Judges an exchange. Throws a `UsageError` if it reaches a schema that is not valid. */
-  check({ request, answer }: Exchange): Violation[] {
+  check(exchange: Exchange): Violation[] {
+    const { request, answer } = exchange;
     if (answer.status === null) return [];
-    const route = this.routeOf(request);
+    const route = this.routeOf(exchange);
     const breaches = route ? this.#checkRoute(route, request, answer) : this.#checkUnknown(request, answer);
     return breaches.map(({ text, at, warning, next }) => ({
       message: `${text}.`,
@@ -43,8 +52,9 @@ export class Contract implements ContractJudge {
   /** For each operation, the statuses that the exchanges reach and miss. */
   coverage(exchanges: Exchange[]): OperationCoverage[] {
     const reached = new Map<Operation, Set<string>>();
-    for (const { request, answer } of exchanges) {
-      const { operation, prefixed } = this.routeOf(request) ?? {};
+    for (const exchange of exchanges) {
+      const { request, answer } = exchange;
+      const { operation, prefixed } = this.routeOf(exchange) ?? {};
       if (answer.status === null || request.method !== operation?.method) continue;
       const documented = (prefixed || answer.status !== 404) && responseFor(operation, answer.status);
       if (documented) reached.set(operation, (reached.get(operation) ?? new Set<string>()).add(documented.key));
@@ -78,10 +88,12 @@ export class Contract implements ContractJudge {
     const accepted = status < 400;
     if (!route.prefixed && status === 404) return [];
     const breaches = (accepted ? checkRequest(route, request) : []).map((breach) =>
-      lead(" to a request that the document forbids:", {
-        next: "Make the service refuse the request, or correct the drill or the document.",
-        ...breach,
-      }),
+      breach.unchecked
+        ? lead(" to a request in which", breach)
+        : lead(" to a request that the document forbids:", {
+            ...breach,
+            next: breach.next ?? "Make the service refuse the request, or correct the drill or the document.",
+          }),
     );
     if (!route.prefixed) {
       const at = this.root.get(this.root.document.version === "2.0" ? "basePath" : "servers");

@@ -5,29 +5,25 @@ import type { ReadFile } from "../model/config.js";
 import { isObject } from "../util/json.js";
 import { suggest } from "../util/text.js";
 import { type Document, Part } from "./part.js";
+import { checkReferences } from "./references/check.js";
+import { Names } from "./references/names.js";
+import { isAbsolute, joinAddress } from "./references/scope.js";
 import { Source } from "./source.js";
 
-/** Keys that hold the user's data, in which `$ref` means nothing. */
-const DATA = new Set(["example", "examples", "default", "enum", "const"]);
-
-/** Keys that hold a mapping of the user's own names, any of which may look like a keyword. */
-const NAMED = new Set([
-  ...["properties", "patternProperties", "dependentSchemas", "definitions", "$defs"],
-  ...["schemas", "responses", "parameters", "headers", "requestBodies", "content"],
-]);
-
-const ABSOLUTE = /^([a-z][a-z\d+.-]*:|\/\/)/i;
+/** Why a reference leads nowhere. It is not yet an error, whose line would cost a second parse. */
+interface Miss {
+  text: string;
+  next?: string;
+}
 
 /** The files of one document. References stay in place and are followed on demand, so recursion costs nothing. */
 class Files implements Document {
   readonly root: Part;
   readonly version: Document["version"];
   readonly #roots = new Map<string, Part>();
-  readonly #targets = new Map<string, Part>();
-  /** Schemas by their `$id`, and by `file#name` for an `$anchor`. */
-  readonly #named = new Map<string, Part>();
-  readonly #visited = new Set<unknown>();
-  readonly #references: [part: Part, named: boolean][] = [];
+  /** By the value of the resource in which the reference stands. */
+  readonly #targets = new Map<unknown, Map<string, Part>>();
+  readonly #names = new Names();
 
   constructor(
     file: string,
@@ -37,52 +33,82 @@ class Files implements Document {
     if (!root) throw new UsageError(`The OpenAPI document ${file} does not exist.`, { at: { file } });
     this.root = root;
     this.version = versionOf(root);
-
-    // A broken reference is reported now, and not only on the day that a drill reaches it.
-    this.#scan(root, false);
-    for (const [part, named] of this.#references) {
-      part.resolved();
-      this.#scan(part.target() ?? part, named);
-    }
   }
 
-  resolve(reference: string, from: Part): Part {
-    const key = `${from.source.file}\n${reference}`;
-    const target = this.#targets.get(key) ?? this.#find(reference, from);
-    this.#targets.set(key, target);
-    return target;
+  resolve(reference: Part): Part {
+    const found = this.#lookUp(reference);
+    if (found instanceof Part) return found;
+    throw reference.error(`The ${reference.key} "${reference.value}" ${found.text}.`, found.next);
   }
 
-  #find(reference: string, from: Part): Part {
-    const at = from.get("$ref");
-    const [address = "", fragment = ""] = reference.split("#").map((part) => percentDecode(part));
-    if (ABSOLUTE.test(address) && !this.#named.has(address)) {
-      throw at.error(`The $ref "${reference}" is remote, and is never fetched.`, "Keep a copy and refer to its path.");
-    }
-    const file = address ? posix.join(posix.dirname(from.source.file), address) : from.source.file;
-    let part = this.#named.get(address) ?? this.#open(file);
-    if (!part) throw at.error(`The $ref "${reference}" points at ${file}, which does not exist.`);
+  find(reference: Part): Part | undefined {
+    const found = this.#lookUp(reference);
+    return found instanceof Part ? found : undefined;
+  }
 
+  anchor(resource: Part, name: string): Part | undefined {
+    return this.#names.anchor(resource, name);
+  }
+
+  #lookUp(reference: Part): Part | Miss {
+    const { value } = reference.scope.resource;
+    const targets = this.#targets.get(value) ?? new Map<string, Part>();
+    const text = String(reference.value);
+    const known = targets.get(text);
+    if (known) return known;
+    const found = this.#search(reference);
+    if (found instanceof Part) {
+      this.#targets.set(value, targets.set(text, found));
+      // It may lie in an extension, which is not searched for names.
+      this.#names.add(found);
+    }
+    return found;
+  }
+
+  /** An `$id` moves the base of the references below it. Many documents mean their file all the same, so that is next. */
+  #search(reference: Part): Part | Miss {
+    const { source, scope } = reference;
+    const [, address = "", fragment = ""] = /^([^#]*)#?(.*)$/s.exec(String(reference.value)) ?? [];
+    const within = (resource: Part): Part | Miss => this.#within(resource, percentDecode(fragment), reference);
+    if (!address) {
+      const found = within(scope.resource);
+      return found instanceof Part ? found : within(this.#open(source.file) ?? this.root);
+    }
+    const wanted = joinAddress(scope.address, address);
+    const named = this.#names.at(wanted) ?? this.#names.at(joinAddress(source.file, address));
+    if (named) return within(named);
+    if (isAbsolute(address)) {
+      return { text: "is remote, and is never fetched", next: "Keep a copy and refer to its path." };
+    }
+    const file = posix.join(posix.dirname(source.file), percentDecode(address));
+    const isMoved =
+      wanted !== file && !isAbsolute(wanted) && !address.startsWith("/") && !scope.address.startsWith("/");
+    const root = (isMoved ? this.#open(wanted) : undefined) ?? this.#open(file);
+    if (root) return within(root);
+    if (!isAbsolute(wanted)) return { text: `points at ${file}, which does not exist` };
+    return { text: `stands for ${wanted}, which is remote, and is never fetched`, next: `Keep a copy at ${file}.` };
+  }
+
+  #within(resource: Part, fragment: string, reference: Part): Part | Miss {
+    const text = "points at nothing";
     if (fragment && !fragment.startsWith("/")) {
-      this.#scan(part, false);
-      const anchored = this.#named.get(`${part.source.file}#${fragment}`);
-      if (!anchored) throw at.error(`The $ref "${reference}" points at nothing.`, 'A pointer starts with "#/".');
-      return anchored;
+      return this.anchor(resource, fragment) ?? { text, next: 'A pointer starts with "#/".' };
     }
+    let part = resource;
     for (const token of fragment.split("/").slice(1)) {
       const key = token.replaceAll("~1", "/").replaceAll("~0", "~");
-      const holder: Part = part.get(key).exists ? part : this.#through(part, from);
+      const holder: Part = part.get(key).exists ? part : this.#through(part, reference);
       part = holder.get(key);
       if (part.exists) continue;
       const choices = holder.children().map((child) => child.key);
-      throw at.error(`The $ref "${reference}" points at nothing.`, suggest(key, choices));
+      return { text, next: suggest(key, choices) };
     }
     return part;
   }
 
   /** A pointer may pass through a mapping that was moved to a file of its own. */
-  #through(part: Part, from: Part): Part {
-    return part.value === from.value || part.get("$ref").text?.includes("#") ? part : (part.target() ?? part);
+  #through(part: Part, { parent }: Part): Part {
+    return part.value === parent?.value || part.get("$ref").text?.includes("#") ? part : (part.target() ?? part);
   }
 
   #open(file: string): Part | undefined {
@@ -92,23 +118,8 @@ class Files implements Document {
     const source = new Source(file, bytes);
     const root = new Part(source.value, source, this);
     this.#roots.set(file, root);
+    this.#names.add(root);
     return root;
-  }
-
-  #scan(part: Part, named: boolean): void {
-    const { value } = part;
-    if (typeof value !== "object" || value === null || this.#visited.has(value)) return;
-    this.#visited.add(value);
-    for (const key of Object.keys(value)) {
-      const child: unknown = Reflect.get(value, key);
-      if (typeof child === "string") {
-        if (key === "$ref") this.#references.push([part, named]);
-        else if (key === "$id") this.#named.set(child, part);
-        else if (key === "$anchor") this.#named.set(`${part.source.file}#${child}`, part);
-      } else if (typeof child === "object" && (named || !(DATA.has(key) || key.startsWith("x-")))) {
-        this.#scan(part.get(key), !named && NAMED.has(key));
-      }
-    }
   }
 }
 
@@ -127,5 +138,7 @@ function versionOf(root: Part): Document["version"] {
 
 /** Reads a document and every file that it refers to, and gives its root. */
 export function openDocument(file: string, read: ReadFile): Part {
-  return new Files(file, read).root;
+  const { root } = new Files(file, read);
+  checkReferences(root);
+  return root;
 }

@@ -1,24 +1,31 @@
 /** Requests made from the examples in a document. */
-import { isObject, type Json, type JsonObject } from "../util/json.js";
+import { isObject, type Json } from "../util/json.js";
 import type { Contract } from "./contract.js";
+import { isJsonType, type Media } from "./media.js";
 import {
   contentOf,
   describeField,
   type Field,
-  isJsonType,
-  type Media,
+  listedTypes,
   type Operation,
   parametersOf,
   requestBodyOf,
   responsesOf,
 } from "./operation.js";
+import { fieldStyleOf } from "./parameters/form.js";
+import type { Style } from "./parameters/style.js";
 import type { Part } from "./part.js";
-import { conjuncts, hiddenBy, typesOf } from "./schema/keywords.js";
+import { splitTemplate } from "./router.js";
+import { exampleOf } from "./schema/example.js";
+import { conjuncts } from "./schema/keywords.js";
 
 export interface ExampleField {
   name: string;
-  /** `path`, `query`, `header`, `cookie`, or in 2.0 `formData`. */
+  /** `path`, `query`, `header`, `cookie`, in 2.0 `formData`, or in 3.2 `querystring`. */
   place: string;
+  style: Style;
+  /** The media type that it is written in, in place of a style. */
+  type?: string;
   /** Unset for a required field that has no example. */
   value?: Json;
   /** `the query parameter limit`. */
@@ -30,10 +37,14 @@ export interface ExampleOperation {
   method: string;
   /** With the path of the first server. */
   template: string;
+  /** The pairs that the document writes into the path itself. */
+  query: string[];
   /** Those that are required or have an example. */
   fields: ExampleField[];
-  /** One for each named example. */
-  bodies: { name?: string; type: string; value: Json }[];
+  /** One for each named example. `styles` are those that a form's `encoding` names. */
+  bodies: { name?: string; type: string; value: Json; styles: Map<string, Style | undefined> }[];
+  /** Whether its 2.0 form fields are sent as multipart. */
+  isMultipart: boolean;
   needsBody: boolean;
   /** The properties of its first successful JSON answer. */
   returns: string[];
@@ -44,13 +55,19 @@ export interface ExampleOperation {
 export function listExamples(contract: Contract): ExampleOperation[] {
   return contract.operations.map((operation) => {
     const body = requestBodyOf(operation);
-    const media = (body?.media ?? []).toSorted((a, b) => Number(isJsonType(b.type)) - Number(isJsonType(a.type)));
+    const merit = ({ type }: Media): number =>
+      4 * Number(isJsonType(type)) + 2 * Number(/form-/.test(type)) - Number(type.includes("*"));
+    const media = (body?.media ?? []).toSorted((a, b) => merit(b) - merit(a));
+    const { path, query } = splitTemplate(operation.template);
+    const consumed = listedTypes(operation, "consumes");
     return {
       name: operation.name,
       method: operation.method,
-      template: (operation.prefixes[0] ?? "") + operation.template,
+      template: (operation.prefixes[0] ?? "") + path,
+      query,
       fields: parametersOf(operation).flatMap(exampleField),
       bodies: media.map(exampleBodies).find((bodies) => bodies.length > 0) ?? [],
+      isMultipart: consumed.length > 0 && consumed.every((type) => type.startsWith("multipart/")),
       needsBody: body?.required ?? false,
       returns: returnedBy(operation),
       security: securityOf(operation),
@@ -62,57 +79,45 @@ export function listExamples(contract: Contract): ExampleOperation[] {
 function ownExamples(part: Part): { name?: string; value: Json }[] {
   const named = part.get("examples").children();
   const all = [
-    ...named.map((example) => ({ name: example.key, value: example.resolved().read("value") })),
+    ...named.map((example) => ({
+      name: example.key,
+      value: example.resolved().read("dataValue") ?? example.resolved().read("value"),
+    })),
     { value: part.read("example") ?? part.read("x-example") },
   ];
   return all.filter((one): one is { value: Json } => one.value !== undefined);
 }
 
 function exampleField(field: Field): ExampleField[] {
-  const { name, place, part, schema } = field;
+  const { name, place, part, schema, style, content } = field;
   const required = field.required || place === "path";
-  const value = ownExamples(part)[0]?.value ?? exampleOf(schema, required);
-  return value !== undefined || required ? [{ name, place, value, description: describeField(field) }] : [];
+  const value =
+    ownExamples(part)[0]?.value ?? (content && ownExamples(content.part)[0]?.value) ?? exampleOf(schema, required);
+  return value !== undefined || required
+    ? [{ name, place, style, type: content?.type, value, description: describeField(field) }]
+    : [];
 }
 
-function exampleBodies({ type, part, schema }: Media): ExampleOperation["bodies"] {
+/** A type that can be sent for each range. */
+const WITHIN: Record<string, string> = {
+  "*/*": "application/json",
+  "application/*": "application/json",
+  "application/*+json": "application/example+json",
+  "text/*": "text/plain",
+};
+
+function exampleBodies(media: Media): ExampleOperation["bodies"] {
+  const { type, name, part, schema } = media;
+  const styles = new Map(
+    part
+      .get("encoding")
+      .children()
+      .map(({ key }) => [key, fieldStyleOf(media, key)]),
+  );
   const own = ownExamples(part);
   const value = own.length > 0 ? undefined : exampleOf(schema, true);
   const examples = value === undefined ? own : [{ value }];
-  return examples.map((example) => ({ ...example, type: type === "*/*" ? "application/json" : type }));
-}
-
-/** A schema's example, or one put together from its properties'. Where one is `needed`, a default or an enum will do. */
-function exampleOf(schema: Part, needed: boolean, around: unknown[] = []): Json | undefined {
-  const parts = conjuncts(schema);
-  if (parts.some(({ value }) => around.includes(value))) return undefined;
-  const first = (pick: (part: Part) => unknown): Json | undefined =>
-    parts.map(pick).find((value) => value !== undefined) as Json | undefined;
-  const given =
-    first((part) => part.read("example") ?? part.get("examples").read("0")) ??
-    (needed ? first((part) => part.read("const") ?? part.read("default") ?? part.get("enum").read("0")) : undefined);
-  if (given !== undefined) return given;
-
-  const inner = (child: Part, isNeeded: boolean): Json | undefined =>
-    exampleOf(child, isNeeded, [...around, ...parts.map(({ value }) => value)]);
-  if (parts.some((part) => typesOf(part)?.includes("array"))) {
-    const item = first((part) => inner(part.get("items"), needed));
-    return item === undefined ? undefined : [item];
-  }
-  const properties = parts.flatMap((part) => part.get("properties").children());
-  if (properties.length === 0)
-    return first((part) => inner(part.get(part.get("oneOf").exists ? "oneOf" : "anyOf").get("0"), needed));
-  // An optional object is left out: following each would walk most of a large document.
-  if (!needed) return undefined;
-
-  const required = parts.flatMap((part) => part.get("required").texts());
-  const object: JsonObject = {};
-  for (const property of properties.filter((one) => !hiddenBy(one, "request"))) {
-    const value = inner(property, required.includes(property.key));
-    if (value !== undefined) object[property.key] = value;
-    else if (required.includes(property.key) && !(property.key in object)) return undefined;
-  }
-  return Object.keys(object).length > 0 ? object : undefined;
+  return examples.map((example) => ({ ...example, styles, type: name.replace(type, WITHIN[type] ?? type) }));
 }
 
 function returnedBy(operation: Operation): string[] {

@@ -1,5 +1,7 @@
 /** Operations in one form, whichever version of OpenAPI wrote them. Each piece is read only when it is asked for. */
 import { isObject } from "../util/json.js";
+import { type Media, mediaType } from "./media.js";
+import { type Style, styleOf } from "./parameters/style.js";
 import type { Part } from "./part.js";
 
 const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
@@ -11,6 +13,7 @@ export interface Operation {
   /** `GET /orders/{id}`. */
   name: string;
   method: string;
+  /** As written. Documents add `?a=b` or `#name` to a path in order to give it a second operation. */
   template: string;
   /** The paths of its servers, as templates with no slash at the end. */
   prefixes: string[];
@@ -21,17 +24,13 @@ export interface Operation {
 /** A parameter of a request or a header of a response. */
 export interface Field {
   name: string;
-  /** `path`, `query`, `header`, `cookie`, or in 2.0 `formData`. */
+  /** `path`, `query`, `header`, `cookie`, in 2.0 `formData`, or in 3.2 `querystring`. */
   place: string;
   required: boolean;
   schema: Part;
-  part: Part;
-}
-
-export interface Media {
-  /** In lower case and without parameters. It may be a range, such as `text/*`. */
-  type: string;
-  schema: Part;
+  style: Style;
+  /** Set where a media type says how it is written, in place of a style. */
+  content?: Media;
   part: Part;
 }
 
@@ -100,20 +99,28 @@ export function responseFor(operation: Operation, status: number): Part | undefi
     .find((response) => response !== undefined);
 }
 
-const PLACES: Record<string, string> = { path: "path parameter", query: "query parameter", formData: "form field" };
+const PLACES: Record<string, string> = {
+  path: "path parameter",
+  query: "query parameter",
+  formData: "form field",
+  querystring: "query",
+};
 
 export function describeField({ place, name }: Field): string {
   return `the ${PLACES[place] ?? place} ${name}`;
 }
 
 function toField(part: Part, name: string, place: string): Field {
-  const schema = part.get("content").children()[0]?.get("schema") ?? part.get("schema");
+  const [content] = mediaUnder(part);
+  const schema = content?.schema ?? part.get("schema");
   return {
     name: place === "header" ? name.toLowerCase() : name,
     place,
     required: part.read("required") === true,
     // In 2.0, a parameter or a header is its own schema.
     schema: schema.exists || part.document.version !== "2.0" ? schema : part,
+    style: styleOf(part, place),
+    content,
     part,
   };
 }
@@ -150,29 +157,24 @@ export function requestBodyOf(operation: Operation): RequestBody | undefined {
   return { required: body.read("required") === true, media: mediaOf(operation, body, "consumes"), part };
 }
 
+function mediaUnder(holder: Part): Media[] {
+  const content = holder.get("content").children();
+  return content.map((entry) => ({
+    ...mediaType(entry.key),
+    schema: entry.resolved().get("schema"),
+    part: entry.resolved(),
+  }));
+}
+
+/** The media types that a 2.0 operation lists. */
+export function listedTypes({ part }: Operation, list: "produces" | "consumes"): string[] {
+  return (part.get(list).exists ? part : part.document.root).get(list).texts();
+}
+
 function mediaOf(operation: Operation, holder: Part, list: "produces" | "consumes"): Media[] {
-  if (holder.document.version !== "2.0") {
-    const content = holder.get("content").children();
-    return content.map((part) => ({ type: mediaType(part.key), schema: part.get("schema"), part }));
-  }
+  if (holder.document.version !== "2.0") return mediaUnder(holder);
   const schema = holder.get("schema");
   if (!schema.exists) return [];
-  const own = operation.part.get(list);
-  const types = (own.exists ? own : holder.document.root.get(list)).texts();
-  return (types.length > 0 ? types : ["*/*"]).map((type) => ({ type: mediaType(type), schema, part: schema }));
-}
-
-export function mediaType(contentType: string): string {
-  return (contentType.split(";")[0] ?? "").trim().toLowerCase();
-}
-
-/** The exact type comes before its range, and the range before the one that takes all. */
-export function mediaFor(media: Media[], type: string): Media | undefined {
-  return [type, `${type.split("/")[0]}/*`, "*/*"]
-    .map((wanted) => media.find((one) => one.type === wanted))
-    .find((one) => one !== undefined);
-}
-
-export function isJsonType(type: string): boolean {
-  return /[/+]json$/.test(type);
+  const types = listedTypes(operation, list);
+  return (types.length > 0 ? types : ["*/*"]).map((type) => ({ ...mediaType(type), schema, part: schema }));
 }

@@ -1,86 +1,106 @@
+import { isUtf8 } from "node:buffer";
 import { unescape as percentDecode } from "node:querystring";
 import { headerValues, type Request } from "../util/http.js";
+import { bodyBreaches, checkByClosest, checkOtherBody } from "./body.js";
 import { type Breach, toBreaches } from "./breach.js";
-import { checkField, interpret } from "./fields.js";
-import { type Field, isJsonType, mediaFor, mediaType, parametersOf, requestBodyOf } from "./operation.js";
+import { describeSent, FORM, isJsonType, listMedia, type Media, type MediaType, mediaFor, mediaType } from "./media.js";
+import { describeField, type Field, parametersOf, requestBodyOf } from "./operation.js";
+import { checkField, checkHeader, wantedFor } from "./parameters/check.js";
+import { checkForm } from "./parameters/form.js";
+import { readJson } from "./parameters/interpret.js";
+import { kindsOf, propertyNamesOf } from "./parameters/kinds.js";
+import { type Decode, formDecode, isBelow, type Pair, pairsOf } from "./parameters/pairs.js";
+import { readPairs, readText } from "./parameters/read.js";
 import type { Part } from "./part.js";
 import type { Route } from "./router.js";
-import { conjuncts } from "./schema/keywords.js";
 import { validate } from "./schema/validate.js";
 
-export const FORM = "application/x-www-form-urlencoded";
-
 export function checkRequest(route: Route, request: Request): Breach[] {
-  const parameters = parametersOf(route.operation).flatMap((field) => {
-    const texts = sent(field, route, request);
-    return texts ? checkField(field, texts, "request") : [];
-  });
-  return [...parameters, ...checkBody(route, request)];
+  const fields = parametersOf(route.operation);
+  const breaches = fields.flatMap((field) => checkParameter(field, fields, route, request));
+  return [...new Map(breaches.map((breach) => [breach.text, breach])).values(), ...checkBody(route, request)];
 }
 
-function typeOf(request: Request): string {
+function typeOf(request: Request): MediaType {
   return mediaType(headerValues(request.headers, "content-type")[0] ?? "");
 }
 
-/** The values that the request gives a parameter; nothing where they cannot be told. */
-function sent({ place, name }: Field, route: Route, request: Request): string[] | undefined {
-  const from = (encoded: string): string[] => {
-    const pairs = new URLSearchParams(encoded);
-    return [...pairs.getAll(name), ...pairs.getAll(`${name}[]`)];
+function checkParameter(field: Field, all: Field[], route: Route, request: Request): Breach[] {
+  const among = (text: string, separator: string | RegExp, decode: Decode): Breach[] => {
+    const pairs = unclaimed(pairsOf(text, separator, decode), field, all);
+    return checkField(field, readPairs(pairs, wantedFor(field, decode)), "request");
   };
-  switch (place) {
-    case "path":
-      return route.values.has(name) ? [route.values.get(name) ?? ""] : undefined;
+  const query = request.path.replace(/^[^?]*\??/, "");
+  const asItIs: Decode = (text) => text;
+  switch (field.place) {
+    case "path": {
+      const text = route.values.get(field.name);
+      const wanted = wantedFor(field, (piece) => percentDecode(piece));
+      return text === undefined ? [] : checkField(field, readText(text, wanted), "request");
+    }
     case "query":
-      return from(request.path.replace(/^[^?]*/, ""));
+      return among(query, "&", formDecode);
+    case "querystring":
+      if (field.content?.type !== FORM || !query)
+        return checkField(field, query ? [[percentDecode(query)]] : [], "request");
+      return toBreaches(checkForm(query, field.content), (path) => describeField(field) + path.slice(1));
     case "header":
-      return headerValues(request.headers, name);
-    case "cookie":
-      return headerValues(request.headers, "cookie")
-        .flatMap((header) => header.split(/;\s*/))
-        .flatMap((pair) => (pair.startsWith(`${name}=`) ? percentDecode(pair.slice(name.length + 1)) : []));
+      return checkHeader(field, request.headers, "request");
+    case "cookie": {
+      const cookies = headerValues(request.headers, "cookie").join("; ");
+      return among(cookies, /;\s*/, field.style.name === "cookie" ? asItIs : (text) => percentDecode(text));
+    }
     default:
-      return typeOf(request).startsWith("multipart/") ? undefined : from(request.body?.toString() ?? "");
+      if (!typeOf(request).type.startsWith("multipart/")) return among(request.body?.toString() ?? "", "&", formDecode);
+      return [
+        {
+          text: "the fields of the multipart body are not checked",
+          at: route.operation.part,
+          warning: true,
+          unchecked: true,
+        },
+      ];
   }
+}
+
+/** The pairs that belong to no other parameter and to no API key. */
+function unclaimed(pairs: Pair[], field: Field, all: Field[]): Pair[] {
+  const others = all.filter((one) => one !== field && one.place === field.place);
+  const spread = others.filter(
+    ({ style, schema }) => style.name === "form" && style.explode && kindsOf(schema).has("object"),
+  );
+  const names = [
+    ...others.map(({ name }) => name),
+    ...apiKeysOf(field.part),
+    ...spread.flatMap(({ schema }) => propertyNamesOf(schema)),
+  ];
+  const own = [field.name, ...propertyNamesOf(field.schema)];
+  const isTaken = (pair: Pair): boolean =>
+    names.includes(pair.name) || (!isBelow(pair, field.name) && names.some((name) => isBelow(pair, name)));
+  return pairs.filter((pair) => own.includes(pair.name) || !isTaken(pair));
+}
+
+function apiKeysOf({ document: { root } }: Part): string[] {
+  const schemes = root.get("components").resolved().get("securitySchemes").resolved().children();
+  return schemes.flatMap((scheme) => scheme.resolved().get("name").text ?? []);
 }
 
 function checkBody({ operation }: Route, request: Request): Breach[] {
   const body = requestBodyOf(operation);
+  const { body: bytes } = request;
   if (!body || body.media.length === 0) return [];
-  if (!request.body?.length) {
-    return body.required ? [{ text: "the body is missing, but it is required", at: body.part }] : [];
-  }
-  const type = typeOf(request);
-  const media = mediaFor(body.media, type);
-  if (!media) {
-    const listed = body.media.map((one) => one.type).join(" or ");
-    return [{ text: `the content type is ${type || "missing"}, but must be ${listed}`, at: body.part }];
-  }
-  if (type !== FORM && !isJsonType(type)) return [];
-
-  const text = request.body.toString();
-  const data = type === FORM ? readForm(text, media.schema) : readJson(text);
-  if (data === undefined) return type === FORM ? [] : [{ text: "the body is not JSON", at: media.part }];
-  return toBreaches(validate(media.schema, data, "request"), (path) => (path === "$" ? "the body" : path));
+  if (!bytes?.length) return body.required ? [{ text: "the body is missing, but it is required", at: body.part }] : [];
+  const sent = typeOf(request);
+  const closest = mediaFor(body.media, sent);
+  if (closest.length > 0) return checkByClosest(closest, sent, (media) => checkContent(media, sent.type, bytes));
+  const got = describeSent(sent, body.media) || "missing";
+  return [{ text: `the content type is ${got}, but must be ${listMedia(body.media)}`, at: body.part }];
 }
 
-function readJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** Gives nothing for a form with nested names (`a[b]=1`), which each framework reads in its own way. */
-function readForm(text: string, schema: Part): unknown {
-  const form = new URLSearchParams(text);
-  const names = [...new Set(form.keys())];
-  if (names.some((name) => name.includes("["))) return undefined;
-  const entries = names.map((name) => {
-    const properties = conjuncts(schema).map((one) => one.get("properties").get(name));
-    const property = properties.find(({ exists }) => exists);
-    return [name, property ? interpret(form.getAll(name), property, "request") : form.get(name)];
-  });
-  return Object.fromEntries(entries);
+function checkContent(media: Media, type: string, bytes: Buffer): Breach[] {
+  if (type === FORM) return bodyBreaches(checkForm(bytes.toString(), media));
+  if (!isJsonType(type)) return checkOtherBody(media, type, isUtf8(bytes) ? bytes.toString() : undefined, "request");
+  const data = readJson(bytes.toString());
+  if (data === undefined) return [{ text: "the body is not JSON", at: media.part }];
+  return bodyBreaches(validate(media.schema, data, "request"));
 }

@@ -1,19 +1,12 @@
-import { headerValues, type Response } from "../util/http.js";
+import { type Body, headerValues, type Response } from "../util/http.js";
 import { withDoubles } from "../util/json.js";
-import { type Breach, toBreaches } from "./breach.js";
-import { checkField } from "./fields.js";
-import {
-  contentOf,
-  headersOf,
-  isJsonType,
-  mediaFor,
-  mediaType,
-  type Operation,
-  responseFor,
-  responsesOf,
-} from "./operation.js";
+import { bodyBreaches, checkByClosest, checkOtherBody } from "./body.js";
+import type { Breach } from "./breach.js";
+import { describeSent, isJsonType, listMedia, type Media, mediaFor, mediaType } from "./media.js";
+import { contentOf, headersOf, type Operation, responseFor, responsesOf } from "./operation.js";
+import { checkHeader } from "./parameters/check.js";
+import { kindsOf } from "./parameters/kinds.js";
 import type { Part } from "./part.js";
-import { conjuncts, typesOf } from "./schema/keywords.js";
 import { validate } from "./schema/validate.js";
 
 /** Holds a response against its operation: its status, and then what is documented for that. */
@@ -33,9 +26,7 @@ export function checkAnswer(operation: Operation, method: string, response: Resp
 }
 
 function checkResponse(operation: Operation, documented: Part, method: string, response: Response): Breach[] {
-  const headers = headersOf(documented).flatMap((field) =>
-    checkField(field, headerValues(response.headers, field.name), "response"),
-  );
+  const headers = headersOf(documented).flatMap((field) => checkHeader(field, response.headers, "response"));
   const bodiless = method === "HEAD" || response.status === 204 || response.status === 304;
   return bodiless ? headers : [...headers, ...checkBody(operation, documented, response)];
 }
@@ -44,25 +35,23 @@ function checkBody(operation: Operation, documented: Part, { headers, body }: Re
   const content = contentOf(operation, documented);
   const [first] = content;
   if (!first) return [];
-  const type = mediaType(headerValues(headers, "content-type")[0] ?? "");
-  const media = mediaFor(content, type);
-  if (!media) {
-    const listed = content.map((one) => one.type).join(" or ");
-    const lacking = body.bytes.length ? "content type" : "body";
-    const got = type ? `the content type is ${type}` : `it has no ${lacking}`;
-    return [{ text: `${got}, but the document promises ${listed}`, at: first.part }];
-  }
+  const sent = mediaType(headerValues(headers, "content-type")[0] ?? "");
+  const closest = mediaFor(content, sent);
+  if (closest.length > 0) return checkByClosest(closest, sent, (media) => checkContent(media, sent.type, body));
+  const lacking = body.bytes.length ? "content type" : "body";
+  const got = sent.type ? `the content type is ${describeSent(sent, content)}` : `it has no ${lacking}`;
+  return [{ text: `${got}, but the document promises ${listMedia(content)}`, at: first.part }];
+}
 
-  const { schema } = media;
-  const types = conjuncts(schema).flatMap((one) => typesOf(one) ?? []);
+function checkContent(media: Media, type: string, body: Body): Breach[] {
+  const kinds = kindsOf(media.schema);
   // Under a range, a schema of an object or an array still promises JSON.
-  const structured = media.type.includes("*") && (types.includes("object") || types.includes("array"));
+  const structured = media.type.includes("*") && kinds.size > 0 && !kinds.has("scalar");
   const wantsJson = isJsonType(type) || (structured && !type.endsWith("xml"));
-  if (wantsJson && (body.json === undefined || body.defect)) {
+  if (!wantsJson) return checkOtherBody(media, type, body.text, "response");
+  if (body.json === undefined || body.defect) {
     const text = body.bytes.length === 0 ? "the body is empty" : `the body is not sound JSON`;
     return [{ text: body.defect ? `${text} (${body.defect})` : text, at: media.part }];
   }
-  if (!wantsJson && (body.text === undefined || !types.includes("string"))) return [];
-  const data = wantsJson ? withDoubles(body.json ?? null) : body.text;
-  return toBreaches(validate(schema, data, "response"), (path) => (path === "$" ? "the body" : path));
+  return bodyBreaches(validate(media.schema, withDoubles(body.json), "response"));
 }

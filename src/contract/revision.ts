@@ -4,7 +4,8 @@ import { type Exchange, headerValues, type Response } from "../util/http.js";
 import type { Breach } from "./breach.js";
 import { Contract } from "./contract.js";
 import { findLoosening, routesOf } from "./loosening/operations.js";
-import { contentOf, mediaFor, mediaType, type Operation, responseFor } from "./operation.js";
+import { mediaFor, mediaType } from "./media.js";
+import { contentOf, type Operation, responseFor } from "./operation.js";
 import { checkAnswer } from "./response.js";
 
 export interface RevisionTerms {
@@ -22,7 +23,7 @@ function isAddition(was: Operation, now: Operation, { status, headers }: Respons
   if (!routesOf(was).some((route) => routesOf(now).includes(route))) return true;
   const [before, after] = [responseFor(was, status), responseFor(now, status)];
   if (!before || before.key.toLowerCase() !== after?.key.toLowerCase()) return true;
-  return !mediaFor(contentOf(was, before), mediaType(headerValues(headers, "content-type")[0] ?? ""));
+  return mediaFor(contentOf(was, before), mediaType(headerValues(headers, "content-type")[0] ?? "")).length === 0;
 }
 
 /** A document that a branch has edited. An answer that it allows is then held against the base's as well. */
@@ -50,7 +51,7 @@ export class Revision extends Contract {
   #excused(exchange: Exchange, own: Violation[]): Violation[] {
     if (own.some(({ severity }) => severity === "error")) return [];
     // The base's lines are not those on disk, so the finding points at the operation.
-    const at = (this.terms.branch?.routeOf(exchange.request)?.operation.part ?? this.root).span;
+    const at = (this.terms.branch?.routeOf(exchange)?.operation.part ?? this.root).span;
     return this.#breachesOfBase(exchange).map(
       ({ text, at: { span } }): Violation => ({
         message: `By line ${span.line} of the base's ${span.file}, ${text}.`,
@@ -64,7 +65,7 @@ export class Revision extends Contract {
   #breachesOfBase(exchange: Exchange): Breach[] {
     const { base, branch = base, wasSentByBase, isApproved } = this.terms;
     const { request, answer } = exchange;
-    const [was, now] = [base.routeOf(request), branch.routeOf(request)];
+    const [was, now] = [base.routeOf(exchange), branch.routeOf(exchange)];
     if (answer.status === null || !was || (!was.prefixed && answer.status === 404)) return [];
     if (!wasSentByBase(exchange) && (!now || isAddition(was.operation, now.operation, answer))) return [];
     try {

@@ -4,7 +4,7 @@ import type { Operation } from "./operation.js";
 
 export interface Route {
   operation: Operation;
-  /** The path's parameters, decoded. */
+  /** The path's parameters, still encoded. */
   values: Map<string, string>;
   /** False when the request left out the path of the document's servers. */
   prefixed: boolean;
@@ -16,20 +16,43 @@ function segmentsOf(path: string): string[] {
   return path.replace(/\/$/, "").split("/");
 }
 
-function matchSegments(template: string[], segments: string[]): Map<string, string> | undefined {
-  if (template.length !== segments.length) return undefined;
-  if (template.some((segment, index) => !segment.includes("{") && segment !== segments[index])) return undefined;
+/** Where one variable follows another, its style's mark parts them: `{id}{filter}` in `7;filter=a` or `7.json`. */
+function patternsOf(segment: string): RegExp[] {
+  const pieces = segment.split(VARIABLE);
+  const withMark = (mark?: (name: string) => string): RegExp => {
+    const parts = pieces.map((piece, index) => {
+      if (index % 2 === 0) return escapeRegExp(piece);
+      const more = index < pieces.length - 2 && pieces[index + 1] === "" ? "?" : "";
+      if (!mark) return "(.+)";
+      return index > 1 && pieces[index - 1] === "" ? `(${mark(piece)}.*${more})` : `(.+${more})`;
+    });
+    return new RegExp(`^${parts.join("")}$`, "s");
+  };
+  const marks = segment.includes("}{") ? [(name: string) => `;${escapeRegExp(name)}\\b`, () => "[;.]"] : [];
+  return [...marks.map(withMark), withMark()];
+}
+
+function matchSegments(template: string[], raw: string[], decoded: string[]): Map<string, string> | undefined {
+  if (template.length !== raw.length) return undefined;
+  if (template.some((segment, index) => !segment.includes("{") && segment !== decoded[index])) return undefined;
   const values = new Map<string, string>();
   for (const [index, segment] of template.entries()) {
     if (!segment.includes("{")) continue;
-    const literals = segment.split(/\{[^}]*\}/).map(escapeRegExp);
-    const match = new RegExp(`^${literals.join("(.+)")}$`, "s").exec(segments[index] ?? "");
+    // The text around the variables may have been sent encoded.
+    const texts = [raw[index] ?? "", (decoded[index] ?? "").replaceAll("%", "%25")];
+    const match = texts.flatMap((text) => patternsOf(segment).map((pattern) => pattern.exec(text))).find(Boolean);
     if (!match) return undefined;
     for (const [position, [, name = ""]] of [...segment.matchAll(VARIABLE)].entries()) {
       values.set(name, match[position + 1] ?? "");
     }
   }
   return values;
+}
+
+/** The path of a template, and the pairs of its query that hold no variable. Its fragment is never sent. */
+export function splitTemplate(template: string): { path: string; query: string[] } {
+  const [, path = "", query = ""] = /^((?:\{[^}]*\}|[^?#])*)(?:\?([^#]*))?/.exec(template) ?? [];
+  return { path, query: query.split("&").filter((pair) => pair && !pair.includes("{")) };
 }
 
 /** Sorts `/orders/new` before `/orders/{id}.csv`, and that before `/orders/{id}`. */
@@ -39,31 +62,44 @@ function vagueness(template: string[]): string {
 
 /** Finds the operation that a request is for. */
 export class Router {
-  readonly #entries: { operation: Operation; template: string[]; prefixed: boolean }[];
+  readonly #entries: { operation: Operation; template: string[]; query: string[][]; prefixed: boolean }[];
 
   constructor(operations: Operation[]) {
     this.#entries = operations.flatMap((operation) => {
-      const { prefixes, template } = operation;
+      const { prefixes } = operation;
+      const { path, query } = splitTemplate(operation.template);
       // A gateway may strip the prefix. A template that starts with a variable would then match foreign paths.
-      const bare = prefixes.includes("") || template.startsWith("/{") ? [] : [""];
+      const bare = prefixes.includes("") || path.startsWith("/{") ? [] : [""];
       return [...prefixes, ...bare].map((prefix) => ({
         operation,
-        template: segmentsOf(prefix + template).map((part) => percentDecode(part)),
+        template: segmentsOf(prefix + path).map((part) => percentDecode(part)),
+        query: query.flatMap((pair) => [...new URLSearchParams(pair)]),
         prefixed: prefixes.includes(prefix),
       }));
     });
   }
 
-  find(method: string, target: string): Route | undefined {
-    const segments = segmentsOf(target.split(/[?#]/)[0] ?? "").map((part) => percentDecode(part));
-    const matches = this.#entries.flatMap(({ operation, template, prefixed }) => {
-      const values = operation.method === method && matchSegments(template, segments);
-      return values
-        ? { route: { operation, values, prefixed }, rank: `${prefixed ? 0 : 1}${vagueness(template)}` }
-        : [];
+  /** The operations that fit the address best. If there are several, those with no fragment come first. */
+  find(method: string, target: string): Route[] {
+    const [path = "", search] = target.replace(/#.*/s, "").split(/\?(.*)/s);
+    const raw = segmentsOf(path);
+    const decoded = raw.map((part) => percentDecode(part));
+    const sent = new URLSearchParams(search);
+    const isSent = ([name = "", value]: string[]): boolean => sent.getAll(name).some((one) => !value || one === value);
+    const matches = this.#entries.flatMap(({ operation, template, query, prefixed }) => {
+      const values = operation.method === method && query.every(isSent) && matchSegments(template, raw, decoded);
+      if (!values) return [];
+      // The longer its fixed text, the more a template says: `{id}:cancel.json` against `{id}.json`.
+      const fixed = template.join("").replace(VARIABLE, "").length + query.length;
+      return { route: { operation, values, prefixed }, rank: `${prefixed ? 0 : 1}${vagueness(template)}`, fixed };
     });
-    const [best] = matches.sort((a, b) => a.rank.localeCompare(b.rank));
+    const [best] = matches.sort((a, b) => a.rank.localeCompare(b.rank) || b.fixed - a.fixed);
     // Servers answer HEAD wherever they answer GET, and documents seldom say so.
-    return best?.route ?? (method === "HEAD" ? this.find("GET", target) : undefined);
+    if (!best) return method === "HEAD" ? this.find("GET", target) : [];
+    const hasFragment = ({ operation }: Route): number => Number(operation.template.includes("#"));
+    return matches
+      .filter(({ rank, fixed }) => rank === best.rank && fixed === best.fixed)
+      .map(({ route }) => route)
+      .sort((a, b) => hasFragment(a) - hasFragment(b));
   }
 }

@@ -62,7 +62,7 @@ const check = async (...args) => (await load(ORDERS)).check(exchange(...args));
 describe("an exchange that keeps the contract", () => {
   it.each([
     ["GET /v1/orders?limit=5&ids=1&ids=2&sku=123", 200, [order], counted],
-    ["GET /v2/orders/?ids=1,2", 200, [], counted],
+    ["GET /v2/orders/?ids=1", 200, [], counted],
     ["POST /v1/orders", 201, order, { json: { total: 1, card: "4" } }],
     ["POST /v1/orders", 201, order, { sent: "total=1.5&card=4", requestHeaders: form }],
     ["POST /v1/orders", 422, { title: "no" }, { ...problem, json: { total: "on purpose" } }],
@@ -89,7 +89,8 @@ describe("a violation names the field and the line", () => {
     [["GET /v1/orders", 200, []], "the header x-total is missing", "X-Total"],
     [["GET /v1/orders", 200, [], { headers: { "x-total": "many" } }], 'x-total is "many"', "X-Total"],
     [["GET /v1/orders?limit=51", 200, [], counted], "the query parameter limit is 51, but must be <= 50", "limit"],
-    [["GET /v1/orders?ids=1,b", 200, [], counted], 'ids[1] is "b"', "name: ids"],
+    [["GET /v1/orders?ids=1,2", 200, [], counted], 'ids[0] is "1,2"', "name: ids"],
+    [["GET /v1/orders?ids=1&ids=b", 200, [], counted], 'ids[1] is "b"', "name: ids"],
     [["GET /v1/orders", 200, [{ id: 1 }, { id: 2 }], counted], "required (and in 1 more item)", "- total"],
     [["GET /v1/orders", 503, {}], "GET /orders answered 503, but the document lists only 200", "responses:"],
     [["POST /v1/orders", 201, order, { json: { total: 1 } }], "the document forbids: $.card is missing", "- card"],

@@ -39,8 +39,11 @@ describe("a $ref", () => {
 
   it("has its siblings ignored in 3.0 and applied in 3.1", async () => {
     const [schema, schemas] = [{ ...ref("Name"), maxLength: 3 }, { Name: { type: "string" } }];
-    expect(await judge("3.0.3", schema, "long", schemas)).toEqual([]);
-    expect(await judge("3.1.0", schema, "long", schemas)).toHaveLength(1);
+    expect(await judge("3.0.3", schema, "long", schemas)).toMatchObject([
+      { severity: "warning", message: expect.stringContaining("ignored beside $ref") },
+    ]);
+    expect(await judge("3.0.3", schema, "ok", schemas)).toEqual([]);
+    expect(await judge("3.1.0", schema, "long", schemas)).toMatchObject([{ severity: "error" }]);
   });
 
   it("may name an $anchor", async () => {
@@ -70,7 +73,7 @@ describe("alternatives", () => {
 
 it("checks formats that it knows, and patterns that it can read", async () => {
   expect(await judge("3.0.3", { format: "date-time" }, "2030-01-02 later")).toMatchObject([{ severity: "error" }]);
-  expect(await judge("3.0.3", { format: "our-own" }, "x")).toEqual([]);
+  expect(await judge("3.0.3", { format: "our-own" }, "x")).toMatchObject([{ severity: "warning" }]);
   expect(await judge("3.0.3", { pattern: "^[\\w\\_]+$" }, "-")).toMatchObject([{ severity: "error" }]);
   expect(await judge("3.0.3", { pattern: "a++" }, "x")).toMatchObject([{ severity: "warning" }]);
 });

@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { ExampleField, ExampleOperation } from "../../contract/examples.js";
+import { FORM, isJsonType, mediaType } from "../../contract/media.js";
+import { REPEATED } from "../../contract/parameters/style.js";
+import { isCovered, writePairs, writeText } from "../../contract/parameters/write.js";
 import { asText } from "../../core/template.js";
 import type { HeaderList } from "../../util/http.js";
-import { isObject, type Json } from "../../util/json.js";
+import { isObject, type JsonObject, stringifyJson } from "../../util/json.js";
 import type { Call, Payload, Visit } from "../call.js";
 import { wordsOf } from "../draft/words.js";
 
@@ -19,6 +22,7 @@ export function exampleVisits(operations: ExampleOperation[]): { visits: Visit[]
       notes.push(`Left out ${operation.name}: the document has no example of ${lacking}.`);
       continue;
     }
+    notes.push(...guessesIn(operation));
     for (const body of operation.bodies.length > 0 ? operation.bodies : [undefined]) {
       const name = body?.name && operation.bodies.length > 1 ? `${operation.name} (${body.name})` : operation.name;
       visits.push({ name, calls: [...calls, toCall(operation, ids, body)] });
@@ -27,9 +31,27 @@ export function exampleVisits(operations: ExampleOperation[]): { visits: Visit[]
   return { visits, notes };
 }
 
+/** Where the document does not say how to send an example, or a drill cannot send it that way. */
+function guessesIn({ name, fields, bodies }: ExampleOperation): string[] {
+  const nested = fields.filter(({ type, style, value = null }) => type === undefined && !isCovered(value, style));
+  const parts = bodies.flatMap(({ type, value }) =>
+    type.startsWith("multipart/") && isObject(value) ? Object.entries(value) : [],
+  );
+  const lists = new Set(parts.filter(([, item]) => Array.isArray(item)).map(([key]) => key));
+  return [
+    ...nested.map(
+      ({ description }) =>
+        `${name}: OpenAPI does not say how to write the example of ${description} in its style. Check the step.`,
+    ),
+    ...[...lists].map(
+      (key) => `${name}: the list ${key} is sent as one part of JSON, since a drill's multipart holds each name once.`,
+    ),
+  ];
+}
+
 /** `ids` holds a value for each of the path's first parameters, in order, where an earlier call will make one. */
 function prepare(
-  { template }: ExampleOperation,
+  { template, fields }: ExampleOperation,
   all: ExampleOperation[],
 ): { calls: Call[]; ids: (string | undefined)[] } {
   const calls: Call[] = [];
@@ -38,7 +60,10 @@ function prepare(
   for (const { 1: name = "", index } of template.matchAll(/\{([^}]*)\}/g)) {
     const creator = all.find((one) => one.method === "POST" && shape(one.template) === shape(template.slice(0, index)));
     const property = [name, wordsOf(name).at(-1)].find((one) => one && creator?.returns.includes(one));
-    if (!creator || !property || lacks(creator, ids)) {
+    // Only a whole segment can be tied to an earlier answer.
+    const isMarked = fields.some((field) => field.name === name && /^(matrix|label)$/.test(field.style.name));
+    const isWhole = !isMarked && template.split("/").includes(`{${name}}`);
+    if (!creator || !property || !isWhole || lacks(creator, ids)) {
       ids.push(undefined);
       continue;
     }
@@ -60,53 +85,74 @@ function filled({ template, fields }: ExampleOperation, ids: (string | undefined
 function lacks(operation: ExampleOperation, ids: (string | undefined)[]): string | undefined {
   const fields = filled(operation, ids);
   const undeclared = /\{[^}]*\}/.exec(
-    fields.reduce((path, { name }) => path.replace(`{${name}}`, ""), operation.template),
+    fields.reduce((path, { name }) => path.replaceAll(`{${name}}`, ""), operation.template),
   );
   if (operation.needsBody && operation.bodies.length === 0) return "its body";
+  const [body] = operation.bodies;
+  if (body && isObject(body.value) && !/[/+]json\b|^multipart\/|form-urlencoded/.test(body.type))
+    return `its body as ${body.type}`;
   return fields.find(({ value }) => value === undefined)?.description ?? undeclared?.[0];
 }
 
-/** As a query or a form spreads them by default: a list repeats its name, and an object gives its own names. */
-function spread(name: string, value: Json): HeaderList {
-  if (isObject(value)) return Object.entries(value).map(([key, item]) => [key, asText(item)]);
-  return (Array.isArray(value) ? value : [value]).map((item) => [name, asText(item)]);
-}
-
-function toCall(operation: ExampleOperation, ids: (string | undefined)[], body?: Body): Call {
-  const credentials = operation.security.map(({ place, name, scheme }) => {
+function credentialsOf({ security }: ExampleOperation): ExampleField[] {
+  return security.map(({ place, name, scheme }) => {
     const variable = scheme
       ? ({ Basic: "BASIC_AUTH" }[scheme] ?? "TOKEN")
       : wordsOf(name.replace(/^x-/i, "")).join("_");
-    return { place, name, value: `${scheme ? `${scheme} ` : ""}$${variable.toUpperCase()}` };
+    // Neither style encodes the `$` of a cookie or a header.
+    const style = { ...REPEATED, name: place === "cookie" ? "cookie" : "form" };
+    return { place, name, style, description: name, value: `${scheme ? `${scheme} ` : ""}$${variable.toUpperCase()}` };
   });
-  const fields = [...filled(operation, ids), ...credentials];
-  const from = (wanted: string, exploded = false): HeaderList =>
-    fields
-      .filter(({ place }) => place === wanted)
-      .flatMap(
-        ({ name, value = null }): HeaderList =>
-          exploded ? spread(name, value) : [[name, [value].flat().map(asText).join()]],
-      );
+}
+
+function toCall(operation: ExampleOperation, ids: (string | undefined)[], body?: Body): Call {
+  const fields = [...filled(operation, ids), ...credentialsOf(operation)].map((field) => {
+    const { type, place, value = null } = field;
+    const isText = type === undefined || (type === FORM && place === "querystring");
+    return { ...field, value: isText ? value : isJsonType(type) ? stringifyJson(value) : asText(value) };
+  });
+  const from = (wanted: string): typeof fields => fields.filter(({ place }) => place === wanted);
 
   const path = from("path").reduce(
-    (text, [name, value]) => text.replace(`{${name}}`, encodeURIComponent(value)),
+    (text, field) => text.replaceAll(`{${field.name}}`, () => writeText(field)),
     operation.template,
   );
-  const query = new URLSearchParams(from("query", true)).toString();
+  const whole = from("querystring").flatMap(({ value }) =>
+    isObject(value) ? formPairs(value, new Map()) : [encodeURIComponent(asText(value))],
+  );
+  const own = from("query").filter(({ name }) => !operation.query.some((pair) => pair.split("=")[0] === name));
+  const query = [...operation.query, ...own.flatMap(writePairs), ...whole].join("&");
   const headers: HeaderList = [
-    ...from("header").map(([name, value]): HeaderList[0] => [name.toLowerCase(), value]),
-    ...from("cookie").map(([name, value]): HeaderList[0] => ["cookie", `${name}=${value}`]),
+    ...from("header").map((field): HeaderList[0] => [field.name.toLowerCase(), writeText(field)]),
+    ...from("cookie")
+      .flatMap(writePairs)
+      .map((pair): HeaderList[0] => ["cookie", pair]),
   ];
   if (body) headers.push(["content-type", body.type]);
-  const form = from("formData", true);
-  const formPayload: Payload | undefined = form.length > 0 ? { kind: "form", fields: form } : undefined;
+  const form = decoded(from("formData").flatMap(writePairs));
+  const formPayload: Payload | undefined =
+    form.length > 0 ? { kind: operation.isMultipart ? "multipart" : "form", fields: form } : undefined;
   const payload = body ? toPayload(body) : formPayload;
   return { method: operation.method, path: query ? `${path}?${query}` : path, headers, payload, hasVariables: true };
 }
 
-function toPayload({ type, value }: Body): Payload {
-  if (/[/+]json$/.test(type)) return { kind: "json", json: value };
+function decoded(pairs: string[]): HeaderList {
+  return [...new URLSearchParams(pairs.join("&"))];
+}
+
+/** With no style of its own, a list repeats its name, and an object is sent as JSON. */
+function formPairs(form: JsonObject, styles: Body["styles"]): string[] {
+  return Object.entries(form).flatMap(([name, item]) => {
+    const style = styles.get(name);
+    const value = isObject(item) && !style ? stringifyJson(item) : item;
+    return writePairs({ name, value, place: "query", style: style ?? REPEATED });
+  });
+}
+
+function toPayload({ type: contentType, value, styles }: Body): Payload {
+  const { type } = mediaType(contentType);
+  if (isJsonType(type)) return { kind: "json", json: value };
   if (!isObject(value)) return { kind: "text", text: asText(value) };
-  if (type.startsWith("multipart/")) return { kind: "multipart", fields: spread("", value) };
-  return { kind: "form", fields: Object.entries(value).flatMap(([name, item]) => spread(name, item)) };
+  if (!type.startsWith("multipart/")) return { kind: "form", fields: decoded(formPairs(value, styles)) };
+  return { kind: "multipart", fields: Object.entries(value).map(([name, item]) => [name, asText(item)]) };
 }

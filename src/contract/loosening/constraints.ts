@@ -51,7 +51,10 @@ const TWINS: Record<string, Pick<Constraint, "name" | "implies">> = {
 };
 
 /** No general test tells whether a change to one of these relaxes a schema, so any change counts. */
-const INTRICATE = ["not", "if", "then", "else", "contains", "propertyNames", "dependentRequired", "dependentSchemas"];
+const INTRICATE = [
+  ...["not", "if", "then", "else", "contains", "minContains", "maxContains", "propertyNames"],
+  ...["dependentRequired", "dependentSchemas", "dependencies", "$dynamicRef", "$recursiveRef", "extends", "disallow"],
+];
 
 const PROSE = ["title", "description", "example", "examples", "$comment"];
 

@@ -1,17 +1,18 @@
 import type { Span } from "../../core/errors.js";
 import type { Contract } from "../contract.js";
+import { lackedParameters, type Media, mediaFor } from "../media.js";
 import {
   contentOf,
   describeField,
   type Field,
   headersOf,
-  type Media,
-  mediaFor,
   type Operation,
   parametersOf,
   requestBodyOf,
   responsesOf,
 } from "../operation.js";
+import { kindsOf } from "../parameters/kinds.js";
+import { describeStyle } from "../parameters/style.js";
 import type { Part } from "../part.js";
 import type { Direction } from "../schema/keywords.js";
 import { SchemaComparison } from "./schemas.js";
@@ -100,6 +101,8 @@ function compareFields(before: Field[], after: Field[], message: Message): void 
     if (message.direction === "response" && old.required && !now.required) {
       message.report(`${name} is no longer required`, now.part);
     }
+    const [was, is] = [writtenAs(old, old), writtenAs(now, old)];
+    if (was !== is) message.report(`${name} was written in ${was}, and is now in ${is}`, now.part);
     compareSchemas(old, now, message, (path) => name + path.slice(1));
   }
   if (message.direction === "response") return;
@@ -108,12 +111,22 @@ function compareFields(before: Field[], after: Field[], message: Message): void 
   }
 }
 
+/** How the field is written, as far as that shows in the values that `old` allowed. */
+function writtenAs({ style, content }: Field, old: Field): string {
+  if (content && content.type !== "text/plain") return content.type;
+  const kinds = kindsOf(old.schema);
+  if (style.name === "simple" && !kinds.has("object") && kinds.has("array")) return "style simple";
+  if (kinds.has("array") || kinds.has("object")) return describeStyle(style);
+  return style.name === "matrix" || style.name === "label" ? `style ${style.name}` : "plain text";
+}
+
 function compareContent(before: Media[], after: Media[], message: Message): void {
   for (const old of before) {
     const narrowed = old.type === "*/*" ? after[0] : undefined;
-    const now = mediaFor(after, old.type) ?? narrowed;
-    if (!now || (message.direction === "response" && now !== narrowed && now.type !== old.type)) {
-      message.report(`the content type ${old.type} was removed`, now?.part ?? message.part);
+    const now = mediaFor(after, old)[0] ?? narrowed;
+    const isWider = now && (now.type !== old.type || lackedParameters(old, now).length > 0);
+    if (!now || (message.direction === "response" && now !== narrowed && isWider)) {
+      message.report(`the content type ${old.name} was removed`, now?.part ?? message.part);
     }
     if (now) compareSchemas(old, now, message, (path) => (path === "$" ? "the body" : path));
   }

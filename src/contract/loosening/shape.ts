@@ -1,5 +1,5 @@
 import type { Part } from "../part.js";
-import { assertionsOf, conjuncts, isNullable, typesOf } from "../schema/keywords.js";
+import { assertionsOf, conjuncts, isNullable, keywordOf, typesOf } from "../schema/keywords.js";
 
 /**
  * One kind of value that a schema allows: a single type, with one alternative taken at each `oneOf` and `anyOf`.
@@ -30,7 +30,7 @@ export function shapesOf(schemas: Part[], at: Part): Shape[] {
 
 function combinations(parts: Part[], taken: Set<unknown>, room: number): Part[][] {
   const choice = parts
-    .flatMap((part) => [part.get("oneOf"), part.get("anyOf")])
+    .flatMap((part) => [keywordOf(part, "oneOf"), keywordOf(part, "anyOf")])
     .find((one) => one.exists && !taken.has(one.value));
   if (!choice || room < 1) return [parts];
   const alternatives = choice.children();
@@ -72,7 +72,7 @@ function byType(parts: Part[], fallback: Part): Shape[] {
 
 /** Each place where the shape sets this keyword. */
 export function keyword({ parts }: Shape, name: string): Part[] {
-  return parts.map((part) => part.get(name)).filter(({ exists }) => exists);
+  return parts.map((part) => keywordOf(part, name)).filter(({ exists }) => exists);
 }
 
 /** The schemas of each name under `properties` or `patternProperties`. */

@@ -5,6 +5,7 @@
 import { describePath } from "../../util/json.js";
 import type { Part } from "../part.js";
 import { type Direction, hiddenBy } from "../schema/keywords.js";
+import { isParent, isSameSchema, subtypesOf, takesIn } from "../schema/subtypes.js";
 import { relaxedConstraints } from "./constraints.js";
 import { keyword, membersOf, type Shape } from "./shape.js";
 
@@ -47,7 +48,10 @@ export function compareShapes(pair: Pair, base: Shape, branch: Shape): Step {
     const text = `has ${name} changed from ${before?.text ?? "none"} to ${after?.text ?? "none"}`;
     step.changes.push({ path, text, at: after?.at ?? branch.at });
   }
-  if (!lax.type || lax.type === "object") compareProperties(pair, base, branch, step);
+  if (!lax.type || lax.type === "object") {
+    compareProperties(pair, base, branch, step);
+    compareSubtypes(pair, base, branch, step);
+  }
   if (!lax.type || lax.type === "array") {
     for (const name of ["items", "additionalItems", "unevaluatedItems"]) {
       descend(pair, "[*]", schemasUnder(base, name), schemasUnder(branch, name), branch, step);
@@ -67,6 +71,21 @@ function schemasUnder(shape: Shape, name: string): Part[] {
 function descend(pair: Pair, suffix: string, base: Part[], branch: Part[], around: Shape, step: Step): void {
   if (base.length + branch.length === 0) return;
   step.deeper.push({ ...pair, path: pair.path + suffix, base, branch, at: branch[0] ?? around.at });
+}
+
+/** A subtype is reached through its parent's discriminator, and through no reference. */
+function compareSubtypes(pair: Pair, base: Shape, branch: Shape, step: Step): void {
+  const subtypes = ({ parts }: Shape): Map<string, Part> =>
+    new Map(parts.filter(isParent).flatMap((parent) => [...subtypesOf(parent)]));
+  const [before, after] = [subtypes(base), subtypes(branch)];
+  const own = [...before.values()].filter((one) => base.parts.some(({ value }) => value === one.resolved().value));
+  for (const [tag, old] of before) {
+    // Those that the shape is made of are being compared, and their siblings are no values of it.
+    if (own.some((one) => isSameSchema(one, old) || (!isParent(one.resolved()) && !takesIn(old, one)))) continue;
+    const now = after.get(tag);
+    if (now) descend(pair, "", [old], [now], branch, step);
+    else step.changes.push({ path: pair.path, text: `no longer has the subtype ${tag}`, at: branch.at });
+  }
 }
 
 function suffixOf(name: string): string {

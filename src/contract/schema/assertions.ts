@@ -1,13 +1,14 @@
 /** Ajv judges the keywords that need no further schema. Few distinct sets of them exist, so little is compiled. */
 import type { ErrorObject, ValidateFunction } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { fullFormats } from "ajv-formats/dist/formats.js";
 import { messageOf } from "../../core/errors.js";
 import type { JsonPath } from "../../util/json.js";
-import { shorten } from "../../util/text.js";
 import type { Part } from "../part.js";
-import { assertionsOf, compilePattern, describeType } from "./keywords.js";
-import type { Problem } from "./problem.js";
+import { dialectOf } from "./dialect-of.js";
+import { EXACT_KEYWORDS, exactChecks } from "./exact.js";
+import { FORMATS } from "./formats.js";
+import { assertionsOf, compilePattern, describeType, keywordOf } from "./keywords.js";
+import { describeValue, type Problem } from "./problem.js";
 
 const ajv = new Ajv2020({
   allErrors: true,
@@ -16,22 +17,26 @@ const ajv = new Ajv2020({
   validateSchema: false,
   logger: false,
   ownProperties: true,
-  // Without it, 0.07 is no multiple of 0.01.
-  multipleOfPrecision: 6,
-  formats: fullFormats,
+  formats: FORMATS,
   code: { optimize: false, regExp: Object.assign((text: string) => compilePattern(text) ?? /(?:)/, { code: "" }) },
 });
 
-const bySchema = new WeakMap<object, ValidateFunction>();
-const byAssertions = new Map<string, ValidateFunction>();
+for (const keyword of EXACT_KEYWORDS) ajv.removeKeyword(keyword);
 
-function compile(schema: Part): ValidateFunction {
-  const assertions = assertionsOf(schema);
+interface Compiled {
+  validate: ValidateFunction;
+  exact: ReturnType<typeof exactChecks>;
+}
+
+const bySchema = new WeakMap<object, Compiled>();
+const byAssertions = new Map<string, Compiled>();
+
+function compile(schema: Part, assertions: Record<string, unknown>): Compiled {
   try {
     const key = JSON.stringify(assertions);
-    const validate = byAssertions.get(key) ?? ajv.compile(assertions);
-    byAssertions.set(key, validate);
-    return validate;
+    const compiled = byAssertions.get(key) ?? { validate: ajv.compile(assertions), exact: exactChecks(assertions) };
+    byAssertions.set(key, compiled);
+    return compiled;
   } catch (error) {
     throw schema.error(`This schema is not valid: ${messageOf(error)}.`);
   }
@@ -40,24 +45,25 @@ function compile(schema: Part): ValidateFunction {
 /** Holds `data` against the schema's own type, bounds, pattern, format, `enum` and `required`. */
 export function checkAssertions(schema: Part, data: unknown, path: JsonPath): Problem[] {
   const key = Object(schema.value);
-  const validate = bySchema.get(key) ?? compile(schema);
-  bySchema.set(key, validate);
+  const compiled = bySchema.get(key) ?? compile(schema, assertionsOf(schema));
+  bySchema.set(key, compiled);
+  const { validate, exact } = compiled;
   const errors = validate(data) ? [] : (validate.errors ?? []);
-  const wrongType = errors.filter(({ keyword }) => keyword === "type");
-  const problems = (wrongType.length > 0 ? wrongType : errors).map((error) => explain(error, schema, data, path));
-
-  const pattern = schema.get("pattern");
-  if (typeof data === "string" && pattern.text !== undefined && !compilePattern(pattern.text)) {
-    problems.push({ path, at: pattern, warning: true, text: "has a pattern that JavaScript cannot read or check" });
+  const wrongType = errors.find(({ keyword }) => keyword === "type");
+  if (wrongType) return [explain(wrongType, schema, data, path)];
+  const problems = errors.map((error) => explain(error, schema, data, path));
+  for (const { keyword, holds, wanted } of exact) {
+    if (!holds(data))
+      problems.push({ path, at: schema.get(keyword), text: `is ${describeValue(data)}, but ${wanted}` });
   }
-  return problems;
+  return dialectOf(schema).assertsFormat ? problems : [...problems, ...checkAdvisoryFormat(schema, data, path)];
 }
 
-export function describeValue(data: unknown): string {
-  if (Array.isArray(data)) return "an array";
-  if (typeof data === "object" && data !== null) return "an object";
-  // Part of a secret would get past the redactor, so a long string is left out and never cut.
-  return typeof data === "string" && data.length > 80 ? `a string of ${data.length} characters` : JSON.stringify(data);
+function checkAdvisoryFormat(schema: Part, data: unknown, path: JsonPath): Problem[] {
+  const at = keywordOf(schema, "format");
+  if (!at.exists || compile(schema, { format: at.value }).validate(data)) return [];
+  const text = `does not have the format ${at.value}, which ${dialectOf(schema).name} does not enforce`;
+  return [{ path, at, text, warning: true }];
 }
 
 function explain({ keyword, params, message }: ErrorObject, schema: Part, data: unknown, path: JsonPath): Problem {
@@ -71,10 +77,6 @@ function explain({ keyword, params, message }: ErrorObject, schema: Part, data: 
     }
     case "type":
       return but(`must be ${[params.type].flat().map(describeType).join(" or ")}`);
-    case "enum":
-      return but(`must be one of ${shorten(params.allowedValues.map(describeValue).join(", "), 200)}`);
-    case "const":
-      return but(`must be ${shorten(JSON.stringify(params.allowedValue), 200)}`);
     case "format":
       return but(`must have the format ${params.format}`);
     default:

@@ -1,34 +1,46 @@
 /** The keywords that hold one value against several schemas. */
-import { isObject, member } from "../../util/json.js";
 import type { Part } from "../part.js";
-import { describeValue } from "./assertions.js";
-import { fails, type Problem } from "./problem.js";
+import { checkTag, chooseByTag } from "./discriminator.js";
+import { keywordOf } from "./keywords.js";
+import { describeValue, fails, type Problem } from "./problem.js";
+import { isInDoubt } from "./unchecked.js";
 import type { Visit } from "./visit.js";
 
 export function checkCombinations(visit: Visit): void {
   const { schema, path, problems } = visit;
-  for (const one of schema.get("allOf").children()) visit.include(visit.attempt(one));
-  checkChoice(visit, schema.get("anyOf"));
-  checkChoice(visit, schema.get("oneOf"));
+  for (const one of keywordOf(schema, "allOf").children()) visit.include(visit.attempt(one));
+  checkChoice(visit, keywordOf(schema, "anyOf"));
+  checkChoice(visit, keywordOf(schema, "oneOf"));
 
-  const not = schema.get("not");
-  if (not.exists && !fails(visit.attempt(not).problems)) {
+  const not = keywordOf(schema, "not");
+  const forbidden = not.exists && visit.attempt(not).problems;
+  if (forbidden && visit.holds(forbidden) && !isInDoubt(forbidden)) {
     problems.push({ path, at: not, text: "matches a schema that it must not match" });
   }
-  if (!schema.get("if").exists) return;
-  const condition = visit.attempt(schema.get("if"));
-  const holds = !fails(condition.problems);
+  if (!keywordOf(schema, "if").exists) return;
+  const condition = visit.attempt(keywordOf(schema, "if"));
+  const holds = visit.holds(condition.problems);
   if (holds) visit.include(condition);
-  visit.include(visit.attempt(schema.get(holds ? "then" : "else")));
+  if (holds && isInDoubt(condition.problems)) return;
+  visit.include(visit.attempt(keywordOf(schema, holds ? "then" : "else")));
 }
 
 function checkChoice(visit: Visit, choice: Part): void {
   if (!choice.exists) return;
   const { data, path, problems } = visit;
-  const chosen = discriminate(visit, choice);
-  const outcomes = (chosen ? [chosen] : choice.children()).map((one) => visit.attempt(one));
+  const chosen = chooseByTag(visit, choice);
+  const outcomes = (chosen ? [chosen] : choice.children()).map((one) => ({ ...visit.attempt(one), schema: one }));
   const passed = outcomes.filter((outcome) => !fails(outcome.problems));
-  if (choice.key === "oneOf" && passed.length > 1) {
+  if (
+    !chosen &&
+    passed.length > 0 &&
+    !checkTag(
+      visit,
+      passed.map(({ schema }) => schema),
+    )
+  )
+    return;
+  if (choice.key === "oneOf" && passed.filter((outcome) => !isInDoubt(outcome.problems)).length > 1) {
     const next = "Add a discriminator, make the alternatives exclude each other, or use anyOf.";
     problems.push({ path, at: choice, text: `matches ${passed.length} alternatives of a oneOf, not one`, next });
   }
@@ -51,17 +63,4 @@ function isAt(problem: Problem, { path }: Visit, depth = 0): boolean {
 function distance(problems: Problem[], visit: Visit): number {
   const isTag = (problem: Problem): boolean => ["const", "enum"].includes(problem.at.key) && isAt(problem, visit, 1);
   return problems.length + 100 * problems.filter(isTag).length;
-}
-
-/** The alternative that the schema's `discriminator` picks for this value. */
-function discriminate({ schema, data }: Visit, choice: Part): Part | undefined {
-  const discriminator = schema.get("discriminator");
-  const property = discriminator.get("propertyName").text;
-  const tag = property !== undefined && isObject(data) ? member(data, property) : undefined;
-  if (typeof tag !== "string") return undefined;
-  const name = discriminator.get("mapping").get(tag).text ?? tag;
-  return choice.children().find((one) => {
-    const reference = one.get("$ref").text;
-    return reference === name || reference?.endsWith(`/${name}`);
-  });
 }

@@ -2,9 +2,13 @@
 import { isObject } from "../../util/json.js";
 import { plural } from "../../util/text.js";
 import type { Part } from "../part.js";
-import { compilePattern, hiddenBy } from "./keywords.js";
-import { fails } from "./problem.js";
+import { dialectOf } from "./dialect-of.js";
+import { compilePattern, hiddenBy, keywordOf } from "./keywords.js";
+import { unchecked } from "./problem.js";
+import { UNREADABLE_PATTERN } from "./unchecked.js";
 import type { Visit } from "./visit.js";
+
+const DEPENDENTS = ["dependentRequired", "dependentSchemas", "dependencies"];
 
 function apply(visit: Visit, schema: Part, key: string | number, value: unknown): void {
   if (!schema.exists) return;
@@ -14,24 +18,41 @@ function apply(visit: Visit, schema: Part, key: string | number, value: unknown)
 export function checkProperties(visit: Visit): void {
   const { schema, data, path, direction, problems } = visit;
   if (!isObject(data)) return;
-  const properties = schema.get("properties");
-  const patterns = schema.get("patternProperties").children();
-  const names = schema.get("propertyNames");
+  const properties = keywordOf(schema, "properties");
+  const patterns = keywordOf(schema, "patternProperties").children();
+  const unreadable = patterns.find((pattern) => !compilePattern(pattern.key));
+  if (unreadable) problems.push(unchecked(path, unreadable, UNREADABLE_PATTERN));
+  const names = keywordOf(schema, "propertyNames");
   for (const [key, value] of Object.entries(data)) {
     const property = properties.get(key);
     const matching = patterns.filter((pattern) => compilePattern(pattern.key)?.test(key));
     const schemas = property.exists ? [property, ...matching] : matching;
-    for (const one of schemas.length > 0 ? schemas : [schema.get("additionalProperties")]) {
-      apply(visit, one, key, value);
-    }
-    if (names.exists && fails(visit.inspect(names, key, key))) {
+    for (const one of schemas) apply(visit, one, key, value);
+    // The name may match the pattern that cannot be read.
+    if (unreadable) visit.evaluated.add(key);
+    else if (schemas.length === 0) apply(visit, keywordOf(schema, "additionalProperties"), key, value);
+    if (names.exists && !visit.holds(visit.inspect(names, key, key))) {
       problems.push({ path: [...path, key], at: names, text: "has a name that is not allowed" });
     }
     const writeOnly = direction === "response" && hiddenBy(property, direction);
     if (writeOnly) problems.push({ path: [...path, key], at: writeOnly, text: "is writeOnly, but it was sent back" });
   }
-  for (const dependent of schema.get("dependentSchemas").children()) {
-    if (Object.hasOwn(data, dependent.key)) visit.include(visit.attempt(dependent));
+}
+
+/** What the presence of a property asks of its object: other properties, or a schema. */
+export function checkDependents(visit: Visit): void {
+  const { schema, data, path, problems } = visit;
+  if (!isObject(data)) return;
+  const dependents = DEPENDENTS.flatMap((name) => keywordOf(schema, name).children());
+  for (const dependent of dependents.filter(({ key }) => Object.hasOwn(data, key))) {
+    if (isObject(dependent.value) || typeof dependent.value === "boolean") {
+      visit.include(visit.attempt(dependent));
+      continue;
+    }
+    const text = `is missing, but it is required with ${dependent.key}`;
+    for (const name of dependent.text === undefined ? dependent.texts() : [dependent.text]) {
+      if (!Object.hasOwn(data, name)) problems.push({ path: [...path, name], at: dependent, text });
+    }
   }
 }
 
@@ -40,16 +61,17 @@ export function checkItems(visit: Visit): void {
   if (!Array.isArray(data)) return;
   // A list under `items` is the older spelling of `prefixItems`.
   const older = Array.isArray(schema.read("items"));
-  const leading = schema.get(older ? "items" : "prefixItems").children();
-  const rest = schema.get(older ? "additionalItems" : "items");
+  const leading = keywordOf(schema, older ? "items" : "prefixItems").children();
+  const rest = keywordOf(schema, older ? "additionalItems" : "items");
   for (const [index, item] of data.entries()) apply(visit, leading[index] ?? rest, index, item);
 
-  const contains = schema.get("contains");
+  const contains = keywordOf(schema, "contains");
   if (!contains.exists) return;
-  const found = [...data.keys()].filter((index) => !fails(visit.inspect(contains, index, data[index])));
-  for (const index of found) visit.evaluated.add(index);
-  const least = Number(schema.read("minContains") ?? 1);
-  const most = Number(schema.read("maxContains") ?? Number.POSITIVE_INFINITY);
+  const found = [...data.keys()].filter((index) => visit.holds(visit.inspect(contains, index, data[index])));
+  // Before 2020-12, which brought `prefixItems`, `unevaluatedItems` takes no notice of `contains`.
+  if (dialectOf(schema).keywords.has("prefixItems")) for (const index of found) visit.evaluated.add(index);
+  const least = Number(keywordOf(schema, "minContains").value ?? 1);
+  const most = Number(keywordOf(schema, "maxContains").value ?? Number.POSITIVE_INFINITY);
   if (found.length >= least && found.length <= most) return;
   const wanted = found.length < least ? `at least ${least}` : `at most ${most}`;
   const text = `has ${plural(found.length, "item")} of the kind that it must contain ${wanted} of`;
@@ -59,7 +81,7 @@ export function checkItems(visit: Visit): void {
 /** Comes last, when every other keyword has claimed its members. */
 export function checkUnevaluated(visit: Visit): void {
   const { schema, data, evaluated } = visit;
-  const rest = schema.get(Array.isArray(data) ? "unevaluatedItems" : "unevaluatedProperties");
+  const rest = keywordOf(schema, Array.isArray(data) ? "unevaluatedItems" : "unevaluatedProperties");
   if (!rest.exists) return;
   const members = Array.isArray(data) ? data.entries() : Object.entries(isObject(data) ? data : {});
   for (const [key, value] of members) if (!evaluated.has(key)) apply(visit, rest, key, value);

@@ -11,8 +11,21 @@ export interface Problem {
   at: Part;
   warning?: boolean;
   next?: string;
+  /** A warning that the keyword was not checked, whatever the value. */
+  unchecked?: boolean;
 }
 
-export function fails(problems: Problem[]): boolean {
+export function unchecked(path: JsonPath, at: Part, text: string, next?: string): Problem {
+  return { path, at, text, next, warning: true, unchecked: true };
+}
+
+export function fails(problems: { warning?: boolean }[]): boolean {
   return problems.some(({ warning }) => !warning);
+}
+
+export function describeValue(data: unknown): string {
+  if (Array.isArray(data)) return "an array";
+  if (typeof data === "object" && data !== null) return "an object";
+  // Part of a secret would get past the redactor, so a long string is left out and never cut.
+  return typeof data === "string" && data.length > 80 ? `a string of ${data.length} characters` : JSON.stringify(data);
 }

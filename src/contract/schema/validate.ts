@@ -2,46 +2,106 @@
  * Walks a schema and a value together. Compiling an operation's whole schema would pull in most of a large
  * document, where everything refers to everything; the walk reads only the schemas that the value reaches.
  */
+import { UsageError } from "../../core/errors.js";
 import { isObject, type JsonPath } from "../../util/json.js";
 import type { Part } from "../part.js";
 import { checkAssertions } from "./assertions.js";
 import { checkCombinations } from "./combinations.js";
+import { checkSubtype } from "./discriminator.js";
+import { checkDraft3, checkRequiredFlags } from "./draft-3.js";
+import { checkDynamicReferences } from "./dynamic.js";
 import { conjuncts, type Direction, hiddenBy, isBareReference, isNullable } from "./keywords.js";
-import { checkItems, checkProperties, checkUnevaluated } from "./members.js";
+import { checkDependents, checkItems, checkProperties, checkUnevaluated } from "./members.js";
 import { fails, type Problem } from "./problem.js";
+import { reportUnchecked } from "./unchecked.js";
 import type { Outcome, Visit } from "./visit.js";
 
+type Position = Pick<Visit, "data" | "path" | "direction" | "around" | "resources">;
+
+const CHECKS = [
+  ...[checkOwn, reportUnchecked, checkRequiredFlags, checkProperties, checkDependents, checkItems],
+  ...[checkDynamicReferences, checkCombinations, checkDraft3, checkSubtype, checkUnevaluated],
+];
+
 /** Every way in which `data` (plain JSON) breaks `schema`. An absent schema allows everything. */
-export function validate(schema: Part, data: unknown, direction: Direction): Problem[] {
-  return walk(schema, data, [], direction, []).problems;
+export function validate(schema: Part, data: unknown, direction: Direction, path: JsonPath = []): Problem[] {
+  return walk(schema, { data, path, direction, around: [], resources: [] }).problems;
 }
 
-/** `around` holds the schemas already being applied to this very value, which ends a cycle of `allOf` and `oneOf`. */
-function walk(schema: Part, data: unknown, path: JsonPath, direction: Direction, around: Part[]): Outcome {
+function walk(schema: Part, position: Position): Outcome {
+  const { data, path, around } = position;
   const problems: Problem[] = schema.value === false ? [{ path, at: schema, text: "is not allowed" }] : [];
-  const evaluated: Outcome["evaluated"] = new Set();
-  if (typeof schema.value === "boolean" || !schema.exists || schema.value === null) return { problems, evaluated };
+  if (typeof schema.value === "boolean" || !schema.exists || schema.value === null) {
+    return { problems, evaluated: new Set() };
+  }
   if (!isObject(schema.value)) throw schema.error("A schema must be a mapping, such as { type: string }.");
-  if (around.some(({ value }) => value === schema.value)) return { problems, evaluated };
+  // A subtype takes in the parent that led to it. The parent is being checked, but its properties count here too.
+  if (around.some(({ value }) => value === schema.value)) {
+    const properties = conjuncts(schema).flatMap((one) => one.get("properties").children());
+    return { problems, evaluated: new Set(properties.map(({ key }) => key)) };
+  }
 
-  const visit: Visit = {
-    ...{ schema, data, path, direction, problems, evaluated },
-    attempt: (other) => walk(other, data, path, direction, [...around, schema]),
-    inspect: (other, key, value) => walk(other, value, [...path, key], direction, []).problems,
+  const visit = begin(schema, position);
+  const target = schema.target();
+  if (target) visit.include(visit.attempt(target));
+  if (!isBareReference(schema)) for (const check of CHECKS) check(visit);
+  else if (Object.keys(schema.value).length > 1) warnOfSiblings(visit, position);
+  return data === null && fails(visit.problems) ? { ...visit, problems: refusedNull(visit) } : visit;
+}
+
+function begin(schema: Part, { data, path, direction, around, resources: outer }: Position): Visit {
+  const { resource } = schema.scope;
+  const resources = outer.some(({ value }) => value === resource.value) ? outer : [...outer, resource];
+  const problems: Problem[] = [];
+  const evaluated: Outcome["evaluated"] = new Set();
+  return {
+    schema,
+    data,
+    path,
+    direction,
+    around,
+    resources,
+    problems,
+    evaluated,
+    attempt: (other) => walk(other, { data, path, direction, around: [...around, schema], resources }),
+    inspect: (other, key, value) =>
+      walk(other, { data: value, path: [...path, key], direction, around: [], resources }).problems,
+    holds(found) {
+      for (const problem of found) if (problem.unchecked) problems.push(problem);
+      return !fails(found);
+    },
     include(outcome) {
       for (const problem of outcome.problems) problems.push(problem);
       for (const key of outcome.evaluated) evaluated.add(key);
     },
   };
-  const target = schema.target();
-  if (target) visit.include(visit.attempt(target));
-  if (!isBareReference(schema)) {
-    problems.push(
-      ...checkAssertions(schema, data, path).filter((one) => !isExcused(one, [schema, ...around], direction)),
-    );
-    for (const check of [checkProperties, checkItems, checkCombinations, checkUnevaluated]) check(visit);
+}
+
+function checkOwn({ schema, data, path, direction, around, problems }: Visit): void {
+  problems.push(
+    ...checkAssertions(schema, data, path).filter((one) => !isExcused(one, [schema, ...around], direction)),
+  );
+}
+
+/** Keywords that the dialect ignores beside a `$ref` are reported where the value breaks them. */
+function warnOfSiblings({ schema, data, problems }: Visit, position: Position): void {
+  if (fails(problems) || (data === null && isNullable(schema))) return;
+  const siblings = begin(schema, position);
+  try {
+    for (const check of CHECKS) check(siblings);
+  } catch (error) {
+    // What is ignored need not be valid.
+    if (!(error instanceof UsageError)) throw error;
   }
-  return data === null && fails(problems) ? { problems: refusedNull(visit), evaluated } : visit;
+  const next = "Move the $ref into an allOf, so that the keywords beside it count.";
+  for (const problem of siblings.problems.filter(({ warning }) => !warning)) {
+    problems.push({
+      ...problem,
+      text: `${problem.text}, by a keyword that is ignored beside $ref`,
+      warning: true,
+      next,
+    });
+  }
 }
 
 /** A required property that is `readOnly` is required in responses only, and a `writeOnly` one in requests only. */

@@ -15,10 +15,16 @@ export interface Visit extends Outcome {
   data: unknown;
   path: JsonPath;
   direction: Direction;
+  /** The schemas that are already being applied to this very value, outermost first. */
+  around: Part[];
+  /** The resources that the walk went through to get here, outermost first. */
+  resources: Part[];
   /** Holds the same value against another schema, and keeps nothing. */
   attempt(schema: Part): Outcome;
   /** Makes the outcome of an attempt part of this one. */
   include(outcome: Outcome): void;
+  /** Whether an attempt holds. Of its problems, it keeps only those about what was not checked. */
+  holds(problems: Problem[]): boolean;
   /** Holds a member of the value against a schema, and keeps nothing. */
   inspect(schema: Part, key: string | number, value: unknown): Problem[];
 }
