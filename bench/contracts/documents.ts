@@ -9,7 +9,7 @@ import { globSync } from "tinyglobby";
 import type { Call } from "../../src/author/call.js";
 import { exampleVisits } from "../../src/author/import/openapi.js";
 import { listExamples } from "../../src/contract/examples.js";
-import { type Contract, findLoosening, loadContract } from "../../src/contract/index.js";
+import { type Contract, loadContract } from "../../src/contract/index.js";
 import { contentOf, responsesOf } from "../../src/contract/operation.js";
 import { checkRequest } from "../../src/contract/request.js";
 import { validate } from "../../src/contract/schema/validate.js";
@@ -83,7 +83,6 @@ for (const file of globSync("**/*.{json,yaml}").sort()) {
     count("Documents");
     checkRequests(file, contract);
     checkAnswers(file, contract);
-    if (findLoosening(contract, contract).length > 0) count("Documents that promise less than themselves");
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     count("Documents refused");

@@ -2,10 +2,8 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { findLoosening } from "../../src/contract/index.js";
-import { answering, exchange, load, messages, ref } from "./support.js";
+import { answering, exchange, judge, load, messages, ref } from "./support.js";
 
-const judge = async (version, schema, body, schemas = {}) =>
-  (await load(answering(version, schema, schemas))).check(exchange("GET /it", 200, JSON.stringify(body)));
 const Pet = { type: "object", required: ["name"] };
 
 describe("null", () => {

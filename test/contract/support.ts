@@ -43,3 +43,14 @@ export function answering(version, schema, schemas = {}) {
 export const ref = (name) => ({ $ref: `#/components/schemas/${name}` });
 
 export const messages = (violations) => violations.map(({ message }) => message);
+
+/** The violations of a body that `GET /it` answers with. */
+export const judge = async (version, schema, body, schemas = {}, files = {}) =>
+  (await load(answering(version, schema, schemas), files)).check(exchange("GET /it", 200, JSON.stringify(body)));
+
+/** Each violation with its severity, and without the operation and the status that lead it. */
+export const said = (violations) =>
+  violations.map(
+    ({ severity, message }) =>
+      `${severity}: ${message.replace(/^.*? answered \d+(: |.*? forbids: |.*? in which )/, "")}`,
+  );
