@@ -25,7 +25,7 @@ export class Contract implements ContractJudge {
     if (routes.length < 2) return routes[0];
     const misfits = routes.map((route) => {
       const answers = answer.status === null ? [] : checkAnswer(route.operation, request.method, answer);
-      return 2 * Number(fails(checkRequest(route, request))) + Number(fails(answers));
+      return 4 * Number(fails(checkRequest(route, request))) + (route.isRunnerUp ? 2 : 0) + Number(fails(answers));
     });
     return routes[misfits.indexOf(Math.min(...misfits))];
   }

@@ -1,5 +1,6 @@
 /** Requests made from the examples in a document. */
-import { isObject, type Json } from "../util/json.js";
+import { parseJson } from "../core/parse-json.js";
+import type { Json } from "../util/json.js";
 import type { Contract } from "./contract.js";
 import { isJsonType, type Media } from "./media.js";
 import {
@@ -13,11 +14,13 @@ import {
   responsesOf,
 } from "./operation.js";
 import { fieldStyleOf } from "./parameters/form.js";
+import { kindsOf } from "./parameters/kinds.js";
 import type { Style } from "./parameters/style.js";
 import type { Part } from "./part.js";
 import { splitTemplate } from "./router.js";
 import { exampleOf } from "./schema/example.js";
 import { conjuncts } from "./schema/keywords.js";
+import { type Credential, securityOf } from "./security.js";
 
 export interface ExampleField {
   name: string;
@@ -48,8 +51,7 @@ export interface ExampleOperation {
   needsBody: boolean;
   /** The properties of its first successful JSON answer. */
   returns: string[];
-  /** The credentials that it asks for. `scheme` goes before the credential in its header. */
-  security: { place: string; name: string; scheme?: string }[];
+  security: Credential[];
 }
 
 export function listExamples(contract: Contract): ExampleOperation[] {
@@ -106,6 +108,14 @@ const WITHIN: Record<string, string> = {
   "text/*": "text/plain",
 };
 
+/** Many documents give the example of an object or a list as a string of JSON. */
+function unquoted(value: Json, { type, schema }: Media): Json {
+  const kinds = kindsOf(schema);
+  const isQuoted = typeof value === "string" && isJsonType(type) && kinds.size > 0 && !kinds.has("scalar");
+  const parsed = isQuoted ? parseJson(value) : undefined;
+  return parsed && "json" in parsed ? parsed.json : value;
+}
+
 function exampleBodies(media: Media): ExampleOperation["bodies"] {
   const { type, name, part, schema } = media;
   const styles = new Map(
@@ -117,7 +127,12 @@ function exampleBodies(media: Media): ExampleOperation["bodies"] {
   const own = ownExamples(part);
   const value = own.length > 0 ? undefined : exampleOf(schema, true);
   const examples = value === undefined ? own : [{ value }];
-  return examples.map((example) => ({ ...example, styles, type: name.replace(type, WITHIN[type] ?? type) }));
+  return examples.map((example) => ({
+    ...example,
+    value: unquoted(example.value, media),
+    styles,
+    type: name.replace(type, WITHIN[type] ?? type),
+  }));
 }
 
 function returnedBy(operation: Operation): string[] {
@@ -129,18 +144,4 @@ function returnedBy(operation: Operation): string[] {
       .children()
       .map(({ key }) => key),
   );
-}
-
-function securityOf({ part }: Operation): ExampleOperation["security"] {
-  const { root } = part.document;
-  const ways = (part.get("security").exists ? part : root).get("security").children();
-  if (ways.some(({ value }) => isObject(value) && Object.keys(value).length === 0)) return [];
-  const schemes = root.get("components").get("securitySchemes");
-  return (ways[0]?.children() ?? []).map(({ key }) => {
-    const scheme = (schemes.exists ? schemes.resolved() : root.get("securityDefinitions")).get(key).resolved();
-    if (scheme.read("type") === "apiKey")
-      return { place: String(scheme.read("in")), name: String(scheme.read("name")) };
-    const isBasic = /^basic$/i.test(String(scheme.read("scheme") ?? scheme.read("type")));
-    return { place: "header", name: "authorization", scheme: isBasic ? "Basic" : "Bearer" };
-  });
 }

@@ -11,9 +11,9 @@ import { readJson } from "./parameters/interpret.js";
 import { kindsOf, propertyNamesOf } from "./parameters/kinds.js";
 import { type Decode, formDecode, isBelow, type Pair, pairsOf } from "./parameters/pairs.js";
 import { readPairs, readText } from "./parameters/read.js";
-import type { Part } from "./part.js";
 import type { Route } from "./router.js";
 import { validate } from "./schema/validate.js";
+import { apiKeysOf } from "./security.js";
 
 export function checkRequest(route: Route, request: Request): Breach[] {
   const fields = parametersOf(route.operation);
@@ -78,11 +78,6 @@ function unclaimed(pairs: Pair[], field: Field, all: Field[]): Pair[] {
   const isTaken = (pair: Pair): boolean =>
     names.includes(pair.name) || (!isBelow(pair, field.name) && names.some((name) => isBelow(pair, name)));
   return pairs.filter((pair) => own.includes(pair.name) || !isTaken(pair));
-}
-
-function apiKeysOf({ document: { root } }: Part): string[] {
-  const schemes = root.get("components").resolved().get("securitySchemes").resolved().children();
-  return schemes.flatMap((scheme) => scheme.resolved().get("name").text ?? []);
 }
 
 function checkBody({ operation }: Route, request: Request): Breach[] {

@@ -8,6 +8,8 @@ export interface Route {
   values: Map<string, string>;
   /** False when the request left out the path of the document's servers. */
   prefixed: boolean;
+  /** Another path ranks higher, but only by the order of their variables: `/zones/{id}` above `/{kind}/count`. */
+  isRunnerUp?: boolean;
 }
 
 const VARIABLE = /\{([^}]*)\}/g;
@@ -97,9 +99,11 @@ export class Router {
     // Servers answer HEAD wherever they answer GET, and documents seldom say so.
     if (!best) return method === "HEAD" ? this.find("GET", target) : [];
     const hasFragment = ({ operation }: Route): number => Number(operation.template.includes("#"));
-    return matches
-      .filter(({ rank, fixed }) => rank === best.rank && fixed === best.fixed)
-      .map(({ route }) => route)
-      .sort((a, b) => hasFragment(a) - hasFragment(b));
+    const tied = matches.filter(({ rank, fixed }) => rank === best.rank && fixed === best.fixed);
+    const rivals = matches.filter(({ rank }) => [...rank].some((digit, index) => digit < best.rank.charAt(index)));
+    return [
+      ...tied.map(({ route }) => route).sort((a, b) => hasFragment(a) - hasFragment(b)),
+      ...rivals.flatMap(({ route }) => (route.prefixed === best.route.prefixed ? { ...route, isRunnerUp: true } : [])),
+    ];
   }
 }

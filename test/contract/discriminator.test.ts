@@ -38,7 +38,10 @@ describe("beside alternatives", () => {
     expect(await check({ oneOf: [ref("Card"), {}], ...by() }, { kind: "cash" })).toEqual([]);
   });
 
-  it("warns where there is no value, or the mapping leads nowhere", async () => {
+  it("warns where the case differs, there is no value, or the mapping leads nowhere", async () => {
+    expect(await check({ oneOf, ...by() }, { kind: "bank" })).toEqual([
+      'warning: $.kind is "bank", but names an alternative only if case is ignored.',
+    ]);
     expect(await check({ oneOf, ...by() }, {})).toEqual([
       "warning: $.kind holds no value for its discriminator to go by.",
     ]);

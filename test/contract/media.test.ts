@@ -92,6 +92,18 @@ describe("operations that share a path", () => {
     expect(said((await load({ openapi: "3.0.3", paths })).check(sent))).toEqual(expected);
   });
 
+  it("fall to a crossing template only if the request does not fit the first", async () => {
+    const parameters = [{ name: "id", in: "path", schema: { type: "integer" } }];
+    const crossing = {
+      "/zones/{id}": { parameters, ...post("a", "zone") },
+      "/{kind}/count": post("a", "count"),
+      "/{kind}/7": post("a", "count"),
+    };
+    const contract = await load({ openapi: "3.0.3", paths: crossing });
+    expect(contract.check(call("/zones/count", { a: 1 }, { count: 1 }))).toEqual([]);
+    expect(said(contract.check(call("/zones/7", { a: 1 }, { count: 1 })))).toEqual([missing("zone")]);
+  });
+
   it("are covered one by one", async () => {
     const coverage = (await load({ openapi: "3.0.3", paths })).coverage([call("/notes", { from: 1 }, { copy: 1 })]);
     expect(coverage.map(({ reached }) => reached)).toEqual([["200"], [], []]);

@@ -191,6 +191,23 @@ it("imports a path without its fragment, and a body under its whole type", async
   });
 });
 
+it.each([
+  ["object", { a: 1 }],
+  ["string", '{"a":1}'],
+])("imports a string of JSON as the %s that the schema wants", async (type, json) => {
+  const contract = await taking([], {
+    requestBody: { content: { "application/json": { schema: { type }, example: '{"a":1}' } } },
+  });
+  expect(callOf(contract).payload).toEqual({ kind: "json", json });
+});
+
+it("leaves out a path whose example is empty", async () => {
+  expect(imported(await taking([{ name: "id", in: "path", example: "" }], { path: "/it/{id}" }))).toEqual({
+    visits: [],
+    notes: ["Left out POST /it/{id}: the document has no example of the path parameter id."],
+  });
+});
+
 it("leaves out a body that it cannot write", async () => {
   const contract = await taking([], { requestBody: { content: { "application/xml": { example: { a: 1 } } } } });
   expect(imported(contract)).toEqual({

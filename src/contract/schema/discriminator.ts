@@ -3,7 +3,16 @@ import { isObject, member } from "../../util/json.js";
 import type { Part } from "../part.js";
 import { conjuncts, variants } from "./keywords.js";
 import { describeValue, unchecked } from "./problem.js";
-import { isParent, isSameSchema, mappedSchema, namedAlternative, subtypesOf, tagNameOf, takesIn } from "./subtypes.js";
+import {
+  impliedTag,
+  isParent,
+  isSameSchema,
+  mappedSchema,
+  namedAlternative,
+  subtypesOf,
+  tagNameOf,
+  takesIn,
+} from "./subtypes.js";
 import type { Visit } from "./visit.js";
 
 interface Tagged {
@@ -86,10 +95,15 @@ export function checkTag(visit: Visit, passed: Part[]): boolean {
   const isNameless = passed.some((one) => !one.target());
   const isDelegated = fitting.some((one) => one.value !== visit.schema.value && tagNameOf(one) === tagged.name);
   if (warnIfUnusable(visit, tagged) || isNameless || isDelegated || listsTag(fitting, tagged)) return true;
-  const text = `is ${describeValue(tagged.tag)}, but must name an alternative of its discriminator`;
+  // Services often send `card` for `Card`, and no other alternative can be meant.
+  const warning = passed.some((one) => impliedTag(one.target() ?? one).toLowerCase() === tagged.tag?.toLowerCase());
+  const fault = warning
+    ? "names an alternative only if case is ignored"
+    : "must name an alternative of its discriminator";
+  const text = `is ${describeValue(tagged.tag)}, but ${fault}`;
   const next = "Add the value to the discriminator's mapping, or correct the service.";
-  visit.problems.push({ path: [...visit.path, tagged.name], at: tagged.discriminator, text, next });
-  return false;
+  visit.problems.push({ path: [...visit.path, tagged.name], at: tagged.discriminator, text, next, warning });
+  return warning;
 }
 
 /** Under a discriminator with no alternatives, the value must also fit the subtype that it claims to be. */
