@@ -1,12 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { ExampleField, ExampleOperation } from "../../contract/examples.js";
-import { asText } from "../../core/template.js";
-import type { HeaderList } from "../../util/http.js";
-import { isObject, type Json } from "../../util/json.js";
-import type { Call, Payload, Visit } from "../call.js";
+import { isCovered } from "../../contract/parameters/write.js";
+import { isObject } from "../../util/json.js";
+import type { Call, Visit } from "../call.js";
 import { wordsOf } from "../draft/words.js";
-
-type Body = ExampleOperation["bodies"][number];
+import { toCall } from "./openapi-call.js";
 
 /** A scenario for each operation and example body. An operation on one item first creates that item, if it can. */
 export function exampleVisits(operations: ExampleOperation[]): { visits: Visit[]; notes: string[] } {
@@ -19,17 +17,36 @@ export function exampleVisits(operations: ExampleOperation[]): { visits: Visit[]
       notes.push(`Left out ${operation.name}: the document has no example of ${lacking}.`);
       continue;
     }
+    notes.push(...guessesIn(operation));
     for (const body of operation.bodies.length > 0 ? operation.bodies : [undefined]) {
       const name = body?.name && operation.bodies.length > 1 ? `${operation.name} (${body.name})` : operation.name;
-      visits.push({ name, calls: [...calls, toCall(operation, ids, body)] });
+      visits.push({ name, calls: [...calls, toCall(operation, filled(operation, ids), body)] });
     }
   }
   return { visits, notes };
 }
 
+/** Where the document does not say how to send an example, or a drill cannot send it that way. */
+function guessesIn({ name, fields, bodies }: ExampleOperation): string[] {
+  const nested = fields.filter(({ type, style, value = null }) => type === undefined && !isCovered(value, style));
+  const parts = bodies.flatMap(({ type, value }) =>
+    type.startsWith("multipart/") && isObject(value) ? Object.entries(value) : [],
+  );
+  const lists = new Set(parts.filter(([, item]) => Array.isArray(item)).map(([key]) => key));
+  return [
+    ...nested.map(
+      ({ description }) =>
+        `${name}: OpenAPI does not say how to write the example of ${description} in its style. Check the step.`,
+    ),
+    ...[...lists].map(
+      (key) => `${name}: the list ${key} is sent as one part of JSON, since a drill's multipart holds each name once.`,
+    ),
+  ];
+}
+
 /** `ids` holds a value for each of the path's first parameters, in order, where an earlier call will make one. */
 function prepare(
-  { template }: ExampleOperation,
+  { template, fields }: ExampleOperation,
   all: ExampleOperation[],
 ): { calls: Call[]; ids: (string | undefined)[] } {
   const calls: Call[] = [];
@@ -38,12 +55,15 @@ function prepare(
   for (const { 1: name = "", index } of template.matchAll(/\{([^}]*)\}/g)) {
     const creator = all.find((one) => one.method === "POST" && shape(one.template) === shape(template.slice(0, index)));
     const property = [name, wordsOf(name).at(-1)].find((one) => one && creator?.returns.includes(one));
-    if (!creator || !property || lacks(creator, ids)) {
+    // Only a whole segment can be tied to an earlier answer.
+    const isMarked = fields.some((field) => field.name === name && /^(matrix|label)$/.test(field.style.name));
+    const isWhole = !isMarked && template.split("/").includes(`{${name}}`);
+    if (!creator || !property || !isWhole || lacks(creator, ids)) {
       ids.push(undefined);
       continue;
     }
     const id = randomUUID();
-    calls.push({ ...toCall(creator, ids, creator.bodies[0]), returns: { [property]: id } });
+    calls.push({ ...toCall(creator, filled(creator, ids), creator.bodies[0]), returns: { [property]: id } });
     ids.push(id);
   }
   return { calls, ids };
@@ -60,53 +80,14 @@ function filled({ template, fields }: ExampleOperation, ids: (string | undefined
 function lacks(operation: ExampleOperation, ids: (string | undefined)[]): string | undefined {
   const fields = filled(operation, ids);
   const undeclared = /\{[^}]*\}/.exec(
-    fields.reduce((path, { name }) => path.replace(`{${name}}`, ""), operation.template),
+    fields.reduce((path, { name }) => path.replaceAll(`{${name}}`, ""), operation.template),
   );
   if (operation.needsBody && operation.bodies.length === 0) return "its body";
-  return fields.find(({ value }) => value === undefined)?.description ?? undeclared?.[0];
-}
-
-/** As a query or a form spreads them by default: a list repeats its name, and an object gives its own names. */
-function spread(name: string, value: Json): HeaderList {
-  if (isObject(value)) return Object.entries(value).map(([key, item]) => [key, asText(item)]);
-  return (Array.isArray(value) ? value : [value]).map((item) => [name, asText(item)]);
-}
-
-function toCall(operation: ExampleOperation, ids: (string | undefined)[], body?: Body): Call {
-  const credentials = operation.security.map(({ place, name, scheme }) => {
-    const variable = scheme
-      ? ({ Basic: "BASIC_AUTH" }[scheme] ?? "TOKEN")
-      : wordsOf(name.replace(/^x-/i, "")).join("_");
-    return { place, name, value: `${scheme ? `${scheme} ` : ""}$${variable.toUpperCase()}` };
-  });
-  const fields = [...filled(operation, ids), ...credentials];
-  const from = (wanted: string, exploded = false): HeaderList =>
-    fields
-      .filter(({ place }) => place === wanted)
-      .flatMap(
-        ({ name, value = null }): HeaderList =>
-          exploded ? spread(name, value) : [[name, [value].flat().map(asText).join()]],
-      );
-
-  const path = from("path").reduce(
-    (text, [name, value]) => text.replace(`{${name}}`, encodeURIComponent(value)),
-    operation.template,
+  const [body] = operation.bodies;
+  if (body && isObject(body.value) && !/[/+]json\b|^multipart\/|form-urlencoded/.test(body.type))
+    return `its body as ${body.type}`;
+  return (
+    fields.find(({ place, value }) => value === undefined || (place === "path" && value === ""))?.description ??
+    undeclared?.[0]
   );
-  const query = new URLSearchParams(from("query", true)).toString();
-  const headers: HeaderList = [
-    ...from("header").map(([name, value]): HeaderList[0] => [name.toLowerCase(), value]),
-    ...from("cookie").map(([name, value]): HeaderList[0] => ["cookie", `${name}=${value}`]),
-  ];
-  if (body) headers.push(["content-type", body.type]);
-  const form = from("formData", true);
-  const formPayload: Payload | undefined = form.length > 0 ? { kind: "form", fields: form } : undefined;
-  const payload = body ? toPayload(body) : formPayload;
-  return { method: operation.method, path: query ? `${path}?${query}` : path, headers, payload, hasVariables: true };
-}
-
-function toPayload({ type, value }: Body): Payload {
-  if (/[/+]json$/.test(type)) return { kind: "json", json: value };
-  if (!isObject(value)) return { kind: "text", text: asText(value) };
-  if (type.startsWith("multipart/")) return { kind: "multipart", fields: spread("", value) };
-  return { kind: "form", fields: Object.entries(value).flatMap(([name, item]) => spread(name, item)) };
 }
