@@ -1,7 +1,7 @@
 /** Makes the base's requests fit to be compared with the branch's, and to be sent in the branch's project. */
 import { posix } from "node:path";
 import type { Project, ReadFile } from "../model/config.js";
-import type { RequestSpec, Step } from "../model/drill.js";
+import type { MultipartPart, RequestSpec, Step } from "../model/drill.js";
 import { findRenames, respellStep } from "../steps/compare/variables.js";
 import { pathOf } from "../steps/request/sent.js";
 import { given, mapValues } from "../util/objects.js";
@@ -13,12 +13,12 @@ function withBaseFiles<T extends RequestSpec>(request: T): T {
   const rename = (file: string): string =>
     `.base/${Buffer.from(pathOf(request, file)).toString("hex")}/${posix.basename(file)}`;
   const { file, multipart } = request;
+  const inPart = (part: MultipartPart): MultipartPart =>
+    typeof part === "object" && "file" in part ? { ...part, file: rename(part.file) } : part;
   return given({
     ...request,
     file: file && rename(file),
-    multipart:
-      multipart &&
-      mapValues(multipart, (field) => (typeof field === "string" ? field : { ...field, file: rename(field.file) })),
+    multipart: multipart && mapValues(multipart, (field) => (Array.isArray(field) ? field.map(inPart) : inPart(field))),
   });
 }
 

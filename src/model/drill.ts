@@ -6,7 +6,11 @@ import type { PinnedEffects, RecordedEffects } from "./effect.js";
 import type { Fault } from "./fault.js";
 import type { QueryPin } from "./query.js";
 
-export type MultipartField = string | { file: string; type?: string; filename?: string };
+export type MultipartPart =
+  string | { text: string; type: string } | { file: string; type?: string; filename?: string };
+
+/** A list sends its name once for each part. */
+export type MultipartField = MultipartPart | MultipartPart[];
 
 /** What to send. At most one of `json`, `body`, `form`, `multipart` and `file` is set. */
 export interface RequestSpec {

@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import * as z from "zod";
 import type { ReadFile } from "../../model/config.js";
-import type { MultipartField, RequestSpec } from "../../model/drill.js";
+import type { MultipartField, MultipartPart, RequestSpec } from "../../model/drill.js";
 import { type Change, isSame, lost } from "../../policy/change.js";
 import { compareAllowance, identifying } from "../../policy/common.js";
 import { contentOf } from "../../policy/content.js";
@@ -30,7 +30,15 @@ export const REQUEST_LINE = "The method and the path: `GET /orders?page=2`.";
 
 const BODY_KEYS = ["json", "body", "form", "multipart", "file"];
 
-const upload = mapping({ file: words, type: words.optional(), filename: words.optional() });
+const upload = mapping({ file: words, type: words.optional(), filename: z.string().optional() });
+
+const PART = "must be text, { text, type } or { file }";
+const part = z.union([upload, mapping({ text: scalar, type: words }), scalar], PART);
+
+function readPart(raw: z.output<typeof part>, place: Place): MultipartPart {
+  if (typeof raw !== "object" || "digits" in raw) return readScalar(raw, place);
+  return "file" in raw ? raw : { ...raw, text: readScalar(raw.text, within(place, "text")) };
+}
 
 /** The path from the project's folder of a file that the request names. */
 export function pathOf({ at }: RequestSpec, name: string): string {
@@ -44,7 +52,8 @@ function fileSent(name: string, request: RequestSpec, read: ReadFile): string {
 }
 
 function fieldSent(field: MultipartField, request: RequestSpec, read: ReadFile): unknown {
-  if (typeof field === "string") return field;
+  if (Array.isArray(field)) return field.map((one) => fieldSent(one, request, read));
+  if (typeof field === "string" || "text" in field) return field;
   return { filename: posix.basename(field.file), ...field, file: fileSent(field.file, request, read) };
 }
 
@@ -67,12 +76,14 @@ export const REQUEST_KEYS: Keys<Omit<RequestSpec, "at" | "method" | "path">, Req
   }),
   multipart: key({
     schema: z
-      .record(z.string(), z.union([upload, scalar], "must be text or { file }"))
+      .record(z.string(), z.union([part, z.array(part)], `${PART}, or a list of those`))
       .optional()
-      .describe("A multipart form. A field is text or `{ file, type, filename }`."),
+      .describe("A multipart form. A field is text, `{ text, type }`, `{ file, type, filename }`, or a list of those."),
     read: (form, place) =>
       mapValues(form, (field, name) =>
-        typeof field === "object" && "file" in field ? field : readScalar(field, within(place, name)),
+        Array.isArray(field)
+          ? field.map((one, index) => readPart(one, within(place, name, index)))
+          : readPart(field, within(place, name)),
       ),
     policy: identifying((form, request, read) => mapValues(form, (field) => fieldSent(field, request, read))),
   }),

@@ -15,9 +15,11 @@ async function multipart(
 ): Promise<Payload> {
   const boundary = `----${randomBytes(16).toString("hex")}`;
   const quoted = (text: string): string => `"${text.replace(/["\r\n]/g, encodeURIComponent)}"`;
-  const parts = Object.entries(fields).flatMap(([name, field]) => {
+  const named = Object.entries(fields).flatMap(([name, field]) => [field].flat().map((part) => [name, part] as const));
+  const parts = named.flatMap(([name, field]) => {
     const head = `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}`;
     if (typeof field === "string") return [`${head}\r\n\r\n${render(field)}\r\n`];
+    if ("text" in field) return [`${head}\r\nContent-Type: ${field.type}\r\n\r\n${render(field.text)}\r\n`];
     const { file, type = "application/octet-stream", filename = posix.basename(file) } = field;
     return [
       `${head}; filename=${quoted(render(filename))}\r\nContent-Type: ${type}\r\n\r\n`,
