@@ -35,7 +35,7 @@ export interface ExampleOperation {
   /** One for each named example. */
   bodies: { name?: string; type: string; value: Json }[];
   needsBody: boolean;
-  /** The properties of its first successful JSON answer. */
+  /** The properties of its first successful JSON answer that could stand in a path: no object, and no list. */
   returns: string[];
   /** The credentials that it asks for. `scheme` goes before the credential in its header. */
   security: { place: string; name: string; scheme?: string }[];
@@ -122,8 +122,14 @@ function returnedBy(operation: Operation): string[] {
     part
       .get("properties")
       .children()
+      .filter((property) => !conjuncts(property).some(isCollection))
       .map(({ key }) => key),
   );
+}
+
+function isCollection(part: Part): boolean {
+  const hasMembers = part.get("properties").exists || part.get("items").exists;
+  return hasMembers || (typesOf(part) ?? []).some((type) => type === "object" || type === "array");
 }
 
 function securityOf({ part }: Operation): ExampleOperation["security"] {
