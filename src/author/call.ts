@@ -1,6 +1,6 @@
 import { parseJson } from "../core/parse-json.js";
 import type { HeaderList, Response } from "../util/http.js";
-import type { Json } from "../util/json.js";
+import { type Json, stringifyJson } from "../util/json.js";
 
 export interface Upload {
   filename: string;
@@ -8,10 +8,13 @@ export interface Upload {
   bytes: Buffer;
 }
 
+export type Part = string | { text: string; type: string } | Upload;
+
+/** `source` is the text that a body was taken apart from. */
 export type Payload =
-  | { kind: "json"; json: Json }
-  | { kind: "form"; fields: [name: string, value: string][] }
-  | { kind: "multipart"; fields: [name: string, value: string | Upload][] }
+  | { kind: "json"; json: Json; source?: string }
+  | { kind: "form"; fields: [name: string, value: string][]; source?: string }
+  | { kind: "multipart"; fields: [name: string, value: Part][] }
   | { kind: "text"; text: string }
   | { kind: "bytes"; bytes: Buffer };
 
@@ -24,7 +27,11 @@ export interface Call {
   payload?: Payload;
   follow?: boolean;
   /** It was written, not sent, so `$NAME` in its address, its headers or a credential stands for a variable. */
-  hasVariables?: boolean;
+  hasVariables?: boolean | "in credentials";
+  /** Somebody chose each of its headers, and to send it, so nothing is dropped as a browser's own doing. */
+  isHandWritten?: boolean;
+  /** What the marks of later calls know it by. */
+  id?: number;
   /** The client asked more than once, and got another answer at first. */
   awaited?: boolean;
   /** For a call with no response: what it will return, with made-up values that later calls may send. */
@@ -36,6 +43,31 @@ export interface Call {
 export interface Visit {
   name: string;
   calls: Call[];
+  /** It was watched as it happened, so there is no source whose headers the user would expect to see. */
+  isCaptured?: boolean;
+}
+
+export interface Imported {
+  visits: Visit[];
+  /** What was left out, and why. */
+  notes: string[];
+}
+
+/** All the text of a request: the `values`, in which a drill takes variables, and what is `fixed`. */
+export function textsOf({ method, path, headers, payload }: Call): { values: string[]; fixed: string[] } {
+  const [values, fixed] = [[path], [method.toLowerCase()]];
+  if (payload?.kind === "json") values.push(stringifyJson(payload.json));
+  if (payload?.kind === "text") values.push(payload.text);
+  if (payload?.kind === "bytes") fixed.push(payload.bytes.toString("latin1"));
+  for (const [name, part] of [...headers, ...(payload && "fields" in payload ? payload.fields : [])]) {
+    fixed.push(name);
+    if (typeof part === "string") values.push(part);
+    else {
+      values.push("text" in part ? part.text : "");
+      fixed.push(part.type ?? "", "bytes" in part ? part.filename + part.bytes.toString("latin1") : "");
+    }
+  }
+  return { values, fixed };
 }
 
 function utf8(bytes: Buffer): string | undefined {
@@ -52,22 +84,28 @@ export async function readPayload(contentType: string, bytes: Buffer): Promise<P
 
   // JSON is often sent under another type: curl's default is a form's, and fetch's is text/plain.
   const parsed = /json/i.test(contentType) || /^\s*[{[]/.test(text) ? parseJson(text) : undefined;
-  if (parsed && "json" in parsed && parsed.duplicateKey === undefined) return { kind: "json", json: parsed.json };
+  if (parsed && "json" in parsed && parsed.duplicateKey === undefined)
+    return { kind: "json", json: parsed.json, source: text };
   const isForm = /x-www-form-urlencoded/i.test(contentType) && text.split("&").every((pair) => pair.includes("="));
-  return isForm ? { kind: "form", fields: [...new URLSearchParams(text)] } : { kind: "text", text };
+  return isForm ? { kind: "form", fields: [...new URLSearchParams(text)], source: text } : { kind: "text", text };
 }
 
 async function readMultipart(contentType: string, bytes: Buffer): Promise<Payload> {
   const message = new globalThis.Response(bytes, { headers: { "content-type": contentType } });
   const entries = [...((await message.formData().catch(() => undefined)) ?? [])];
-  // A drill's `multipart` holds each name once.
-  if (entries.length === 0 || new Set(entries.map(([name]) => name)).size < entries.length) {
-    return { kind: "bytes", bytes };
-  }
-  const fields: [string, string | Upload][] = [];
-  for (const [name, value] of entries) {
-    if (typeof value === "string") fields.push([name, value]);
-    else fields.push([name, { filename: value.name, type: value.type, bytes: Buffer.from(await value.arrayBuffer()) }]);
+  if (entries.length === 0) return { kind: "bytes", bytes };
+  // `formData` forgets the type of a part that is no file.
+  const boundary = /boundary="?([^";]+)/i.exec(contentType)?.[1];
+  const raw = bytes.toString("latin1").split(`--${boundary}\r\n`).slice(1);
+  const fields: [string, Part][] = [];
+  for (const [index, [name, value]] of entries.entries()) {
+    const type = /^content-type: *(.+)/im.exec(raw[index]?.split("\r\n\r\n", 1)[0] ?? "")?.[1];
+    if (typeof value === "string") fields.push([name, type ? { text: value, type } : value]);
+    else
+      fields.push([
+        name,
+        { filename: value.name, type: type ?? value.type, bytes: Buffer.from(await value.arrayBuffer()) },
+      ]);
   }
   return { kind: "multipart", fields };
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Redactor } from "../core/redactor.js";
 import type { Project } from "../model/config.js";
-import type { Recorded, RequestStep } from "../model/drill.js";
+import type { RequestStep } from "../model/drill.js";
 import type { Note, Report } from "../model/report.js";
 import { parseDrill } from "../project/drill.js";
 import { withRecordings } from "../project/recordings.js";
@@ -10,14 +10,18 @@ import { conclude, emptyDraft } from "../run/conclude.js";
 import type { RunOptions } from "../run/options.js";
 import { record } from "../run/record.js";
 import { describeRequest } from "../util/http.js";
-import { type Json, mapLeaves } from "../util/json.js";
 import { shellQuote } from "../util/text.js";
+import { isCredential } from "./draft/credentials.js";
+import { withoutEchoes } from "./echoes.js";
 import type { Written } from "./write.js";
 
+const namesCredential = (variable: string): boolean => isCredential(variable.replace(/_\d+$/, ""));
+
 function notesOn({ file, needed, notes }: Written, isRecorded: boolean): Note[] {
-  const variables = [...needed.keys()].map(
-    (name) =>
-      `The drill reads a credential from ${name}. Set it wherever the drill runs, and list it under \`secrets\`.`,
+  const variables = [...needed.keys()].map((name) =>
+    namesCredential(name)
+      ? `The drill reads a credential from ${name}. Set it wherever the drill runs, and list it under \`secrets\`.`
+      : `The drill reads ${name} from the environment. Set it wherever the drill runs.`,
   );
   const unrecorded = `The drill is not recorded yet. Run \`firedrill record ${shellQuote(file)}\`.`;
   return [...notes, ...variables, ...(isRecorded ? [] : [unrecorded])].map((message) => ({ message, file }));
@@ -44,32 +48,18 @@ export async function recordWritten(project: Project, written: Written, options:
   if (isRecorded) {
     const drill = parseDrill(project.read(file) ?? Buffer.alloc(0), file, config);
     const steps = drill.scenarios.flatMap(({ steps }) => steps).filter((step) => step.kind === "request");
-    const bytes = withRecordings(project, drill, withoutEchoes(steps, credentials, redactor));
+    const { recordings, left } = withoutEchoes(steps, credentials);
+    const bytes = withRecordings(project, drill, recordings);
     if (bytes) replaceFile(root, file, bytes);
     notes.push(...steps.flatMap(noteRefusal));
+    for (const name of [...left].filter(namesCredential)) {
+      const message = `The value of ${name} is also ordinary text in a recording, and stays there. Check that this gives nothing away.`;
+      notes.push({ message, file });
+    }
   }
-  return redactor.deep({ ...report, written: [file], notes: [...report.notes, ...notes] });
-}
-
-/** `record` hides only declared secrets, and the service may have sent one of these back. */
-function withoutEchoes(
-  steps: RequestStep[],
-  credentials: { name: string; value: string }[],
-  redactor: Redactor,
-): Map<RequestStep, Recorded> {
-  const hide = (leaf: Json): Json => {
-    if (typeof leaf !== "string") return leaf;
-    const whole = credentials.find(({ value }) => value === leaf);
-    return whole ? `\${{ env.${whole.name} }}` : redactor.split(leaf).join("${{ any.string }}");
-  };
-  const hidden = ({ headers, json, text, ...rest }: Recorded): Recorded => ({
-    ...rest,
-    ...(mapLeaves(
-      { ...(headers && { headers }), ...(json !== undefined && { json }), ...(text && { text }) },
-      hide,
-    ) as Partial<Recorded>),
-  });
-  return new Map(steps.flatMap((step) => (step.recorded ? [[step, hidden(step.recorded)]] : [])));
+  // These notes are made from the drill's own text, which may have a word that equals a credential.
+  const hidden = redactor.deep(report);
+  return { ...hidden, written: [file], notes: [...hidden.notes, ...notes] };
 }
 
 /** With no status to expect, a refusal is recorded like any answer, and would pass for good. */

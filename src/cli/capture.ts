@@ -41,7 +41,7 @@ export function register(program: Command): void {
       const next = notes[0] ?? "Send requests to the address that `capture` prints. Static assets do not count.";
       throw new UsageError("No request was captured, so no drill was written.", { next });
     }
-    const visits = [{ name: flags.name ?? "a captured visit", calls }];
+    const visits = [{ name: flags.name ?? "a captured visit", calls, isCaptured: true }];
     const destination = chooseDestination(project, flags.out, STEM);
     await recordAndReport(project, writeDrill(project, destination, visits, notes), flags);
   });

@@ -8,7 +8,10 @@ export function register(program: Command): void {
     .command("import")
     .description("make a drill from a curl command, a HAR file or an OpenAPI document's examples")
     .argument("<source...>", "a file, - for stdin, or a curl command: in quotes, or after --")
-    .option("--origin <url>", "in a HAR file, the service's origin (default: the one with the most requests)")
+    .option(
+      "--origin <url>",
+      "in a HAR file or a script, the service's origin (default: the one with the most requests)",
+    )
     .showHelpAfterError("Put a curl command in quotes, or after --: firedrill import -- curl -X POST …");
   addAuthoringOptions(command, STEM).action(async (source: string[], flags: AuthoringFlags & { origin?: string }) => {
     const [{ loadConfig }, { chooseDestination }, { readSource }, { writeDrill }] = await Promise.all([

@@ -1,16 +1,28 @@
+/** What an import says, and refuses. `curl-difference.test.ts` holds what it sends against the real curl. */
 import { expect, it } from "vitest";
-import { curlCall } from "../../src/author/import/curl.js";
-import { looksLikeCurl, splitCommands } from "../../src/author/import/curl-script.js";
+import { draftDrill } from "../../src/author/draft/draft.js";
+import { importCurl } from "../../src/author/import/curl/index.js";
+import { mentionsCurl, readScript } from "../../src/author/import/shell/index.js";
+import { refusal } from "../project/support.js";
 
 const read = (file) => Buffer.from(`in\n${file}`);
-const parse = async (command) => curlCall(splitCommands(command)[0].words, read);
+const imported = async (script, origin?) => importCurl(readScript(script, "c.sh"), { file: "c.sh", read, origin });
 const form = (...fields) => ({ kind: "form", fields });
+
+async function draft(script, origin?) {
+  const { visits, notes } = await imported(script, origin);
+  const settings = { declared: {}, provided: [], isCommitted: () => false, env: {}, variables: [], folder: "files" };
+  const result = draftDrill(visits, settings);
+  const { steps } = result.drill.scenarios[0];
+  return { ...result, steps, requests: steps.map(({ request }) => request), notes: [...notes, ...result.notes] };
+}
 
 it.each([
   ["curl localhost:3000", { method: "GET", path: "/" }],
   ["$ curl -sSL 'http://a/b c?q=é#top' | jq .", { path: "/b%20c?q=%C3%A9", follow: true }],
   ["curl -XDELETE $API/orders/1 > out.txt", { method: "DELETE", path: "/orders/1" }],
   ["curl -I --url a/b", { method: "HEAD", path: "/b" }],
+  ["/usr/bin/curl --request=PUT 'a/b?f[name]=x'", { method: "PUT", path: "/b?f[name]=x" }],
   [
     "curl -G a/b?x=1 -d y=2 --data-urlencode 'z=a&b'",
     { method: "GET", path: "/b?x=1&y=2&z=a%26b", payload: undefined },
@@ -28,7 +40,7 @@ it.each([
     {
       payload: {
         fields: [
-          ["note", "x;y"],
+          ["note", "x"],
           ["pic", { filename: "p.png", type: "image/png" }],
         ],
       },
@@ -38,23 +50,79 @@ it.each([
     "curl a -u me:pw -b a=1 -H 'X-A:  b: c' -H 'Accept:'",
     {
       headers: [
+        ["x-a", "b: c"],
         ["authorization", "Basic bWU6cHc="],
         ["cookie", "a=1"],
-        ["x-a", "b: c"],
-        ["host", "a"],
       ],
     },
   ],
+  ['curl ^"a/b^" ^\n -v', { path: "/b" }],
+  ['A=1; curl "a/$A""b"', { path: "/1b" }],
 ])("reads %j", async (command, call) => {
-  expect(looksLikeCurl(command)).toBe(true);
-  expect(await parse(command)).toMatchObject(call);
+  expect(mentionsCurl(command)).toBe(true);
+  expect((await imported(command)).visits[0].calls).toMatchObject([call]);
 });
 
 it("finds each command of a script", () => {
-  expect(splitCommands("#!/bin/sh\n# it's a list\ncurl a ;\ncurl b \\\n -v && curl c")).toEqual([
+  expect(readScript("#!/bin/sh\n# it's a list\ncurl a ;\ncurl b \\\n -v && curl c", "c.sh").commands).toMatchObject([
     { line: 3, words: ["a"] },
     { line: 4, words: ["b", "-v"] },
     { line: 5, words: ["c"] },
+  ]);
+});
+
+it("takes one origin from a browser's requests, and says what it left", async () => {
+  const all = `curl 'http://127.0.0.1:3000/notes' ;
+curl 'http://127.0.0.1:3000/app.js' -H 'sec-fetch-dest: script' ;
+curl 'data:image/png;base64,AAAA' -H 'Referer;' ;
+curl 'https://tracker.example/collect?v=2' -X 'POST' ;
+curl 'http://localhost:3000/logo.png'`;
+  expect(await draft(all)).toMatchObject({
+    requests: ["GET /notes", "GET /logo.png"],
+    notes: [
+      expect.stringContaining("Left out 2 requests for scripts"),
+      "Left out 1 request to https://tracker.example. Use --origin to take those.",
+    ],
+  });
+  expect((await draft(all, "tracker.example")).requests).toEqual(["POST /collect?v=2"]);
+});
+
+it.each([
+  ["curl a/$(date +%s)", 1, "c.sh:2: Left out this command: it sends what comes of date."],
+  ["./make-body | curl a -d @-", 1, "it sends what comes of ./make-body."],
+  ["curl a -d @-", 1, "it reads standard input"],
+  ["curl a -d @$FILE", 1, "it reads the file $FILE."],
+  ['curl a -X "$METHOD"', 1, "$METHOD where a drill takes no variable"],
+  ['curl a -H "$AUTH"', 1, "$AUTH where a drill takes no variable"],
+  ['curl a -d "$NAME=1"', 1, "$NAME where a drill takes no variable"],
+  ["curl a --data-binary $'\\xff'", 1, "bytes that are not text"],
+  ["ls | xargs curl", 1, "c.sh:2: Left out a curl command that xargs runs."],
+  ["bash -c 'curl a'", 1, "Left out a curl command that bash runs."],
+  ["f() { curl a; }", 1, "Left out the function f"],
+  ["psql -f seed.sql; sleep 1; echo done", 1, "Left out what is not curl: psql, sleep."],
+  ['if [ -n "$X" ]; then curl a/1; else curl a/2; fi', 3, "every branch was taken"],
+  ["test -f x || curl a/1", 2, "every branch was taken"],
+  ["until curl a/1; do :; done", 2, "it was taken once"],
+  ["for f in *.json; do curl a/$f; done", 2, "it was taken once"],
+  ["curl a/b?x=1&y=2", 2, "The & ends the command"],
+  ["curl a -b cookies.txt", 2, "Left out the cookies in cookies.txt"],
+  ["curl a -c jar; curl a -b jar\ncurl a", 4, "c.sh:3: curl sends no cookies here"],
+  ["curl a -T f -H 'Accept:'", 2, "curl sends no accept or content-type header here"],
+  ["curl a -F a=1 -F b=2 -F a=3", 2, "its fields in another order"],
+  [`curl a --json '{"password":"fake-pw-1","n":1.0}'`, 2, "its numbers spelled"],
+  ["NOW=$(date); curl a/$NOW", 2, "The script gets NOW from date"],
+  ['curl a -u "ann:$PW"', 2, "The script gets BASIC_AUTH from base64 of user:password"],
+  ["T=$(curl b/login | jq -r .token); curl a/$T", 2, "The script gets T from curl"],
+])("says what it makes of %j", async (line, count, note) => {
+  const { requests, notes } = await draft(`curl a/first\n${line}`);
+  expect(notes).toContainEqual(expect.stringContaining(note));
+  expect(requests).toHaveLength(count);
+});
+
+it("reads a quoted $NAME as a variable only in a credential", async () => {
+  const { steps } = await draft(`curl 'a/$ID?c=$USD' -H 'Authorization: Bearer $KEY' -H "X-Id: $ID"`);
+  expect(steps).toEqual([
+    { request: "GET /$ID?c=$USD", headers: { authorization: "Bearer ${{ env.KEY }}", "x-id": "${{ env.ID }}" } },
   ]);
 });
 
@@ -63,7 +131,21 @@ it.each([
   ["curl a -d x y", "2 addresses"],
   ["curl a -H", "needs a value"],
   ["curl a -H nocolon", "Name: value"],
+  ["curl a -F nothing", "name=value"],
+  ["curl a -F 'a=1;headers=X: y'", "headers of its own"],
+  ["curl a -F a=1 -d b=2", "which curl refuses"],
   ["curl a --ntlm", "--ntlm cannot be imported"],
+  ["curl 'a/[1-99999999999]'", "more than 1000 requests"],
   ["curl 'a", "never closed"],
-  ['curl ^"a^" ^\n -v', "quoted for Windows"],
-])("refuses %j", (command, message) => expect(parse(command)).rejects.toThrow(message));
+  ["curl a -d @- <<EOF\n{}", "here-document is never closed"],
+  ["f() { f; }; f", "calls itself"],
+  ["curl.exe a `\n -v", "written for PowerShell"],
+  ["Invoke-WebRequest -Uri a", "written for PowerShell"],
+])("refuses %j, at its line", async (command, message) => {
+  const error = await imported(`curl a\n${command}`).catch((thrown) => thrown);
+  const said = refusal(() => {
+    throw error;
+  });
+  expect(said).toMatch(/^c\.sh:2: /);
+  expect(said).toContain(message);
+});

@@ -132,6 +132,33 @@ describe("credentials", () => {
     expect(needed.get("API_KEY")).toBe("fake/key+1");
   });
 
+  it.each(["password", "admin123", "20240101", "test-user"])("such as %s leave other text that equals them", (word) => {
+    const json = { user: word, password: word, confirm: word, how: `one_time_${word}` };
+    const { steps, notes } = draft([call(`POST /${word}-reset?by=${word}`, { json })]);
+    expect(steps[0].request).toBe(`POST /${word}-reset?by=${word}`);
+    expect(steps[0].json).toEqual({ ...json, password: "${{ env.PASSWORD }}", confirm: "${{ env.PASSWORD }}" });
+    expect(notes).toEqual([expect.stringContaining("PASSWORD is also ordinary text")]);
+  });
+
+  it("that are declared and a bare word are replaced only as a whole value", () => {
+    const json = { key: "postgres", url: "postgres://db" };
+    const { steps } = draft([call("POST /postgres", { json })], { declared: { OURS: "postgres" } });
+    expect(steps[0]).toMatchObject({ request: "POST /postgres", json: { ...json, key: "${{ env.OURS }}" } });
+  });
+
+  it("are found by name in text, and whole where one starts with another", () => {
+    const text = '{"token":"fake-77-a","secret":"fake-77-a-b","token":"x"} fake-77-a-b';
+    expect(draft([call("POST /x", { payload: { kind: "text", text } })]).steps[0].body).toBe(
+      '{"token":"${{ env.TOKEN }}","secret":"${{ env.SECRET }}","token":"${{ env.TOKEN_2 }}"} ${{ env.SECRET }}',
+    );
+  });
+
+  it("that stood encoded are pointed out", () => {
+    const { steps, notes } = draft([call("POST /x", { json: { token: "fake-key-77", blob: btoa("fake-key-77") } })]);
+    expect(steps[0].json.blob).toBe("${{ env.TOKEN }}");
+    expect(notes).toEqual([expect.stringContaining("TOKEN stood encoded")]);
+  });
+
   it("chosen at a sign-up are replaced by made-up ones", () => {
     const json = { password: "fake-pw-1" };
     const { steps, needed } = draft([call("POST /signup", { json }), call("POST /login", { json })]);

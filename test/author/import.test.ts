@@ -76,6 +76,17 @@ it("makes a green drill of a document's examples", async () => {
   expect(await shop.report(["verify"], env)).toMatchObject(GREEN);
 });
 
+it("takes no object for an id, though it has the parameter's name", async () => {
+  const schema = { properties: { tag: { properties: { name: { type: "string" } } } } };
+  const paths = {
+    "/tags": { post: { responses: { 201: { content: { "application/json": { schema } } } } } },
+    "/tags/{tag}": { get: { parameters: [{ name: "tag", in: "path", example: "red" }] } },
+  };
+  const shop = new Shop({ "openapi.json": JSON.stringify({ openapi: "3.0.3", paths }) });
+  expect(await shop.report(["import", "--no-record", "openapi.json"])).toMatchObject(GREEN);
+  expect(shop.scenarios("imported.drill.yaml")[1].steps).toEqual([{ request: "GET /tags/red" }]);
+});
+
 const entry = (url, status = 200) => ({ request: { method: "GET", url }, response: { status } });
 const har = (...entries) => ({ log: { entries } });
 
@@ -87,6 +98,43 @@ it("keeps the steps, and fails, when a HAR's visit does not replay", async () =>
   expect(report).toMatchObject({ exitCode: 1, findings: [{ rule: "mismatch" }], written: ["imported.drill.yaml"] });
   expect(messagesOf(report)).toContain("Left out 1 request to https://ads.test. Use --origin to take those.");
   expect(shop.scenarios("imported.drill.yaml")[0].steps).toEqual([{ request: "GET /me", expect: { status: 200 } }]);
+});
+
+it("says what a HAR file lacks, and what it left out", async () => {
+  const post = (headers, postData?) => ({ request: { method: "POST", url: "http://a/up", headers, postData } });
+  const params = [
+    { name: "a", value: "{}", contentType: "application/json" },
+    { name: "a", fileName: "p.png", contentType: "image/png" },
+  ];
+  const visit = har(
+    post([{ name: "Content-Length", value: "9" }]),
+    post([{ name: "Referer", value: "http://a/" }], { mimeType: "multipart/form-data", params }),
+    entry("http://a/blocked", 0),
+    entry("http://a/a.css"),
+  );
+  const shop = new Shop({ "visit.har": JSON.stringify(visit) });
+  const notes = messagesOf(await shop.report(["import", "--no-record", "visit.har"]));
+  const said = ["for scripts", "got no answer", "lacks the body of POST /up", "p.png is empty", "client: referer."];
+  expect(notes.slice(0, -1)).toEqual(said.map((text) => expect.stringContaining(text)));
+  expect(shop.scenarios("imported.drill.yaml")[0].steps[1].multipart.a).toEqual([
+    { text: "{}", type: "application/json" },
+    { file: "imported.files/p.png", type: "image/png" },
+  ]);
+});
+
+it("leaves a recorded word alone that equals a password", async () => {
+  const server = `import { createServer } from "node:http";
+createServer((_, response) => response.end('{"password":"password","next":"password","hint":"a password"}'))
+  .listen(process.env.PORT, "127.0.0.1");`;
+  const shop = new Shop({ "server.mjs": server });
+  const report = await shop.report(["import", "curl a/login -d password=password"]);
+  expect(report).toMatchObject(GREEN);
+  expect(messagesOf(report)).toContainEqual(expect.stringContaining("PASSWORD is also ordinary text in a recording"));
+  expect(shop.scenarios("imported.drill.yaml")[0].steps[0].recorded.json).toEqual({
+    password: "${{ env.PASSWORD }}",
+    next: "password",
+    hint: "a password",
+  });
 });
 
 it("runs the commands in the manual", async () => {

@@ -34,6 +34,8 @@ const FINDERS = {
   openssl: () => which("openssl"),
   namespaces: () => spawnSync("unshare", ["--map-root-user", "--mount", "true"]).status === 0,
   procfs: () => existsSync("/proc/net/tcp"),
+  curl: () => which("curl") && which("bash"),
+  jq: () => which("jq"),
   git: () => which("git"),
   python: () => which("python3"),
   psycopg: () => pythonWith("psycopg"),

@@ -96,13 +96,17 @@ export class Chain {
     const offer = related ?? (isDistinctive(value) ? offers[0] : undefined);
     if (!offer) return void this.#remember(value);
 
-    if (!offer.variable) {
-      const camel = offer.words.map((word, index) => (index ? word.charAt(0).toUpperCase() + word.slice(1) : word));
-      offer.variable = freeName(camel.join("").replace(/^\d+/, "") || "value", (name) => this.#variables.has(name));
-      this.#variables.add(offer.variable);
-      offer.captures[offer.variable] = offer.selector;
-    }
+    offer.variable ??= this.capture(offer.captures, offer.selector, offer.words);
     return `\${{ vars.${offer.variable} }}`;
+  }
+
+  /** Adds to a step's `captures`, under a free name that is made of `words`. */
+  capture(captures: Record<string, string>, selector: string, words: string[]): string {
+    const camel = words.map((word, index) => (index ? word.charAt(0).toUpperCase() + word.slice(1) : word));
+    const variable = freeName(camel.join("").replace(/^\d+/, "") || "value", (name) => this.#variables.has(name));
+    this.#variables.add(variable);
+    captures[variable] = selector;
+    return variable;
   }
 
   #remember(value: string): void {

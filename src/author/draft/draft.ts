@@ -1,11 +1,12 @@
 /** Calls in, a drill out. Nothing here touches the disk or the network. */
-import { extname } from "node:path";
 import { headerValues } from "../../util/http.js";
 import type { Json, JsonObject } from "../../util/json.js";
-import type { Call, Payload, Visit } from "../call.js";
+import type { Call, Visit } from "../call.js";
+import { bodyOf, Uploads } from "./body.js";
 import { Chain } from "./chain.js";
-import { cookiesSent, cookiesSet, meaningfulHeaders } from "./headers.js";
+import { cookiesSent, cookiesSet, sortHeaders } from "./headers.js";
 import { Rewriter } from "./rewrite.js";
+import { ScriptValues } from "./script-values.js";
 import { Secrets, type SecretsSettings } from "./secrets.js";
 import { withoutRepeats } from "./select.js";
 import { freeName } from "./words.js";
@@ -40,7 +41,16 @@ export function draftDrill(visits: Visit[], settings: DraftSettings): Draft {
   new Drafting(settings, secrets).scenarios(visits);
   const drafting = new Drafting(settings, secrets);
   const drill = { version: 1, scenarios: drafting.scenarios(visits) };
-  return { drill, files: drafting.files, needed: secrets.needed, notes: [...drafting.notes] };
+  const onHeaders = visits.some(({ isCaptured }) => isCaptured) ? [] : noteOnHeaders(drafting.leftOut);
+  const notes = [...drafting.notes, ...onHeaders, ...secrets.notes];
+  return { drill, files: drafting.uploads.files, needed: secrets.needed, notes };
+}
+
+function noteOnHeaders(names: Set<string>): string[] {
+  const list = [...names].sort().join(", ");
+  return list
+    ? [`Left out what describes the client: ${list}. If the service needs one, add it under \`headers\`.`]
+    : [];
 }
 
 /** Drops what is absent or empty. */
@@ -54,13 +64,17 @@ function compact(entries: Record<string, Json | undefined>): JsonObject {
 }
 
 class Drafting {
-  readonly files = new Map<string, Buffer>();
+  readonly uploads: Uploads;
   readonly notes = new Set<string>();
+  /** The names of headers and cookies. */
+  readonly leftOut = new Set<string>();
 
   constructor(
     private readonly settings: DraftSettings,
     private readonly secrets: Secrets,
-  ) {}
+  ) {
+    this.uploads = new Uploads(settings.folder, secrets, this.notes);
+  }
 
   scenarios(visits: Visit[]): Json[] {
     const names = new Set<string>();
@@ -73,71 +87,41 @@ class Drafting {
 
   #steps(calls: Call[]): Json[] {
     const chain = new Chain(this.settings.variables);
+    const values = new ScriptValues(chain, this.secrets, this.notes);
     const jar = new Set<string>();
     const steps = calls.map((call) => {
       const { method, response } = call;
       const rewrite = new Rewriter(call, chain, this.secrets);
       const request = `${method} ${rewrite.target()}`;
-      const headers = Object.fromEntries(
-        meaningfulHeaders(call).map(([name, value]) => [name, rewrite.header(name, value)]),
-      );
-      // A replay keeps the cookies that the service sets, unless the step has a cookie header, which must then hold all.
-      const cookies = cookiesSent(call.headers).filter(([name]) => jar.has(name) || !TRACKER.test(name));
-      if (cookies.some(([name]) => !jar.has(name))) headers.cookie = rewrite.cookies(cookies);
-      const body = call.payload && this.#body(call.payload, rewrite);
+      const headers = this.#headers(call, rewrite, jar);
+      const { type, body } = bodyOf(call, rewrite, this.uploads, this.notes);
+      if (type) headers["content-type"] ??= type;
+      const sent = values.fill({ request, headers, ...body });
 
       const capture: Record<string, string> = {};
       chain.learn(call, capture);
+      values.learn(call, capture);
       for (const [name] of cookiesSet(response?.headers ?? [])) jar.add(name);
       const expect = response && compact({ status: response.status, eventually: call.awaited ? PATIENCE : undefined });
-      return { request, headers, ...body, follow: call.follow || undefined, events: eventsOf(call), expect, capture };
+      return { ...sent, follow: call.follow || undefined, events: eventsOf(call), expect, capture };
     });
     for (const note of chain.notes) this.notes.add(note);
     // Only now is it known which values each step has to capture.
     return steps.map(compact);
   }
 
-  #body(payload: Payload, rewrite: Rewriter): JsonObject {
-    switch (payload.kind) {
-      case "json":
-        return { json: rewrite.json(payload.json) };
-      case "text":
-        return { body: rewrite.text(payload.text) };
-      case "bytes":
-        return { file: this.#attach("body.bin", payload.bytes) };
-      case "form": {
-        const fields = [...new Set(payload.fields.map(([name]) => name))].map((name) => {
-          const [first = "", ...more] = headerValues(payload.fields, name).map((value) => rewrite.field(name, value));
-          return [name, more.length > 0 ? [first, ...more] : first];
-        });
-        return { form: Object.fromEntries(fields) };
-      }
-      case "multipart": {
-        const fields = payload.fields.map(([name, value]) => {
-          if (typeof value === "string") return [name, rewrite.field(name, value)];
-          const file = this.#attach(value.filename, value.bytes);
-          const filename = file.endsWith(`/${value.filename}`) ? undefined : value.filename || undefined;
-          return [name, compact({ file, type: value.type || undefined, filename })];
-        });
-        return { multipart: Object.fromEntries(fields) };
-      }
+  /** `jar` has the names of the cookies that the service has set. */
+  #headers(call: Call, rewrite: Rewriter, jar: Set<string>): Record<string, string> {
+    const { kept, leftOut } = sortHeaders(call);
+    const headers = Object.fromEntries(kept.map(([name, value]) => [name, rewrite.header(name, value)]));
+    const all = cookiesSent(call.headers);
+    const cookies = all.filter(([name]) => call.isHandWritten || jar.has(name) || !TRACKER.test(name));
+    for (const name of [...leftOut, ...(cookies.length < all.length ? ["analytics cookies"] : [])]) {
+      this.leftOut.add(name);
     }
-  }
-
-  /** The client chose `filename`, so only its plain characters become part of a path. */
-  #attach(filename: string, bytes: Buffer): string {
-    const plain =
-      filename
-        .replace(/[^\w.-]+/g, "_")
-        .replace(/^\.+|\.drill(?=\.)|^firedrill(?=\.)/gi, "_")
-        .slice(-80) || "upload";
-    const extension = extname(plain);
-    const stem = `${this.settings.folder}/${plain.slice(0, plain.length - extension.length)}`;
-    const path = freeName(stem, (one) => this.files.has(one + extension), "-") + extension;
-    const blanked = this.secrets.blank(bytes);
-    if (!blanked.equals(bytes)) this.notes.add(`The upload ${path} held a secret, which was blanked out.`);
-    this.files.set(path, blanked);
-    return path;
+    // A replay keeps the cookies that the service sets, unless the step has a cookie header, which must then hold all.
+    if (cookies.some(([name]) => !jar.has(name))) headers.cookie = rewrite.cookies(cookies);
+    return headers;
   }
 }
 

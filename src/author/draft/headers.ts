@@ -1,39 +1,53 @@
+import { unique } from "../../util/group.js";
 import { type HeaderList, headerValues } from "../../util/http.js";
 import type { Call } from "../call.js";
 
-/** These describe the client, the connection or its cache, and would be stale or false on replay. */
+/** A drill's own client sets these, for the connection and the body that it has. */
+const FRAMING = new Set(["connection", "keep-alive", "te", "upgrade", "expect", "content-length", "transfer-encoding"]);
+
+/** These describe the client or its cache, and would be stale or false on replay. */
 const INCIDENTAL = new Set([
-  ...["host", "connection", "keep-alive", "te", "upgrade", "expect", "content-length", "transfer-encoding"],
   ...["user-agent", "accept-encoding", "referer", "dnt", "priority", "upgrade-insecure-requests", "purpose"],
   ...["cache-control", "pragma", "if-modified-since", "traceparent", "tracestate", "baggage", "sentry-trace"],
-  ...["postman-token", "cookie"],
+  ...["postman-token"],
 ]);
 
 /** The content types that a drill sends by itself. */
 const IMPLIED = {
-  json: /^application\/json(; ?charset=utf-8)?$/i,
-  form: /^application\/x-www-form-urlencoded(; ?charset=utf-8)?$/i,
+  json: /^application\/json$/i,
+  form: /^application\/x-www-form-urlencoded$/i,
   multipart: /^multipart\/form-data/i,
   text: undefined,
   bytes: undefined,
 };
 
-function isIncidentalHeader(name: string, value: string, { method, headers, payload }: Call): boolean {
-  if (INCIDENTAL.has(name) || /^(:|sec-|proxy-)/.test(name)) return true;
+/** Whether the step sends this by itself, or has no say in it. */
+function goesWithoutSaying(name: string, value: string, { payload, isHandWritten }: Call): boolean {
+  if (FRAMING.has(name) || /^(:|proxy-|cookie$)/.test(name)) return true;
   if (name === "accept") return value === "*/*";
-  if (name === "accept-language") return /^(\*|en(-US)?(,en;q=[\d.]+)?)$/.test(value);
-  if (name === "if-none-match") return method === "GET";
-  if (name === "origin") return value.endsWith(`//${headerValues(headers, "host")[0]}`);
-  return name === "content-type" && (!payload || IMPLIED[payload.kind]?.test(value) === true);
+  if (name !== "content-type") return name === "host" && !isHandWritten;
+  if (!payload) return !isHandWritten;
+  return IMPLIED[payload.kind]?.test(isHandWritten ? value : value.replace(/; ?charset=utf-8$/i, "")) === true;
 }
 
-/** The headers that a drill should send, each once. Cookies are left to the caller. */
-export function meaningfulHeaders(call: Call): HeaderList {
-  const kept = call.headers.filter(([name, value]) => !isIncidentalHeader(name, value, call));
-  return [...new Set(kept.map(([name]) => name))].map((name) => {
-    const value = headerValues(kept, name).join(", ");
-    return [name, name === "accept" && value.startsWith("text/html,") ? "text/html" : value];
+function describesClient(name: string, value: string, { method, headers, isHandWritten }: Call): boolean {
+  if (isHandWritten) return false;
+  if (INCIDENTAL.has(name) || name.startsWith("sec-")) return true;
+  if (name === "accept-language") return /^(\*|en(-US)?(,en;q=[\d.]+)?)$/.test(value);
+  if (name === "if-none-match") return method === "GET";
+  return name === "origin" && value.endsWith(`//${headerValues(headers, "host")[0]}`);
+}
+
+/** The headers that a drill should send, each once, and the names of those left out. Cookies are left to the caller. */
+export function sortHeaders(call: Call): { kept: HeaderList; leftOut: string[] } {
+  const said = call.headers.filter(([name, value]) => !goesWithoutSaying(name, value, call));
+  const meant = said.filter(([name, value]) => !describesClient(name, value, call));
+  const kept = unique(meant.map(([name]) => name)).map((name): HeaderList[0] => {
+    const value = headerValues(meant, name).join(", ");
+    const isForPages = name === "accept" && !call.isHandWritten && value.startsWith("text/html,");
+    return [name, isForPages ? "text/html" : value];
   });
+  return { kept, leftOut: said.filter((header) => !meant.includes(header)).map(([name]) => name) };
 }
 
 function toPair(cookie: string): [name: string, value: string] {

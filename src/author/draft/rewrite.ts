@@ -1,9 +1,15 @@
 import { unescape as percentDecode } from "node:querystring";
 import type { HeaderList } from "../../util/http.js";
-import { isNumber, type Json, keyOf, mapLeaves } from "../../util/json.js";
+import { isNumber, isObject, type Json, keyOf, mapLeaves } from "../../util/json.js";
 import type { Call } from "../call.js";
+import { soleUnknown } from "../marks.js";
 import { type Chain, isDistinctive } from "./chain.js";
-import { isCredential, type Secrets } from "./secrets.js";
+import { isCredential } from "./credentials.js";
+import type { Secrets } from "./secrets.js";
+
+/** A named value in text that is not taken apart: `"name": "value"`, `<name>value</` or `name=value`. */
+const NAMED =
+  /"([\w-]{1,64})"\s*:\s*"((?:[^"\\]|\\.)*)(?=")|<(?:\w+:)?([\w-]{1,64})>([^<]+)(?=<\/)|(?<=^|&)([\w-]{1,64})=([^&\s]+)/g;
 
 const SIGN_UP = /\/(sign-?up|register|registrations?|users|accounts)\/?$/i;
 
@@ -37,7 +43,7 @@ export class Rewriter {
     const location = path.some((segment) => segment.startsWith("${{")) ? undefined : this.#located(path);
     const query = this.#query?.split("&").map((pair) => {
       const [[name, value] = ["", ""]] = new URLSearchParams(pair);
-      const reference = this.#expand(value) ?? this.#reference(name, value);
+      const reference = this.#expand(value, name) ?? this.#reference(name, value);
       return reference ? `${pair.split("=")[0]}=${reference}` : this.#plain(pair);
     });
     return (location ?? path.join("/")) + (query ? `?${query.join("&")}` : "");
@@ -45,13 +51,16 @@ export class Rewriter {
 
   header(name: string, value: string): string {
     const [, scheme, credential] = (name === "authorization" && /^(\w+) +(.+)$/.exec(value)) || [];
-    if (!scheme || !credential) return this.#expand(value) ?? this.field(name, value);
+    if (!scheme || !credential) return this.#expand(value, name) ?? this.field(name, value);
     return this.chain.link(value, []) ?? `${scheme} ${this.field(SCHEMES[scheme.toLowerCase()] ?? name, credential)}`;
   }
 
   cookies(cookies: HeaderList): string {
     return cookies
-      .map(([name, value]) => `${name}=${this.chain.link(value, [name]) ?? this.header(name, value)}`)
+      .map(([name, value]) =>
+        // A variable may hold the name as well as the value.
+        soleUnknown(name) && !value ? name : `${name}=${this.chain.link(value, [name]) ?? this.header(name, value)}`,
+      )
       .join("; ");
   }
 
@@ -61,17 +70,23 @@ export class Rewriter {
   }
 
   json(json: Json): Json {
-    return mapLeaves(json, (leaf, path) => {
+    const rewritten = mapLeaves(json, (leaf, path) => {
       const name = keyOf(path);
       if (isNumber(leaf)) return this.chain.link(String(leaf), this.#context(name), true) ?? leaf;
       // A whole-value reference keeps the type that was captured, so "7" cannot be tied to 7.
       return typeof leaf === "string" ? (this.#reference(name, leaf, false) ?? this.text(leaf)) : leaf;
     });
+    return mapKeys(rewritten, (key) => this.#plain(key));
   }
 
   /** Free text, in which an id or a credential may stand anywhere. */
   text(text: string): string {
-    const linked = escapeTemplate(text).replace(/[\w-]{8,}(\.[\w-]+)*/g, (word) =>
+    const hidden = escapeTemplate(text).replace(NAMED, (whole, ...groups: (string | undefined)[]) => {
+      const [name = "", value = ""] = groups.slice(0, 6).filter((group) => group !== undefined);
+      const reference = isCredential(name) ? this.#reference(name, value) : undefined;
+      return reference ? whole.slice(0, -value.length) + reference : whole;
+    });
+    const linked = hidden.replace(/[\w-]{8,}(\.[\w-]+)*/g, (word) =>
       word === text ? word : (this.chain.link(word, []) ?? word),
     );
     return this.secrets.scrub(linked);
@@ -84,13 +99,14 @@ export class Rewriter {
     return location ? [location, ...segments.slice(end)].join("/") : undefined;
   }
 
-  #expand(value: string): string | undefined {
-    return this.call.hasVariables ? this.secrets.expand(value) : undefined;
+  #expand(value: string, name = ""): string | undefined {
+    const { hasVariables } = this.call;
+    return hasVariables === true || (hasVariables && isCredential(name)) ? this.secrets.expand(value) : undefined;
   }
 
   #reference(name: string, value: string, wantsNumber?: boolean): string | undefined {
     return (
-      (isCredential(name) ? this.#expand(value) : undefined) ??
+      (isCredential(name) ? this.#expand(value, name) : undefined) ??
       this.chain.link(value, this.#context(name), wantsNumber) ??
       this.secrets.replace(name, value, this.#choosesPassword)
     );
@@ -103,8 +119,14 @@ export class Rewriter {
   }
 
   #plain(text: string): string {
-    return this.secrets.scrub(escapeTemplate(text));
+    return this.secrets.scrub(escapeTemplate(text), true);
   }
+}
+
+export function mapKeys(json: Json, change: (key: string) => string): Json {
+  if (Array.isArray(json)) return json.map((item) => mapKeys(item, change));
+  if (!isObject(json)) return json;
+  return Object.fromEntries(Object.entries(json).map(([key, item]) => [change(key), mapKeys(item, change)]));
 }
 
 function escapeTemplate(text: string): string {

@@ -1,25 +1,13 @@
-import { Redactor } from "../../core/redactor.js";
+import { unescape as percentDecode } from "node:querystring";
+import { MIN_SECRET_LENGTH, Redactor } from "../../core/redactor.js";
+import { hasMark } from "../marks.js";
+import { isCredential, isOrdinary, isPassword, repeatsPassword } from "./credentials.js";
 import { freeName, wordsOf } from "./words.js";
-
-/** This and `CREDENTIAL` match the last words of a name, in lower case with spaces between. */
-const PASSWORD = /(^| )(password|passwd|passphrase|pass|pwd)( confirm| confirmation| \d)?$/;
-
-const CREDENTIAL =
-  /(^| )(secret|token|jwt|apikey|authorization|auth|credentials?|signature|session|sessionid|sid|phpsessid|jsessionid|(api|access|private|secret|master|subscription) key|session id)$/;
 
 const SHELL_VARIABLE = /^\$(?:([A-Z_][A-Z\d_]*)|\{([A-Z_][A-Z\d_]*)\})$/;
 
 /** Long and mixed, to pass most rules for new passwords. */
 const STAND_IN = "Made-up-passw0rd!";
-
-/** A shorter credential is replaced only in its own field, since it may well be an ordinary word elsewhere. */
-const SOUGHT_FROM_LENGTH = 8;
-
-/** Whether a field, a header or a variable of this name holds a password or a token. */
-export function isCredential(name: string): boolean {
-  const words = wordsOf(name).join(" ");
-  return PASSWORD.test(words) || CREDENTIAL.test(words);
-}
 
 export interface SecretsSettings {
   /** The values of the variables that the project lists under `secrets`. */
@@ -36,14 +24,17 @@ export interface SecretsSettings {
 export class Secrets {
   /** The variables that the drill needs and the project does not declare, with their values where known. */
   readonly needed = new Map<string, string | undefined>();
+  readonly notes = new Set<string>();
   readonly #replacements = new Map<string, string>();
-  readonly #sought: { finder: Redactor; replacement: string }[] = [];
+  readonly #sought: { value: string; finder: Redactor; replacement: string }[] = [];
+  /** Credentials that other text may equal by chance, with what stands for each. */
+  readonly #ordinary = new Map<string, string>();
   #standIns = 0;
 
   constructor(private readonly settings: SecretsSettings) {
     for (const [name, value] of Object.entries(settings.declared)) {
       this.#replacements.set(value, `\${{ env.${name} }}`);
-      this.#seek(value, `\${{ env.${name} }}`);
+      this.#seek(value, `\${{ env.${name} }}`, true);
     }
   }
 
@@ -52,28 +43,49 @@ export class Secrets {
    * does, can be any password, so it gets a made-up one and the drill needs no variable.
    */
   replace(name: string, value: string, chooses: boolean): string | undefined {
-    if (!isCredential(name) || value === "") return undefined;
+    if (value === "" || hasMark(value)) return undefined;
     const known = this.#replacements.get(value);
+    if (!isCredential(name)) {
+      const isDeclared = value.length >= MIN_SECRET_LENGTH && Object.values(this.settings.declared).includes(value);
+      return isDeclared || repeatsPassword(name) ? known : undefined;
+    }
     if (known || this.settings.isCommitted(value)) return known;
 
-    const isNew = chooses && PASSWORD.test(wordsOf(name).join(" "));
+    const isNew = chooses && isPassword(name);
     const replacement = isNew
       ? `${STAND_IN}${this.#standIns++ || ""}`
       : this.#use(this.#variableFor(name, value), value);
     this.#replacements.set(value, replacement);
-    if (value.length >= SOUGHT_FROM_LENGTH) this.#seek(value, replacement);
+    this.#seek(value, replacement, false);
     return replacement;
   }
 
   /** The reference for a value that is all of `$NAME` or `${NAME}`. */
   expand(value: string): string | undefined {
     const [, bare, name = bare] = SHELL_VARIABLE.exec(value) ?? [];
-    return name && this.#use(name, this.settings.env[name]);
+    return name && this.variable(name);
   }
 
-  /** Replaces the credentials that are known so far, wherever they stand in `text`. */
-  scrub(text: string): string {
-    return this.#sought.reduce((rest, { finder, replacement }) => finder.split(rest).join(replacement), text);
+  /** The reference for a variable of the environment. */
+  variable(name: string): string {
+    return this.#use(name, this.settings.env[name]);
+  }
+
+  /** Replaces the known credentials that cannot stand in `text` by chance, and notes those that can and do. */
+  scrub(text: string, isInUrl = false): string {
+    const say = (replacement: string, rest: string): unknown =>
+      this.notes.add(`The value of ${/env\.(\w+)/.exec(replacement)?.[1] ?? "a password"} ${rest}`);
+    for (const [value, replacement] of this.#ordinary) {
+      if (!text.replace(/\$\{\{.*?\}\}/g, "").includes(value)) continue;
+      say(replacement, "is also ordinary text in the drill, and stays there. Check that this gives nothing away.");
+    }
+    return this.#sought.reduce((rest, { value, finder, replacement }) => {
+      const pieces = finder.split(rest);
+      if (pieces.length > 1 && !(isInUrl ? percentDecode(rest) : rest).includes(value)) {
+        say(replacement, "stood encoded in a request, and the drill sends it plain.");
+      }
+      return pieces.join(replacement);
+    }, text);
   }
 
   /** A file can hold no reference, so there the known credentials are blanked. Latin-1 keeps every other byte. */
@@ -85,10 +97,16 @@ export class Secrets {
     return Buffer.from(text, "latin1");
   }
 
-  #seek(value: string, replacement: string): void {
+  #seek(value: string, replacement: string, isDeclared: boolean): void {
+    if (isOrdinary(value, isDeclared)) {
+      if (value.length >= MIN_SECRET_LENGTH) this.#ordinary.set(value, replacement);
+      return;
+    }
     const finder = new Redactor();
     for (const form of [value, Buffer.from(value).toString("latin1")]) finder.add(replacement, form);
-    this.#sought.push({ finder, replacement });
+    this.#sought.push({ value, finder, replacement });
+    // One credential may be the start of another.
+    this.#sought.sort((a, b) => b.value.length - a.value.length);
   }
 
   #use(variable: string, value: string | undefined): string {

@@ -31,7 +31,7 @@ export function withoutRepeats(calls: Call[]): Call[] {
   const kept: Call[] = [];
   for (const call of calls) {
     const last = kept.at(-1);
-    const repeats = call.method === "GET" && last?.method === "GET" && last.path === call.path;
+    const repeats = !call.isHandWritten && call.method === "GET" && last?.method === "GET" && last.path === call.path;
     const setsCookie = headerValues(last?.response?.headers ?? [], "set-cookie").length > 0;
     if (!repeats || setsCookie || !isDeepStrictEqual(last.headers, call.headers)) kept.push(call);
     else kept[kept.length - 1] = { ...call, awaited: last.awaited || last.response?.status !== call.response?.status };

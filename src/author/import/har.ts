@@ -2,11 +2,12 @@ import { unescape as percentDecode } from "node:querystring";
 import * as z from "zod";
 import { UsageError } from "../../core/errors.js";
 import { parseJson } from "../../core/parse-json.js";
-import { type HeaderList, headerValues } from "../../util/http.js";
+import { describeRequest, type HeaderList, headerValues, withoutQuery } from "../../util/http.js";
 import { describePath } from "../../util/json.js";
-import { plural, suggest } from "../../util/text.js";
-import { type Call, type Payload, readPayload } from "../call.js";
+import { plural } from "../../util/text.js";
+import { type Call, type Part, type Payload, readPayload } from "../call.js";
 import { isIncidental } from "../draft/select.js";
+import { chooseOrigin, noteIncidental } from "./origin.js";
 
 const headerName = z.string().regex(/^:?[\w!#$%&'*+.^`|~-]+$/, "not the name of a header");
 const headers = z.array(z.object({ name: headerName, value: z.string() })).default([]);
@@ -15,7 +16,12 @@ const content = z.object({
   text: z.string().nullish(),
   encoding: z.string().nullish(),
 });
-const param = z.object({ name: z.string(), value: z.string().nullish(), fileName: z.string().nullish() });
+const param = z.object({
+  name: z.string(),
+  value: z.string().nullish(),
+  fileName: z.string().nullish(),
+  contentType: z.string().nullish(),
+});
 
 const entry = z.object({
   startedDateTime: z.string().default(""),
@@ -62,29 +68,32 @@ export async function harCalls(
     const path = describePath((issue?.path ?? []).filter((key) => typeof key !== "symbol"));
     throw new UsageError(`The HAR file is not valid at ${path}: ${issue?.message}.`, { at: { file } });
   }
-  const byOrigin = new Map<string, Entry[]>();
   const inOrder = parsed.data.log.entries.toSorted(
     (a, b) => Date.parse(a.startedDateTime) - Date.parse(b.startedDateTime),
   );
-  for (const one of inOrder) {
-    const { origin, protocol } = new URL(one.request.url);
-    // A status under 200 is a request that the browser gave up or blocked, or a WebSocket.
-    if (!protocol.startsWith("http") || (one.response?.status ?? 200) < 200 || isIncidental(headOf(one))) continue;
-    byOrigin.set(origin, [...(byOrigin.get(origin) ?? []), one]);
-  }
+  const wanted = inOrder
+    .map((one) => ({ ...one, origin: new URL(one.request.url).origin }))
+    .filter((one) => /^http/i.test(one.request.url) && !isIncidental(headOf(one)));
+  // A status under 200 is a request that the browser gave up or blocked, or a WebSocket.
+  const answered = wanted.filter(({ response }) => (response?.status ?? 200) >= 200);
+  const chosen = chooseOrigin(answered, asked, { file });
+  const calls = await Promise.all(chosen.requests.map(toCall));
+  const unanswered = wanted.length - answered.length;
+  const notes = [
+    ...noteIncidental(inOrder.length - wanted.length),
+    ...(unanswered > 0 ? [`Left out ${plural(unanswered, "request")} that got no answer.`] : []),
+    ...chosen.notes,
+    ...calls.flatMap(noteLostBody),
+  ];
+  return { calls, notes };
+}
 
-  const ranked = [...byOrigin].sort(([, a], [, b]) => b.length - a.length);
-  const chosen = asked
-    ? ranked.find(([origin]) => [origin, new URL(origin).host].includes(asked.replace(/\/$/, "")))
-    : ranked[0];
-  if (!chosen) {
-    const next = asked && suggest(asked, [...byOrigin.keys()]);
-    throw new UsageError(`The HAR file holds no request to ${asked ?? "an API"}.`, { at: { file }, next });
-  }
-  const notes = ranked
-    .filter((other) => other !== chosen)
-    .map(([origin, { length }]) => `Left out ${plural(length, "request")} to ${origin}. Use --origin to take those.`);
-  return { calls: await Promise.all(chosen[1].map(toCall)), notes };
+/** Browsers leave a large or binary body out of the file. */
+function noteLostBody({ method, path, headers, payload }: Call): string[] {
+  if (payload || !(Number(headerValues(headers, "content-length")[0]) > 0)) return [];
+  return [
+    `The HAR file lacks the body of ${describeRequest({ method, path: withoutQuery(path) })}. Add it to the step.`,
+  ];
 }
 
 async function toCall(one: Entry): Promise<Call> {
@@ -111,11 +120,11 @@ function fromParams(type: string, params: z.infer<typeof param>[]): Payload | un
   if (!type.startsWith("multipart/")) {
     return { kind: "form", fields: params.map(({ name, value }) => [percentDecode(name), percentDecode(value ?? "")]) };
   }
-  return {
-    kind: "multipart",
-    fields: params.map(({ name, value, fileName }) => [
-      name,
-      fileName ? { filename: fileName, bytes: Buffer.from(value ?? "") } : (value ?? ""),
-    ]),
-  };
+  return { kind: "multipart", fields: params.map((one) => [one.name, partOf(one)]) };
+}
+
+function partOf({ value, fileName, contentType }: z.infer<typeof param>): Part {
+  const [text, type] = [value ?? "", contentType || undefined];
+  if (fileName) return { filename: fileName, type, bytes: Buffer.from(text) };
+  return type ? { text, type } : text;
 }

@@ -1,23 +1,24 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { listExamples } from "../../contract/examples.js";
 import { loadContract } from "../../contract/index.js";
 import { codeOf, messageOf, UsageError } from "../../core/errors.js";
 import { textOfFile } from "../../core/text-of-file.js";
-import type { Visit } from "../call.js";
-import { curlCall } from "./curl.js";
-import { looksLikeCurl, splitCommands } from "./curl-script.js";
+import type { Imported } from "../call.js";
+import { importCurl } from "./curl/index.js";
 import { harCalls } from "./har.js";
 import { exampleVisits } from "./openapi.js";
-
-export interface Imported {
-  visits: Visit[];
-  /** What was left out, and why. */
-  notes: string[];
-}
+import { mentionsCurl, readScript } from "./shell/index.js";
 
 const STDIN = "-";
+
+/** A HAR file or an OpenAPI document may well have curl commands in its text. */
+function isScript(text: string): boolean {
+  const startsAsOne = /^(#!|(\s*#.*\n)*\s*((\$ )?curl|set |(export )?\w+=))/.test(text);
+  const isDocument = /^\s*\{\s*"/.test(text) || /^["']?(openapi|swagger)["']?\s*:/m.test(text);
+  return mentionsCurl(text) && (startsAsOne || !isDocument);
+}
 
 function readIfPresent(file: string): Buffer | undefined {
   try {
@@ -36,15 +37,19 @@ function mustRead(file: string): Buffer {
 
 /** Reads what `import` was given: the words of a curl command, one quoted command, a file, or `-` for stdin. */
 export async function readSource([first = "", ...rest]: string[], origin?: string): Promise<Imported> {
-  if (first === "curl") return fromCurl([{ words: rest }]);
+  if (first === "curl") {
+    return importCurl({ commands: [{ words: rest }], remarks: [] }, { read: mustRead, origin, isUnquoted: true });
+  }
   if (rest.length > 0)
     throw new UsageError("Import one file or one curl command at a time.", { next: "Quote the command." });
-  if (looksLikeCurl(first)) return fromCurl(splitCommands(first));
+  if (mentionsCurl(first) && !existsSync(first)) {
+    return importCurl(readScript(first, "the command"), { read: mustRead, origin });
+  }
 
   const file = first === STDIN ? "stdin" : first;
   const bytes = first === STDIN ? await buffer(process.stdin) : mustRead(file);
   const text = textOfFile(bytes, file);
-  if (looksLikeCurl(text)) return fromCurl(splitCommands(text), file);
+  if (isScript(text)) return importCurl(readScript(text, file), { file, read: mustRead, origin });
   if (/\.har$/i.test(file) || /^\s*\{\s*"log"/.test(text)) {
     const { calls, notes } = await harCalls(file, jsonOf(file, text), origin);
     return { visits: [{ name: `the visit in ${basename(file)}`, calls }], notes };
@@ -70,18 +75,4 @@ function jsonOf(file: string, text: string): unknown {
     const line = text.slice(0, position).split("\n").length;
     throw new UsageError("The HAR file is not valid JSON.", { at: { file, line }, next: "Export it again." });
   }
-}
-
-async function fromCurl(commands: { line?: number; words: string[] }[], file?: string): Promise<Imported> {
-  const calls = [];
-  for (const { line, words } of commands) {
-    try {
-      calls.push(await curlCall(words, mustRead));
-    } catch (error) {
-      if (!file || !(error instanceof UsageError)) throw error;
-      throw new UsageError(error.message, { ...error.details, at: { file, line } });
-    }
-  }
-  const name = calls.length === 1 ? `${calls[0]?.method} ${calls[0]?.path.split("?")[0]}` : "imported requests";
-  return { visits: [{ name, calls }], notes: [] };
 }

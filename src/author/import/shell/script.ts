@@ -1,0 +1,45 @@
+/** What reading a script gives, whichever shell it is for. */
+
+export interface CurlCommand {
+  line?: number;
+  /** After `curl`. */
+  words: string[];
+  /** What the script has written by then, by file name, with the command's standard input as `-`. */
+  files?: ReadonlyMap<string, Buffer>;
+}
+
+export interface Remark {
+  line?: number;
+  text: string;
+}
+
+export interface Script {
+  commands: CurlCommand[];
+  /** Where the commands are not all that the script does. */
+  remarks: Remark[];
+}
+
+export function isCurl(program: string): boolean {
+  return /(^|[/\\])curl(\.exe)?$/i.test(program);
+}
+
+/** Gives the line of each offset in the text. */
+export function lineFinder(text: string): (offset: number) => number {
+  const ends = Array.from(text.matchAll(/\n/g), ({ index }) => index);
+  return (offset) => {
+    let [low, high] = [0, ends.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((ends[middle] ?? 0) < offset) low = middle + 1;
+      else high = middle;
+    }
+    return low + 1;
+  };
+}
+
+/** One remark for the programs that may change what a request finds, since a drill will not run them. */
+export function remarkOnPrograms(programs: Set<string>): Remark[] {
+  if (programs.size === 0) return [];
+  const text = `Left out what is not curl: ${[...programs].join(", ")}. If the requests depend on it, add \`run\` or \`wait\` steps.`;
+  return [{ text }];
+}
