@@ -12,12 +12,45 @@ export function readText(bytes: Buffer, file: string): string {
   return textOfFile(bytes, file).replace(/\r\n?/g, "\n");
 }
 
-/** Encodes `text` with the line ends, encoding and byte-order mark of `original`. */
-export function encodeLike(original: Buffer, text: string): Buffer {
+/** Replaces a stretch of what `readText` gave. */
+export interface Edit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+const LINE_END = /\r\n?|\n/g;
+
+/** `write` gets the line ends of `original`, and gives the text to save in its encoding and with its byte-order mark. */
+function rewrite(original: Buffer, write: (ends: string[]) => string): Buffer {
   const encoding = encodingOf(original);
   const before = decode(original, encoding, { ignoreBOM: true });
   const mark = before.startsWith("\uFEFF") ? "\uFEFF" : "";
-  const ended = text.replaceAll("\n", /\r\n?|\n/.exec(before)?.[0] ?? "\n");
-  const bytes = Buffer.from(mark + ended, encoding === "utf-8" ? "utf8" : "utf16le");
+  const bytes = Buffer.from(mark + write(before.match(LINE_END) ?? []), encoding === "utf-8" ? "utf8" : "utf16le");
   return encoding === "utf-16be" ? bytes.swap16() : bytes;
+}
+
+/** Encodes `text` with the line ends, encoding and byte-order mark of `original`. */
+export function encodeLike(original: Buffer, text: string): Buffer {
+  return rewrite(original, ([first = "\n"]) => text.replaceAll("\n", first));
+}
+
+/** The file with the edits made in its `text`. Every other line keeps its own end, where a file has several kinds. */
+export function withEdits(original: Buffer, text: string, edits: Edit[]): Buffer {
+  return rewrite(original, (ends) => {
+    let [line, at] = [0, 0];
+    const take = (end: number): string => {
+      const piece = text.slice(at, end).replaceAll("\n", () => ends[line++] ?? "\n");
+      at = end;
+      return piece;
+    };
+    const pieces = edits
+      .toSorted((a, b) => a.start - b.start)
+      .map((edit) => {
+        const before = take(edit.start);
+        take(edit.end);
+        return before + edit.text.replaceAll("\n", ends[line] ?? ends.at(-1) ?? "\n");
+      });
+    return pieces.join("") + take(text.length);
+  });
 }

@@ -1,12 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { InconclusiveError, UsageError } from "../core/errors.js";
+import { describeBytes, LIMITS } from "../core/limits.js";
 import type { Project } from "../model/config.js";
 import type { Drill, Recorded, RequestStep, Step } from "../model/drill.js";
+import type { Note } from "../model/report.js";
 import { writePin } from "../steps/request/query-lines.js";
-import { equalJson, type Json } from "../util/json.js";
+import { describeRequest } from "../util/http.js";
+import { equalJson, type Json, stringifyJson } from "../util/json.js";
 import { parseDrill } from "./drill.js";
-import { encodeLike, readText } from "./file-text.js";
+import { readText, withEdits } from "./file-text.js";
 import { type Splice, spliceRecordings } from "./splice.js";
+
+type StepSplice = Splice & { step: RequestStep };
 
 type Recordings = Map<RequestStep, Recorded>;
 
@@ -19,26 +24,42 @@ function asWritten(recorded: Recorded): Json {
 
 const stepsOf = ({ scenarios }: Drill): Step[] => scenarios.flatMap(({ steps }) => steps);
 
-function splicesFor({ scenarios }: Drill, recordings: Recordings): Splice[] {
+function splicesFor({ scenarios }: Drill, recordings: Recordings): StepSplice[] {
   return scenarios.flatMap(({ steps }, i) =>
-    steps.flatMap((step, j): Splice[] => {
+    steps.flatMap((step, j): StepSplice[] => {
       if (step.kind !== "request") return [];
-      const [recorded, old] = [recordings.get(step), step.recorded].map((each) => each && asWritten(each));
-      return !recorded || equalJson(recorded, old) ? [] : [{ path: ["scenarios", i, "steps", j], old, recorded }];
+      const [old, recorded = old] = [step.recorded, recordings.get(step)].map((each) => each && asWritten(each));
+      return recorded ? [{ path: ["scenarios", i, "steps", j], old, recorded, step }] : [];
     }),
+  );
+}
+
+const LEAVE_OUT = "Split the file into several, or add `ignore: [body]` to the steps whose bodies need no pin.";
+
+function checkSize({ length }: Buffer, { file }: Drill, splices: StepSplice[]): void {
+  if (length <= LIMITS.fileBytes) return;
+  const [largest] = splices
+    .map(({ step, recorded }) => ({ step, size: stringifyJson(recorded).length }))
+    .sort((a, b) => b.size - a.size);
+  const size = `${(length / 2 ** 20).toFixed(1)} MiB`;
+  throw new UsageError(
+    `With its recordings the file would be ${size}, over the limit of ${describeBytes(LIMITS.fileBytes)}, so it was left alone. This step has the largest.`,
+    { at: largest?.step.at ?? { file }, next: LEAVE_OUT },
   );
 }
 
 /** Throws unless `bytes` read as the drill with the recordings in it, and with nothing else changed. */
 function checkReadsBack(bytes: Buffer, project: Project, drill: Drill, recordings: Recordings): void {
   const message = "The recording would not read back the same, so the file was left alone.";
-  const next = "If steps share a YAML anchor and get different answers, write each out in full.";
+  const next =
+    "If a YAML anchor is shared by steps that get different answers, or with `expect`, write each out in full.";
   let reread: Step[];
   try {
     reread = stepsOf(parseDrill(bytes, drill.file, project.config));
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    throw new UsageError(`${message} ${error.message}`, { at: { file: drill.file }, next });
+    const advice = /alias "/.test(error.message) ? next : LEAVE_OUT;
+    throw new UsageError(`${message} ${error.message}`, { at: { file: drill.file }, next: advice });
   }
   const wrong = stepsOf(drill).find((step, i) => {
     const recorded = step.kind === "request" && recordings.get(step);
@@ -47,8 +68,13 @@ function checkReadsBack(bytes: Buffer, project: Project, drill: Drill, recording
   if (wrong) throw new UsageError(message, { at: wrong.at, next });
 }
 
-/** The drill's file with the recordings in it, or `undefined` if they are there already. */
-export function withRecordings(project: Project, drill: Drill, recordings: Recordings): Buffer | undefined {
+/** The drill's file with the recordings in it, or `undefined` if they are there already. It may add to `notes`. */
+export function withRecordings(
+  project: Project,
+  drill: Drill,
+  recordings: Recordings,
+  notes: Note[] = [],
+): Buffer | undefined {
   const { file } = drill;
   const original = project.read(file);
   if (!original || !isDeepStrictEqual(parseDrill(original, file, project.config), drill)) {
@@ -56,8 +82,15 @@ export function withRecordings(project: Project, drill: Drill, recordings: Recor
     throw new InconclusiveError("The file changed while it was being recorded.", details);
   }
   const splices = splicesFor(drill, recordings);
-  if (splices.length === 0) return undefined;
-  const bytes = encodeLike(original, spliceRecordings(readText(original, file), splices));
+  if (splices.every(({ old, recorded }) => equalJson(recorded, old))) return undefined;
+  const text = readText(original, file);
+  const { edits, unshared } = spliceRecordings(text, splices);
+  const bytes = withEdits(original, text, edits);
+  checkSize(bytes, drill, splices);
   checkReadsBack(bytes, project, drill, recordings);
+  for (const { step } of splices.filter((splice) => unshared.has(splice))) {
+    const message = `An alias in the recording of ${describeRequest(step)} no longer fits its anchor, and was written out.`;
+    notes.push({ message, ...step.at });
+  }
   return bytes;
 }

@@ -1,24 +1,27 @@
 import { randomBytes } from "node:crypto";
 import {
   chmodSync,
+  chownSync,
   existsSync,
   linkSync,
   mkdirSync,
   realpathSync,
   renameSync,
   rmSync,
+  type Stats,
   statSync,
+  truncateSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { codeOf, messageOf, UsageError } from "../core/errors.js";
 
 /** Has `place` move a complete file to `path`, so that nobody ever reads half of one. */
-function writeWhole(path: string, file: string, bytes: Buffer, place: (draft: string) => void): void {
+function writeWhole(path: string, file: string, bytes: Buffer, place: (draft: string) => void, mode?: number): void {
   const draft = `${path}.${randomBytes(4).toString("hex")}.tmp`;
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, bytes, { flag: "wx", flush: true });
+    writeFileSync(draft, bytes, { flag: "wx", flush: true, mode });
     place(draft);
   } catch (error) {
     const message =
@@ -35,11 +38,34 @@ export function createFile(root: string, file: string, text: string): void {
   writeWhole(path, file, Buffer.from(text), (draft) => linkSync(draft, path));
 }
 
-/** Replaces a file atomically, keeping its mode, and through a link if it is one. */
+/** Whether `draft` now has that owner and group. Only root may give a file away. */
+function giveTo({ uid, gid }: Stats, draft: string): boolean {
+  try {
+    const own = statSync(draft);
+    if (own.uid !== uid || own.gid !== gid) chownSync(draft, uid, gid);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Replaces a file, keeping its owner and its mode, and through a link if it is one. That is atomic unless the file is
+ * another user's, when only writing into it keeps it theirs.
+ */
 export function replaceFile(root: string, file: string, bytes: Buffer): void {
   const path = realpathSync(resolve(root, file));
-  writeWhole(path, file, bytes, (draft) => {
-    chmodSync(draft, statSync(path).mode);
-    renameSync(draft, path);
-  });
+  const old = statSync(path);
+  const place = (draft: string): void => {
+    if (giveTo(old, draft)) {
+      chmodSync(draft, old.mode);
+      renameSync(draft, path);
+      return;
+    }
+    // The draft has shown that there is room, and gives it up.
+    rmSync(draft);
+    writeFileSync(path, bytes, { flag: "r+", flush: true });
+    truncateSync(path, bytes.length);
+  };
+  writeWhole(path, file, bytes, place, old.mode);
 }

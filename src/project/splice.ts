@@ -4,31 +4,27 @@
  */
 
 import {
-  type Document,
   isAlias,
   isCollection,
   isMap,
   isNode,
   isScalar,
   isSeq,
+  type Node,
   Pair,
   parseDocument,
   type YAMLMap,
 } from "yaml";
 import { equalJson, isObject, type Json, type JsonPath } from "../util/json.js";
+import type { Edit } from "./file-text.js";
 import { pairOf, writeYaml } from "./write-yaml.js";
+import { Anchors, mergeOf } from "./yaml-anchors.js";
 
 export interface Splice {
   /** Of the step. */
   path: JsonPath;
   old: Json | undefined;
   recorded: Json;
-}
-
-interface Edit {
-  start: number;
-  end: number;
-  text: string;
 }
 
 export const startOf = (node: unknown): number => (isNode(node) ? node.range?.[0] : undefined) ?? 0;
@@ -50,9 +46,12 @@ function childOf(node: unknown, key: string | number): unknown {
   return isSeq(node) ? node.items[Number(key)] : pairOf(node, String(key))?.value;
 }
 
-/** An edit for each scalar that changed, if nothing else did. That keeps a layout that somebody chose. */
+/**
+ * An edit for each scalar that changed, if nothing else did. That keeps a layout that somebody chose. What an alias
+ * gives is taken to be right.
+ */
 function scalarEdits(node: unknown, old: Json | undefined, value: Json): Edit[] | undefined {
-  if (equalJson(value, old)) return [];
+  if (isAlias(node) || equalJson(value, old)) return [];
   if (!isObject(value) && !Array.isArray(value)) {
     const isOneLine =
       isScalar(node) && node.source !== "" && !node.type?.startsWith("BLOCK") && !String(value).includes("\n");
@@ -64,7 +63,8 @@ function scalarEdits(node: unknown, old: Json | undefined, value: Json): Edit[] 
   const isAlike = Array.isArray(value) ? Array.isArray(old) : isObject(old);
   const [before, after] = [new Map(Object.entries(old ?? {})), Object.entries(value)];
   if (!isAlike || before.size !== after.length) return undefined;
-  const edits = after.map(([key, item]) => scalarEdits(childOf(node, key), before.get(key), item));
+  const own = mergeOf(node) ? after.filter(([key]) => pairOf(node, key)) : after;
+  const edits = own.map(([key, item]) => scalarEdits(childOf(node, key), before.get(key), item));
   return edits.every((each) => each !== undefined) ? edits.flat() : undefined;
 }
 
@@ -80,7 +80,7 @@ function dropCommentsBelow(node: unknown): void {
 }
 
 /** Writes the whole of `recorded`, in the style of its step, with the comments that were in it. */
-function wholeEdit(step: YAMLMap, recorded: Json, text: string): Edit {
+function wholeEdit(step: YAMLMap, recorded: Json, text: string, adapt: (node: Node) => Node): Edit {
   const pair = pairOf(step, "recorded");
   const old = pair?.value;
   const end = contentEnd(pair ?? step.items.at(-1), text);
@@ -90,15 +90,16 @@ function wholeEdit(step: YAMLMap, recorded: Json, text: string): Edit {
   const start = pair ? startOf(pair.key) : end;
 
   // What is beside the first or the last line of the old text is copied from there.
-  const heading = (pair && /^[^:]*:(\s+#.*)?/.exec(text.slice(start, endOfLine(text, start)))?.[1]) ?? "";
+  const heading = (pair && /^[^:]*:(?:\s+&\S+)?(\s+#.*)?/.exec(text.slice(start, endOfLine(text, start)))?.[1]) ?? "";
+  const key = isNode(old) && old.anchor ? `recorded: &${old.anchor}` : "recorded:";
   if (heading && isNode(old)) old.commentBefore = old.commentBefore?.split("\n").slice(1).join("\n") || undefined;
   dropCommentsBelow(old);
   if (step.flow) {
-    const inline = indented(writeYaml(recorded, { old, flow: true }), `${indent}  `);
-    return { start, end, text: `${pair ? "" : ", "}recorded:${heading && `${heading}\n${indent} `} ${inline}` };
+    const inline = indented(writeYaml(recorded, { old, flow: true, adapt }), `${indent}  `);
+    return { start, end, text: `${pair ? "" : ", "}${key}${heading && `${heading}\n${indent} `} ${inline}` };
   }
   const lineEnd = endOfLine(text, end);
-  const block = `recorded:${heading}\n${indent}  ${indented(writeYaml(recorded, { old, blockLevels: 1 }), `${indent}  `)}`;
+  const block = `${key}${heading}\n${indent}  ${indented(writeYaml(recorded, { old, blockLevels: 1, adapt }), `${indent}  `)}`;
   if (!pair) return { start: lineEnd, end: lineEnd, text: `\n${indent}${block}` };
   const closing = text.slice(end, lineEnd).trim();
   return { start, end: lineEnd, text: closing ? withClosingComment(block, closing, recorded, indent) : block };
@@ -109,20 +110,39 @@ function withClosingComment(block: string, comment: string, recorded: Json, inde
   return JSON.stringify(recorded).includes("\\n") ? `${block}\n${indent}${comment}` : `${block} ${comment}`;
 }
 
-function nodeAt(document: Document, path: JsonPath): unknown {
-  const resolve = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
-  return path.reduce((node, key) => resolve(childOf(node, key)), resolve(document.contents));
+export interface Spliced {
+  edits: Edit[];
+  /** The splices in which an alias no longer gave the right value, and was written out. */
+  unshared: Set<Splice>;
 }
 
-/** The file's text with each recording in the step at its path. */
-export function spliceRecordings(text: string, splices: Splice[]): string {
+/**
+ * The edits that put each recording in the step at its path. Steps that keep theirs are among the `splices`, since one
+ * may have an alias of what changes.
+ */
+export function spliceRecordings(text: string, splices: Splice[]): Spliced {
   const document = parseDocument(text);
+  const anchors = new Anchors(document);
+  const stepAt = (path: JsonPath): unknown =>
+    path.reduce<unknown>((node, key) => anchors.resolve(childOf(node, key)), document.contents);
   // Steps that share a node through an alias get one edit; the caller's check finds out if that is not enough.
-  const byStep = new Map(splices.map((splice) => [nodeAt(document, splice.path), splice]));
-  const edits = [...byStep].flatMap(([step, { old, recorded }]) =>
-    isMap(step) ? (scalarEdits(childOf(step, "recorded"), old, recorded) ?? wholeEdit(step, recorded, text)) : [],
-  );
-  edits.sort((a, b) => a.start - b.start);
-  const pieces = edits.map((edit, i) => text.slice(edits[i - 1]?.end ?? 0, edit.start) + edit.text);
-  return pieces.join("") + text.slice(edits.at(-1)?.end ?? 0);
+  const byStep = new Map(splices.map((splice) => [stepAt(splice.path), splice]));
+  for (const [step, { recorded }] of byStep) anchors.learn(childOf(step, "recorded"), recorded);
+
+  const unshared = new Set<Splice>();
+  const edits = [...byStep].flatMap(([step, splice]) => {
+    if (!isMap(step)) return [];
+    const { old, recorded } = splice;
+    const node = childOf(step, "recorded");
+    const donor = node ? undefined : byStep.get(anchors.resolve(mergeOf(step)?.value));
+    if (donor && old !== undefined && equalJson(recorded, donor.recorded)) return [];
+    const holds = !donor && anchors.hold(node, old, recorded);
+    const few = holds ? scalarEdits(node, old, recorded) : undefined;
+    if (few) return few;
+    const lost = anchors.lost;
+    const edit = wholeEdit(step, recorded, text, (fresh) => anchors.relink(fresh, node, old, recorded));
+    if (anchors.lost > lost) unshared.add(splice);
+    return edit;
+  });
+  return { edits, unshared };
 }

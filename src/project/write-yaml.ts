@@ -49,7 +49,7 @@ function hasComment(node: unknown): boolean {
   return isNode(node) && Boolean(node.comment ?? node.commentBefore);
 }
 
-function withCommentsOf<T extends Node>(old: unknown, node: T): T {
+export function withCommentsOf<T extends Node>(old: unknown, node: T): T {
   return isNode(old) ? Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore }) : node;
 }
 
@@ -65,6 +65,8 @@ export interface Layout {
   flow?: boolean;
   /** How many levels stay in block style, however short they are. */
   blockLevels?: number;
+  /** Has the last word on the nodes. Whether its aliases have an anchor is for it to see to. */
+  adapt?(node: Node): Node;
 }
 
 function toNode(value: Json, { old, flow = false, blockLevels = 0 }: Layout): Node {
@@ -90,6 +92,7 @@ function toNode(value: Json, { old, flow = false, blockLevels = 0 }: Layout): No
 /** A value as YAML that reads back the same, ending in a line break. */
 export function writeYaml(value: Json, layout: Layout = {}): string {
   const document = new Document(null, { customTags: (tags) => [exactNumbers, ...tags] });
-  document.contents = toNode(value, layout);
-  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
+  const node = toNode(value, layout);
+  document.contents = layout.adapt?.(node) ?? node;
+  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true, verifyAliasOrder: false });
 }

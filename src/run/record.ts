@@ -49,7 +49,7 @@ function save({ project, draft }: Job, spoiled: Set<string | undefined>, { recor
   const recorded = new Set([...recordings.keys()].map(({ at }) => at.file));
   const changes = project.drills
     .filter(({ file }) => recorded.has(file) && !spoiled.has(file))
-    .map((drill) => ({ drill, bytes: withRecordings(project, drill, recordings) }));
+    .map((drill) => ({ drill, bytes: withRecordings(project, drill, recordings, draft.notes) }));
   for (const { drill, bytes } of changes) {
     if (!bytes) continue;
     const { file } = drill;
