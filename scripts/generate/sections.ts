@@ -75,6 +75,11 @@ const LIMIT_ROWS: Record<keyof typeof LIMITS, [what: string, limit: string, past
     describeBytes(LIMITS.recordedBytes),
     "It is pinned by its SHA-256",
   ],
+  textEdits: [
+    "Words and marks, other than ids, in which a text differs between the two runs of `record`",
+    LIMITS.textEdits.toLocaleString("en"),
+    "`flaky`",
+  ],
 };
 
 /** By page, and by the name in each section's marker. */

@@ -12,6 +12,8 @@ export const LIMITS = {
   responseBytes: 16 * MIB,
   /** Bytes of a body that `record` writes out as JSON or text. */
   recordedBytes: 256 * 1024,
+  /** Words and marks, other than ids, in which a text may differ between the two runs of `record`. */
+  textEdits: 2000,
 } as const;
 
 export function describeBytes(bytes: number): string {

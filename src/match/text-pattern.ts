@@ -56,7 +56,25 @@ export function containsText(pattern: string, text: string, scope: Scope): boole
 type Ends = number[] | { from: number };
 
 function endsOf(parts: TemplatePart[], text: string, scope: Scope): Ends {
-  return parts.reduce<Ends>((ends, part) => (isNone(ends) ? ends : advance(part, ends, text, scope)), [0]);
+  const follow = (stretch: TemplatePart[], starts: Ends): Ends =>
+    stretch.reduce<Ends>((ends, part) => (isNone(ends) ? ends : advance(part, ends, text, scope)), starts);
+  let [ends, start]: [Ends, number] = [[0], 0];
+  for (const [index, part] of parts.entries()) {
+    if (typeof part === "string" || !isPlaceholder(part.name) || isShape(part.name)) continue;
+    const stretch = parts.slice(start, index + 1);
+    ends = Array.isArray(ends) ? follow(stretch, ends) : earliest(ends.from, text, (starts) => follow(stretch, starts));
+    start = index + 1;
+  }
+  return follow(parts.slice(start), ends);
+}
+
+/** Between two free texts only the first end counts, so a page with many is not searched to its end for each. */
+function earliest(from: number, text: string, follow: (starts: Ends) => Ends): Ends {
+  for (let reach = 32; reach < 4096; reach *= 4) {
+    const ends = follow(Array.from({ length: Math.min(reach, text.length + 1 - from) }, (_, offset) => from + offset));
+    if (!Array.isArray(ends) && ends.from <= from + reach) return ends;
+  }
+  return follow({ from });
 }
 
 function isNone(ends: Ends): boolean {

@@ -1,34 +1,14 @@
 /** From the tokens of two texts to one pattern for both. */
-import { diffArrays } from "diff";
 import { isPlaceholder, type TemplatePart, writeTemplate } from "../../core/template.js";
 import { hasShape, type Shape } from "../text-pattern.js";
 import { isBadNews, isGoodNews } from "../words.js";
 import { type Both, mapBoth } from "./known.js";
-
-/** Texts that differ in more tokens than this are two different texts. */
-const MAX_EDITS = 2000;
+import { pairTokens } from "./pair-tokens.js";
 
 const ANY_STRING = { name: "any.string" };
 
 /** Written the same, but it stands for whole words, so the words beside it are no part of a random token. */
 const ANY_WORDS = { name: "any.string" };
-
-/** A token that both texts have, or what each has in its place. */
-type Aligned = TemplatePart | Both<TemplatePart[]>;
-
-function sameToken(a: TemplatePart, b: TemplatePart): boolean {
-  return typeof a === "string" || typeof b === "string" ? a === b : a.name === b.name;
-}
-
-function align([first, second]: Both<TemplatePart[]>): Aligned[] | undefined {
-  const changes = diffArrays(first, second, { comparator: sameToken, maxEditLength: MAX_EDITS });
-  return changes?.flatMap(({ value, added, removed }, i): Aligned[] => {
-    // What replaces a removal comes right after it.
-    if (removed) return [[value, changes[i + 1]?.added ? (changes[i + 1]?.value ?? []) : []]];
-    if (added) return changes[i - 1]?.removed ? [] : [[[], value]];
-    return value;
-  });
-}
 
 /** The narrowest placeholder that fits both texts. */
 export function placeholderFor(texts: Both<string>, shapes: Shape[]): TemplatePart {
@@ -67,10 +47,11 @@ function isStatusChange(side: TemplatePart[]): boolean {
   return side.length <= 3 && side.some((token) => typeof token === "string" && (isGoodNews(token) || isBadNews(token)));
 }
 
-/** One pattern for both, or `undefined` if they differ in a status word or have little in common. */
-export function generalise(tokens: Both<TemplatePart[]>): TemplatePart[] | undefined {
-  const aligned = align(tokens);
-  if (!aligned || aligned.some((item) => Array.isArray(item) && item.some(isStatusChange))) return undefined;
+/** One pattern for both, unless they differ in a status word or in too many places. */
+export function generalise(tokens: Both<TemplatePart[]>): TemplatePart[] | "status" | "too many" {
+  const aligned = pairTokens(tokens);
+  if (!aligned) return "too many";
+  if (aligned.some((item) => Array.isArray(item) && item.some(isStatusChange))) return "status";
   const mask = (sides: Both<TemplatePart[]>): TemplatePart =>
     sides.some((side) => side.includes(" "))
       ? ANY_WORDS

@@ -1,3 +1,4 @@
+import { LIMITS } from "../../core/limits.js";
 import { parseTemplate, type TemplatePart, writeTemplate } from "../../core/template.js";
 import { generalise } from "./align.js";
 import { splitAtDates } from "./dates/mask.js";
@@ -17,6 +18,8 @@ export interface TextPlace {
 
 /** A date's whole pattern passes for one name while the texts are aligned, so no random token beside it swallows it. */
 const DATE = "date ";
+
+const TOO_MANY = `Apart from ids, the two texts differ in more than ${LIMITS.textEdits.toLocaleString("en")} words and marks, which is the limit for telling noise from a change.`;
 
 function tokensOf(text: string, noise: Noise, measured: boolean): TemplatePart[] {
   const tokensIn = (stretch: string, isSigned: boolean): TemplatePart[] =>
@@ -43,6 +46,8 @@ export function textPattern(texts: Both<string>, place: TextPlace, noise: Noise)
     ),
   );
   const pattern = generalise(tokens);
-  if (!pattern) noise.flaky.push({ where, wanted: JSON.stringify(texts[0]), got: JSON.stringify(texts[1]) });
-  return writeTemplate((pattern ?? []).flatMap(unpackDate));
+  if (Array.isArray(pattern)) return writeTemplate(pattern.flatMap(unpackDate));
+  const [wanted, got] = mapBoth(texts, (text) => JSON.stringify(text));
+  noise.flaky.push({ where, wanted, got, ...(pattern === "too many" && { hint: TOO_MANY }) });
+  return "";
 }
