@@ -1,6 +1,7 @@
-/** Whether one drill's large bodies disturb another's clock, and how `unordered` grows. */
+/** Whether one drill's large bodies disturb another's clock, and how time and memory grow with a body. */
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { stringify } from "yaml";
 import { shellQuote } from "../src/util/text.js";
 import { median, table } from "./support/figures.js";
 import { cells, REPOSITORY, scratch, timeFiredrill, timeNode } from "./support/timing.js";
@@ -40,14 +41,25 @@ async function beside(load: object[]): Promise<string[]> {
   return (["stall", "slowest"] as const).map((key) => `${median(runs.map((one) => one[key])).toFixed(0)} ms`);
 }
 
-async function unordered(path: string): Promise<string[]> {
-  using folder = scratch({
-    "firedrill.yaml": CONFIG,
-    "a.drill.yaml": `version: 1\nscenarios:\n  - name: a\n    steps:\n      - request: GET ${path}\n        unordered: [$]\n`,
-  });
-  const timings = [await timeFiredrill(["record"], folder.path), await timeFiredrill(["verify"], folder.path)];
-  return timings.map((timing) => cells(timing)[0] ?? "");
+/** The time and the memory of `record`, and then of `verify`. */
+async function recordAndVerify(step: object): Promise<string[][]> {
+  using folder = scratch({ "firedrill.yaml": CONFIG, "a.drill.yaml": stringify(JSON.parse(drill("a", [step]))) });
+  return [await timeFiredrill(["record"], folder.path), await timeFiredrill(["verify"], folder.path)].map(cells);
 }
+
+async function unordered(path: string): Promise<string[]> {
+  return (await recordAndVerify({ request: `GET ${path}`, unordered: ["$"] })).map(([time = ""]) => time);
+}
+
+const SIZES: [what: string, counts: number[], step: (count: number) => object][] = [
+  ["stream events", [500, 5000], (events) => ({ request: `GET /events/${events}`, events })],
+  ["links with two random ids each", [700, 2800], (count) => ({ request: `GET /page/${count}` })],
+  [
+    "rows of JSON, with a capture",
+    [15_000, 150_000],
+    (count) => ({ request: `GET /rows/${count}`, ignore: ["body"], ...last }),
+  ],
+];
 
 export async function run(): Promise<void> {
   const stalls = [["Beside", "Longest stall", "Slowest 50 ms answer"]];
@@ -60,4 +72,10 @@ export async function run(): Promise<void> {
     growth.push([`${count}, each with a placeholder`, ...(await unordered(`/keyed/${count}`))]);
   }
   table("A shuffled array under `unordered`, from start to exit", growth);
+
+  const sizes = [["Body", "record", "Memory", "verify", "Memory"]];
+  for (const [what, counts, step] of SIZES) {
+    for (const count of counts) sizes.push([`${count} ${what}`, ...(await recordAndVerify(step(count))).flat()]);
+  }
+  table("One body, from start to exit", sizes);
 }

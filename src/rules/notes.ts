@@ -17,9 +17,8 @@ import { type Evidence, exchangesOf, observed } from "./rule.js";
 
 function stepNotes({ step, exchange: { answer }, differences }: StepResult): string[] {
   if (answer.status === null || differences.length > 0) return [];
-  const { json = null } = answer.body;
   const idle = [...(step.ignore ?? []), ...(step.unordered ?? [])].filter(
-    (query) => query.startsWith("$") && locate(json, query).length === 0,
+    (query) => query.startsWith("$") && locate(answer.body.json ?? null, query).length === 0,
   );
   return idle.map((query) => `${query} matches nothing in the answer to ${describeRequest(step)}.`);
 }

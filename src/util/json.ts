@@ -83,9 +83,15 @@ export function keyOf(path: JsonPath): string {
   return path.findLast((step) => typeof step === "string") ?? "";
 }
 
-/** The value with doubles only, for libraries that know no `ExactNumber`. */
+/** The value with doubles only, for libraries that know no `ExactNumber`. It is no copy if it has none. */
 export function withDoubles(value: Json): Json {
+  if (!holdsExactNumber(value)) return value;
   return mapLeaves(value, (leaf) => (leaf instanceof ExactNumber ? Number(leaf.digits) : leaf));
+}
+
+function holdsExactNumber(value: Json): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return value instanceof ExactNumber || (Array.isArray(value) ? value : Object.values(value)).some(holdsExactNumber);
 }
 
 /** `JSON.stringify`, with every digit of an `ExactNumber` kept. */

@@ -1,6 +1,8 @@
 /** The work whose time grows with the size of a body. Each job is a pure function of plain data, so it runs on any thread. */
 
 import type { Span } from "../../core/errors.js";
+import { LIMITS } from "../../core/limits.js";
+import { checkJson } from "../../core/parse-json.js";
 import type { Scope } from "../../core/template.js";
 import { isAddition } from "../../match/json.js";
 import { gistOf, statementsOf } from "../../match/naming.js";
@@ -42,7 +44,7 @@ export interface Examined extends Comparison {
 }
 
 function outline({ raw, headers }: { raw: Buffer; headers: HeaderList }): Outline {
-  const { bytes, defect, contentType, numbers } = decodeBody(raw, headers);
+  const { bytes, defect, contentType, numbers } = decodeBody(raw, headers, LIMITS.responseBytes, checkJson);
   return { bytes, defect, contentType, numbers };
 }
 

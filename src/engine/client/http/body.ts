@@ -1,7 +1,7 @@
 import { brotliDecompressSync, gunzipSync, inflateRawSync, inflateSync } from "node:zlib";
 import { codeOf, messageOf } from "../../../core/errors.js";
 import { describeBytes, LIMITS } from "../../../core/limits.js";
-import { parseJson } from "../../../core/parse-json.js";
+import { type CheckedJson, parseJson } from "../../../core/parse-json.js";
 import { decode } from "../../../encoding/decode.js";
 import { type Body, type HeaderList, headerValues } from "../../../util/http.js";
 import type { Json } from "../../../util/json.js";
@@ -43,10 +43,12 @@ export interface Outline extends Pick<Body, "bytes" | "defect"> {
 
 type Reading = Body & Outline;
 
-function read(bytes: Buffer, contentType: string): Reading {
+type ReadJson = (text: string) => CheckedJson;
+
+function read(bytes: Buffer, contentType: string, readJson: ReadJson): Reading {
   const text = decodeText(bytes, contentType);
   const claimsJson = /[/+]json\s*(;|$)/.test(contentType);
-  const parsed = text !== undefined && (claimsJson || /^\s*[[{]/.test(text)) ? parseJson(withoutBom(text)) : undefined;
+  const parsed = text !== undefined && (claimsJson || /^\s*[[{]/.test(text)) ? readJson(withoutBom(text)) : undefined;
   const plain = { bytes, text, contentType };
   if (!parsed) return { ...plain, ...(claimsJson && { defect: "not the JSON that its content type says" }) };
   if ("tooDeep" in parsed) return { ...plain, defect: `JSON nested deeper than the limit of ${LIMITS.nesting} levels` };
@@ -56,7 +58,12 @@ function read(bytes: Buffer, contentType: string): Reading {
 }
 
 /** Undoes the content coding and the charset, and reads JSON. Bytes in an unknown coding stay bytes. */
-export function decodeBody(raw: Buffer, headers: HeaderList, maxBytes: number = LIMITS.responseBytes): Reading {
+export function decodeBody(
+  raw: Buffer,
+  headers: HeaderList,
+  maxBytes: number = LIMITS.responseBytes,
+  readJson: ReadJson = parseJson,
+): Reading {
   if (raw.length === 0) return { bytes: raw, text: "" };
   let bytes = raw;
   const codings = headerValues(headers, "content-encoding").flatMap((value) => value.toLowerCase().split(/\s*,\s*/));
@@ -70,7 +77,7 @@ export function decodeBody(raw: Buffer, headers: HeaderList, maxBytes: number = 
       return { bytes, defect: tooLarge ? TOO_LARGE : `a corrupt ${coding} stream (${messageOf(error)})` };
     }
   }
-  return read(bytes, headerValues(headers, "content-type")[0]?.toLowerCase() ?? "");
+  return read(bytes, headerValues(headers, "content-type")[0]?.toLowerCase() ?? "", readJson);
 }
 
 /** The text of a body that has been checked. */
