@@ -119,6 +119,13 @@ it.each([
   expect(requests).toHaveLength(count);
 });
 
+it.each(["curl a \\ \n  -d x=1", 'curl ^"a^" ^ \n  -d x=1', "curl a\n  --data x=1"])(
+  "refuses the broken line of %j",
+  (script) => {
+    expect(refusal(() => readScript(script, "c.sh"))).toMatch(/^c\.sh:2: This line starts with an option/);
+  },
+);
+
 it("reads a quoted $NAME as a variable only in a credential", async () => {
   const { steps } = await draft(`curl 'a/$ID?c=$USD' -H 'Authorization: Bearer $KEY' -H "X-Id: $ID"`);
   expect(steps).toEqual([

@@ -3,7 +3,7 @@
  * `%NAME%`, and then curl's C library splits what is left at its quotes and backslashes.
  */
 import { markFor } from "../../marks.js";
-import { isCurl, lineFinder, remarkOnPrograms, type Script } from "./script.js";
+import { checkIsProgram, isCurl, lineFinder, remarkOnPrograms, type Script } from "./script.js";
 
 /** Some versions of Chrome escape with carets inside plain quotes too. */
 const CARETS_IN_QUOTES = /\^\\\^"|\^%\^|\s"\^[{[]/;
@@ -66,7 +66,7 @@ function wordsOf(command: string): string[] {
   return word === undefined ? words : [...words, word.slice(0, -1)];
 }
 
-export function readCmdScript(text: string): Script {
+export function readCmdScript(text: string, file: string): Script {
   const script: Script = { commands: [], remarks: [] };
   const [variables, programs, lineOf] = [new Map<string, string>(), new Set<string>(), lineFinder(text)];
   for (const { start, command } of commandsOf(`${text}\n`, variables)) {
@@ -75,6 +75,7 @@ export function readCmdScript(text: string): Script {
     if (name) variables.set(name.toUpperCase(), value);
     const [program, ...words] = wordsOf(command.replace(/^\s*@/, ""));
     if (program === undefined || HARMLESS.test(program)) continue;
+    checkIsProgram(program, { file, line });
     if (isCurl(program)) {
       script.commands.push({ line, words });
       if (words.some((word) => word.includes("\\\\"))) script.remarks.push({ line, text: DOUBLED });

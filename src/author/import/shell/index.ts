@@ -35,5 +35,5 @@ export function readScript(source: string, file: string): Script {
     });
   }
   const isBatch = /\.(bat|cmd)$/i.test(file) || /^@echo off/i.test(text);
-  return isBatch || pieces.some(([piece]) => isForCmd(piece)) ? readCmdScript(text) : readPosixScript(text, file);
+  return isBatch || pieces.some(([piece]) => isForCmd(piece)) ? readCmdScript(text, file) : readPosixScript(text, file);
 }

@@ -5,7 +5,15 @@ import { markFor, showMarks } from "../../marks.js";
 import { fieldsOf } from "./expand.js";
 import { type CommandReader, Flow, NOTHING } from "./flow.js";
 import { HARMLESS, PROGRAMS, unwrapped } from "./programs.js";
-import { type CurlCommand, isCurl, lineFinder, type Remark, remarkOnPrograms, type Script } from "./script.js";
+import {
+  type CurlCommand,
+  checkIsProgram,
+  isCurl,
+  lineFinder,
+  type Remark,
+  remarkOnPrograms,
+  type Script,
+} from "./script.js";
 import { ShellState } from "./state.js";
 
 /** Loops and functions can make a short script long, or endless. */
@@ -94,6 +102,7 @@ class Reader implements CommandReader {
       return Buffer.from(markFor({ maker: "curl", answer }));
     }
     if (state.perform(program, args)) return NOTHING;
+    checkIsProgram(program, { file: this.file, line: this.#lineOf(node.pos) });
     const name = showMarks(program);
     if (!HARMLESS.has(program)) {
       const runsCurl = args.some((arg) => isCurl(arg) || /(^|\s)curl\s/.test(arg));

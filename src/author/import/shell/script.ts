@@ -1,4 +1,5 @@
 /** What reading a script gives, whichever shell it is for. */
+import { type Span, UsageError } from "../../../core/errors.js";
 
 export interface CurlCommand {
   line?: number;
@@ -21,6 +22,15 @@ export interface Script {
 
 export function isCurl(program: string): boolean {
   return /(^|[/\\])curl(\.exe)?$/i.test(program);
+}
+
+/** A line that starts with an option was meant to go on from the one above, whose request would lack it. */
+export function checkIsProgram(program: string, at: Span): void {
+  if (!/^--?[A-Za-z]/.test(program)) return;
+  throw new UsageError("This line starts with an option, so it is no part of the command above it.", {
+    at,
+    next: "End the line above with \\ (^ for cmd.exe), and no space after that.",
+  });
 }
 
 /** Gives the line of each offset in the text. */
