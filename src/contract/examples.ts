@@ -49,7 +49,7 @@ export interface ExampleOperation {
   /** Whether its 2.0 form fields are sent as multipart. */
   isMultipart: boolean;
   needsBody: boolean;
-  /** The properties of its first successful JSON answer. */
+  /** The properties of its first successful JSON answer that could stand in a path: no object, and no list. */
   returns: string[];
   security: Credential[];
 }
@@ -142,6 +142,12 @@ function returnedBy(operation: Operation): string[] {
     part
       .get("properties")
       .children()
+      .filter((property) => !conjuncts(property).some(isCollection))
       .map(({ key }) => key),
   );
+}
+
+function isCollection(part: Part): boolean {
+  const hasMembers = part.get("properties").exists || part.get("items").exists;
+  return hasMembers || (typesOf(part) ?? []).some((type) => type === "object" || type === "array");
 }
