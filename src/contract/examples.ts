@@ -148,6 +148,5 @@ function returnedBy(operation: Operation): string[] {
 }
 
 function isCollection(part: Part): boolean {
-  const hasMembers = part.get("properties").exists || part.get("items").exists;
-  return hasMembers || (typesOf(part) ?? []).some((type) => type === "object" || type === "array");
+  return [...kindsOf(part)].some((kind) => kind !== "scalar");
 }
