@@ -27,6 +27,7 @@ traffic:
   - request: GET /orders
     expect: { json: { open: true } }
   - request: GET /stock
+stranger: { headers: { authorization: Bearer mallory } }
 openapi: api.yaml
 secrets: [API_KEY]
 rules: { ready-pooled: error }
@@ -185,6 +186,8 @@ describe("a loosening is named", () => {
     ["In before, POST /login: expect status was removed", config("    expect: { status: 200 }\n", "")],
     ["In traffic, GET /stock: the step was removed", config("  - request: GET /stock\n", "")],
     ["In traffic, GET /orders: expect json was removed", config("    expect: { json: { open: true } }\n", "")],
+    ["stranger was removed", config("stranger: { headers: { authorization: Bearer mallory } }\n", "")],
+    ["the stranger signs in otherwise", config("Bearer mallory", "Bearer guest")],
     ["API_KEY is no longer listed under secrets", config("[API_KEY]", "[]")],
     ["ready-pooled was turned down from error to warning", config("rules: { ready-pooled: error }", "")],
     ["weakened was turned down from error to off", config("rules: {", "rules: { weakened: off,")],
@@ -199,6 +202,15 @@ describe("a loosening is named", () => {
   test("once, at its line in the branch", async () => {
     const { loosenings } = await reviewOf(drill("status: 503", "status: 200", "version: 1", "# Health\nversion: 1"));
     expect(loosenings).toMatchObject([{ at: { file: DRILL, line: 9 }, was: 503, now: 200 }]);
+  });
+
+  test("when a query is recorded again without its limit", async () => {
+    const pinned = (line: string) =>
+      projectOf({ ...BASE, ...drill("sql: select a from orders where id = $1, indexed: true", `indexed: "${line}"`) });
+    const [limited, unlimited] = [pinned("select orders where id; limit"), pinned("select orders where id")];
+    const { loosenings } = await review(limited, unlimited);
+    expect(loosenings.map(({ what }) => what)).toEqual([expect.stringContaining("recorded without its limit")]);
+    expect((await review(unlimited, limited)).loosenings).toEqual([]);
   });
 
   test("when one of two equal scenarios goes", async () => {
@@ -318,6 +330,7 @@ describe("what judges the code", () => {
         ...["type: postgres", "type: postgres, critical: false, tolerates: [hang], aliases: [ok]"],
         ...["  ready: /ready\n", "  setup: migrate\n  detectWithin: 1m\n", "POOL: 5", "POOL: 9"],
         ...["  - request: GET /stock\n", "", "ready-pooled: error", "crash: off", "[API_KEY]", "[]"],
+        ...["Bearer mallory", "Bearer guest"],
       ),
     );
     expect(strict.config).toMatchObject({
@@ -326,6 +339,7 @@ describe("what judges the code", () => {
       traffic: [{ path: "/orders" }, { path: "/stock" }],
       rules: { crash: "error", "ready-pooled": "error" },
       secrets: ["API_KEY"],
+      stranger: { headers: { authorization: "Bearer mallory" } },
     });
   });
 
