@@ -16,7 +16,7 @@ function shapeOf({ dependency, call, gist }: SeenCall): string {
   return / \//.test(call) ? `${dependency}: ${call}` : gist.replace(/\$\d+/g, "?").replace(/\?(\s*,\s*\?)+/g, "?");
 }
 
-/** The calls that became more with nearly each write, twice over. A batch that is split does not. */
+/** The calls that became more with nearly each write, twice over or until a page was full. A batch that is split does not. */
 export function grownCalls(sends: SeenCall[][]): GrowthProof["calls"] {
   const all = groupBy(
     sends.flat().filter(({ isBackground }) => !isBackground),
@@ -24,7 +24,9 @@ export function grownCalls(sends: SeenCall[][]): GrowthProof["calls"] {
   );
   return [...all].flatMap(([gist, [{ dependency, call }]]) => {
     const counts = sends.map((calls) => calls.filter((one) => shapeOf(one) === gist).length);
-    const grows = counts.slice(1).every((count, index) => count - (counts[index] ?? 0) >= STRIDE - 1);
+    const [few = 0, more = 0, most = 0] = counts;
+    const fillsPage = few > 0 && more - few >= STRIDE && most >= more;
+    const grows = fillsPage || Math.min(more - few, most - more) >= STRIDE - 1;
     return grows ? { dependency, call, gist, counts } : [];
   });
 }

@@ -1,9 +1,11 @@
 /** What is left of an effect without all that a second attempt may change by right: ids, times, and counts of attempts. */
+import { parseJson } from "../core/parse-json.js";
 import { daysMoved } from "../effects/moments.js";
 import { isNearNow } from "../match/noise/clock.js";
 import { wordsIn } from "../match/words.js";
 import type { Effect } from "../model/effect.js";
 import { canonicalNumber, isNumber, type Json, type JsonObject, leavesOf } from "../util/json.js";
+import { mapValues } from "../util/objects.js";
 
 /** By column, or by the path within a document or a body. */
 export type Traits = Map<string, string>;
@@ -56,8 +58,18 @@ export function traitsOf(effect: Effect, now: number): Traits {
   return traits;
 }
 
+/** A document that is kept as text is read, changed and written back like any other. */
+function unpacked(row: JsonObject): JsonObject {
+  return mapValues(row, (value) => {
+    const parsed = typeof value === "string" && /^[[{]/.test(value) ? parseJson(value) : undefined;
+    return parsed && "json" in parsed ? parsed.json : value;
+  });
+}
+
 /** The same, with each number that changed as how much it moved. Two requests at once may lose a count of attempts, too. */
-export function traitsWithMoves(effect: Effect, now: number): Traits {
+export function traitsWithMoves(packed: Effect, now: number): Traits {
+  const effect =
+    packed.kind === "call" ? packed : { ...packed, row: unpacked(packed.row), before: unpacked(packed.before) };
   const traits = traitsOf(effect, now);
   if (effect.kind !== "changed") return traits;
   const before = new Map(leavesOf(effect.before).map(({ leaf, path }) => [path.join("."), leaf]));

@@ -82,7 +82,7 @@ export interface Config {
   before: Step[];
   traffic: RequestStep[];
   /** How a second user, who owns nothing, signs in. */
-  stranger?: { headers: Record<string, string> };
+  stranger?: { headers: Record<string, string>; vars?: Record<string, string> };
   gate: GateCheck[];
   jobs?: number;
   openapi?: string;

@@ -122,7 +122,7 @@ export interface ExploreObservation extends Trace {
   /** With no fault on. It `isReused` if the next request gets the same connection. */
   leftOpen?: OpenTransaction & { isReused: boolean };
   /** The steps before it that it may need, by their places in the path. */
-  groundwork: number[];
+  groundwork: { position: number; status?: number | null }[];
   /** The places whose effects differ between clean runs, and so were not compared. */
   unsteady: string[];
   /** What it calls that could not be failed or read, each as a sentence. */

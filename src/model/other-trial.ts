@@ -44,7 +44,7 @@ export type OtherTrial<Kind extends OtherTrialKind = OtherTrialKind> = {
     isSuspect?: boolean;
     /** For a stranger: the tables of the owner's rows that the request shows or changes. */
     tables?: string[];
-    /** For a stranger: whether the request names something, and the stranger was refused. */
+    /** For a stranger: whether the request reads something that it names, and the stranger was refused. */
     isKeptOut?: boolean;
     /** For a stranger: set if the drill itself sends the request as that user. */
     isOwner?: true;

@@ -38,7 +38,7 @@ export function describeTrials(requests: ExploredRequest[]): string {
   );
   const sizes = [
     `${plural(requests.length, "request")} on ${plural(routes.length, "route")}`,
-    plural(calls.length, "call"),
+    ...(calls.length > 0 ? [plural(calls.length, "call")] : []),
     plural(trialsOf(requests).length, "trial"),
   ];
   return [sizes.join(", "), outcomes.join(", ")].filter(Boolean).join(": ");

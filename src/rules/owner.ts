@@ -1,6 +1,7 @@
 /** `owner-unchecked` */
-import { isRepeatable } from "../criteria/answers.js";
+import { passes } from "../criteria/answers.js";
 import { fullPlaceOf, routeOf } from "../effects/places.js";
+import { isSignedIn } from "../explore/stranger/credentials.js";
 import type { ExploreObservation } from "../model/explore.js";
 import type { OtherTrial, StrangerProof } from "../model/other-trial.js";
 import type { Note } from "../model/report.js";
@@ -32,16 +33,14 @@ export function uncheckedOwners(evidence: Evidence): Charge[] {
   const trials = trialsIn(evidence);
   // A list may be everybody's. It is not, if the stranger is kept from reading such a row by itself.
   const kept = trials.flatMap(({ seen, verdict, tables = [], isKeptOut }) =>
-    isKeptOut && verdict?.kind === "passed" && isRepeatable(seen.task.step)
-      ? tables.map((table) => ({ table, route: routeOf(seen.task.step) }))
-      : [],
+    isKeptOut && verdict?.kind === "passed" ? tables.map((table) => ({ table, route: routeOf(seen.task.step) })) : [],
   );
   const proven = trials.flatMap(({ proof, seen, tables = [] }) => {
     const elsewhere = kept.find(
       ({ table }) =>
         tables.length > 0 && tables.every((one) => kept.some((other) => other.table === one)) && tables.includes(table),
     );
-    return proof ? { proof, seen, elsewhere, isMild: !proof.isNaming && !(elsewhere && proof.harm.isShown) } : [];
+    return proof ? { proof, seen, elsewhere, isMild: !proof.isNaming && !elsewhere } : [];
   });
   return [...groupBy(proven, ({ seen, isMild }) => `${routeOf(seen.task.step)} ${isMild}`).values()].map((alike) => {
     const [{ proof, seen, elsewhere, isMild }] = alike;
@@ -64,12 +63,24 @@ export function uncheckedOwners(evidence: Evidence): Charge[] {
   });
 }
 
+/** The signed-in routes that have an id in them, and were never sent as the stranger. */
+function untriedRoutes(explored: ExploreObservation[], strangers: string[]): string[] {
+  const tried = explored.filter(({ others }) => others.some(({ kind }) => kind === "stranger"));
+  const routesOf = (some: ExploreObservation[]): string[] => unique(some.map(({ task }) => routeOf(task.step)));
+  const signedIn = explored.filter(
+    ({ clean: { exchange } }) => passes(exchange.answer) && isSignedIn(exchange.request.headers, strangers),
+  );
+  return routesOf(signedIn).filter((route) => route.includes("*") && !routesOf(tried).includes(route));
+}
+
 export function notesOnOwnership(evidence: Evidence): Note[] {
-  const { config } = evidence;
-  const hasExplored = observed(evidence, "explore").some(({ task: { path } }) => !path.only && !path.onlyRace);
-  if (!hasExplored || config.rules["owner-unchecked"] === "off" || trialsIn(evidence).length > 0) return [];
-  const why = config.stranger
-    ? "no signed-in request names or lists something that an earlier one made"
-    : "the config has no `stranger`, a second user who owns nothing";
-  return [{ message: `Ownership was not tried: ${why}.`, file: config.file }];
+  const { stranger, rules, file } = evidence.config;
+  const explored = observed(evidence, "explore").filter(({ task: { path } }) => !path.only && !path.onlyRace);
+  if (explored.length === 0 || rules["owner-unchecked"] === "off") return [];
+  const note = (words: string): Note[] => [{ message: `Ownership was not tried${words}.`, file }];
+  if (!stranger) return note(": the config has no `stranger`, a second user who owns nothing");
+  if (trialsIn(evidence).length === 0)
+    return note(": no signed-in request names or lists something that an earlier one made");
+  const routes = untriedRoutes(explored, Object.keys(stranger.headers));
+  return routes.length > 0 ? note(` on ${routes.join(", ")}: no drill made what is named there`) : [];
 }

@@ -1,8 +1,9 @@
-import type { Drill } from "../model/drill.js";
+import type { Drill, Step } from "../model/drill.js";
 import type { Draft } from "./conclude.js";
 
 function linesOf({ scenarios }: Drill): (number | undefined)[] {
-  return scenarios.flatMap(({ at, steps }) => [at.line, ...steps.map((step) => step.at.line)]);
+  const partsOf = (step: Step): Step[] => (step.kind === "together" ? [step, ...step.requests] : [step]);
+  return scenarios.flatMap(({ at, steps }) => [at.line, ...steps.flatMap(partsOf).map((step) => step.at.line)]);
 }
 
 /** Once a file has been rewritten, points the report at the lines where its scenarios and steps now are. */

@@ -26,9 +26,9 @@ function placeOf({ step, scenario }: Entry, { config, drills }: Project): JsonPa
 }
 
 /** A step that leads up to the request keeps what it waits for, and otherwise only its status. */
-function asGroundwork(raw: JsonObject, { step }: Entry): JsonObject {
+function asGroundwork(raw: JsonObject, { step }: Entry, seen: number | undefined): JsonObject {
   if (step.kind !== "request") return raw;
-  const status = step.expect?.status ?? step.recorded?.status;
+  const status = step.expect?.status ?? step.recorded?.status ?? seen;
   const expect = status === undefined || step.expect?.eventually ? raw.expect : { status };
   return { ...unpinned(raw), ...(raw.capture && { capture: raw.capture }), ...(expect && { expect }) };
 }
@@ -83,13 +83,14 @@ export function replayDrill(
     unpinned(rawOf(task.path.steps.find((entry) => entry.step === step)));
   const ending =
     "way" in what ? failing(task.step, sentBy(task.step), what) : racing(what, sentBy, clean.exchange.answer.status);
-  const entries = [...groundwork, task.position].flatMap((position) => task.path.steps[position] ?? []);
+  const entries = [...groundwork, task].flatMap(({ position }) => task.path.steps[position] ?? []);
+  const statuses = new Map(groundwork.map(({ position, status }) => [task.path.steps[position], status ?? undefined]));
   const stepsOf = (entry: Entry): Json[] =>
-    entry === entries.at(-1) ? ending.steps : [asGroundwork(rawOf(entry), entry)];
+    entry === entries.at(-1) ? ending.steps : [asGroundwork(rawOf(entry), entry, statuses.get(entry))];
   const scenarios = [...groupBy(entries, ({ scenario }) => scenario)].flatMap(([scenario, own], index, all) => {
     const name = index < all.length - 1 ? scenario?.name : ending.name;
     const steps = own.flatMap(stepsOf).map((step) => `      - ${writeYaml(step, { flow: true })}`);
     return [`  - name: ${writeYaml(name ?? "", { flow: true })}`, "    steps:\n", ...steps];
   });
-  return `# Its place is beside ${JSON.stringify(file)}. firedrill verify then fails until the cause is gone.\nscenarios:\n${scenarios.join("")}`;
+  return `# Its place is beside ${JSON.stringify(file)}. firedrill verify then reports it until the cause is gone.\nscenarios:\n${scenarios.join("")}`;
 }

@@ -25,7 +25,7 @@ const schema = z
 
 export const together: StepType<"together", RawMapping[]> = {
   schema,
-  description: "Sends these requests at once. Each is held before its first write until all have got that far.",
+  description: "Sends these requests at once. Each is held before its writes until all have got that far.",
   otherKeys: {
     succeed: wholeNumber(0, MOST_REQUESTS)
       .optional()

@@ -1,6 +1,6 @@
 /** Queries that grow with the rows. */
 import { describe, expect, it } from "vitest";
-import { explore, found, notes, othersOf } from "./support.js";
+import { explore, found, notes, notesWith, othersOf } from "./support.js";
 
 describe.concurrent("unbounded-query", () => {
   it("finds an N+1 from one row, though the write is refused when it is repeated as it is", async () => {
@@ -9,6 +9,12 @@ describe.concurrent("unbounded-query", () => {
     expect(report.findings[0].message).toBe(
       "GET /notes sends SELECT FROM remarks to db once for each row (N+1): 1, then 4, then 7 times, with 3 more of POST /notes in between.",
     );
+  });
+
+  it("finds one behind GraphQL, on a page of five", async () => {
+    const sandbox = notesWith({ request: "POST /graphql", json: { query: "{ notes { title } }" } });
+    const { findings } = await explore(sandbox, "n-plus-one,small-page");
+    expect(findings).toMatchObject([{ message: expect.stringMatching(/^POST \/graphql .* 1, then 4, then 5 times/) }]);
   });
 
   it("passes a list that is fetched in one go", async () => {

@@ -3,6 +3,8 @@ import { describe, expect, it } from "vitest";
 import { missing } from "../support/needs.js";
 import { cellsOf, explore, found, shop } from "./support.js";
 
+const NO_STRANGER = expect.stringContaining("Ownership was not tried");
+
 it("passes the careful shop, with its saga, its keyed retry, its refund and its best-effort write", async () => {
   const report = await explore(shop(), "", "--strict");
   expect([found(report), report.exitCode, report.complete]).toEqual([[], 0, true]);
@@ -34,7 +36,10 @@ describe.concurrent("passes", () => {
   it("a listener that writes only sometimes, and says what it left out", async () => {
     const report = await explore(shop("sign up"), "sometimes");
     expect(found(report)).toEqual([]);
-    expect(report.notes.map(({ message }) => message)).toEqual([expect.stringContaining("left out: db.events added")]);
+    expect(report.notes.map(({ message }) => message)).toEqual([
+      expect.stringContaining("left out: db.events added"),
+      NO_STRANGER,
+    ]);
   });
 
   it("a row that only a fresh process writes, whose call is failed all the same", async () => {
@@ -80,6 +85,7 @@ describe.concurrent("passes", () => {
       expect(report.notes.map(({ message }) => message)).toEqual([
         expect.stringMatching(/^A write to cache .* cannot be seen/),
         expect.stringContaining("a fresh world for each trial"),
+        NO_STRANGER,
       ]);
     },
   );

@@ -10,7 +10,11 @@ describe.concurrent.skipIf(withoutServer)("explore finds", () => {
     ["coupon", "coupon", "race POST /redemptions [db.accounts, db.coupons]"],
     ["coupon,hash", "coupon", "race POST /redemptions [db.accounts, db.coupons]"],
     ["stock", "stock", "race POST /purchases [db.stock]"],
-    ["stock,pool-of-one", "stock", "race POST /purchases [db.stock]"],
+    ["late-cancel", "too late to cancel", "race POST /shipments [db.shipments beside POST /cancellations]"],
+    ["cart", "cart", "race POST /lines [db.carts]"],
+    ["refund-twice", "refund", "race POST /refunds [db.ledger]"],
+    ["quota", "quota", "race POST /exports [db.exports]"],
+    ["quota,by-redirect", "quota", "race POST /exports [db.exports]"],
     ["oversell", "last in stock", "race POST /reservations [db.stock]"],
     ["pay", "pay", "race POST /payments [payments.POST /charges]"],
     ["join", "join", "race POST /members [db.members]"],
@@ -34,8 +38,27 @@ describe.concurrent.skipIf(withoutServer)("explore finds", () => {
     expect([found(mended), mended.exitCode]).toEqual([[], 0]);
   });
 
+  it("a race that a pool of one does not prevent, and says when its drill's call is gone", async () => {
+    const sandbox = market("stock");
+    const report = await explore(sandbox, "stock,pool-of-one");
+    expect(found(report)).toEqual(["race POST /purchases [db.stock]"]);
+    const { findings } = await sandbox.write({ "market.drill.yaml": report.findings[0].replay }).report(["verify"]);
+    expect(findings).toMatchObject([{ message: expect.stringContaining("made no call SELECT FROM stock") }]);
+  });
+
+  it("a race in drills that pin nothing, and gives a drill that runs", async () => {
+    const sandbox = market();
+    sandbox.write({
+      "market.drill.yaml": `scenarios: [{ name: a, steps: [{ request: POST /lines }, { request: POST /invoices }] }]`,
+    });
+    sandbox.write({ "market.drill.yaml": (await explore(sandbox, "invoice")).findings[0].replay });
+    expect(found(await sandbox.report(["verify"], { CHANGES: "invoice" }))).toEqual([
+      "race POST /invoices [db.invoices.number]",
+    ]);
+  });
+
   it("a coupon that is used twice, and shows the calls side by side", async () => {
-    const [finding] = (await explore(market("coupon").edit("firedrill.yaml", "crash: off, ", ""), "coupon")).findings;
+    const [finding] = (await explore(market("coupon"), "coupon")).findings;
     expect(finding.message).toBe(
       "When POST /redemptions is about to send UPDATE coupons to db and a second one comes, they get 200 and 200, and db.accounts has another credit and db.coupons has another version.",
     );
@@ -70,12 +93,12 @@ describe.concurrent.skipIf(withoutServer)("explore finds", () => {
 });
 
 describe.concurrent.skipIf(withoutServer)("explore passes", () => {
-  it("row locks, ON CONFLICT, a second DELETE and last-write-wins, with every hold judged", async () => {
+  it("row locks, ON CONFLICT, a second removal, a marked loser and last-write-wins, with every hold judged", async () => {
     const report = await explore(market(), "", "--strict");
     expect([found(report), report.exitCode, report.complete]).toEqual([[], 0, true]);
     const trials = othersOf(report, "race");
     expect(trials.filter(({ verdict }) => verdict !== "passed")).toEqual([]);
-    expect(new Set(trials.map(({ route }) => route)).size).toBe(13);
+    expect(new Set(trials.map(({ route }) => route)).size).toBe(18);
   });
 
   it.for([
@@ -118,7 +141,7 @@ it("finds a race outside a transaction on PGlite, and says what it cannot try th
   expect(found(report)).toEqual(["race POST /purchases [db.stock]"]);
   const untried = othersOf(report, "race").filter(({ verdict }) => verdict === "not tried");
   expect(untried.map(({ text }) => text)).toEqual(
-    Array(3).fill(expect.stringContaining("PGlite runs one transaction")),
+    Array(4).fill(expect.stringContaining("PGlite runs one transaction")),
   );
 });
 

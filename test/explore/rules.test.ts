@@ -3,6 +3,9 @@ import { describe, expect, it } from "vitest";
 import { missing } from "../support/needs.js";
 import { explore, found, shop } from "./support.js";
 
+/** A random key lets a double click charge twice, as it does a retry. */
+const CHARGED_TWICE = ["duplicate-effect", "race"].map((rule) => `${rule} POST /orders [payments.POST /charges]`);
+
 describe.concurrent("explore finds", () => {
   it.for([
     ["swallow", "redeem a coupon", ["lost-write POST /redemptions [db.ledger]"]],
@@ -11,8 +14,8 @@ describe.concurrent("explore finds", () => {
     ["credit-first", "redeem a coupon", ["partial-write POST /redemptions [db.users]"]],
     ["reply-first", "sign up", ["lost-write POST /users [db.profiles, db.users]"]],
     ["write-later", "sign up", ["partial-write POST /users [db.events]", "lost-write POST /users [db.events]"]],
-    ["random-key", "place an order", ["duplicate-effect POST /orders [payments.POST /charges]"]],
-    ["random-key,late-retry", "place an order", ["duplicate-effect POST /orders [payments.POST /charges]"]],
+    ["random-key", "place an order", CHARGED_TWICE],
+    ["random-key,late-retry", "place an order", CHARGED_TWICE],
     ["seen-first", "rename", ["lost-write PUT /profiles/* [db.profiles]"]],
     ["scheduler", "sign up", ["partial-write POST /users [db.events]", "lost-write POST /users [db.events]"]],
     [

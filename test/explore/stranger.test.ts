@@ -1,6 +1,6 @@
 /** A second user in the owner's place. */
 import { describe, expect, it } from "vitest";
-import { explore, found, notes, othersOf } from "./support.js";
+import { explore, found, notes, notesWith, othersOf } from "./support.js";
 
 function withCookies() {
   const sandbox = notes();
@@ -84,5 +84,61 @@ describe.concurrent("a stranger", () => {
     const report = await explore(sandbox, "read");
     expect(found(report)).toEqual([]);
     expect(report.notes.map(({ message }) => message)).toEqual([expect.stringContaining("Ownership was not tried")]);
+  });
+});
+
+describe.concurrent("a stranger, beyond plain REST,", () => {
+  const ask = (field: string) => ({
+    request: "POST /graphql",
+    json: { query: `{ ${field} { title } }`, variables: field === "notes" ? {} : { id: "${{ vars.docToken }}" } },
+  });
+  const varied = () =>
+    notesWith(
+      { request: "GET /pages/${{ vars.docToken }}" },
+      ...["note", "preview", "notes"].map(ask),
+      { request: "GET /plans" },
+      { request: "DELETE /notes" },
+    );
+
+  it("is kept out by a careful service, whose catalogue has the same numbers as the owner's row", async () => {
+    const report = await explore(varied(), "", "--strict");
+    expect([found(report), report.complete]).toEqual([[], true]);
+    expect(othersOf(report, "stranger").map(({ route }) => route)).toEqual([
+      "GET /pages/*",
+      ...Array(3).fill("POST /graphql"),
+      "DELETE /notes",
+    ]);
+  });
+
+  it.for([
+    ["page", "owner-unchecked GET /pages/* [the owner's answer]"],
+    ["preview", "owner-unchecked POST /graphql [the owner's answer]"],
+    ["list", "owner-unchecked POST /graphql [the owner's answer]"],
+    ["sweep", "owner-unchecked DELETE /notes [db.notes]"],
+  ])("gets past %s", async ([change, finding], { expect }) => {
+    expect(found(await explore(varied(), change))).toEqual([finding]);
+  });
+
+  it("proves nothing with the owner's CSRF token, and gets past with its own", async () => {
+    const sandbox = notesWith({ request: "POST /forms/${{ vars.docToken }}", json: { _csrf: "${{ vars.csrf }}" } })
+      .edit("firedrill.yaml", "token: $.token", "token: $.token, csrf: $.formCsrf")
+      .edit("firedrill.yaml", "other: $.token", "other: $.token, otherCsrf: $.formCsrf");
+    const report = await explore(sandbox, "form");
+    expect(report.complete).toBe(false);
+    expect(othersOf(report, "stranger")).toMatchObject([
+      { verdict: "undecided", text: expect.stringContaining("stranger.vars") },
+    ]);
+
+    sandbox.edit("firedrill.yaml", "stranger:", 'stranger:\n  vars: { csrf: "${{ vars.otherCsrf }}", docToken: "99" }');
+    expect(found(await explore(sandbox, "form"))).toEqual(["owner-unchecked POST /forms/* [db.notes]"]);
+    expect(othersOf(await explore(sandbox), "stranger")).toMatchObject([{ verdict: "passed", text: "403" }]);
+  });
+
+  it("is not sent for a row that no drill made, and the report says so", async () => {
+    const sandbox = notesWith({ request: "GET /notes" }, { request: "GET /plans/1" });
+    const report = await explore(sandbox.edit("firedrill.yaml", "lost-write: off,", ""));
+    expect(report.notes.map(({ message }) => message)).toContain(
+      "Ownership was not tried on GET /plans/*: no drill made what is named there.",
+    );
   });
 });

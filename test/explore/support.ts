@@ -17,6 +17,16 @@ export const shop = (...names: string[]) => copyOf("shop", names);
 export const market = (...names: string[]) => copyOf("market", names);
 export const notes = () => copyOf("notes", []);
 
+/** The notes, with one scenario: the owner makes a note, captured as `docToken`, and then takes these steps. */
+export function notesWith(...steps: object[]) {
+  const making = { request: "POST /notes", json: { title: "Ada's plans" }, capture: { docToken: "$.id" } };
+  const signed = [making, ...steps].map((step) => ({
+    ...step,
+    headers: { authorization: "Bearer ${{ vars.token }}" },
+  }));
+  return notes().write({ "notes.drill.yaml": JSON.stringify({ scenarios: [{ name: "notes", steps: signed }] }) });
+}
+
 export function explore(sandbox: Sandbox, CHANGES = "", ...flags: string[]) {
   return sandbox.report(["explore", ...flags], { CHANGES });
 }

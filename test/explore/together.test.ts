@@ -25,7 +25,12 @@ describe.concurrent.skipIf(missing("postgres"))("together", () => {
     ]);
   });
 
-  it.for(["", "advisory", "version", "serializable", "mutex", "pool-of-one"])(
+  it("holds them again after a write that comes before the check", async () => {
+    const { findings } = await sending(3, "succeed: 1").report(["verify"], { CHANGES: "coupon,touch" });
+    expect(findings).toMatchObject([{ message: "Of 3 requests that were sent together, 3 succeeded, not 1." }]);
+  });
+
+  it.for(["", "touch", "advisory", "version", "serializable", "mutex", "pool-of-one"])(
     "passes with %j",
     async (CHANGES, { expect }) => {
       const report = await sending(5, "succeed: 1").report(["verify"], { CHANGES });

@@ -109,21 +109,27 @@ export class CallWatch {
     };
   }
 
-  /** Holds each call of the send's that may change something, until the returned function is called. */
-  holdWrites(): () => void {
+  /** Holds each call of the send's that may change something, until they are released. */
+  holdWrites(): { held: Call[]; release(): void } {
     const traps: Trap[] = [];
+    const held: Call[] = [];
     const arm = (name: string): void => {
       const { calls, processName } = this.world.instance(name);
       const choose = (raw: Call): boolean => {
         const isChosen = raw.process === processName && this.#enter(raw).named.isWrite && this.#isOwn(this.#enter(raw));
-        if (isChosen) arm(name);
-        return isChosen;
+        if (!isChosen) return false;
+        held.push(raw);
+        arm(name);
+        return true;
       };
       if (calls.offers.includes("hold")) traps.push(calls.hold(choose));
     };
     for (const { name } of this.dependencies.filter((dependency) => !isForeign(dependency))) arm(name);
-    return () => {
-      for (const trap of traps) trap.release();
+    return {
+      held,
+      release() {
+        for (const trap of traps) trap.release();
+      },
     };
   }
 

@@ -3,6 +3,7 @@
 import type { RuleId } from "../../core/rules.js";
 import { describeCallFault } from "../../criteria/call-faults.js";
 import { routeOf } from "../../effects/places.js";
+import { operationOf } from "../../explore/operation.js";
 import { type PlannedTrial, planTrials } from "../../explore/plan-trials.js";
 import { slotsIn } from "../../explore/usual-effects.js";
 import type { Config } from "../../model/config.js";
@@ -12,7 +13,7 @@ import type { ExploreTask, Path } from "../../model/task.js";
 import type { Errand } from "./errand.js";
 import { GrowthTrial } from "./growth.js";
 import { Races } from "./race/races.js";
-import { StrangerTrial } from "./stranger.js";
+import { planStranger } from "./stranger/plan.js";
 import type { Survey } from "./survey.js";
 import type { Stop } from "./visit.js";
 
@@ -66,11 +67,11 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
       if (path.only) return [{ ...chosen, planned: [{ fault: path.only, isRepeated: path.only.way !== "hang" }] }];
       if (path.onlyRace) return [{ ...chosen, errands: [Races.replay(stop, path.onlyRace, config)] }];
 
-      const route = routeOf(step);
-      const isNew = clean.calls.length + gaps.length > 0 && isFirst("request", route, deedsOf(stop));
-      const isNewToStranger = (how: string): boolean => isFirst("stranger", route, deedsOf(stop), how);
+      const [route, operation] = [routeOf(step), operationOf(step)];
+      const isNew = clean.calls.length + gaps.length > 0 && isFirst("request", operation, deedsOf(stop));
+      const isNewToStranger = (how: string): boolean => isFirst("stranger", operation, deedsOf(stop), how);
       const errands = [
-        ...(isOn("owner-unchecked") ? StrangerTrial.plan(stop, survey, config, acquaintance, isNewToStranger) : []),
+        ...(isOn("owner-unchecked") ? planStranger(stop, survey, config, acquaintance, isNewToStranger) : []),
         ...(isOn("unbounded-query") ? GrowthTrial.plan(stop, survey, isFirst) : []),
         ...(isOn("race") ? Races.plan(stop, survey, config, isNew, isFirst) : []),
       ];

@@ -1,9 +1,10 @@
 /** Repeats a write, and counts the calls of a read that comes after it. */
-import { isRepeatable, passes } from "../../criteria/answers.js";
+import { passes } from "../../criteria/answers.js";
 import { countOf, routeOf } from "../../effects/places.js";
 import { bareName, isRow } from "../../explore/excuses.js";
 import { grownCalls, STRIDE, type Variation, variationsOf } from "../../explore/growth.js";
 import { canBeSentAt, touches } from "../../explore/names-used.js";
+import { isRead, operationOf } from "../../explore/operation.js";
 import type { IsFirst } from "../../explore/plan-trials.js";
 import type { Reading, SeenCall } from "../../model/explore.js";
 import type { GrowthProof, OtherTrial } from "../../model/other-trial.js";
@@ -34,11 +35,11 @@ export class GrowthTrial implements Errand {
   }
 
   static plan(read: Stop, { path, stops }: Survey, isFirst: IsFirst): GrowthTrial[] {
-    if (!isRepeatable(read.step) || !passes(read.clean.exchange.answer)) return [];
+    if (!isRead(read) || !passes(read.clean.exchange.answer)) return [];
     const writes = stops.filter(
       (write) =>
         write.position < read.position &&
-        !isRepeatable(write.step) &&
+        !isRead(write) &&
         feeds(write, read) &&
         canBeSentAt(path, read.position, write.position, write.step),
     );
@@ -46,10 +47,10 @@ export class GrowthTrial implements Errand {
       path.steps[position]?.scenario === path.steps[read.position]?.scenario;
     return writes
       .toReversed()
-      .filter((write) => isFirst("growth", routeOf(read.step), routeOf(write.step), String(isOwn(write))))
+      .filter((write) => isFirst("growth", operationOf(read.step), operationOf(write.step), String(isOwn(write))))
       .filter(
         (write, _, all) =>
-          isOwn(write) || !all.some((other) => isOwn(other) && routeOf(other.step) === routeOf(write.step)),
+          isOwn(write) || !all.some((other) => isOwn(other) && operationOf(other.step) === operationOf(write.step)),
       )
       .map((write) => new GrowthTrial(read, write));
   }

@@ -1,7 +1,7 @@
 /** What the history keeps of an exploration. */
 
 import { isRepeatable } from "../../criteria/answers.js";
-import type { ExploreObservation, TrialVerdict } from "../../model/explore.js";
+import type { CleanRun, ExploreObservation, TrialVerdict } from "../../model/explore.js";
 import type { Result, Skipped } from "../../model/history.js";
 import { plural } from "../../util/text.js";
 import { exploreTask } from "./choose.js";
@@ -17,12 +17,12 @@ function verdictOf({ verdict, suspicion }: Case, whyOpen: string): TrialVerdict 
 }
 
 /** Of the earlier scenarios, those that only read are no part of what a request stands on. */
-function groundworkOf({ task: { path, position }, survey }: Inquiry): number[] {
+function groundworkOf({ task: { path, position }, survey }: Inquiry): ExploreObservation["groundwork"] {
+  const cleanAt = (index: number): CleanRun | undefined => survey.stops.find((stop) => stop.position === index)?.clean;
   const isIdle = (index: number): boolean => {
     const { step } = path.steps[index] ?? {};
-    const clean = survey.stops.find((stop) => stop.position === index)?.clean;
     if (step?.kind !== "request") return step?.kind !== "run";
-    return isRepeatable(step) && !clean?.calls.some(({ isWrite }) => isWrite);
+    return isRepeatable(step) && !cleanAt(index)?.calls.some(({ isWrite }) => isWrite);
   };
   const before = [...path.steps.slice(0, position).keys()];
   const needed = new Set(
@@ -30,7 +30,9 @@ function groundworkOf({ task: { path, position }, survey }: Inquiry): number[] {
   );
   const isSkipped = (index: number): boolean =>
     survey.skips.some(({ from, to, isAstray }) => index >= from && index < to && isAstray);
-  return before.filter((index) => needed.has(path.steps[index]?.scenario) && !isSkipped(index));
+  return before
+    .filter((index) => needed.has(path.steps[index]?.scenario) && !isSkipped(index))
+    .map((index) => ({ position: index, status: cleanAt(index)?.exchange.answer.status }));
 }
 
 const UNKNOWN_STRANGER = "nothing shows that the service takes the stranger for a signed-in user";

@@ -4,6 +4,7 @@ import { fullPlaceOf } from "../../effects/places.js";
 import type { Effect } from "../../model/effect.js";
 import type { Interleaving, Outcome, RaceSymptom, Side } from "../../model/race.js";
 import { unique } from "../../util/group.js";
+import type { Answer } from "../../util/http.js";
 import { leavesOf, stringifyJson } from "../../util/json.js";
 import { isHarmlessTwice } from "../excuses.js";
 import { countIn, effectsIn, slotsIn } from "../usual-effects.js";
@@ -62,7 +63,8 @@ function sameValues(run: Interleaving, oracle: Oracle): string[] {
 
 /** Whether both got what, in turn, only the first gets. */
 function haveBothWon({ exchanges }: Interleaving, oracle: Oracle): boolean {
-  if (!isSelfPair(oracle.pair) || oracle.pair.steps[0].method === "DELETE") return false;
+  const isExcused = (wanted: Answer): boolean => oracle.maySucceedAnyway(0, exchanges[0].answer, wanted);
+  if (!isSelfPair(oracle.pair) || oracle.answersOf(0, "second").some(isExcused)) return false;
   const [won, lost] = (["first", "second"] as const).map((place) => oracle.answersOf(0, place).map(prizeIn));
   return exchanges.every(
     ({ answer }) =>

@@ -1,20 +1,22 @@
 /** The legal outcomes of a pair: those that some order of the two gives, or one of them alone. */
 import { fullPlaceOf } from "../../effects/places.js";
-import type { Effect } from "../../model/effect.js";
+import type { Effect, RowEffect } from "../../model/effect.js";
 import type { Outcome, Pair, SerialRun, Side } from "../../model/race.js";
 import { groupBy } from "../../util/group.js";
 import type { Answer } from "../../util/http.js";
 import { isRow, TAKES_BACK } from "../excuses.js";
+import { asksForRemoval } from "../operation.js";
 import { traitsWithMoves } from "../traits.js";
 import { type Gap, slotOf, UsualEffects } from "../usual-effects.js";
-import { prizeIn, type Standing, standingOf } from "./answers.js";
+import { grantsAccess, prizeIn, type Standing, standingOf } from "./answers.js";
 
 export const SIDES = [0, 1] as const satisfies Side[];
 
 export const otherThan = (side: Side): Side => (side === 0 ? 1 : 0);
 
 /** How a service marks an attempt that it gave up. */
-const GIVEN_UP = /fail|cancel|reject|void|declin|abort|expired|conflict|denied|refus|duplicate|error|revers|refund/i;
+const GIVEN_UP =
+  /fail|cancel|reject|void|declin|abort|expired|conflict|denied|refus|duplicate|error|revers|refund|stale|supersed|outdat|discard/i;
 
 /** One legal outcome, from each run that gave it. */
 export type Legal = UsualEffects<Outcome>;
@@ -91,6 +93,19 @@ export class Oracle {
     );
   }
 
+  /**
+   * Whether a request that in turn gets `wanted` may be told that what it asks for is so, whoever made it so: that a thing
+   * is gone, is not modified, or is there by an `ON CONFLICT`.
+   */
+  maySucceedAnyway(side: Side, got: Answer, wanted: Answer): boolean {
+    const isSelf = isSelfPair(this.pair);
+    if (asksForRemoval(this.pair.steps[side])) return isSelf || [404, 410].includes(wanted.status ?? 0);
+    const writes = this.runs.find(({ first }) => first === side)?.calls[side].filter(({ isWrite }) => isWrite) ?? [];
+    const ignoresClash =
+      writes.length > 0 && writes.every(({ gist }) => /\bon conflict\b.*\bdo nothing\b/is.test(gist));
+    return isSelf && !grantsAccess(got) && (wanted.status === 304 || ignoresClash);
+  }
+
   /** A success that the request never gets in turn, such as "in progress", is no claim to have done the work. */
   #hasSucceeded(side: Side, { exchanges }: Outcome): boolean {
     const answer = exchanges[side]?.answer;
@@ -104,15 +119,23 @@ export class Oracle {
     if (!got || !wanted) return !this.#hasSucceeded(side, outcome) && (!!got || !wanted);
     const [is, should] = [this.standing(side, got), this.standing(side, wanted)];
     if (is === "failure" || (is === "success") === (should === "success")) return true;
-    // Whoever asks for something to be gone may be told that it is, whoever removed it.
-    const isGone = this.pair.steps[side].method === "DELETE" && [404, 410].includes(wanted.status ?? 0);
-    return is === "success" && (isGone || !this.#hasSucceeded(side, outcome));
+    return is === "success" && (this.maySucceedAnyway(side, got, wanted) || !this.#hasSucceeded(side, outcome));
   }
 
   /** Of what a loser left: a row that it marked as given up, that row's children, and a call that it took back. */
   #leftOnRecord(extra: Effect[]): Effect[] {
-    const isMark = (value: unknown): boolean => typeof value === "string" && value.length < 40 && GIVEN_UP.test(value);
-    const marked = extra.filter(isRow).filter(({ kind, row }) => kind === "added" && Object.values(row).some(isMark));
+    const usual = this.runs.flatMap(({ outcomes: [, , both] }) => both.effects).filter(isRow);
+    // A word that the winner's row has too, as a ledger's "refund" is, says what the row is and not how it went.
+    const isMarked = ({ kind, table, row }: RowEffect): boolean =>
+      kind === "added" &&
+      Object.entries(row).some(
+        ([name, value]) =>
+          typeof value === "string" &&
+          value.length < 40 &&
+          GIVEN_UP.test(value) &&
+          !usual.some((one) => one.table.name === table.name && one.row[name] === value),
+      );
+    const marked = extra.filter(isRow).filter(isMarked);
     const takenBackOn = extra
       .filter((effect) => !isRow(effect) && !this.#places.has(fullPlaceOf(effect)))
       .filter((effect) => TAKES_BACK.test(fullPlaceOf(effect).slice(effect.dependency.length + 1)))

@@ -1,15 +1,17 @@
 /** Whether a stranger got at what is the owner's. */
 import { isRepeatable } from "../../criteria/answers.js";
 import type { RequestStep } from "../../model/drill.js";
-import type { Effect } from "../../model/effect.js";
+import type { Effect, RowEffect } from "../../model/effect.js";
 import type { CleanRun } from "../../model/explore.js";
 import type { StrangerProof } from "../../model/other-trial.js";
 import { type Answer, headerValues } from "../../util/http.js";
 import { type Json, leavesOf } from "../../util/json.js";
+import { bareName, isRow } from "../excuses.js";
+import { isRead } from "../operation.js";
 import { prizeIn, standingOf } from "../race/answers.js";
 import { destinationOf } from "../told.js";
 import { effectsIn, slotOf, UsualEffects } from "../usual-effects.js";
-import { plainValue, type Thing, thingsShown, valuesIn } from "./things.js";
+import { hasKeyOf, plainValue, type Thing, thingsShown, valuesIn } from "./things.js";
 
 /** One request, sent three ways on the same data. */
 export interface Sends {
@@ -21,9 +23,15 @@ export interface Sends {
   /** What the control has in place of the owner's ids. */
   unknownIds: string[];
   things: Thing[];
+  /** The tables in which the request changes or removes the owner's rows, though it names none. */
+  swept: string[];
 }
 
 const contentOf = (effect: Effect): Json => (effect.kind === "call" ? effect.call : effect.row);
+
+function isSameRow(one: RowEffect, other: RowEffect): boolean {
+  return slotOf(one) === slotOf(other) && hasKeyOf(one, other.row);
+}
 
 /** A redirect counts if it leads where the owner's does, and not to a login page. */
 function hasSucceeded({ exchange: { answer } }: CleanRun, { exchange: { answer: usual } }: CleanRun): boolean {
@@ -32,8 +40,11 @@ function hasSucceeded({ exchange: { answer } }: CleanRun, { exchange: { answer: 
 }
 
 /** Effects of the owner's kind, but for those that the stranger has whatever the request names, and records of a refusal. */
-function effectsOnOwner({ owner, stranger, control, unknownIds }: Sends): Effect[] {
-  if (!control) return [];
+function effectsOnOwner({ owner, stranger, control, unknownIds, swept }: Sends): Effect[] {
+  if (!control) {
+    const owners = owner.effects.filter(isRow).filter((one) => one.kind !== "added" && swept.includes(bareName(one)));
+    return stranger.effects.filter(isRow).filter((effect) => owners.some((one) => isSameRow(one, effect)));
+  }
   const usual = new UsualEffects({ once: [owner], twice: [] });
   const holdsUnknownId = (effect: Effect): boolean =>
     valuesIn(contentOf(effect)).some(
@@ -71,7 +82,7 @@ function isShown({ step, owner, stranger, control, things }: Sends): boolean {
     typed.some((words) => `${request.path} ${request.body ?? ""}`.includes(words));
   const [own, anyway] = [shownTo(owner), shownTo(control)];
   if (shownTo(stranger).some((thing) => own.includes(thing) && !anyway.includes(thing) && !isEcho(thing))) return true;
-  if (!control || !isRepeatable(step)) return false;
+  if (!control || !isRead({ step, clean: owner })) return false;
   // What is worked out from the owner's rows, as a total or a PDF is, shows only by being what the owner gets.
   const [owners, others] = [new Set(factsIn(owner)), new Set(factsIn(control))];
   const shared = factsIn(stranger).filter((fact) => owners.has(fact) && !others.has(fact));
@@ -96,14 +107,17 @@ export function harmIn(sends: Sends): StrangerProof["harm"] | undefined {
 const gistOf = (answer: Answer): string =>
   `${answer.status} ${answer.status && answer.status >= 300 && answer.status < 400 ? destinationOf(answer) : ""}`;
 
+/** How the service dealt with a request: its status, where it leads, and the calls that it took. */
+export function conductOf({ exchange, calls }: CleanRun): string {
+  return `${gistOf(exchange.answer)} ${calls.map(({ call }) => call).sort()}`;
+}
+
 /**
  * Whether the service took the stranger for a user. If it does not, it turns the stranger away from everything, and that
  * proves nothing. It does if it treats the stranger otherwise than forged credentials, or better than none.
  */
 export function isRecognised(stranger: CleanRun, forgery: CleanRun, nobody: CleanRun): boolean {
   const { answer } = stranger.exchange;
-  const conductOf = ({ exchange, calls }: CleanRun): string =>
-    `${gistOf(exchange.answer)} ${calls.map(({ call }) => call).sort()}`;
   if (answer.status === null || answer.status === 401) return false;
   const isTurnedAway = answer.status === 403 || answer.status >= 500 || answer.status === 400;
   return (

@@ -3,7 +3,8 @@
 import { wordsIn } from "../../match/words.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { SeenCall } from "../../model/explore.js";
-import { isNumber, type Json, type JsonObject, type JsonPath, keyOf, mapLeaves } from "../../util/json.js";
+import { unique } from "../../util/group.js";
+import { isNumber, type Json, type JsonObject, type JsonPath, keyOf, leavesOf, mapLeaves } from "../../util/json.js";
 import { mapValues } from "../../util/objects.js";
 import { namesIn, touches } from "../names-used.js";
 import { isOneOfAKind } from "../race/answers.js";
@@ -27,16 +28,41 @@ export function unknownId(value: Json): Json {
   return value.replace(/[a-z\d]{1,3}(?=[^a-z\d]*$)/i, (end) => [...end].map(other).join(""));
 }
 
-/** The captured values that the request uses other than to prove who sends it. `earlier` are the steps that may capture them. */
+/** Whether the text speaks of something that lets its holder in, and not of the id of such a thing. */
+function isProof(text: string): boolean {
+  return isSafeguard(text) || (/token|secret|etag|password/i.test(text) && !/^ids?$/.test(wordsIn(text).at(-1) ?? ""));
+}
+
+/** Each captured value in the request, with the name of the header or field that holds it. */
+function usesIn({ path, json = null, body, form, multipart, headers }: RequestStep): { name: string; field: string }[] {
+  const [route, query = ""] = path.split(/\?(.*)/s);
+  const pairs = [query, typeof body === "string" ? body : ""].flatMap((text) => text.split("&"));
+  const fields: [string, unknown][] = [
+    ["", route],
+    ...pairs.map((pair): [string, string] => [/^([\w.[\]-]+)=/.exec(pair)?.[1] ?? "", pair]),
+    ...leavesOf(json).map(({ leaf, path: place }): [string, Json] => [keyOf(place), leaf]),
+    ...[form, multipart, headers].flatMap((part) => Object.entries(part ?? {})),
+  ];
+  return fields.flatMap(([field, value]) => namesIn(value).map((name) => ({ name, field })));
+}
+
+/**
+ * The captured values that the request uses other than to prove who sends it. `earlier` are the steps that may capture
+ * them. It goes by where a value comes from and where it is put, since its name can be changed unasked.
+ */
 export function namedVars(step: RequestStep, earlier: RequestStep[], strangersHeaders: string[]): string[] {
-  const { path, json, body, form, multipart, headers = {} } = step;
-  const others = Object.entries(headers).filter(
-    ([name]) => !isCredential(name, strangersHeaders) && !isSafeguard(name),
-  );
   const captures = earlier.flatMap(({ capture = {} }) => Object.entries(capture));
-  const isProof = (text: string): boolean => isSafeguard(text) || /token|secret|etag|password/i.test(text);
-  const ids = captures.flatMap(([name, source]) => (isProof(`${name} ${source}`) ? [] : `vars.${name}`));
-  return [...new Set(namesIn([path, json, body, form, multipart, others]))].filter((name) => ids.includes(name));
+  const ids = captures.flatMap(([name, source]) => (isProof(source) ? [] : `vars.${name}`));
+  const isCredentials = (field: string): boolean =>
+    Object.hasOwn(step.headers ?? {}, field) && isCredential(field, strangersHeaders);
+  const uses = usesIn(step).filter(({ name, field }) => ids.includes(name) && !isProof(field) && !isCredentials(field));
+  return unique(uses.map(({ name }) => name));
+}
+
+/** The captured values that guard the request against being forged. */
+export function safeguardVars(step: RequestStep): string[] {
+  const uses = usesIn(step).filter(({ name, field }) => name.startsWith("vars.") && isSafeguard(field));
+  return unique(uses.map(({ name }) => name));
 }
 
 /** The request with each id that it spells out, and that is one of the things', replaced by an unknown one. */

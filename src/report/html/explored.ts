@@ -73,7 +73,7 @@ export function exploredSection(report: Report): Content {
     const name = nameOfRequest(request, explored);
     const rows = request.calls.map((call) => callRow(call, request, report));
     const title = scenarioLink(report, request.scenario, markup`<code>${name}</code>`);
-    return markup`<h3 class="file">${title} <small>${plural(rows.length, "call")}</small></h3>
+    return markup`<h3 class="file">${title} ${rows.length > 0 && markup`<small>${plural(rows.length, "call")}</small>`}</h3>
 ${rows.length > 0 && table(`Trials of ${name}`, headings, markup`<tbody>${rows}</tbody>`)}${otherTrials(name, request, report)}\n`;
   });
   return section("explored", "Explored", describeTrials(explored), requests);

@@ -39,3 +39,22 @@ scenarios:
     steps:
       - { request: POST /items, json: { order: 2 }, expect: { status: 201 } }
       - { request: POST /shipments, json: { order: 2 }, expect: { status: 201 } }
+  - name: too late to cancel
+    steps:
+      - { request: POST /shipments, json: { order: 3 }, expect: { status: 201 } }
+      - { request: POST /cancellations, json: { order: 3 }, expect: { status: 409 } }
+  - name: cart
+    steps:
+      - { request: POST /lines, expect: { status: 200 } }
+  - name: refund
+    steps:
+      - { request: POST /refunds, json: { order: 4 }, expect: { status: 200 } }
+  - name: quota
+    steps:
+      - { request: POST /exports, expect: { status: 303 } }
+  - name: like
+    steps:
+      - { request: POST /likes, expect: { status: 201 } }
+  - name: revoke by form
+    steps:
+      - { request: POST /links/ghi/delete, expect: { status: 204 } }

@@ -2,6 +2,7 @@
 import { pbkdf2 } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import pg from "pg";
 
@@ -57,7 +58,7 @@ async function post(path, body, key) {
   if (!response.ok) throw new Error("not paid");
 }
 
-let inside = 0;
+let [inside, touches] = [0, 0];
 
 async function spin(ms) {
   for (const end = Date.now() + ms; Date.now() < end; ) await new Promise(setImmediate);
@@ -74,6 +75,10 @@ async function redeem({ code }) {
     "pool-of-one",
     "one-at-a-time",
   ].some(has);
+  if (has("touch")) {
+    await sql("UPDATE accounts SET updated_at = now() WHERE id = 2");
+    await sleep(30 * touches++);
+  }
   if (has("hash")) await promisify(pbkdf2)("a", "b", 150_000, 32, "sha256");
   const work = async (query) => {
     const began = Date.now();
@@ -193,7 +198,53 @@ function ship({ order }) {
   });
 }
 
+async function cancel({ order }) {
+  if ((await sql("SELECT 1 FROM orders WHERE id = $1 AND status = 'open'", order)).length === 0) refuse(409);
+  const from = has("late-cancel") ? "<> 'cancelled'" : "= 'open'";
+  const rows = await sql(`UPDATE orders SET status = 'cancelled' WHERE id = $1 AND status ${from} RETURNING 1`, order);
+  return rows.length > 0 ? [200, {}] : refuse(409);
+}
+
+function addLine() {
+  return transaction(async (query) => {
+    const [{ lines }] = await query(`SELECT lines FROM carts WHERE id = 1 ${has("cart") ? "" : "FOR UPDATE"}`);
+    await query("UPDATE carts SET lines = $1 WHERE id = 1", JSON.stringify({ lamp: JSON.parse(lines).lamp + 1 }));
+    return [200, {}];
+  });
+}
+
+async function refund({ order }) {
+  if ((await sql("SELECT 1 FROM orders WHERE id = $1 AND status = 'paid'", order)).length === 0) refuse(409);
+  const [entry] = await sql("INSERT INTO ledger (kind) VALUES ('refund') RETURNING id");
+  const rows = await sql("UPDATE orders SET status = 'back' WHERE id = $1 AND status = 'paid' RETURNING 1", order);
+  if (rows.length > 0) return [200, {}];
+  if (!has("refund-twice")) await sql("UPDATE ledger SET outcome = 'stale' WHERE id = $1", entry.id);
+  return refuse(409);
+}
+
+function startExport() {
+  return transaction(async (query) => {
+    if (!has("quota")) await query("LOCK exports IN EXCLUSIVE MODE");
+    if ((await query("SELECT id FROM exports")).length >= 3)
+      return has("by-redirect") ? [303, {}, { location: "/upgrade" }] : refuse(429);
+    await query("INSERT INTO exports DEFAULT VALUES");
+    return [303, {}, { location: "/exports" }];
+  });
+}
+
+async function like() {
+  if ((await sql("SELECT 1 FROM likes WHERE name = 'ada'")).length > 0) refuse(409);
+  await sql("INSERT INTO likes VALUES ('ada') ON CONFLICT DO NOTHING");
+  return [201, {}];
+}
+
 const routes = {
+  "POST cancellations": cancel,
+  "POST lines": addLine,
+  "POST refunds": refund,
+  "POST exports": startExport,
+  "POST likes": like,
+  "POST links": revoke,
   "POST redemptions": redeem,
   "POST purchases": purchase,
   "POST reservations": reserve,

@@ -29,7 +29,7 @@ async function noteOf(user, id, isUnchecked) {
 }
 
 async function list({ user }) {
-  const limit = has("no-limit") ? "" : "LIMIT 20";
+  const limit = has("no-limit") ? "" : has("small-page") ? "LIMIT 5" : "LIMIT 20";
   const notes = await sql(`SELECT id, title FROM notes WHERE owner = $1 OR ${has("list")} ORDER BY id ${limit}`, user);
   const ids = notes.map(({ id }) => id);
   const remarksOf = (some) => sql("SELECT note_id, text FROM remarks WHERE note_id = ANY($1)", some);
@@ -54,6 +54,26 @@ const routes = {
     return note ? [201, note] : refuse(409);
   },
   "GET /notes": list,
+  "DELETE /notes": async ({ user }) => {
+    await sql(`DELETE FROM notes WHERE owner = $1 OR ${has("sweep")}`, user);
+    return [204];
+  },
+  "GET /plans": async () => [200, await sql("SELECT * FROM plans")],
+  "GET /plans/*": async ({ id }) => [200, await sql("SELECT * FROM plans WHERE id = $1", id)],
+  "GET /pages/*": async ({ user, id }) => {
+    const { title } = await noteOf(user, id, has("page"));
+    return [200, `<nav>${user}</nav><h1>${title.replaceAll("'", "&#39;")}</h1>`];
+  },
+  "POST /graphql": async ({ user, query, variables }) => {
+    if (query.includes("notes")) return list({ user });
+    return [200, await noteOf(user, variables.id, has("preview") && query.includes("preview"))];
+  },
+  "POST /forms/*": async ({ user, id, _csrf }) => {
+    if (_csrf !== `for-${user}`) refuse(403);
+    await noteOf(user, id, has("form"));
+    await sql("UPDATE notes SET words = 41 WHERE id = $1", id);
+    return [200, {}];
+  },
   "GET /me": async ({ user }) => [200, { user }],
   "GET /notes/*": async ({ user, id }) => {
     if (!has("cache") || !cache.has(id)) cache.set(id, await noteOf(user, id, has("read")));
@@ -85,7 +105,11 @@ async function answer(request) {
     return routes[`${request.method} /${kind}${id ? "/*" : ""}`]({ ...body, id, user: await userOf(request.headers) });
   const [token, csrf] = [randomUUID(), randomUUID()];
   await sql("INSERT INTO sessions VALUES ($1, $2)", token, body.user);
-  return [201, { token, csrf }, has("cookie") && { "set-cookie": [`sid=${token}; Path=/`, `csrf=${csrf}; Path=/`] }];
+  return [
+    201,
+    { token, csrf, formCsrf: `for-${body.user}` },
+    has("cookie") && { "set-cookie": [`sid=${token}; Path=/`, `csrf=${csrf}; Path=/`] },
+  ];
 }
 
 if (process.argv[2] === "migrate") {
@@ -97,6 +121,7 @@ if (process.argv[2] === "migrate") {
       error.status ?? 503,
       { error: "refused", ...error.more },
     ]);
-    response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+    const [type, text] = typeof body === "string" ? ["text/html", body] : ["application/json", JSON.stringify(body)];
+    response.writeHead(status, { "content-type": type, ...headers }).end(text);
   }).listen(process.env.PORT);
 }

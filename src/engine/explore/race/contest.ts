@@ -2,6 +2,7 @@
 import { describeCall, isSameCall } from "../../../criteria/call-faults.js";
 import { isForeign } from "../../../criteria/effects.js";
 import { routeOf } from "../../../effects/places.js";
+import { namesSentBy } from "../../../explore/names-used.js";
 import { planHolds } from "../../../explore/race/holds.js";
 import { judgeRace } from "../../../explore/race/judge.js";
 import { isSelfPair, Oracle, otherThan, SIDES } from "../../../explore/race/oracle.js";
@@ -36,7 +37,8 @@ const PROGRESS = {
 
 function describeOther(pair: TimedPair, { side }: Hold): string {
   const limit = pair.lead > 0 ? ` with room for one, after ${pair.lead} more` : "";
-  if (isSelfPair(pair)) return `it is sent again${pair.sharesUuid ? "" : " with another uuid"}${limit}`;
+  const hasOwnUuid = !pair.sharesUuid && namesSentBy(pair.steps[0]).includes("uuid");
+  if (isSelfPair(pair)) return `it is sent again${hasOwnUuid ? " with another uuid" : ""}${limit}`;
   return side === 0 ? `${routeOf(pair.steps[1])} is sent` : "it is sent";
 }
 

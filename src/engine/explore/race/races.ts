@@ -1,8 +1,9 @@
 /** Races a request with itself, and with the others of its scenario that it could get in the way of. */
-import { passes } from "../../../criteria/answers.js";
+import { isRepeatable, passes } from "../../../criteria/answers.js";
 import { routeOf } from "../../../effects/places.js";
 import { isRow } from "../../../explore/excuses.js";
 import { canBeSentAt, namesSentBy, touches } from "../../../explore/names-used.js";
+import { operationOf } from "../../../explore/operation.js";
 import type { IsFirst } from "../../../explore/plan-trials.js";
 import { checksFirst, tablesWritten } from "../../../explore/race/holds.js";
 import { isSelfPair } from "../../../explore/race/oracle.js";
@@ -12,6 +13,7 @@ import type { CallName, CleanRun } from "../../../model/explore.js";
 import type { OtherTrial } from "../../../model/other-trial.js";
 import type { RaceSymptom } from "../../../model/race.js";
 import type { Path } from "../../../model/task.js";
+import { unique } from "../../../util/group.js";
 import type { Errand, Lend } from "../errand.js";
 import type { Survey } from "../survey.js";
 import type { Stop } from "../visit.js";
@@ -21,8 +23,8 @@ import { runToLimit, type TimedPair } from "./runs.js";
 /** How often a request is sent to find a limit: where it uses something up, and where nothing shows how far it is. */
 const SENDS_TO_LIMIT = { foreseen: 50, blind: 11 };
 
-/** Of the other requests to one route, this many are raced with it. Two transfers deadlock only if they differ. */
-const OTHERS_ON_ROUTE = 2;
+/** Of a scenario's requests that make the same calls, this many pairs are raced. Two transfers deadlock only if they differ. */
+const ALIKE_RIVALS = 2;
 
 /** A drill cannot know how long after its reply the second request is at work. */
 const UNKNOWN_LINGER_MS = 50;
@@ -52,22 +54,35 @@ function sentBy({ method, path, headers, json, form, body, multipart, file }: Re
 }
 
 function rivalsOf(stop: Stop, { path, stops }: Survey, isFirst: IsFirst): Stop[] {
+  const { scenario } = path.steps[stop.position] ?? {};
   const reaches = (writer: Stop, other: Stop): boolean =>
     other.clean.calls.some((call) => touches(call, tablesWritten(writer.clean, writer.clean.calls)));
-  const route = routeOf(stop.step);
+  // One that the drill shows being refused may have lost to this very request.
+  const mayHaveLost = (other: Stop): boolean =>
+    other.position > stop.position && (!isRepeatable(other.step) || !passes(other.clean.exchange.answer));
+  const isInTheWay = (other: Stop): boolean =>
+    changesAnything(other.clean)
+      ? reaches(other, stop) || reaches(stop, other)
+      : mayHaveLost(other) && reaches(stop, other);
+  const kindOf = ({ step, clean }: Stop): string =>
+    JSON.stringify([
+      operationOf(step),
+      clean.exchange.answer.status,
+      unique(clean.calls.map(({ gist }) => gist)).sort(),
+    ]);
   const isNew = (other: Stop): boolean => {
-    const isLater = other.position > stop.position;
-    if (routeOf(other.step) !== route) return isFirst("rival", route, routeOf(other.step), String(isLater));
+    const [own, others] = [kindOf(stop), kindOf(other)];
+    if (own !== others) return isFirst("rival", own, others, String(other.position > stop.position));
     const isUntried = isFirst("rivals", stop.step.at.file, String([stop.position, other.position].sort()));
-    return isUntried && [...Array(OTHERS_ON_ROUTE).keys()].some((index) => isFirst("rival", route, String(index)));
+    const turns = [...Array(ALIKE_RIVALS).keys()].map((index) => `${stop.step.at.file} ${scenario?.name} ${index}`);
+    return isUntried && turns.some((turn) => isFirst("rival", own, turn));
   };
   return stops.filter(
     (other) =>
-      path.steps[other.position]?.scenario === path.steps[stop.position]?.scenario &&
+      path.steps[other.position]?.scenario === scenario &&
       sentBy(other.step) !== sentBy(stop.step) &&
-      changesAnything(other.clean) &&
       canBeSentAt(path, stop.position, other.position, other.step) &&
-      (reaches(other, stop) || reaches(stop, other)) &&
+      isInTheWay(other) &&
       isNew(other),
   );
 }
@@ -159,9 +174,13 @@ export class Races implements Errand {
       fitsTwice &&
       (await lend(async (spot, spoil) => {
         const found = await runToLimit(spot, stop.step, sendsToLimit(stop.clean));
-        const isTurnedAway = !!found.refusal && [null, 429].includes(found.refusal.status);
-        if (isTurnedAway) spoil();
-        return found.refusal && !isTurnedAway ? found.count : 0;
+        if (!found) return 0;
+        const { status } = found.refusal.exchange.answer;
+        if (status !== null && status !== 429) return found.count;
+        spoil();
+        // A quota is counted in the request's own tables. A rate limiter elsewhere goes by the clock.
+        const tables = tablesWritten(stop.clean, stop.clean.calls);
+        return status === 429 && found.refusal.calls.some((call) => touches(call, tables)) ? found.count : 0;
       }));
     if (limit !== undefined) this.#mayHaveLimit = false;
     if (contest && limit && limit > 1) this.#contests.push(new Contest({ ...contest.pair, lead: limit - 1 }, stop));

@@ -4,8 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { standingOf } from "../../../explore/race/answers.js";
 import { type Oracle, otherThan } from "../../../explore/race/oracle.js";
 import { longestGap, sortCalls } from "../../../explore/race/whose.js";
+import { destinationOf } from "../../../explore/told.js";
 import type { RequestStep } from "../../../model/drill.js";
-import type { Reading, SeenCall } from "../../../model/explore.js";
+import type { Reading, SeenCall, Send } from "../../../model/explore.js";
 import type { ExchangeEvent } from "../../../model/history.js";
 import type { Hold, Interleaving, Outcome, Pair, SerialRun, Side } from "../../../model/race.js";
 import type { Answer } from "../../../util/http.js";
@@ -136,15 +137,21 @@ export function holdAlone(
   });
 }
 
-/** Sends the request up to `most` times. Gives how many went through, and the answer that stopped it. */
-export function runToLimit(spot: Spot, step: RequestStep, most: number): Promise<{ count: number; refusal?: Answer }> {
+/** Sends the request up to `most` times. Gives how many went through, and the send that was refused or led elsewhere. */
+export function runToLimit(
+  spot: Spot,
+  step: RequestStep,
+  most: number,
+): Promise<{ count: number; refusal: Send } | undefined> {
+  const wayOf = (answer: Answer): string => (answer.status && answer.status >= 300 ? destinationOf(answer) : "");
   return Round.play(spot, async (round) => {
     let first: Answer | undefined;
     for (let count = 0; count < most; count++) {
-      const { answer } = (await round.sendOther(step)).exchange;
+      const send = await round.sendOther(step);
+      const { answer } = send.exchange;
       first ??= answer;
-      if (standingOf(answer, first) !== "success") return { count, refusal: answer };
+      if (standingOf(answer, first) !== "success" || wayOf(answer) !== wayOf(first)) return { count, refusal: send };
     }
-    return { count: most };
+    return undefined;
   });
 }

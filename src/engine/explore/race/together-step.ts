@@ -13,14 +13,24 @@ import { awaitStall } from "./stall.js";
 /** A drill cannot know how long a request takes, nor how long after its reply it is at work. */
 const GUESS = { usual: { gapMs: 100, ms: 100, calls: 30 }, lingerMs: 50 };
 
-/** All have made their checks before any has written, which is the worst that can happen to them. */
+/** How many of a request's writes it is held before. */
+const MOST_HOLDS = 10;
+
+/**
+ * All have made their checks before any has written, which is the worst that can happen to them. A write may come before
+ * the check, as a session's does, so they are held again at the next for as long as none has to wait for another.
+ */
 async function sendAbreast(session: Session, watch: CallWatch, sends: Schedule["sends"]): Promise<ExchangeEvent[]> {
   watch.nextSend();
-  const release = watch.holdWrites();
+  let writes = watch.holdWrites();
   const sent = launch(sends);
-  const held = (): number => watch.inFlight.filter(({ intervention }) => intervention === "hold").length;
   const usual = { ...GUESS.usual, calls: GUESS.usual.calls * sends.length };
-  await awaitStall(session, watch, () => sent.answered + held() >= sends.length, usual).finally(release);
+  const areAbreast = (): boolean => sent.answered + writes.held.length >= sends.length;
+  for (let holds = 1; ; holds++) {
+    const progress = await awaitStall(session, watch, areAbreast, usual).finally(writes.release);
+    if (progress !== "answered" || sent.answered === sends.length || holds === MOST_HOLDS) break;
+    writes = watch.holdWrites();
+  }
   const exchanges = await sent.all;
   await awaitQuiet(session, watch, performance.now(), GUESS.lingerMs);
   return exchanges;

@@ -1,0 +1,51 @@
+/** Which requests are sent as a second user, who owns nothing. */
+import { passes } from "../../../criteria/answers.js";
+import { canBeSentAt, stepsBefore } from "../../../explore/names-used.js";
+import { isSignedIn } from "../../../explore/stranger/credentials.js";
+import { namedVars, withoutLiteralIds } from "../../../explore/stranger/naming.js";
+import { asReadBy, type Thing, tablesTouched, thingsMadeBy, thingsShown } from "../../../explore/stranger/things.js";
+import type { Config } from "../../../model/config.js";
+import type { RequestStep } from "../../../model/drill.js";
+import type { Survey } from "../survey.js";
+import type { Stop } from "../visit.js";
+import { type Acquaintance, type Naming, StrangerTrial } from "./trial.js";
+
+const thingsOf = (stops: Stop[]): Thing[] => stops.flatMap(({ step, clean }) => thingsMadeBy(step, clean));
+
+/** `isNew` is told whether the request names something of its own scenario's. */
+export function planStranger(
+  stop: Stop,
+  { path, stops }: Survey,
+  { stranger, before: opening }: Config,
+  acquaintance: Acquaintance,
+  isNew: (how: string) => boolean,
+): StrangerTrial[] {
+  if (!stranger) return [];
+  const { step, position, clean } = stop;
+  const names = Object.keys(stranger.headers);
+  const isUsers = ({ clean: { exchange } }: Stop): boolean =>
+    passes(exchange.answer) && isSignedIn(exchange.request.headers, names);
+  if (!isUsers(stop)) return [];
+
+  const before = stepsBefore(path, position);
+  const earlier = stops.filter((other) => other.position < position);
+  const made = thingsOf(earlier);
+  const namingAmong = (steps: RequestStep[], named: Thing[], isOwn: boolean, sent: RequestStep): Naming | undefined => {
+    const vars = namedVars(sent, steps, names);
+    const { ids } = withoutLiteralIds(sent, named, clean.calls);
+    return vars.length + ids.length > 0 ? { vars, named, isOwn } : undefined;
+  };
+  const { kind, method, at } = step;
+  const signingIn = opening.filter((one) => one.kind === "request");
+  const naming =
+    namingAmong(before, thingsOf(earlier.filter((other) => before.includes(other.step))), true, step) ??
+    namingAmong(signingIn, made, false, { kind, method, at, path: step.path });
+  const things = made.map((thing) => asReadBy(clean.calls, thing));
+  const swept = naming ? [] : tablesTouched(clean, made);
+  const isListing = thingsShown(clean.exchange.answer, things).length > 0;
+  if (!(naming || isListing || swept.length > 0) || !isNew(String(naming?.isOwn))) return [];
+  const signedIn = stops.filter(
+    (other) => other !== stop && isUsers(other) && canBeSentAt(path, position, other.position, other.step),
+  );
+  return [new StrangerTrial(stop, { naming, things, swept }, { stranger, signedIn, acquaintance })];
+}

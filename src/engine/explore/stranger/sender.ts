@@ -1,0 +1,78 @@
+/** Sends requests as one user or another, each on the same data. */
+import { renderText, writeTemplate } from "../../../core/template.js";
+import { isRepeatable, passes } from "../../../criteria/answers.js";
+import { forged, isSameUser, signedInAs } from "../../../explore/stranger/credentials.js";
+import { safeguardVars } from "../../../explore/stranger/naming.js";
+import type { Config } from "../../../model/config.js";
+import type { RequestStep } from "../../../model/drill.js";
+import type { CleanRun } from "../../../model/explore.js";
+import type { JsonObject } from "../../../util/json.js";
+import { lowerCaseKeys, mapValues } from "../../../util/objects.js";
+import { scopeOf } from "../../../world/names.js";
+import type { Caller } from "../../client/caller.js";
+import { Round, type Spot } from "../round.js";
+import type { Stop } from "../visit.js";
+
+type Texts = Record<string, string>;
+
+/** A `forger` has the stranger's credentials, spoilt. */
+type User = "owner" | "stranger" | "forger" | "nobody";
+
+export class Sender {
+  readonly #headers: Texts;
+  readonly #vars: Texts;
+
+  constructor(
+    private readonly spot: Spot,
+    private readonly stop: Stop,
+    { headers, vars = {} }: NonNullable<Config["stranger"]>,
+    private readonly spoil: () => void,
+  ) {
+    this.#headers = this.#rendered(headers, spot.session.caller);
+    const named = Object.entries(this.#rendered(vars, spot.session.caller));
+    this.#vars = Object.fromEntries(named.map(([name, value]) => [`vars.${name}`, value]));
+  }
+
+  get isStrangerTheOwner(): boolean {
+    return isSameUser(this.#ownersHeaders(this.stop.step, this.spot.caller), this.#headers);
+  }
+
+  /** `vars` take the place of the captures of those names. */
+  send(step: RequestStep, user: User, vars?: JsonObject): Promise<CleanRun> {
+    const { spot, stop } = this;
+    return Round.play(spot, async (round) => {
+      const sent = await (user === "owner" && !vars ? round.sendOther(step) : this.#sendAs(round, step, user, vars));
+      const reading = await round.read();
+      const isUnseen =
+        !isRepeatable(step) &&
+        passes(sent.exchange.answer) &&
+        reading.effects.length === 0 &&
+        (step !== stop.step || stop.clean.effects.length === 0);
+      if (isUnseen || sent.exchange.answer.status === null || !(await spot.checkpoint.restore())) this.spoil();
+      return { ...sent, ...reading };
+    });
+  }
+
+  #sendAs(round: Round, step: RequestStep, user: User, vars: JsonObject = {}): ReturnType<Round["sendOther"]> {
+    // With an id of its own, the stranger would not be asking for what is the owner's.
+    const safeguards = Object.entries(this.#vars).filter(
+      ([name]) => user !== "owner" && safeguardVars(step).includes(name),
+    );
+    const caller = this.spot.caller.withoutCookies({ ...Object.fromEntries(safeguards), ...vars });
+    const own = this.#ownersHeaders(step, caller);
+    const as = { stranger: this.#headers, forger: forged(this.#headers), nobody: {} };
+    const headers = user === "owner" ? own : signedInAs(own, as[user], Object.keys(this.#headers));
+    return round.sendOther({ ...step, headers: mapValues(headers, (text) => writeTemplate([text])) }, caller);
+  }
+
+  #ownersHeaders({ headers = {} }: RequestStep, caller: Caller): Texts {
+    const cookie = this.spot.caller.cookieHeader;
+    return { ...(cookie && { cookie }), ...lowerCaseKeys(this.#rendered(headers, caller)) };
+  }
+
+  #rendered(texts: Texts, caller: Caller): Texts {
+    const { session, step } = this.spot;
+    const scope = scopeOf({ ...caller.values, uuid: crypto.randomUUID() }, session.target.env, step.at);
+    return mapValues(texts, (text) => renderText(text, scope));
+  }
+}
