@@ -2,13 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import { InconclusiveError, UsageError } from "../core/errors.js";
 import { describeBytes, LIMITS } from "../core/limits.js";
 import type { Project } from "../model/config.js";
-import type { Drill, Recorded, RequestStep, Step } from "../model/drill.js";
+import type { Drill, Recorded, RequestStep } from "../model/drill.js";
 import type { Note } from "../model/report.js";
 import { writePin } from "../steps/request/query-lines.js";
 import { describeRequest } from "../util/http.js";
 import { equalJson, type Json, stringifyJson } from "../util/json.js";
 import { parseDrill } from "./drill.js";
 import { readText, withEdits } from "./file-text.js";
+import { checkReadsBack, LEAVE_OUT } from "./read-back.js";
 import { type Splice, spliceRecordings } from "./splice.js";
 
 type StepSplice = Splice & { step: RequestStep };
@@ -22,8 +23,6 @@ function asWritten(recorded: Recorded): Json {
   return asJson({ ...recorded, ...(recorded.queries && { queries: recorded.queries.map(writePin) }) });
 }
 
-const stepsOf = ({ scenarios }: Drill): Step[] => scenarios.flatMap(({ steps }) => steps);
-
 function splicesFor({ scenarios }: Drill, recordings: Recordings): StepSplice[] {
   return scenarios.flatMap(({ steps }, i) =>
     steps.flatMap((step, j): StepSplice[] => {
@@ -33,8 +32,6 @@ function splicesFor({ scenarios }: Drill, recordings: Recordings): StepSplice[] 
     }),
   );
 }
-
-const LEAVE_OUT = "Split the file into several, or add `ignore: [body]` to the steps whose bodies need no pin.";
 
 function checkSize({ length }: Buffer, { file }: Drill, splices: StepSplice[]): void {
   if (length <= LIMITS.fileBytes) return;
@@ -46,26 +43,6 @@ function checkSize({ length }: Buffer, { file }: Drill, splices: StepSplice[]): 
     `With its recordings the file would be ${size}, over the limit of ${describeBytes(LIMITS.fileBytes)}, so it was left alone. This step has the largest.`,
     { at: largest?.step.at ?? { file }, next: LEAVE_OUT },
   );
-}
-
-/** Throws unless `bytes` read as the drill with the recordings in it, and with nothing else changed. */
-function checkReadsBack(bytes: Buffer, project: Project, drill: Drill, recordings: Recordings): void {
-  const message = "The recording would not read back the same, so the file was left alone.";
-  const next =
-    "If a YAML anchor is shared by steps that get different answers, or with `expect`, write each out in full.";
-  let reread: Step[];
-  try {
-    reread = stepsOf(parseDrill(bytes, drill.file, project.config));
-  } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-    const advice = /alias "/.test(error.message) ? next : LEAVE_OUT;
-    throw new UsageError(`${message} ${error.message}`, { at: { file: drill.file }, next: advice });
-  }
-  const wrong = stepsOf(drill).find((step, i) => {
-    const recorded = step.kind === "request" && recordings.get(step);
-    return !equalJson(asJson({ ...step, ...(recorded && { recorded }), at: null }), asJson({ ...reread[i], at: null }));
-  });
-  if (wrong) throw new UsageError(message, { at: wrong.at, next });
 }
 
 /** The drill's file with the recordings in it, or `undefined` if they are there already. It may add to `notes`. */
@@ -87,7 +64,7 @@ export function withRecordings(
   const { edits, unshared } = spliceRecordings(text, splices);
   const bytes = withEdits(original, text, edits);
   checkSize(bytes, drill, splices);
-  checkReadsBack(bytes, project, drill, recordings);
+  checkReadsBack(bytes, project.config, drill, recordings);
   for (const { step } of splices.filter((splice) => unshared.has(splice))) {
     const message = `An alias in the recording of ${describeRequest(step)} no longer fits its anchor, and was written out.`;
     notes.push({ message, ...step.at });

@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
 import {
+  accessSync,
   chmodSync,
   chownSync,
+  constants,
   existsSync,
   linkSync,
   mkdirSync,
@@ -49,17 +51,29 @@ function giveTo({ uid, gid }: Stats, draft: string): boolean {
   }
 }
 
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Replaces a file, keeping its owner and its mode, and through a link if it is one. That is atomic unless the file is
- * another user's, when only writing into it keeps it theirs.
+ * another user's, when only writing into it keeps it theirs. If they allow no such write, the file becomes the caller's.
  */
-export function replaceFile(root: string, file: string, bytes: Buffer): void {
+export function replaceFile(root: string, file: string, bytes: Buffer): { hasNewOwner: boolean } {
   const path = realpathSync(resolve(root, file));
   const old = statSync(path);
+  let hasNewOwner = false;
   const place = (draft: string): void => {
-    if (giveTo(old, draft)) {
+    const isGiven = giveTo(old, draft);
+    if (isGiven || !isWritable(path)) {
       chmodSync(draft, old.mode);
       renameSync(draft, path);
+      hasNewOwner = !isGiven;
       return;
     }
     // The draft has shown that there is room, and gives it up.
@@ -68,4 +82,5 @@ export function replaceFile(root: string, file: string, bytes: Buffer): void {
     truncateSync(path, bytes.length);
   };
   writeWhole(path, file, bytes, place, old.mode);
+  return { hasNewOwner };
 }

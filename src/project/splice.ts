@@ -3,43 +3,21 @@
  * keeps comments, only says where things are: what the result means is checked by reading it as any file is read.
  */
 
-import {
-  isAlias,
-  isCollection,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  type Node,
-  Pair,
-  parseDocument,
-  type YAMLMap,
-} from "yaml";
+import { isAlias, isMap, isScalar, isSeq, parseDocument } from "yaml";
 import { equalJson, isObject, type Json, type JsonPath } from "../util/json.js";
 import type { Edit } from "./file-text.js";
+import { wholeEdit } from "./whole-recording.js";
 import { pairOf, writeYaml } from "./write-yaml.js";
-import { Anchors, mergeOf } from "./yaml-anchors.js";
+import { Anchors, mergeOf, sourcesOf } from "./yaml-anchors.js";
+import { startOf } from "./yaml-places.js";
+
+export { contentEnd, endOfLine, startOf } from "./yaml-places.js";
 
 export interface Splice {
   /** Of the step. */
   path: JsonPath;
   old: Json | undefined;
   recorded: Json;
-}
-
-export const startOf = (node: unknown): number => (isNode(node) ? node.range?.[0] : undefined) ?? 0;
-
-/** Where a node's own text ends, before any comment or blank line that follows it. */
-export function contentEnd(node: unknown, text: string): number {
-  if (node instanceof Pair) return contentEnd(isNode(node.value) ? node.value : node.key, text);
-  if (isCollection(node) && !node.flow) return contentEnd(node.items.at(-1), text);
-  const end = (isNode(node) ? node.range?.[1] : undefined) ?? 0;
-  return text[end - 1] === "\n" ? end - 1 : end;
-}
-
-export function endOfLine(text: string, offset: number): number {
-  const end = text.indexOf("\n", offset);
-  return end < 0 ? text.length : end;
 }
 
 function childOf(node: unknown, key: string | number): unknown {
@@ -55,7 +33,7 @@ function scalarEdits(node: unknown, old: Json | undefined, value: Json): Edit[] 
   if (!isObject(value) && !Array.isArray(value)) {
     const isOneLine =
       isScalar(node) && node.source !== "" && !node.type?.startsWith("BLOCK") && !String(value).includes("\n");
-    if (!isOneLine) return undefined;
+    if (!isOneLine || node.tag) return undefined;
     // Written as an item of a flow list, it is safe anywhere.
     const text = writeYaml([value], { flow: true }).replace(/^\[ | \]\n$/g, "");
     return [{ start: startOf(node), end: node.range?.[1] ?? 0, text }];
@@ -66,48 +44,6 @@ function scalarEdits(node: unknown, old: Json | undefined, value: Json): Edit[] 
   const own = mergeOf(node) ? after.filter(([key]) => pairOf(node, key)) : after;
   const edits = own.map(([key, item]) => scalarEdits(childOf(node, key), before.get(key), item));
   return edits.every((each) => each !== undefined) ? edits.flat() : undefined;
-}
-
-/** Comments below a node's last line stay where they are in the text, so the new node must not carry them too. */
-function dropCommentsBelow(node: unknown): void {
-  if (isCollection(node) && !node.flow) {
-    node.comment = undefined;
-    const last = node.items.at(-1);
-    dropCommentsBelow(last instanceof Pair ? last.value : last);
-  } else if (isNode(node)) {
-    node.comment = undefined;
-  }
-}
-
-/** Writes the whole of `recorded`, in the style of its step, with the comments that were in it. */
-function wholeEdit(step: YAMLMap, recorded: Json, text: string, adapt: (node: Node) => Node): Edit {
-  const pair = pairOf(step, "recorded");
-  const old = pair?.value;
-  const end = contentEnd(pair ?? step.items.at(-1), text);
-  const first = startOf(step.items[0]?.key);
-  const indent = " ".repeat(first - text.lastIndexOf("\n", first - 1) - 1);
-  const indented = (yaml: string, by: string): string => yaml.slice(0, -1).replace(/\n(?!\n)/g, `\n${by}`);
-  const start = pair ? startOf(pair.key) : end;
-
-  // What is beside the first or the last line of the old text is copied from there.
-  const heading = (pair && /^[^:]*:(?:\s+&\S+)?(\s+#.*)?/.exec(text.slice(start, endOfLine(text, start)))?.[1]) ?? "";
-  const key = isNode(old) && old.anchor ? `recorded: &${old.anchor}` : "recorded:";
-  if (heading && isNode(old)) old.commentBefore = old.commentBefore?.split("\n").slice(1).join("\n") || undefined;
-  dropCommentsBelow(old);
-  if (step.flow) {
-    const inline = indented(writeYaml(recorded, { old, flow: true, adapt }), `${indent}  `);
-    return { start, end, text: `${pair ? "" : ", "}${key}${heading && `${heading}\n${indent} `} ${inline}` };
-  }
-  const lineEnd = endOfLine(text, end);
-  const block = `${key}${heading}\n${indent}  ${indented(writeYaml(recorded, { old, blockLevels: 1, adapt }), `${indent}  `)}`;
-  if (!pair) return { start: lineEnd, end: lineEnd, text: `\n${indent}${block}` };
-  const closing = text.slice(end, lineEnd).trim();
-  return { start, end: lineEnd, text: closing ? withClosingComment(block, closing, recorded, indent) : block };
-}
-
-/** Beside the last line, unless that could be a line of block text. */
-function withClosingComment(block: string, comment: string, recorded: Json, indent: string): string {
-  return JSON.stringify(recorded).includes("\\n") ? `${block}\n${indent}${comment}` : `${block} ${comment}`;
 }
 
 export interface Spliced {
@@ -134,7 +70,8 @@ export function spliceRecordings(text: string, splices: Splice[]): Spliced {
     if (!isMap(step)) return [];
     const { old, recorded } = splice;
     const node = childOf(step, "recorded");
-    const donor = node ? undefined : byStep.get(anchors.resolve(mergeOf(step)?.value));
+    const merge = node ? undefined : mergeOf(step);
+    const [donor] = (merge ? sourcesOf(merge) : []).flatMap((source) => byStep.get(anchors.resolve(source)) ?? []);
     if (donor && old !== undefined && equalJson(recorded, donor.recorded)) return [];
     const holds = !donor && anchors.hold(node, old, recorded);
     const few = holds ? scalarEdits(node, old, recorded) : undefined;

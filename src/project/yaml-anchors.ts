@@ -140,7 +140,7 @@ export class Anchors {
   }
 }
 
-function sourcesOf({ value }: Pair): unknown[] {
+export function sourcesOf({ value }: Pair): unknown[] {
   return isSeq(value) ? value.items : [value];
 }
 

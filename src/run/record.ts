@@ -53,7 +53,8 @@ function save({ project, draft }: Job, spoiled: Set<string | undefined>, { recor
   for (const { drill, bytes } of changes) {
     if (!bytes) continue;
     const { file } = drill;
-    replaceFile(project.root, file, bytes);
+    if (replaceFile(project.root, file, bytes).hasNewOwner)
+      draft.notes.push({ message: "The file is now yours: you could replace it, but not write into it.", file });
     draft.written?.push(file);
     followLines(draft, drill, parseDrill(bytes, file, project.config));
   }
