@@ -1,7 +1,7 @@
 /** Two values as the lines of a diff. Long ones are cut around each change. */
 import type { Scope } from "../core/template.js";
 import { marked, sliceWhole } from "../util/marks.js";
-import { plural, shorten } from "../util/text.js";
+import { plural, shorten, unicodeEscape } from "../util/text.js";
 import { changesBetween } from "./changes.js";
 import type { Gap, Range } from "./gaps.js";
 
@@ -58,15 +58,27 @@ function excerpt(text: string, ranges: Range[]): string {
   return shown + sliceWhole(text, end, end + CONTEXT) + (end + CONTEXT < text.length ? "…" : "");
 }
 
+const UNSEEN = /(?! )[\p{Zs}\p{Cf}]/gu;
+
+/** Spells out what a reader could not tell apart, if the two differ in it: odd spaces, and accents written in two ways. */
+function spelledOut(values: [string, string]): string[] {
+  const [a, b] = values;
+  const unseen = a !== b && a.normalize() === b.normalize() ? /[^\0-\x7f⟦⟧…]/gu : UNSEEN;
+  if (String(a.match(unseen)) === String(b.match(unseen))) return values;
+  return values.map((value) => value.replace(unseen, (char) => char.split("").map(unicodeEscape).join("")));
+}
+
 /**
  * `- ` and `+ ` lines, each with `label` before its value. Both values must be redacted already, since half a secret
  * would no longer be recognised. With a `scope`, `wanted` is a pattern.
  */
 export function diffLines(label: string, wanted: string, got: string, scope?: Scope): string[] {
   const pair = (...values: [string, string]): string[] =>
-    values.map((value, side) => `${"-+"[side]} ${label}${value.replaceAll("\n", "\\n")}`);
+    spelledOut(values).map((value, side) => `${"-+"[side]} ${label}${value.replaceAll("\n", "\\n")}`);
   const shorter = Math.min(wanted.length, got.length);
-  const changes = shorter <= SHORT ? [] : unlessUnrelated(changesBetween(wanted, got, scope), shorter);
+  // A placeholder may stand for much, so a short pattern can differ at the far end of a long value.
+  const isPlain = shorter <= SHORT && !(scope && got.length > UNCUT_LENGTH && wanted.includes("${{"));
+  const changes = isPlain ? [] : unlessUnrelated(changesBetween(wanted, got, scope), shorter);
   if (changes.length === 0) return pair(shorten(wanted, UNCUT_LENGTH), shorten(got, UNCUT_LENGTH));
 
   const groups = neighbours(changes);

@@ -91,10 +91,16 @@ export function compareJson(pattern: Json, actual: Json, match: JsonMatch): Diff
     const whole = (hint?: string): Difference[] => [
       { where: describePath(path), wanted: show(wanted, keyOf(path)), got: show(got, keyOf(path)), hint },
     ];
-    if (wanted.length !== got.length) return whole(`Its length is ${got.length}, not ${wanted.length}.`);
-
     const compareItems = (i: number, j: number): Difference[] =>
       compare(wanted[i] ?? null, got[j] ?? null, [...path, j]);
+    if (wanted.length !== got.length) {
+      // Side by side, two long arrays also differ in whatever is ignored or added, which buries the item that matters.
+      const isLong = wanted.length > HINTED_LENGTH && !isUnordered(path);
+      const first = isLong ? wanted.findIndex((_, i) => i < got.length && !compareItems(i, i).every(isAddition)) : -1;
+      const place = first < 0 ? "" : ` The first item that differs is ${describePath([...path, first])}.`;
+      return whole(`Its length is ${got.length}, not ${wanted.length}.${place}`);
+    }
+
     // Comparing an item with its own place again would double the work at each level of nesting.
     const byItem: Difference[][] = [];
     const inPlace = (i: number): Difference[] => {

@@ -7,6 +7,7 @@ import { zoneOrLocaleHint } from "../match/noise/dates/hint.js";
 import type { Attempt, Difference } from "../model/history.js";
 import { type Body, describeAnswer, describeRequest, type Exchange } from "../util/http.js";
 import { plural, shorten } from "../util/text.js";
+import { isOfLines, redactValue, withoutSplitSecrets } from "./show-redacted.js";
 
 const VALUE_LENGTH = 400;
 const DIFFERENCES_SHOWN = 50;
@@ -37,15 +38,18 @@ export function showDifference(
   redactor: Redactor,
   names: Names = { values: {}, env: {} },
 ): string[] {
-  const [should, is] = [redactor.text(wanted), redactor.text(got)];
+  const [should, is] = [redactValue(wanted, redactor), redactValue(got, redactor)];
   const lines = diffLines(redactor.text(`${where}: `), should, is, shownScope(names, redactor));
   return should === is && wanted !== got ? [...lines, "  They differ in what is redacted."] : lines;
 }
 
-export function showDifferences(differences: Difference[], redactor: Redactor, names?: Names): string[] {
+export function showDifferences(differences: Difference[], redactor: Redactor, attempt?: Attempt): string[] {
   const more = differences.length - DIFFERENCES_SHOWN;
+  const [first, answer] = [differences.slice(0, DIFFERENCES_SHOWN), attempt?.exchange.answer];
+  const body = answer?.status && first.some(isOfLines) && answer.body.text;
+  const shown = body ? withoutSplitSecrets(first, body, redactor) : first;
   return [
-    ...differences.slice(0, DIFFERENCES_SHOWN).flatMap((difference) => showDifference(difference, redactor, names)),
+    ...shown.flatMap((difference) => showDifference(difference, redactor, attempt)),
     ...(more > 0 ? [`  and ${more} more`] : []),
   ];
 }

@@ -99,6 +99,51 @@ test("the lines of a secret stay redacted when a body is compared line by line",
   expect(diff.join()).not.toContain("QZ");
 });
 
+test("the short lines of a secret are not shown either", () => {
+  const redactor = new Redactor();
+  redactor.add("LOGIN", "QZ-user\nQZ-word");
+  const diff = diffOf({ text: "a\nb\nc" }, raw("new\nlogin=QZ-user\nQZ-word\nend"), {}, redactor);
+  expect(diff.filter((line) => line.startsWith("+")).map((line) => line.split(": ")[1])).toEqual([
+    '"new"',
+    '"[redacted]"',
+    '"[redacted]"',
+    '"end"',
+  ]);
+});
+
+test("a secret that the body has escaped already is redacted", () => {
+  const redactor = new Redactor();
+  redactor.add("KEY", 'QZ"QZ\\QZ');
+  const event = JSON.stringify({ key: 'QZ"QZ\\QZ' });
+  for (const diff of [
+    diffOf({ text: "data: 1" }, raw(`data: ${event}`), {}, redactor),
+    diffOf({ json: [] }, json([{ event }]), {}, redactor),
+  ]) {
+    expect(diff[1]).toContain("[redacted KEY]");
+    expect(diff.join()).not.toContain("QZ");
+  }
+});
+
+test("a short pattern shows where a long value ends otherwise", () => {
+  expect(diffOf({ json: `${any("string")} paid` }, json(`${FILLER}refused`))[1]).toMatch(/refused⟧"$/);
+});
+
+test.each([
+  ["a space that does not break", "10 €", "10\u00a0€", '"10 €"', '"10\\u00a0€"'],
+  ["a character of no width", "ab", "a\u200bb", '"ab"', '"a\\u200bb"'],
+  ["an accent in two forms", "Zo\u00eb", "Zoe\u0308", '"Zo\\u00eb"', '"Zoe\\u0308"'],
+  ["but not one that both have", "10\u00a0€", "11\u00a0€", '"10\u00a0€"', '"11\u00a0€"'],
+])("a difference that cannot be seen is spelled out: %s", (_, wanted, got, should, is) => {
+  expect(diffOf({ json: wanted }, json(got))).toEqual([`- $: ${should}`, `+ $: ${is}`]);
+});
+
+test("a long list that has lost an item names it, whatever else in it is ignored or new", () => {
+  const list = (more) => Array.from({ length: 600 }, (_, n) => ({ n, ...more }));
+  const pins = { recorded: { status: 200, json: list({ ms: 1 }) }, ignore: ["$[*].ms"] };
+  const { differences } = compare(pins, json(list({ ms: 2, tag: "new" }).toSpliced(300, 1)));
+  expect(differences[0].hint).toBe("Its length is 599, not 600. The first item that differs is $[300].");
+});
+
 test("two values that look alike once redacted say so", () => {
   const redactor = new Redactor();
   redactor.conceal({ values: ["Old-Token-123", "New-Token-456"], fields: [] });
