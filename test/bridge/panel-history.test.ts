@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { missing } from "../support/needs.js";
-import { EDITED, openEditedPanel, openPanel, useBrowser } from "./panel-support.js";
+import { EDITED, openEditedPanel, openPanel, openProfile, openTab, useBrowser } from "./panel-support.js";
 import { until } from "./support.js";
 
 describe.skipIf(missing("chromium"))("the panel's history", () => {
@@ -41,6 +41,15 @@ describe.skipIf(missing("chromium"))("the panel's history", () => {
     await ask({ stdout }, "Retry");
     await alertFor(/wrote nothing|declined/);
     expect(await texts()).toEqual(EDITED);
+  });
+
+  it("opens a new link on the edit, not on a refusal that came after it", async () => {
+    const { ask, alertFor, page, stored, bridge } = await openEditedPanel();
+    await ask({ stdout: "CANNOT_DRAFT: No." }, "Retry");
+    await alertFor("declined");
+    await until(() => stored().includes("No.") && stored().includes(EDITED[2]));
+    await until(async () => (await page.locator("#saved").textContent()) === "All saved");
+    expect(await (await openTab(await openProfile(), bridge.panelLink())).texts()).toEqual(EDITED);
   });
 
   it("keeps a request that was sent, and a long text that was typed over", async () => {

@@ -55,9 +55,12 @@ export class Slot {
     if (this.entry) return save(this.entry);
     const mine = (): Entry[] => entries().filter((entry) => this.takes(entry));
     const id = tabShelf.get(this.key);
+    const latest = (): Entry[] => mine().sort((a, b) => (a.changed_at < b.changed_at ? 1 : -1));
     const found =
       (id && (await search(() => mine().find((entry) => entry.id === id)))) ||
-      (await search(() => mine().sort((a, b) => (a.changed_at < b.changed_at ? 1 : -1))[0]));
+      // A refusal in the place of the draft would look as if the draft were lost.
+      (await search(() => latest().find(({ kind }) => kind !== "declined"))) ||
+      latest()[0];
     if (found && !this.entry) this.show(found);
   }
 
