@@ -2,6 +2,7 @@
  * Which of the base's drills run beside the branch's. Comparing files cannot tell an honest new step from one that
  * prepares the service for the steps after it. Running the base's drill without it can.
  */
+import type { Span } from "../core/errors.js";
 import type { AcceptedEntry } from "../model/accepted.js";
 import type { Drill, Scenario, Step } from "../model/drill.js";
 import { canonical } from "../policy/change.js";
@@ -22,13 +23,24 @@ function isPinned(step: Step): boolean {
   );
 }
 
+/** Whether it is a request that needs a pin and has none. The rules of `explore` judge one that follows a `fail`. */
+function isBare(step: Step, index: number, steps: Step[]): boolean {
+  return step.kind === "request" && !isPinned(step) && steps[index - 1]?.kind !== "fail";
+}
+
 /** The base's line numbers would point at the wrong lines of the files on disk. */
+function movedTo(at: Span, step: Step): Step {
+  if (step.kind !== "together") return { ...step, at };
+  const [first, ...others] = step.requests;
+  return { ...step, at, requests: [{ ...first, at }, ...others.map((request) => ({ ...request, at }))] };
+}
+
 function baseSteps(scenario: Scenario, { steps, successor }: ScenarioDiff): Step[] {
   const at = successor?.at ?? { file: scenario.at.file };
-  if (!steps) return scenario.steps.map((step) => ({ ...step, at }));
+  if (!steps) return scenario.steps.map((step) => movedTo(at, step));
   const successors = new Map(steps.base.map((act) => [act.step, steps.pairs.get(act)?.step]));
   return [...successors].map(([was, now]) =>
-    now && was.kind === "request" && !isPinned(was) ? now : { ...was, at: now?.at ?? at },
+    now && was.kind === "request" && !isPinned(was) ? now : movedTo(now?.at ?? at, was),
   );
 }
 
@@ -81,9 +93,9 @@ export function scenariosToReplay(
     const steps = isRevised ? diff.steps && approvedSteps(diff.steps) : baseSteps(scenario, diff);
     const at = diff.successor?.at ?? { file: drill.file };
     const replay: Scenario = { at, name: scenario.name + FROM_BASE, steps: steps ?? [], fromBase: true };
-    const requests = recordedPart(replay, accepted).steps.filter(({ kind }) => kind === "request");
-    const sends = requests.length > 0 || replay.steps.some(({ kind }) => kind === "together");
-    return sends && requests.every(isPinned) ? replay : [];
+    const run = recordedPart(replay, accepted).steps;
+    const sends = run.some(({ kind }) => kind === "request" || kind === "together");
+    return sends && !run.some(isBare) ? replay : [];
   });
 }
 

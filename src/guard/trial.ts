@@ -2,6 +2,7 @@ import type { Project } from "../model/config.js";
 import type { Scenario } from "../model/drill.js";
 import type { History } from "../model/history.js";
 import type { Report, ScenarioResult } from "../model/report.js";
+import type { Task } from "../model/task.js";
 import type { VerifyOptions } from "../run/options.js";
 import { verifyProject } from "../run/verify.js";
 import { type Exchange, withRepeats } from "../util/http.js";
@@ -9,7 +10,7 @@ import { type Exchange, withRepeats } from "../util/http.js";
 /** A run of `verify`, with what the guard has to know of it that the report does not say. */
 export interface Trial {
   report: Report;
-  /** Each drill's scenario that was run or skipped, with its row of the report. */
+  /** Each row of the report that ran or skipped a drill's scenario, or judged a `fail` step or a `hold` in one. */
   rows: { scenario: Scenario; row: ScenarioResult }[];
   exchanges: Exchange[];
 }
@@ -24,6 +25,12 @@ function attribute(report: Report, rows: Trial["rows"]): Report {
   return { ...report, findings };
 }
 
+function scenarioOf(task: Task): Scenario | undefined {
+  if (task.kind === "scenario") return task.scenario;
+  const isReplay = task.kind === "explore" && (task.path.only || task.path.onlyRace);
+  return isReplay ? task.path.steps[task.position]?.scenario : undefined;
+}
+
 /** Runs a project that holds scenarios of the base's. */
 export async function runTrial(project: Project, options: VerifyOptions): Promise<Trial> {
   let history: Pick<History, "observations" | "skipped"> = { observations: [], skipped: [] };
@@ -34,7 +41,8 @@ export async function runTrial(project: Project, options: VerifyOptions): Promis
   // The report lists its rows in this order.
   const rows = [...history.observations, ...history.skipped].flatMap(({ task }, index) => {
     const row = report.scenarios[index];
-    return task.kind === "scenario" && row ? { scenario: task.scenario, row } : [];
+    const scenario = scenarioOf(task);
+    return scenario && row ? { scenario, row } : [];
   });
   const exchanges = history.observations.flatMap(({ events }) =>
     events.flatMap((event) => (event.kind === "exchange" ? withRepeats(event) : [])),

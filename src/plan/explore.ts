@@ -7,14 +7,21 @@ function stepsOf({ scenarios }: Drill): Path["steps"] {
   return scenarios.flatMap((scenario) => scenario.steps.map((step) => ({ step, scenario })));
 }
 
-/** One for each file. The guard's replays of the base would only go over the same routes again. */
-function pathsOfDrills(drills: Drill[]): Path[] {
-  const own = drills.filter(({ scenarios }) => scenarios.some(({ fromBase }) => !fromBase));
-  return own.map((drill) => ({ steps: stepsOf(drill) }));
+function isOwn({ scenarios }: Drill): boolean {
+  return scenarios.some(({ fromBase }) => !fromBase);
 }
 
-/** The `selected` drills, or `traffic` if the project has no scenario. */
+/** One for each file. */
+function pathsOfDrills(drills: Drill[]): Path[] {
+  return drills.map((drill) => ({ steps: stepsOf(drill) })).filter(({ steps }) => steps.length > 0);
+}
+
+/**
+ * The `selected` drills, or `traffic` if the project has no scenario. A route is explored once, so beside the branch's
+ * drills the base's would be passed over: the guard explores those in a run of their own.
+ */
 export function pathsToExplore({ drills, config: { traffic } }: Project, selected: Drill[]): Path[] {
+  if (drills.some(isOwn)) return pathsOfDrills(selected.filter(isOwn));
   if (drills.some(({ scenarios }) => scenarios.length > 0)) return pathsOfDrills(selected);
   return traffic.length > 0 ? [{ steps: traffic.map((step) => ({ step })) }] : [];
 }
