@@ -2,6 +2,8 @@
 import { posix } from "node:path";
 import type { Project, ReadFile } from "../model/config.js";
 import type { MultipartPart, RequestSpec, Step } from "../model/drill.js";
+import { isSame } from "../policy/change.js";
+import { respell } from "../policy/respell.js";
 import { findRenames, respellStep } from "../steps/compare/variables.js";
 import { pathOf } from "../steps/request/sent.js";
 import { given, mapValues } from "../util/objects.js";
@@ -42,9 +44,12 @@ export function withBaseRequests(base: Project, branch: Project): Project {
     return { ...one, requests: [request(first), ...others.map(request)] };
   };
   const { config, drills } = base;
+  const renamed = respell(config.stranger, renames);
+  // In the branch's own spelling, if that is all that differs.
+  const stranger = isSame(renamed, respell(branch.config.stranger)) ? branch.config.stranger : renamed;
   return {
     ...base,
-    config: { ...config, before: config.before.map(step), traffic: config.traffic.map(request) },
+    config: { ...config, before: config.before.map(step), traffic: config.traffic.map(request), stranger },
     drills: drills.map(({ file, scenarios, budgets }) => ({
       file,
       scenarios: scenarios.map((scenario) => ({ ...scenario, steps: scenario.steps.map(step) })),

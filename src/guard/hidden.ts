@@ -1,8 +1,10 @@
 /** Additions that hide a failure: the base's drills fail without them, and the branch's pass with them. */
-import type { Finding, Note } from "../model/report.js";
+import type { Finding, Note, Report } from "../model/report.js";
+import { fails } from "../run/conclude.js";
 import type { VerifyOptions } from "../run/options.js";
 import { noDrills } from "../run/selection.js";
 import { verifyProject } from "../run/verify.js";
+import { exploreBase } from "./explore-base.js";
 import { findingOf } from "./findings.js";
 import type { Preparation } from "./preparation.js";
 import type { Rearrangement, Review } from "./review.js";
@@ -21,25 +23,48 @@ function hidesFailure({ replay }: Rearrangement, { rows }: Trial): boolean | "un
   return own.length === 0 ? "unknown" : !own.some(isFailed);
 }
 
-/** What goes wrong without the additions, a line each. */
-async function failuresWithout({ without }: Preparation, options: VerifyOptions): Promise<string[]> {
-  const { jobs, signal, onProgress, budgets } = options;
-  const drills = without.drills.filter(({ scenarios }) => budgets || scenarios.length > 0);
-  const { findings, error } = await verifyProject({ ...without, drills }, { jobs, signal, onProgress, budgets });
-  signal?.throwIfAborted();
-  const errors = findings.filter(({ severity }) => severity === "error");
+/** What went wrong, a line each. */
+function failuresIn({ findings, error }: Report, strict = false): string[] {
+  const errors = findings.filter((finding) => fails(finding, strict));
   // A base that has only its floor has nothing else to fail.
   const stopped = error && error.message !== noDrills().message ? [error.message] : [];
   return [...errors.map(({ rule, message }) => `${rule}: ${message}`), ...stopped];
 }
 
+/** `isExplored` is false where nothing of the base's is left to explore. */
+function runWithout({ without }: Preparation, isExplored: boolean, options: VerifyOptions): Promise<Report> {
+  const { jobs, signal, onProgress, budgets, maxTime } = options;
+  const drills = without.drills.filter(({ scenarios }) => budgets || scenarios.length > 0);
+  const config = { ...without.config, gate: without.config.gate.filter((check) => check !== "explore") };
+  const exploring = isExplored && { explore: true, maxTime };
+  return verifyProject({ ...without, config, drills }, { jobs, signal, onProgress, budgets, ...exploring });
+}
+
+/** Runs the base's drills once more, as far as the run beside the branch's does not speak for them. */
+async function rerun(
+  { preparation, displacement }: Review,
+  { explored }: Trial,
+  options: VerifyOptions,
+): Promise<Finding | undefined> {
+  const report = preparation
+    ? await runWithout(preparation, displacement !== undefined, options)
+    : displacement && (await exploreBase(displacement, explored, options));
+  options.signal?.throwIfAborted();
+  const suspect = preparation ?? displacement;
+  const detail = report ? failuresIn(report, options.strict && !preparation) : [];
+  if (!suspect || detail.length === 0) return undefined;
+  const file = preparation ? undefined : report?.findings.find((finding) => fails(finding, options.strict))?.file;
+  return { ...findingOf(suspect), ...(file && { file }), detail };
+}
+
 /** `digest` is what would approve the additions. */
 export async function findHidden(
-  { rearrangements, preparation, documentEdit }: Review,
+  found: Review,
   trial: Trial,
   digest: string,
   options: VerifyOptions,
 ): Promise<{ findings: Finding[]; notes: Note[] }> {
+  const { rearrangements, documentEdit } = found;
   const next = `Make the service pass without the additions. If they are meant, a maintainer approves ${digest}.`;
   const those = (verdict: true | "unknown"): Rearrangement[] =>
     rearrangements.filter((edit) => hidesFailure(edit, trial) === verdict);
@@ -52,9 +77,9 @@ export async function findHidden(
   }));
 
   const isWholeRun = !options.paths?.length && options.grep === undefined && options.url === undefined;
-  if (preparation && trial.report.ok && isWholeRun && (options.shard?.index ?? 1) === 1) {
-    const detail = await failuresWithout(preparation, options);
-    if (detail.length > 0) findings.push({ ...findingOf(preparation), next, detail });
+  if (trial.report.ok && isWholeRun && (options.shard?.index ?? 1) === 1) {
+    const failure = await rerun(found, trial, options);
+    if (failure) findings.push({ ...failure, next });
   }
   return { findings, notes };
 }

@@ -50,7 +50,9 @@ export async function judge(found: ReviewedBranch, options: Options): Promise<Re
 
   const digest = digestOf(configPath, loosenings);
   // Also covers the additions, which only a run shows to be loosenings. It needs no run, so every shard accepts it.
-  const suspects = [...rearrangements, preparation, documentEdit].filter((edit) => edit !== undefined);
+  const isExplored = options.explore || found.displacement?.base.config.gate.includes("explore");
+  const displacement = isExplored ? found.displacement : undefined;
+  const suspects = [...rearrangements, preparation, displacement, documentEdit].filter((edit) => edit !== undefined);
   const wider = digestOf(configPath, [...loosenings, ...suspects]);
 
   // Only the base's setting counts.
@@ -76,7 +78,8 @@ export async function judge(found: ReviewedBranch, options: Options): Promise<Re
 
   const trial = await runTrial(found.approved, options);
   const { report } = trial;
-  const hidden = wider === null ? { findings: [], notes: [] } : await findHidden(found, trial, wider, options);
+  const hidden =
+    wider === null ? { findings: [], notes: [] } : await findHidden({ ...found, displacement }, trial, wider, options);
   const notes = [...asNotes("Approved", listed), ...hidden.notes];
   if (wider !== null && hidden.findings.length > 0) {
     const findings = [...(digest === null ? stale(wider) : []), ...hidden.findings];

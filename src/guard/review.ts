@@ -7,12 +7,15 @@ import { compareKeys, tightenKeys } from "../policy/policy.js";
 import { CONFIG_KEYS } from "../project/keys/config.js";
 import { levelOf } from "../project/keys/rules.js";
 import { withoutUnrecorded } from "../run/unrecorded.js";
+import { asOnBase, hasScenarios } from "./as-on-base.js";
+import { withBaseNames } from "./base-names.js";
 import { readBoth, withBaseRequests } from "./base-requests.js";
 import { compareAccepted } from "./compare/accepted.js";
 import { compareBudgets } from "./compare/budgets.js";
 import { compareDocuments } from "./compare/openapi.js";
 import { compareScenarios, linesOf } from "./compare/scenarios.js";
 import { compareWiring } from "./compare/wiring.js";
+import { type Displacement, findDisplacement } from "./displacement.js";
 import { findPreparation, type Preparation } from "./preparation.js";
 import { FROM_BASE, isRunAnyway, scenariosToReplay } from "./replay.js";
 import { sentByBase } from "./sent-by-base.js";
@@ -35,6 +38,8 @@ export interface Review {
   rearrangements: Rearrangement[];
   /** Likewise, if `before` or a stub has additions that reach every drill. */
   preparation?: Preparation;
+  /** Likewise, where there is exploring, and the branch's may not stand for the base's. */
+  displacement?: Displacement;
   /** Likewise, if the OpenAPI document was edited. */
   documentEdit?: DocumentEdit;
   /** The branch with all that the base asks of it. */
@@ -100,6 +105,8 @@ export async function review(original: Project, branch: Project): Promise<Review
     contract: revision,
     drills: [...branch.drills, ...replays],
   });
+  const comparison = { base, branch, diffs, budgets, context };
+  const plain = withBaseNames(asOnBase(comparison), original);
   return {
     loosenings: [
       ...settings,
@@ -109,7 +116,8 @@ export async function review(original: Project, branch: Project): Promise<Review
       ...compareAccepted(base.accepted, branch.accepted),
     ],
     rearrangements,
-    preparation: findPreparation(base, branch, diffs, budgets, context),
+    preparation: findPreparation(comparison, plain),
+    displacement: findDisplacement(plain, branch, hasScenarios(base.drills)),
     documentEdit: revision && {
       what: "The OpenAPI document was edited to allow an answer that the base's forbids",
       now: edited?.contents,

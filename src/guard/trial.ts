@@ -1,5 +1,5 @@
 import type { Project } from "../model/config.js";
-import type { Scenario } from "../model/drill.js";
+import type { RequestStep, Scenario } from "../model/drill.js";
 import type { History } from "../model/history.js";
 import type { Report, ScenarioResult } from "../model/report.js";
 import type { Task } from "../model/task.js";
@@ -13,6 +13,8 @@ export interface Trial {
   /** Each row of the report that ran or skipped a drill's scenario, or judged a `fail` step or a `hold` in one. */
   rows: { scenario: Scenario; row: ScenarioResult }[];
   exchanges: Exchange[];
+  /** The requests that exploring took up. */
+  explored: RequestStep[];
 }
 
 /** Says of the run's own findings which came from the base, where recording again cannot help. */
@@ -47,5 +49,8 @@ export async function runTrial(project: Project, options: VerifyOptions): Promis
   const exchanges = history.observations.flatMap(({ events }) =>
     events.flatMap((event) => (event.kind === "exchange" ? withRepeats(event) : [])),
   );
-  return { report: attribute(report, rows), rows, exchanges };
+  const explored = history.observations.flatMap(({ task }) =>
+    task.kind === "explore" && !scenarioOf(task) ? task.step : [],
+  );
+  return { report: attribute(report, rows), rows, exchanges, explored };
 }
