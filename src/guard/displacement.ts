@@ -2,10 +2,11 @@
  * What exploring the branch leaves unsaid of the base. A request is explored from the state that the steps before it
  * leave, and a route only where it first does a thing. So a new step can change the base's trials, or take them over.
  */
-import { routeOf } from "../effects/places.js";
+
 import type { Project, ReadFile } from "../model/config.js";
 import type { Drill, RequestStep, Step } from "../model/drill.js";
 import { canonical, type Loosening } from "../policy/change.js";
+import { areOnOneRoute } from "../run/explored.js";
 import { actsOf, signatureOf } from "../steps/compare/acts.js";
 import { respellStep } from "../steps/compare/variables.js";
 import { hasScenarios } from "./as-on-base.js";
@@ -65,10 +66,10 @@ function displaced(
     const firsts = stepsOf(drill).filter(isFirst);
     if (!home) return [drill];
     const ahead = branch.drills.slice(0, branch.drills.indexOf(home)).flatMap(stepsOf);
-    const taken = explored.filter((step) => ahead.includes(step) && !aheadOnBase.has(step)).map(routeOf);
+    const taken = explored.filter((step) => ahead.includes(step) && !aheadOnBase.has(step));
     for (const step of stepsOf(home).slice(0, stepsOf(drill).length)) aheadOnBase.add(step);
     const isTaken = (step: Step): boolean =>
-      step.kind === "request" && firsts.includes(step) && taken.includes(routeOf(step));
+      step.kind === "request" && firsts.includes(step) && taken.some((other) => areOnOneRoute(other, step));
     const scenarios = drill.scenarios.slice(0, drill.scenarios.findLastIndex(({ steps }) => steps.some(isTaken)) + 1);
     return scenarios.length > 0 ? [{ ...drill, scenarios }] : [];
   });

@@ -3,6 +3,7 @@
 import { InconclusiveError } from "../core/errors.js";
 import { routeOf } from "../effects/places.js";
 import type { Config } from "../model/config.js";
+import type { RequestStep } from "../model/drill.js";
 import type { ExploreObservation, TrialVerdict } from "../model/explore.js";
 import type { History } from "../model/history.js";
 import type { ExploredCall, ExploredRequest, TrialCell } from "../model/report.js";
@@ -46,6 +47,11 @@ function requestOf({ task, trials, others }: ExploreObservation): ExploredReques
 
 export function exploredIn({ observations }: History): ExploredRequest[] {
   return observations.flatMap((seen) => (seen.kind === "explore" ? requestOf(seen) : []));
+}
+
+/** Exploring may then take either request for both. */
+export function areOnOneRoute(a: RequestStep, b: RequestStep): boolean {
+  return routeOf(a) === routeOf(b);
 }
 
 /** Whether some trial was made, and nothing could be said of it. */
