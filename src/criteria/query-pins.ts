@@ -11,7 +11,9 @@ export function outlined(item: Query | QueryPin): OutlinedQuery {
   if (!("sql" in item)) return item;
   const fingerprint = createHash("sha256").update(item.sql).digest("hex").slice(0, FINGERPRINT_LENGTH);
   if ("indexed" in item) return { ...outlineOf(item.sql), indexed: item.indexed, fingerprint };
-  return { ...outlineOf(item.sql, item.tables), indexed: item.verdict === "indexed", fingerprint };
+  const outline = outlineOf(item.sql, item.tables);
+  const size = outline.limit && { limitSize: item.limitSize ?? "n" };
+  return { ...outline, ...size, indexed: item.verdict === "indexed", fingerprint };
 }
 
 /** Equal for outlines that are alike. It leaves out whose each column is, which a pin of SQL alone cannot always tell. */

@@ -1,6 +1,7 @@
 /** Notes on filter columns and limits that differ from a step's recording. */
 import { outlined } from "../criteria/query-pins.js";
 import type { StepResult } from "../model/history.js";
+import type { OutlinedQuery } from "../model/query.js";
 import type { Note } from "../model/report.js";
 import { describeRequest } from "../util/http.js";
 import { type FilteredTable, isSameTable, type Outline, UNKNOWN_TABLE } from "../util/sql/outline.js";
@@ -16,13 +17,13 @@ function distance(a: Outline, b: Outline): number {
 }
 
 /** What each pin has become: the nearest query of its kind on one of its tables. */
-function successors(pins: Outline[], sent: Outline[]): Map<Outline, Outline> {
+function successors(pins: OutlinedQuery[], sent: OutlinedQuery[]): Map<Outline, OutlinedQuery> {
   const isRelated = (was: Outline, now: Outline): boolean =>
     was.verb === now.verb && was.tables.some((table) => now.tables.some((other) => isSameTable(table, other)));
   const candidates = pins.flatMap((was) =>
     sent.filter((now) => isRelated(was, now)).map((now) => ({ was, now, apart: distance(was, now) })),
   );
-  const pairs = new Map<Outline, Outline>();
+  const pairs = new Map<Outline, OutlinedQuery>();
   const free = new Set(sent);
   for (const { was, now } of candidates.sort((a, b) => a.apart - b.apart))
     if (!pairs.has(was) && free.delete(now)) pairs.set(was, now);
@@ -48,8 +49,12 @@ function lacking(outline: Outline, counterpart: Outline | undefined, all: Outlin
   });
 }
 
-function limitChange(was: Outline, now: Outline): string[] {
+function limitChange(was: OutlinedQuery, now: OutlinedQuery): string[] {
   const tables = now.tables.filter(({ name }) => name !== UNKNOWN_TABLE).map(writeTable);
+  if (was.limit && !was.limitSize && now.limitSize === "all")
+    return [
+      `has a LIMIT that lets every row of ${tables.join(" and ")} through, and its recording does not say if it always did`,
+    ];
   return was.limit === now.limit
     ? []
     : [`${now.limit ? "now limits" : "no longer limits"} its query on ${tables.join(" and ")}`];

@@ -35,21 +35,23 @@ function growing(evidence: Evidence): Charge[] {
   });
 }
 
+const HOW_LOST = {
+  all: ": its value lets every row through",
+  1: ": the one that is left counts a single row, however many go into it",
+  n: "",
+};
+
 function unlimited(evidence: Evidence): Charge[] {
   return (evidence.recording ? [] : observed(evidence, "scenario")).flatMap((seen) =>
     seen.steps.flatMap(({ step, queries }) =>
-      lostLimits(
-        step.recorded?.queries ?? [],
-        queries.filter(({ isBounded }) => !isBounded),
-        queries,
-      ).map((query): Charge => {
+      lostLimits(step.recorded?.queries ?? [], queries).map((query): Charge => {
         const tables = outlined(query)
           .tables.filter(({ name }) => name)
           .map(writeTable)
           .join(" and ");
         return {
           rule: "unbounded-query",
-          message: `${describeRequest(step)} no longer has a LIMIT on its query of ${tables}.`,
+          message: `${describeRequest(step)} no longer has a LIMIT on its query of ${tables}${HOW_LOST[query.limitSize ?? "n"]}.`,
           next: "Put the `LIMIT` back. If the rows are known to be few, run `firedrill record` and have the new recording reviewed.",
           detail: [query.sql],
           dependency: query.dependency,

@@ -64,4 +64,4 @@ scenarios:
           json: []
           effects: {}
           queries:
-            - { indexed: select orders where sku; limit }
+            - { indexed: select orders where sku; limit n }

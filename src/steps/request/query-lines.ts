@@ -4,6 +4,7 @@ import { FINGERPRINT_LENGTH } from "../../criteria/query-pins.js";
 import type { QueryPin } from "../../model/query.js";
 import { errorAt, type Place, within } from "../../schema/place.js";
 import { flag, mapping, words } from "../../schema/values.js";
+import type { LimitSize } from "../../util/sql/limits.js";
 import { readOutline, writeOutline } from "../../util/sql/outline-text.js";
 
 const EXAMPLE =
@@ -23,7 +24,8 @@ type WrittenPin = z.output<typeof writtenPin>;
 function readLine(text: string, indexed: boolean, place: Place): QueryPin {
   const refuse = (cause: string): Error => errorAt(place, `This recorded query cannot be read. ${cause}`, EXAMPLE);
   const [, line = text, fingerprint] = /^(.*)@(\w*)\s*$/s.exec(text) ?? [];
-  const outline = { ...readOutline(line, refuse), indexed };
+  const [, unsized = line, size] = /^(.*;\s*limit)\s+(1|n|all)\s*$/s.exec(line) ?? [];
+  const outline = { ...readOutline(unsized, refuse), ...(size && { limitSize: size as LimitSize }), indexed };
   if (fingerprint === undefined) return outline;
   if (fingerprint.length === FINGERPRINT_LENGTH && /^[\da-f]+$/.test(fingerprint)) return { ...outline, fingerprint };
   throw refuse(`Expected ${FINGERPRINT_LENGTH} hexadecimal digits after \`@\`.`);
@@ -43,7 +45,7 @@ export function readPin({ indexed, scan, sql }: WrittenPin, place: Place): Query
 
 export function lineOf(pin: QueryPin): string {
   if ("sql" in pin) return pin.sql;
-  return pin.fingerprint ? `${writeOutline(pin)} @${pin.fingerprint}` : writeOutline(pin);
+  return [writeOutline(pin), pin.limitSize, pin.fingerprint && `@${pin.fingerprint}`].filter(Boolean).join(" ");
 }
 
 export function writePin(pin: QueryPin): WrittenPin {

@@ -25,7 +25,7 @@ function compareQueries(base: QueryPin[] = [], branch: QueryPin[] = []): Change[
   const carriedOver = base.flatMap(successorsOf);
   const added = branch.filter((pin) => !carriedOver.includes(pin));
   const scans = added.filter(({ indexed }) => !indexed).map(lineOf);
-  const unlimited = lostLimits(base, branch, branch).map(
+  const unlimited = lostLimits(base, branch).map(
     (pin): Change => ({ what: "a query is now recorded without its limit", now: lineOf(pin) }),
   );
   const unindexed = base

@@ -1,42 +1,78 @@
-/** Whether a statement gives few rows however many its tables hold, with no `LIMIT`. */
+/** Whether a statement gives few rows however many its tables hold. */
 import type { Client } from "pg";
-import { conditionsIn, unqualified } from "./conditions.js";
-import { isOnUserTable, type PlanNode, tableOf } from "./plan.js";
+import type { LookUp, Query } from "../../../model/query.js";
+import { hasVoidLimit, limitSizeOf } from "../../../util/sql/limits.js";
+import { meaningOf, tokenize } from "../../../util/sql/tokens.js";
+import type { Execution } from "./explain.js";
+import { isOnUserTable, nodesOf, type PlanNode, tableOf } from "./plan.js";
+import { keysOf, type UniqueIndex, uniqueIndexesOf } from "./unique-keys.js";
 
-const UNIQUE_KEYS = `
-  SELECT wanted AS table,
-    (SELECT array_agg(pg_get_indexdef(i.indexrelid, n, true)) FROM generate_series(1, i.indnkeyatts) n) AS columns
-  FROM unnest($1::text[]) wanted JOIN pg_catalog.pg_index i ON i.indrelid = wanted::regclass AND i.indisunique`;
+/** `json_agg`, `array_agg`, `string_agg`, `xmlagg` and their kin: one row that holds them all. */
+const GATHERS = /agg(?:_\w+)?\(/i;
 
-const bare = (expression: string): string => expression.replace(/::[\w ]+|[()\s]/g, "");
+const isSubquery = (node: PlanNode): boolean => /Plan$/.test(node["Parent Relationship"] ?? "");
 
-/** The columns of the scan's table that it holds equal to something. */
-function pinnedColumns(scan: PlanNode): string[] {
-  return [scan["Index Cond"], scan["Recheck Cond"], scan.Filter]
-    .filter((expression) => !/ OR /.test(expression ?? ""))
-    .flatMap(conditionsIn)
-    .filter(({ operator }) => operator === "=")
-    .flatMap(({ left, right }) => [left, right].map((side) => bare(unqualified(side, scan.Alias))));
+const isTotal = (node: PlanNode): boolean => node["Node Type"] === "Aggregate" && node.Strategy === "Plain";
+
+/** What the plan does not show. */
+interface Wording {
+  stops(limit: PlanNode): boolean;
+  /** `ARRAY(SELECT …)` looks like any other subquery. */
+  hasArrayOfRows: boolean;
 }
 
-/** The scans that the rows come from. Those under a total, or in a subquery that a condition asks, add none. */
-function sourcesOf(node: PlanNode): PlanNode[] {
-  if (node["Node Type"] === "Limit" || (node["Node Type"] === "Aggregate" && node.Strategy === "Plain")) return [];
-  const below = (node.Plans ?? []).filter((child) => !/Plan$/.test(child["Parent Relationship"] ?? ""));
-  return node["Node Type"] === "CTE Scan" || (isOnUserTable(node) && node["Node Type"] !== "ModifyTable")
-    ? [node]
-    : below.flatMap(sourcesOf);
-}
-
-export async function isBounded(client: Client, plan: PlanNode): Promise<boolean> {
-  const scans = sourcesOf(plan);
-  if (plan["Node Type"] === "Limit" || !scans.every(isOnUserTable)) return false;
-  if (scans.length === 0) return true;
-  const { rows } = await client.query<{ table: string; columns: string[] }>(UNIQUE_KEYS, [scans.map(tableOf)]);
-  return scans.every((scan) =>
-    rows.some(
-      ({ table, columns }) =>
-        table === tableOf(scan) && columns.every((column) => pinnedColumns(scan).includes(bare(column))),
-    ),
+/**
+ * The scans whose rows reach the caller. `flows` is false under a limit or a total and in a subquery, from where rows
+ * come out only if something gathers them.
+ */
+function sourcesOf(node: PlanNode, wording: Wording, flows: boolean): PlanNode[] {
+  const type = node["Node Type"];
+  const gathers = type === "Aggregate" && !!node.Output?.some((output) => GATHERS.test(output));
+  const passesOn = gathers || (flows && !isTotal(node) && !(type === "Limit" && wording.stops(node)));
+  const below = (node.Plans ?? []).flatMap((child) =>
+    sourcesOf(child, wording, isSubquery(child) ? wording.hasArrayOfRows : passesOn),
   );
+  const isScan = type === "CTE Scan" || (isOnUserTable(node) && type !== "ModifyTable");
+  return isScan && flows ? [node, ...below] : below;
+}
+
+/** The tables that are read only by a unique key, whose value is given or comes from another such table. */
+function lookUpsIn(scans: PlanNode[], indexes: UniqueIndex[]): LookUp[] {
+  const single = new Set<string | undefined>();
+  for (let count = -1; count < single.size; ) {
+    count = single.size;
+    for (const scan of scans)
+      if (keysOf(scan, indexes, (alias) => single.has(alias)).length > 0) single.add(scan.Alias);
+  }
+  const namesIn = (expression: string): string[] => tokenize(expression).map(meaningOf);
+  return scans
+    .filter((scan) => scans.every((other) => tableOf(other) !== tableOf(scan) || single.has(other.Alias)))
+    .map((scan) => ({
+      table: scan["Relation Name"] ?? "",
+      by: keysOf(scan, indexes, () => false).flatMap(({ columns }) => columns.flatMap(namesIn)),
+    }));
+}
+
+export async function boundsOf(
+  client: Client,
+  plan: PlanNode,
+  { sql, values }: Execution,
+): Promise<Pick<Query, "isBounded" | "lookUps" | "limitSize">> {
+  const isVoid = hasVoidLimit(sql, values);
+  // An `OFFSET` alone makes such a node too.
+  const isLimited = (limitSizeOf(sql, values) ?? "all") !== "all";
+  const wording: Wording = {
+    stops: (limit) => (limit === plan ? isLimited : isLimited || !isVoid),
+    hasArrayOfRows: /\barray\s*\(\s*(?:select|with)\b/i.test(sql),
+  };
+  const sources = sourcesOf(plan, wording, true);
+  if (sources.length === 0) return { isBounded: true };
+  const scans = nodesOf(plan).filter((node) => isOnUserTable(node) && node["Node Type"] !== "ModifyTable");
+  const indexes = await uniqueIndexesOf(client, scans);
+  if (sources.every((scan) => keysOf(scan, indexes, () => true).length > 0)) return { isBounded: true };
+  const lookUps = lookUpsIn(scans, indexes);
+  // A limit on a total counts its one row, and not those that went into it.
+  const isOnTotal =
+    isLimited && plan["Node Type"] === "Limit" && plan.Plans?.some((one) => !isSubquery(one) && isTotal(one));
+  return { ...(lookUps.length > 0 && { lookUps }), ...(isOnTotal && { limitSize: "1" }) };
 }

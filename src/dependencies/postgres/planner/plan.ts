@@ -13,6 +13,7 @@ export interface PlanNode {
   "Join Filter"?: string;
   "Inner Unique"?: boolean;
   Strategy?: string;
+  Output?: string[];
   "Sort Key"?: string[];
   Plans?: PlanNode[];
 }

@@ -4,7 +4,7 @@ import type { Query, Scan } from "../../../model/query.js";
 import { decodePart, type UrlParts } from "../../network/address.js";
 import { disconnect } from "../client.js";
 import { advise, byTable, describeScan } from "./advice.js";
-import { isBounded } from "./bounded.js";
+import { boundsOf } from "./bounded.js";
 import { columnsOfTables } from "./columns.js";
 import { explainOnCopies, makeCopies, onCopies, plannedRelations, type Relation } from "./copies.js";
 import { type Execution, explainBoth, PREFER_INDEXES } from "./explain.js";
@@ -16,7 +16,7 @@ export interface ExecutionToPlan extends Execution {
   settings: [name: string, value: string][];
 }
 
-export type Verdict = Pick<Query, "verdict" | "scans" | "reason" | "tables" | "isBounded">;
+export type Verdict = Pick<Query, "verdict" | "scans" | "reason" | "tables" | "isBounded" | "lookUps" | "limitSize">;
 
 /** A transaction that the service keeps open can hold a table's lock, and on PGlite the whole backend. */
 const LIMITS = "SET LOCAL lock_timeout = '2s'; SET LOCAL statement_timeout = '5s';";
@@ -54,7 +54,7 @@ export class Planner {
       const { plan, scans: nodes } = await explainBoth(client, sample);
       if (!nodesOf(plan).some(isOnUserTable)) return undefined;
       const tables = await columnsOfTables(client, sample.sql);
-      const bounds = (await isBounded(client, plan)) && ({ isBounded: true } as const);
+      const bounds = await boundsOf(client, plan, sample);
       if (nodes.length === 0) return { ...INDEXED, tables, ...bounds };
       relations = await plannedRelations(client);
       const scans: Scan[] = [];

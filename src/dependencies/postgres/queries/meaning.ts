@@ -1,5 +1,6 @@
 /** Sorts statements by what the tap has to do about them. */
 
+import { isHuge } from "../../../util/sql/limits.js";
 import { meaningOf, splitStatements, type Token, tokenize } from "../../../util/sql/tokens.js";
 import { isValue, shapeOf } from "../sql/shape.js";
 import { type SettingChange, settingChanges } from "./settings.js";
@@ -21,14 +22,14 @@ const KEYWORDS =
   /\b(from|insert|update|merge|table|set|set_config|reset|discard|commit|rollback|end|abort|create|alter|drop|do|call)\b/i;
 
 /**
- * As much of a value as may change a plan: a null, a leading wildcard, or a word or digit that a partial index could
- * name. Executions whose values have the same traits share a verdict.
+ * As much of a value as may change a plan: a null, a leading wildcard, a number too large for a limit, or a word or
+ * digit that a partial index could name. Executions whose values have the same traits share a verdict.
  */
 export function traitOf(value: string | Buffer | null): string {
   if (value === null) return "(null)";
   const start = typeof value === "string" ? value.slice(0, 25) : value.toString("latin1", 0, 25);
   if (/^(?:[a-z_]{0,24}|\d|\0{0,7}[^ -\uffff])$/i.test(start)) return start;
-  return /^[%_^]/.test(start) ? start.slice(0, 1) : "(other)";
+  return (/^[%_^]/.test(start) ? start.slice(0, 1) : "(other)") + (isHuge(value) ? "(huge)" : "");
 }
 
 function tableQuery(text: string, tokens: Token[]): TableQuery[] {

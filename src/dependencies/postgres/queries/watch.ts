@@ -1,4 +1,5 @@
 import type { Query } from "../../../model/query.js";
+import { type LimitSize, limitSizeOf } from "../../../util/sql/limits.js";
 import type { ExecutionToPlan, Verdict } from "../planner/planner.js";
 
 /** Executions of one shape that are planned, each with values of another kind. */
@@ -8,6 +9,8 @@ const SAMPLES_PER_SHAPE = 16;
 const CAPACITY = 8_000_000;
 
 const WORST_FIRST = ["unindexed", "unknown", "indexed"];
+
+const WIDEST_FIRST: LimitSize[] = ["all", "n", "1"];
 
 interface Seen {
   count: number;
@@ -44,7 +47,7 @@ export class Watch {
     this.#shapes.set("(unread statements)", { count: 1, samples: new Map([["", verdict]]) });
   }
 
-  /** A shape gets the worst verdict among its samples. One that reads no table of the user's is left out. */
+  /** A shape gets the worst verdict and the widest limit among its samples. One that reads no table of the user's is left out. */
   async judge(
     dependency: string,
     plan: (key: string, sample: ExecutionToPlan) => Promise<Verdict | undefined>,
@@ -55,7 +58,16 @@ export class Watch {
         [...samples].map(([key, sample]) => ("sql" in sample ? plan(sql + key, sample) : sample)),
       );
       const [worst] = WORST_FIRST.flatMap((kind) => verdicts.find((verdict) => verdict?.verdict === kind) ?? []);
-      if (worst) queries.push({ dependency, sql, count, ...worst });
+      if (!worst) continue;
+      const sizes = [...samples.values()].map((one) => ("sql" in one ? limitSizeOf(one.sql, one.values) : undefined));
+      const limitSize = WIDEST_FIRST.find((size) => sizes.includes(size));
+      const widest = limitSize && verdicts[sizes.indexOf(limitSize)];
+      const bounds = widest && {
+        limitSize: widest.limitSize ?? limitSize,
+        isBounded: widest.isBounded,
+        lookUps: widest.lookUps,
+      };
+      queries.push({ dependency, sql, count, ...worst, ...bounds });
     }
     return queries;
   }
