@@ -1,6 +1,7 @@
 /** What is left of an effect without all that a second attempt may change by right: ids, times, and counts of attempts. */
 import { parseJson } from "../core/parse-json.js";
 import { daysMoved } from "../effects/moments.js";
+import { fullPlaceOf } from "../effects/places.js";
 import { isNearNow } from "../match/noise/clock.js";
 import { wordsIn } from "../match/words.js";
 import type { Effect } from "../model/effect.js";
@@ -56,6 +57,22 @@ export function traitsOf(effect: Effect, now: number): Traits {
     if (days && traits.has(name)) traits.set(name, `${days} days on`);
   }
   return traits;
+}
+
+const formOf = (effect: Effect, name: string, length: number): string => `${fullPlaceOf(effect)} ${name} ${length}`;
+
+/** The place and length of each random id in the effect. */
+export function idFormsIn(effect: Effect): string[] {
+  return leavesOf(effect.kind === "call" ? effect.call : effect.row).flatMap(({ leaf, path }) =>
+    typeof leaf === "string" && /^(?=.*\d)[\w-]{8,}$/.test(leaf) ? formOf(effect, path.join("."), leaf.length) : [],
+  );
+}
+
+/** One random id of ten characters in six has no digit. It is known by the others of its length in its place. */
+export function withoutIds(traits: Traits, effect: Effect, idForms: ReadonlySet<string>): Traits {
+  const isId = (name: string, trait: string): boolean =>
+    /^"[\w-]+"$/.test(trait) && idForms.has(formOf(effect, name, trait.length - 2));
+  return new Map([...traits].map(([name, trait]) => [name, isId(name, trait) ? SET : trait]));
 }
 
 /** A document that is kept as text is read, changed and written back like any other. */

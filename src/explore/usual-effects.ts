@@ -3,7 +3,7 @@ import { countOf, fullPlaceOf } from "../effects/places.js";
 import type { Effect } from "../model/effect.js";
 import type { Baseline, CleanRun, Reading } from "../model/explore.js";
 import { groupBy, unique } from "../util/group.js";
-import { type Traits, traitsOf } from "./traits.js";
+import { idFormsIn, type Traits, traitsOf, withoutIds } from "./traits.js";
 
 /** Past this many in one slot, rows stand for others too, so only their number is compared. */
 const COMPARED_ROWS = 100;
@@ -61,6 +61,7 @@ export class UsualEffects<Run extends Reading = CleanRun> {
   /** By slot: the traits that clean runs do not agree on. */
   readonly #noise = new Map<string, Set<string>>();
   readonly #traits = new WeakMap<Effect, Traits>();
+  readonly #idForms: Set<string>;
 
   constructor(
     readonly baseline: Baseline<Run>,
@@ -68,6 +69,7 @@ export class UsualEffects<Run extends Reading = CleanRun> {
   ) {
     const sets = [baseline.once, baseline.twice];
     const slots = slotsIn(sets.flat());
+    this.#idForms = new Set(sets.flat().flatMap(({ effects }) => effects.flatMap(idFormsIn)));
     this.places = new Set(sets.flat().flatMap(({ effects }) => effects.map(fullPlaceOf)));
     this.unsteady = new Set(slots.filter((slot) => varies(baseline.once, (run) => countIn(run, slot))));
     for (const slot of slots) this.#noise.set(slot, new Set(sets.flatMap((runs) => this.#noiseIn(runs, slot))));
@@ -83,7 +85,7 @@ export class UsualEffects<Run extends Reading = CleanRun> {
 
   /** The columns, or the paths in a body, in which two effects of one slot differ by more than noise. */
   #differingParts(one: Effect, other: Effect, now: number): string[] {
-    const [a, b] = [one, other].map((effect) => this.read(effect, now)) as [Traits, Traits];
+    const [a, b] = [one, other].map((effect) => this.#traitsOf(effect, now)) as [Traits, Traits];
     const differs = (name: string): boolean => a.get(name) !== b.get(name) && !this.#noise.get(slotOf(one))?.has(name);
     return unique([...a.keys(), ...b.keys()]).filter(differs);
   }
@@ -100,13 +102,17 @@ export class UsualEffects<Run extends Reading = CleanRun> {
   /** Whether the clean run has one like it. */
   has(clean: Reading, effect: Effect): boolean {
     const slot = slotOf(effect);
-    const key = this.#keyOf(slot, this.read(effect, clean.now));
+    const key = this.#keyOf(slot, this.#traitsOf(effect, clean.now));
     return this.#factsIn(clean, slot).some(({ traits }) => this.#keyOf(slot, traits) === key);
+  }
+
+  #traitsOf(effect: Effect, now: number): Traits {
+    return withoutIds(this.read(effect, now), effect, this.#idForms);
   }
 
   #factsIn(reading: Reading, slot: string): Fact[] {
     return effectsIn(reading, slot).map((effect) => {
-      const traits = this.#traits.get(effect) ?? this.read(effect, reading.now);
+      const traits = this.#traits.get(effect) ?? this.#traitsOf(effect, reading.now);
       this.#traits.set(effect, traits);
       return { effect, traits };
     });

@@ -119,6 +119,8 @@ export interface ExploreObservation extends Trace {
   clean: CleanRun;
   trials: { fault: CallFault; verdict: TrialVerdict }[];
   others: (OtherTrial & Required<Pick<OtherTrial, "verdict">>)[];
+  /** Whether some trial looked wrong, and the exploring ended before that was confirmed or cleared. */
+  hasSuspect: boolean;
   /** With no fault on. It `isReused` if the next request gets the same connection. */
   leftOpen?: OpenTransaction & { isReused: boolean };
   /** The steps before it that it may need, by their places in the path. */

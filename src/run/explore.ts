@@ -5,7 +5,7 @@ import { inShard } from "../plan/select.js";
 import { loadProject } from "../project/load.js";
 import { chargesFrom } from "../rules/index.js";
 import { failedReport, fails } from "./conclude.js";
-import { exploredIn, requireOnCourse, requireStranger, requireTrials } from "./explored.js";
+import { exploredIn, requireNoSuspect, requireOnCourse, requireStranger, requireTrials } from "./explored.js";
 import { Job } from "./job.js";
 import type { ExploreOptions } from "./options.js";
 import { isFiltered, maxTimeOf, selectDrills, shardOf } from "./selection.js";
@@ -29,7 +29,10 @@ async function search(job: Job, options: ExploreOptions): Promise<void> {
   draft.complete &&= !isFiltered(options) && (shard?.count ?? 1) === 1;
   if (run.error) throw run.error;
   requireOnCourse(run);
-  if (!draft.findings.some((finding) => fails(finding))) requireStranger(run, project.config);
+  if (!draft.findings.some((finding) => fails(finding))) {
+    requireNoSuspect(run);
+    requireStranger(run, project.config);
+  }
   if ((shard?.count ?? 1) === 1) requireTrials(run);
 }
 

@@ -77,6 +77,18 @@ export function requireReplaysJudged({ observations }: History): void {
   }
 }
 
+/** What looked wrong is no finding until it is confirmed, and no pass either. */
+export function requireNoSuspect({ observations }: History): void {
+  for (const seen of observations) {
+    if (seen.kind !== "explore" || !seen.hasSuspect) continue;
+    const why = seen.unfinished ? `: ${seen.unfinished}` : "";
+    throw new InconclusiveError(`A trial of ${routeOf(seen.task.step)} looked wrong, and was not confirmed${why}.`, {
+      at: seen.task.at,
+      next: "Raise `--max-time`, or explore that drill alone.",
+    });
+  }
+}
+
 /** A stranger who is not signed in is turned away from everything, whatever the service checks. */
 export function requireStranger({ observations }: History, { file }: Config): void {
   const trials = observations.flatMap((seen) => (seen.kind === "explore" ? seen.others : []));

@@ -11,7 +11,14 @@ import { chargesFrom } from "../rules/index.js";
 import { observed } from "../rules/rule.js";
 import { plural } from "../util/text.js";
 import { failedReport, fails } from "./conclude.js";
-import { exploredIn, requireOnCourse, requireReplaysJudged, requireStranger, requireTrials } from "./explored.js";
+import {
+  exploredIn,
+  requireNoSuspect,
+  requireOnCourse,
+  requireReplaysJudged,
+  requireStranger,
+  requireTrials,
+} from "./explored.js";
 import { Job, type JobOptions } from "./job.js";
 import type { VerifyOptions } from "./options.js";
 import { budgetResult } from "./results.js";
@@ -82,6 +89,7 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
   );
   requireOnCourse(run, (file) => stops.some((finding) => finding.file === file));
   requireReplaysJudged(run);
+  requireNoSuspect(run);
   requireStranger(run, project.config);
   if (explore && !isFiltered(options) && (shard?.count ?? 1) === 1) requireTrials(run);
 }

@@ -1,7 +1,9 @@
 import { expect, it } from "vitest";
 import { nameOfCall } from "../../src/explore/call-name.js";
+import { thingsShown } from "../../src/explore/stranger/things.js";
 import { toldBy } from "../../src/explore/told.js";
 import { traitsOf } from "../../src/explore/traits.js";
+import { UsualEffects } from "../../src/explore/usual-effects.js";
 import { configOf, drillOf, reviewed } from "../guard/support/project.js";
 
 it.each([
@@ -68,6 +70,27 @@ it.each([
     return [...traitsOf({ kind: "changed", table: { columns: [] }, row, before }, Date.parse("2031-01-01"))];
   };
   expect(String(traitsIn(one)) === String(traitsIn(other))).toBe(isSame);
+});
+
+it.each([
+  ["wJnmlrIctK", 0],
+  ["nobody", 1],
+  [null, 1],
+])("holds %s against a random id", (reader, missing) => {
+  const reading = (value: string | null) => ({
+    effects: [{ kind: "added", table: { name: "notes", columns: [] }, row: { reader: value }, before: {}, count: 1 }],
+    now: 0,
+  });
+  const clean = reading("eEnS9UBFhS");
+  expect(new UsualEffects({ once: [clean], twice: [] }).gap(reading(reader), clean).missing).toHaveLength(missing);
+});
+
+it.each([
+  ["member", { message: "You are not a member" }, false],
+  ["member", { role: "member" }, true],
+  ["Salary plans", { message: "Salary plans is not yours" }, true],
+])("looks for the owner's %s in %j", (typed, body, isShown) => {
+  expect(thingsShown(answer(403, body), [{ values: {}, keys: [], typed: [typed] }]).length > 0).toBe(isShown);
 });
 
 it("the guard keeps the gate's checks and a fail step", async () => {

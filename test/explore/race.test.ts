@@ -149,3 +149,12 @@ it("tries no race with the rule off", async () => {
   const report = await explore(market("stock").edit("firedrill.yaml", "crash: off", "race: off"), "stock");
   expect([found(report), othersOf(report, "race")]).toEqual([[], []]);
 });
+
+it("is inconclusive where the cap on time comes before a suspect is confirmed", async () => {
+  const sandbox = market("stock").edit("firedrill.yaml", "detectWithin: 500ms", "detectWithin: 10m");
+  expect(await explore(sandbox, "stock", "--max-time", "40s")).toMatchObject({
+    exitCode: 4,
+    findings: [],
+    error: { message: "A trial of POST /purchases looked wrong, and was not confirmed: the cap of 40s was reached." },
+  });
+});

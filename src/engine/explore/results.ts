@@ -77,6 +77,9 @@ function observationOf(inquiry: Inquiry, whyCutShort: string, isRecognised: bool
     clean: stop.clean,
     trials,
     others: othersOf(inquiry, whyOpen, isRecognised),
+    hasSuspect:
+      cases.some(({ verdict, suspicion }) => suspicion && !verdict) ||
+      inquiry.errands.some((errand) => errand.trials.some(({ verdict, isSuspect }) => isSuspect && !verdict)),
     groundwork: groundworkOf(inquiry),
     unsteady: [...standard.usual.unsteady],
     gaps: stop.gaps,

@@ -99,7 +99,10 @@ export function thingsShown(answer: Answer, things: Thing[]): Thing[] {
   if (answer.status === null) return [];
   const { json = null, text = "" } = answer.body;
   const objects = objectsIn(json);
-  const readable = json === null ? decodeHTML(text) : valuesIn(json).join("\n");
+  const texts = json === null ? [decodeHTML(text)] : valuesIn(json);
+  // A plain word, such as a role, may stand in any message.
+  const isSaid = (words: string): boolean =>
+    json !== null && /^[a-z]+$/.test(words) ? texts.includes(words) : texts.some((one) => one.includes(words));
   return things.filter(({ values, keys, typed }) => {
     const own = new Set(Object.values(values).flatMap((value) => plainValue(value) ?? []));
     const ids = keys.flatMap((name) => plainValue(values[name]) ?? []);
@@ -108,6 +111,6 @@ export function thingsShown(answer: Answer, things: Thing[]): Thing[] {
       const hasId = shared.some(([name, value]) => isOneOfAKind(name) && ids.includes(plainValue(value) ?? ""));
       return new Set(shared.map(([, value]) => plainValue(value))).size >= 2 && (hasId || isListed);
     };
-    return typed.some((words) => readable.includes(words)) || objects.some(isIt);
+    return typed.some(isSaid) || objects.some(isIt);
   });
 }
