@@ -1,6 +1,7 @@
 /** What the bodies of requests and responses have in common. */
 import { type Breach, toBreaches } from "./breach.js";
 import { lackedParameters, type Media, type MediaType } from "./media.js";
+import { misplacedSchema } from "./misplaced.js";
 import { interpret } from "./parameters/interpret.js";
 import { kindsOf } from "./parameters/kinds.js";
 import { assertionsOf, conjuncts, type Direction, typesOf, variants } from "./schema/keywords.js";
@@ -16,6 +17,7 @@ export function checkByClosest(closest: Media[], sent: MediaType, check: (media:
   const outcome = outcomes.find(({ breaches }) => !fails(breaches)) ?? outcomes[0];
   if (!outcome) return [];
   const { media, breaches } = outcome;
+  if (!media.schema.exists) breaches.push(...misplacedSchema(media.part, "media"));
   const lacked = lackedParameters(media, sent);
   const text = `the content type lacks the parameter ${lacked.join(" and ")}, and was taken for ${media.name}`;
   return lacked.length > 0 ? [{ text, at: media.part, warning: true }, ...breaches] : breaches;

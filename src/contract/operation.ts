@@ -133,10 +133,14 @@ function declared({ pathItem, part }: Operation): Field[] {
   return [...new Map(fields.map((field) => [`${field.place} ${field.name}`, field])).values()];
 }
 
+const isImplied = ({ place, name }: Field): boolean => place === "header" && IMPLIED_HEADERS.includes(name);
+
 export function parametersOf(operation: Operation): Field[] {
-  return declared(operation).filter(
-    ({ place, name }) => place !== "body" && !(place === "header" && IMPLIED_HEADERS.includes(name)),
-  );
+  return declared(operation).filter((field) => field.place !== "body" && !isImplied(field));
+}
+
+export function impliedHeadersOf(operation: Operation): Field[] {
+  return declared(operation).filter(isImplied);
 }
 
 export function headersOf(response: Part): Field[] {

@@ -4,7 +4,8 @@ import { headerValues, type Request } from "../util/http.js";
 import { bodyBreaches, checkByClosest, checkOtherBody } from "./body.js";
 import { type Breach, toBreaches } from "./breach.js";
 import { describeSent, FORM, isJsonType, listMedia, type Media, type MediaType, mediaFor, mediaType } from "./media.js";
-import { describeField, type Field, parametersOf, requestBodyOf } from "./operation.js";
+import { misplacedSchema } from "./misplaced.js";
+import { describeField, type Field, listedTypes, type Operation, parametersOf, requestBodyOf } from "./operation.js";
 import { checkField, checkHeader, wantedFor } from "./parameters/check.js";
 import { checkForm } from "./parameters/form.js";
 import { readJson } from "./parameters/interpret.js";
@@ -51,16 +52,22 @@ function checkParameter(field: Field, all: Field[], route: Route, request: Reque
       return among(cookies, /;\s*/, field.style.name === "cookie" ? asItIs : (text) => percentDecode(text));
     }
     default:
-      if (!typeOf(request).type.startsWith("multipart/")) return among(request.body?.toString() ?? "", "&", formDecode);
-      return [
-        {
-          text: "the fields of the multipart body are not checked",
-          at: route.operation.part,
-          warning: true,
-          unchecked: true,
-        },
-      ];
+      return checkFormType(route.operation, request) ?? among(request.body?.toString() ?? "", "&", formDecode);
   }
+}
+
+/** What is to be said of 2.0's form fields where the body is no URL-encoded form. */
+function checkFormType(operation: Operation, request: Request): Breach[] | undefined {
+  const { type } = typeOf(request);
+  if (type === FORM || !request.body?.length) return undefined;
+  const at = operation.part;
+  const isMultipart = type.startsWith("multipart/");
+  const listed = listedTypes(operation, "consumes");
+  if (!isMultipart && !listed.some((one) => [type, "*/*"].includes(mediaType(one).type))) {
+    return [{ text: `the content type is ${type || "missing"}, but must be that of a form`, at }];
+  }
+  const text = `the fields of the ${isMultipart ? "multipart" : type} body are not checked`;
+  return [{ text, at, warning: true, unchecked: true }];
 }
 
 /** The pairs that belong to no other parameter and to no API key. */
@@ -83,7 +90,8 @@ function unclaimed(pairs: Pair[], field: Field, all: Field[]): Pair[] {
 function checkBody({ operation }: Route, request: Request): Breach[] {
   const body = requestBodyOf(operation);
   const { body: bytes } = request;
-  if (!body || body.media.length === 0) return [];
+  if (!body) return [];
+  if (body.media.length === 0) return misplacedSchema(body.part.resolved(), "message");
   if (!bytes?.length) return body.required ? [{ text: "the body is missing, but it is required", at: body.part }] : [];
   const sent = typeOf(request);
   const closest = mediaFor(body.media, sent);

@@ -3,6 +3,7 @@ import { withDoubles } from "../util/json.js";
 import { bodyBreaches, checkByClosest, checkOtherBody } from "./body.js";
 import type { Breach } from "./breach.js";
 import { describeSent, isJsonType, listMedia, type Media, mediaFor, mediaType } from "./media.js";
+import { misplacedSchema } from "./misplaced.js";
 import { contentOf, headersOf, type Operation, responseFor, responsesOf } from "./operation.js";
 import { checkHeader } from "./parameters/check.js";
 import { kindsOf } from "./parameters/kinds.js";
@@ -34,7 +35,7 @@ function checkResponse(operation: Operation, documented: Part, method: string, r
 function checkBody(operation: Operation, documented: Part, { headers, body }: Response): Breach[] {
   const content = contentOf(operation, documented);
   const [first] = content;
-  if (!first) return [];
+  if (!first) return misplacedSchema(documented.resolved(), "message");
   const sent = mediaType(headerValues(headers, "content-type")[0] ?? "");
   const closest = mediaFor(content, sent);
   if (closest.length > 0) return checkByClosest(closest, sent, (media) => checkContent(media, sent.type, body));
@@ -44,6 +45,8 @@ function checkBody(operation: Operation, documented: Part, { headers, body }: Re
 }
 
 function checkContent(media: Media, type: string, body: Body): Breach[] {
+  // A download may be a file of JSON.
+  if (media.type.includes("*") && media.schema.resolved().read("format") === "binary") return [];
   const kinds = kindsOf(media.schema);
   // Under a range, a schema of an object or an array still promises JSON.
   const structured = media.type.includes("*") && kinds.size > 0 && !kinds.has("scalar");

@@ -2,6 +2,7 @@
 import { type HeaderList, headerValues } from "../../util/http.js";
 import { type Breach, toBreaches } from "../breach.js";
 import { isJsonType } from "../media.js";
+import { misplacedSchema } from "../misplaced.js";
 import { describeField, type Field } from "../operation.js";
 import type { Direction } from "../schema/keywords.js";
 import { fails, type Problem, unchecked } from "../schema/problem.js";
@@ -65,10 +66,11 @@ export function checkField(field: Field, sent: Sent, direction: Direction): Brea
   }
   const isEmpty = (readings: Sent[number]): boolean => readings.some((one) => String(one) === "");
   const given = part.read("allowEmptyValue") === true ? sent.filter((readings) => !isEmpty(readings)) : sent;
-  return toBreaches(
-    given.flatMap((readings) => judge(readings, field, direction).problems),
-    name,
-  );
+  const problems = given.flatMap((readings) => judge(readings, field, direction).problems);
+  return [
+    ...toBreaches(problems, name),
+    ...(schema.exists ? [] : misplacedSchema(part, "field", describeField(field))),
+  ];
 }
 
 /** With `content`, the text is whole, whatever its schema. */

@@ -1,6 +1,7 @@
 /** What a schema says about the build of a value, which text does not show by itself. */
 import type { Part } from "../part.js";
-import { compilePattern, conjuncts, keywordOf, typesOf, variants } from "../schema/keywords.js";
+import { conjuncts, keywordOf, typesOf, variants } from "../schema/keywords.js";
+import { compilePattern } from "../schema/patterns.js";
 
 export type Kind = "scalar" | "array" | "object";
 

@@ -112,6 +112,7 @@ export function readPairs(pairs: Pair[], wanted: Wanted): Sent {
   if (!style.explode && style.name !== "deepObject") {
     return [second === undefined ? [...json, ...readJoined(text, wanted, delimiterOf(style), false)] : []];
   }
+  const items = [...texts, ...below.filter((pair) => pair.name === `${name}[]`).map(({ value }) => value)];
   const scalar = second === undefined && kinds.includes("scalar") ? [decode(text)] : [];
-  return [[...scalar, ...json, ...(kinds.includes("array") ? [texts.map(decode)] : [])]];
+  return [[...scalar, ...json, ...(kinds.includes("array") ? [items.map(decode)] : [])]];
 }

@@ -7,7 +7,8 @@ import type { Part } from "../part.js";
 import { dialectOf } from "./dialect-of.js";
 import { EXACT_KEYWORDS, exactChecks } from "./exact.js";
 import { FORMATS } from "./formats.js";
-import { assertionsOf, compilePattern, describeType, keywordOf } from "./keywords.js";
+import { assertionsOf, describeType, keywordOf, typesOf } from "./keywords.js";
+import { compilePattern } from "./patterns.js";
 import { describeValue, type Problem } from "./problem.js";
 
 const ajv = new Ajv2020({
@@ -56,7 +57,18 @@ export function checkAssertions(schema: Part, data: unknown, path: JsonPath): Pr
     if (!holds(data))
       problems.push({ path, at: schema.get(keyword), text: `is ${describeValue(data)}, but ${wanted}` });
   }
-  return dialectOf(schema).assertsFormat ? problems : [...problems, ...checkAdvisoryFormat(schema, data, path)];
+  const checkFormat = dialectOf(schema).assertsFormat ? checkIntegerAsText : checkAdvisoryFormat;
+  return [...problems, ...checkFormat(schema, data, path)];
+}
+
+/** `{ type: string, format: int64 }` is how a number that no double holds is sent. Ajv passes over it. */
+function checkIntegerAsText(schema: Part, data: unknown, path: JsonPath): Problem[] {
+  const format = schema.read("format");
+  if (typeof data !== "string" || (format !== "int64" && format !== "uint64")) return [];
+  if (!keywordOf(schema, "format").exists || !typesOf(schema)?.includes("string")) return [];
+  const within = format === "int64" ? BigInt.asIntN : BigInt.asUintN;
+  if (/^-?\d+$/.test(data) && within(64, BigInt(data)) === BigInt(data)) return [];
+  return [{ path, at: schema.get("format"), text: `is ${describeValue(data)}, but must have the format ${format}` }];
 }
 
 function checkAdvisoryFormat(schema: Part, data: unknown, path: JsonPath): Problem[] {

@@ -99,13 +99,3 @@ export function assertionsOf(schema: Part): Record<string, unknown> {
   }
   return own;
 }
-
-/** Compiles a `pattern`; gives nothing for syntax that JavaScript lacks. Many patterns are valid only without `u`. */
-export function compilePattern(pattern: string): RegExp | undefined {
-  for (const flags of ["u", ""]) {
-    try {
-      return new RegExp(pattern, flags);
-    } catch {}
-  }
-  return undefined;
-}

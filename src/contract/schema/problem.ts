@@ -26,6 +26,7 @@ export function fails(problems: { warning?: boolean }[]): boolean {
 export function describeValue(data: unknown): string {
   if (Array.isArray(data)) return "an array";
   if (typeof data === "object" && data !== null) return "an object";
+  if (typeof data === "number") return String(data);
   // Part of a secret would get past the redactor, so a long string is left out and never cut.
   return typeof data === "string" && data.length > 80 ? `a string of ${data.length} characters` : JSON.stringify(data);
 }

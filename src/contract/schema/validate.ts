@@ -16,7 +16,13 @@ import { fails, type Problem } from "./problem.js";
 import { reportUnchecked } from "./unchecked.js";
 import type { Outcome, Visit } from "./visit.js";
 
-type Position = Pick<Visit, "data" | "path" | "direction" | "around" | "resources">;
+/** By a member of the value and then by a schema, what was found. */
+type Memory = Map<object, Map<unknown, { resources: Part[]; problems: Problem[] }>>;
+
+interface Position extends Pick<Visit, "data" | "path" | "direction" | "around" | "resources"> {
+  /** Kept below a choice. Where each alternative leads on to the same schema, the time would double at each level. */
+  memory?: Memory;
+}
 
 const CHECKS = [
   ...[checkOwn, reportUnchecked, checkRequiredFlags, checkProperties, checkDependents, checkItems],
@@ -49,7 +55,25 @@ function walk(schema: Part, position: Position): Outcome {
   return data === null && fails(visit.problems) ? { ...visit, problems: refusedNull(visit) } : visit;
 }
 
-function begin(schema: Part, { data, path, direction, around, resources: outer }: Position): Visit {
+function walkMember(schema: Part, position: Position): Problem[] {
+  const { data, memory, resources } = position;
+  if (!memory || typeof data !== "object" || data === null || !isObject(schema.value)) {
+    return walk(schema, position).problems;
+  }
+  const known = memory.get(data)?.get(schema.value);
+  if (
+    known?.resources.length === resources.length &&
+    known.resources.every(({ value }, at) => value === resources[at]?.value)
+  ) {
+    return known.problems;
+  }
+  const { problems } = walk(schema, position);
+  memory.set(data, (memory.get(data) ?? new Map()).set(schema.value, { resources, problems }));
+  return problems;
+}
+
+function begin(schema: Part, { data, path, direction, around, resources: outer, memory: kept }: Position): Visit {
+  const memory: Memory | undefined = kept ?? (schema.read("oneOf") || schema.read("anyOf") ? new Map() : undefined);
   const { resource } = schema.scope;
   const resources = outer.some(({ value }) => value === resource.value) ? outer : [...outer, resource];
   const problems: Problem[] = [];
@@ -63,9 +87,9 @@ function begin(schema: Part, { data, path, direction, around, resources: outer }
     resources,
     problems,
     evaluated,
-    attempt: (other) => walk(other, { data, path, direction, around: [...around, schema], resources }),
+    attempt: (other) => walk(other, { data, path, direction, around: [...around, schema], resources, memory }),
     inspect: (other, key, value) =>
-      walk(other, { data: value, path: [...path, key], direction, around: [], resources }).problems,
+      walkMember(other, { data: value, path: [...path, key], direction, around: [], resources, memory }),
     holds(found) {
       for (const problem of found) if (problem.unchecked) problems.push(problem);
       return !fails(found);
