@@ -10,11 +10,11 @@ export interface Upload {
 
 export type Part = string | { text: string; type: string } | Upload;
 
-/** `source` is the text that a body was taken apart from. */
+/** `source` is the text that a body was taken apart from. `hadHeaders`: a part had more than a name and a type. */
 export type Payload =
   | { kind: "json"; json: Json; source?: string }
   | { kind: "form"; fields: [name: string, value: string][]; source?: string }
-  | { kind: "multipart"; fields: [name: string, value: Part][] }
+  | { kind: "multipart"; fields: [name: string, value: Part][]; hadHeaders?: boolean }
   | { kind: "text"; text: string }
   | { kind: "bytes"; bytes: Buffer };
 
@@ -45,6 +45,8 @@ export interface Visit {
   calls: Call[];
   /** It was watched as it happened, so there is no source whose headers the user would expect to see. */
   isCaptured?: boolean;
+  /** Each text that its script put in a variable, with the variable's name. */
+  assigned?: ReadonlyMap<string, string>;
 }
 
 export interface Imported {
@@ -68,6 +70,11 @@ export function textsOf({ method, path, headers, payload }: Call): { values: str
     }
   }
   return { values, fixed };
+}
+
+/** A header is bytes, and a drill writes each as one character. */
+export function asHeaderBytes(text: string): string {
+  return Buffer.from(text).toString("latin1");
 }
 
 function utf8(bytes: Buffer): string | undefined {
@@ -97,9 +104,10 @@ async function readMultipart(contentType: string, bytes: Buffer): Promise<Payloa
   // `formData` forgets the type of a part that is no file.
   const boundary = /boundary="?([^";]+)/i.exec(contentType)?.[1];
   const raw = bytes.toString("latin1").split(`--${boundary}\r\n`).slice(1);
+  const heads = raw.map((part) => part.split("\r\n\r\n", 1)[0] ?? "");
   const fields: [string, Part][] = [];
   for (const [index, [name, value]] of entries.entries()) {
-    const type = /^content-type: *(.+)/im.exec(raw[index]?.split("\r\n\r\n", 1)[0] ?? "")?.[1];
+    const type = /^content-type: *(.+)/im.exec(heads[index] ?? "")?.[1];
     if (typeof value === "string") fields.push([name, type ? { text: value, type } : value]);
     else
       fields.push([
@@ -107,5 +115,6 @@ async function readMultipart(contentType: string, bytes: Buffer): Promise<Payloa
         { filename: value.name, type: type ?? value.type, bytes: Buffer.from(await value.arrayBuffer()) },
       ]);
   }
-  return { kind: "multipart", fields };
+  const hadHeaders = heads.some((head) => /^(?!content-(disposition|type|length):)[\w-]+:/im.test(head));
+  return { kind: "multipart", fields, ...(hadHeaders && { hadHeaders }) };
 }

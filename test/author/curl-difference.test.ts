@@ -160,6 +160,26 @@ curl "$BASE/n" --json "{\"count\": $COUNT, \"shop\": \"$SHOP\", \"price\": \"\$$
 curl "$BASE/n" -d "shop=$SHOP" -H "Authorization: Bearer $MY_TOKEN"`,
     { SHOP: "north", COUNT: "3", MY_TOKEN: "fake-token-123" },
   ],
+  "scopes and jumps": [
+    16,
+    sh`X=1; (X=2); Y=$(X=3; echo y); echo a | X=4
+f() { local X=5; curl ${H}/$X/$ID; return; curl -X DELETE ${H}/all; }
+ID=7 f
+curl ${H}/$X/$Y
+for i in 1 2 3; do curl ${H}/first/$i; break; done
+for i in 1 2; do curl ${H}/each/$i; continue; curl ${H}/never; done
+(exit 0); set -- a b
+curl ${H}/$1/{1..2} -H "X-All: $*"
+curl ${H}/{a,b}
+(IFS=,; LIST=c,d; for i in $LIST; do curl ${H}/$i; done)
+echo -n new | tee ./made.txt; curl ${H}/file -d @made.txt
+curl -s ${H}/orders -o answer.json
+curl ${H}/c -b 'a=1;flag' -r 600
+curl ${H}/c -L --no-location -F 'f=@note.txt;filename=\${{x}}'
+{ curl ${H}/in --json @-; } < order.json
+exit 0
+curl -X DELETE ${H}/all`,
+  ],
 };
 
 const CHROME = sh`curl '${H}/notes?f\[a\]=1' \

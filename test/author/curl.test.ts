@@ -113,10 +113,69 @@ it.each([
   ["NOW=$(date); curl a/$NOW", 2, "The script gets NOW from date"],
   ['curl a -u "ann:$PW"', 2, "The script gets BASIC_AUTH from base64 of user:password"],
   ["T=$(curl b/login | jq -r .token); curl a/$T", 2, "The script gets T from curl"],
+  ["exit; curl a/1", 1, "c.sh:2: Left out what the script never reaches."],
+  ['[ -n "$X" ] && curl a/1', 2, "every branch was taken"],
+  ["for i in 1 2; do curl a/$i && break; done", 3, "Whether this loop is cut short"],
+  ["i=1; ((i++)); curl a/$i", 2, "The script gets i from arithmetic"],
+  ["X=a; printf -v X b; curl a/$X", 2, "The script gets X from printf"],
+  ["echo a > f; sed -i s/a/b/ f; curl a -d @f", 1, "it sends what comes of sed"],
+  ["trap 'curl -X DELETE a' EXIT", 1, "Left out a curl command that trap runs."],
+  ["curl a -d n={1,2}", 2, "The braces were taken as text"],
+  ["curl a -H 'Upgrade: websocket' -H 'Proxy-Id: 1'", 2, "proxy-id, upgrade"],
+  ['curl a -H "Authorization: Bearer $(gcloud auth print-access-token)"', 2, "The script gets TOKEN from gcloud"],
+  ["curl a/signup -d password=fake-pw-1", 2, "replaced by a made-up one"],
+  [`curl a --json '{"password":1234}'`, 2, "The password is a number"],
+  [
+    String.raw`curl a -H 'content-type: multipart/form-data; boundary=X' --data-raw $'--X\r\nContent-Disposition: form-data; name="a"\r\nContent-ID: <1>\r\n\r\n1\r\n--X--\r\n'`,
+    2,
+    "no headers on its parts",
+  ],
 ])("says what it makes of %j", async (line, count, note) => {
   const { requests, notes } = await draft(`curl a/first\n${line}`);
   expect(notes).toContainEqual(expect.stringContaining(note));
   expect(requests).toHaveLength(count);
+});
+
+it.each(["jq .id | tr -d '\"'", "jq -r '.id // empty'"])("captures what %s picks", async (pick) => {
+  expect((await draft(`curl a/$(curl a/1 | ${pick})`)).requests).toEqual(["GET /1", "GET /${{ vars.id }}"]);
+});
+
+it("keeps a credential a variable where its default is empty", async () => {
+  const { steps } = await draft('curl a ${SHOP_OPTIONS:-} -H "Authorization: Bearer ${SHOP_TOKEN:-}"');
+  expect(steps).toEqual([{ request: "GET /", headers: { authorization: "Bearer ${{ env.SHOP_TOKEN }}" } }]);
+});
+
+it("goes on past a guard, and captures from an answer that was saved to a file", async () => {
+  const script = '[ -n "$X" ] || exit 1\ncurl -so r.json a/1\ncurl a/$(jq -r .id r.json)';
+  expect(await draft(script)).toMatchObject({ requests: ["GET /1", "GET /${{ vars.id }}"], notes: [] });
+});
+
+it.each([
+  'API_KEY=fakeKey12345x; curl "a/hooks/$API_KEY?key=$API_KEY"',
+  '@echo off\nset TOKEN=fakeKey12345x\ncurl "a/hooks/%TOKEN%"',
+  "curl a -H 'X-Auth-Key: fakeKey12345x'",
+  "curl a -d 'user[password]=fakeKey12345x&flag'",
+  "curl a -e 'http://b/?page=2&token=fakeKey12345x'",
+  `curl a --json '{"database":"postgres://me:fakeKey12345x@db/shop"}'`,
+  String.raw`curl a --json '{"query":"mutation { signIn(password: \"fakeKey12345x\") }"}'`,
+])("hides the credential in %j", async (script) => {
+  const { drill, needed } = await draft(script);
+  expect(JSON.stringify(drill)).not.toContain("fakeKey");
+  expect([...needed.values()]).toEqual(["fakeKey12345x"]);
+});
+
+it("leaves alone what only looks like a credential, or equals one by chance", async () => {
+  const body = '{"label":"Your password:","n":1.0}';
+  const { steps } = await draft(`AUTH=/api/v1/auth; curl a$AUTH -d '${body}'
+curl a/days/2031-05-06 -d session=2031-05-06`);
+  expect(steps).toMatchObject([{ request: "POST /api/v1/auth", body }, { request: "POST /days/2031-05-06" }]);
+});
+
+it.each([
+  [`X=a; ${"X=$X$X;".repeat(40)}`, "grows past 64 MiB"],
+  ["for a in {1..999}; do for b in {1..999}; do [[ a ]]; done; done", "too many commands"],
+])("stops a script that would fill the memory or the day (%#)", (script, message) => {
+  expect(() => readScript(script, "c.sh")).toThrow(message);
 });
 
 it.each(["curl a \\ \n  -d x=1", 'curl ^"a^" ^ \n  -d x=1', "curl a\n  --data x=1"])(

@@ -7,7 +7,7 @@ import { given } from "../../util/objects.js";
 import type { Call, Part } from "../call.js";
 import { showMarks } from "../marks.js";
 import { changeIn } from "./respelling.js";
-import type { Rewriter } from "./rewrite.js";
+import { escapeTemplate, type Rewriter } from "./rewrite.js";
 import type { Secrets } from "./secrets.js";
 import { freeName } from "./words.js";
 
@@ -55,7 +55,7 @@ function keysOf({ payload }: Call, rewrite: Rewriter, uploads: Uploads): JsonObj
     if (typeof part === "string") return rewrite.field(name, part);
     if ("text" in part) return { text: rewrite.field(name, part.text), type: part.type };
     const file = uploads.attach(part.filename, part.bytes);
-    const filename = file.endsWith(`/${part.filename}`) ? undefined : part.filename;
+    const filename = file.endsWith(`/${part.filename}`) ? undefined : escapeTemplate(part.filename);
     return given({ file, type: part.type || undefined, filename }) as JsonObject;
   };
   switch (payload?.kind) {

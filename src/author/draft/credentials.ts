@@ -5,12 +5,12 @@ import { wordsOf } from "./words.js";
 const PASSWORD = /(^| )(password|passwd|passphrase|pass|pwd)( confirm| confirmation| \d)?$/;
 
 const CREDENTIAL =
-  /(^| )(secret|token|jwt|apikey|authorization|auth|credentials?|signature|session|sessionid|sid|phpsessid|jsessionid|(api|access|private|secret|master|subscription) key|session id)$/;
+  /(^| )(secret|token|jwt|apikey|authorization|auth|credentials?|signature|session|sessionid|sid|phpsessid|jsessionid|(api|access|private|secret|master|subscription|auth|app|application|license|signing|encryption) key|session id)$/;
 
 const REPEAT = /(^| )(confirm|confirmation|repeat|retype|verify|again|pw)( \d)?$/;
 
 /** A word or two, perhaps with a few digits and a mark after it, or a number such as a date. */
-const ORDINARY = /^(\p{L}\p{Ll}{0,13}([ _.-]\p{L}\p{Ll}{0,13})?\d{0,4}!?|\p{Lu}{1,14}|\d{1,10})$/u;
+const ORDINARY = /^(\p{L}\p{Ll}{0,13}([ _.-]\p{L}\p{Ll}{0,13})?\d{0,4}!?|\p{Lu}{1,14}|\d{1,10}|\d{4}-\d\d-\d\d)$/u;
 
 /** Anything shorter may well be part of some other text. */
 const UNMISTAKABLE_FROM_LENGTH = 8;
@@ -22,6 +22,11 @@ export function isPassword(name: string): boolean {
 /** Whether a field, a header or a variable of this name holds a password or a token. */
 export function isCredential(name: string): boolean {
   return isPassword(name) || CREDENTIAL.test(wordsOf(name).join(" "));
+}
+
+/** Tells a key from the header, address or path that a variable such as `AUTH` may hold as well. */
+export function looksLikeKey(value: string): boolean {
+  return /^(?=.*\d)[\w+=.~-]+$|^[\w+][\w+/]{19,}=+$/.test(value) && !isOrdinary(value, false);
 }
 
 /** Whether this is where a form asks for the password a second time. */

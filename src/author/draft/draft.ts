@@ -1,9 +1,10 @@
 /** Calls in, a drill out. Nothing here touches the disk or the network. */
 import { headerValues } from "../../util/http.js";
 import type { Json, JsonObject } from "../../util/json.js";
-import type { Call, Visit } from "../call.js";
+import { type Call, textsOf, type Visit } from "../call.js";
 import { bodyOf, Uploads } from "./body.js";
 import { Chain } from "./chain.js";
+import { isCredential, looksLikeKey } from "./credentials.js";
 import { cookiesSent, cookiesSet, sortHeaders } from "./headers.js";
 import { Rewriter } from "./rewrite.js";
 import { ScriptValues } from "./script-values.js";
@@ -31,6 +32,8 @@ export interface Draft {
 /** How long a replay waits for an answer that the client had to ask for more than once. */
 const PATIENCE = "10s";
 
+const MADE_UP = "The password of a sign-up was replaced by a made-up one, there and wherever it is used.";
+
 /** Analytics cookies, such as `_ga`. */
 const TRACKER = /^_(?!_)(?!.*sess)/;
 
@@ -39,11 +42,21 @@ export function draftDrill(visits: Visit[], settings: DraftSettings): Draft {
   const secrets = new Secrets(settings);
   // The first pass meets every credential, so that the second also finds each one before the field that names it.
   new Drafting(settings, secrets).scenarios(visits);
+  for (const visit of visits) hideAssigned(visit, secrets);
   const drafting = new Drafting(settings, secrets);
   const drill = { version: 1, scenarios: drafting.scenarios(visits) };
-  const onHeaders = visits.some(({ isCaptured }) => isCaptured) ? [] : noteOnHeaders(drafting.leftOut);
-  const notes = [...drafting.notes, ...onHeaders, ...secrets.notes];
+  const onSource = [...noteOnHeaders(drafting.leftOut), ...(secrets.madeUp > 0 ? [MADE_UP] : [])];
+  const notes = [...drafting.notes, ...(visits.some(({ isCaptured }) => isCaptured) ? [] : onSource), ...secrets.notes];
   return { drill, files: drafting.uploads.files, needed: secrets.needed, notes };
+}
+
+/** After `API_KEY=…`, a script has said what is a credential, in whichever field or path it then sends it. */
+function hideAssigned({ calls, assigned }: Visit, secrets: Secrets): void {
+  for (const [value, name] of assigned ?? []) {
+    if (!isCredential(name) || !looksLikeKey(value)) continue;
+    const isSent = calls.some((call) => textsOf(call).values.some((text) => text.includes(value)));
+    if (isSent) secrets.replace(name, value, false);
+  }
 }
 
 function noteOnHeaders(names: Set<string>): string[] {
@@ -120,7 +133,13 @@ class Drafting {
       this.leftOut.add(name);
     }
     // A replay keeps the cookies that the service sets, unless the step has a cookie header, which must then hold all.
-    if (cookies.some(([name]) => !jar.has(name))) headers.cookie = rewrite.cookies(cookies);
+    if (cookies.some(([name]) => !jar.has(name))) {
+      const [written = "", second] = headerValues(call.headers, "cookie");
+      const rewritten = rewrite.cookies(cookies);
+      // Where nothing in it was replaced, the header keeps its own spelling.
+      const isUntouched = second === undefined && rewritten === all.map((pair) => pair.join("=")).join("; ");
+      headers.cookie = isUntouched ? written : rewritten;
+    }
     return headers;
   }
 }

@@ -3,7 +3,7 @@ import { type HeaderList, headerValues } from "../../util/http.js";
 import type { Call } from "../call.js";
 
 /** A drill's own client sets these, for the connection and the body that it has. */
-const FRAMING = new Set(["connection", "keep-alive", "te", "upgrade", "expect", "content-length", "transfer-encoding"]);
+const FRAMING = new Set(["connection", "keep-alive", "te", "expect", "content-length", "transfer-encoding"]);
 
 /** These describe the client or its cache, and would be stale or false on replay. */
 const INCIDENTAL = new Set([
@@ -23,7 +23,7 @@ const IMPLIED = {
 
 /** Whether the step sends this by itself, or has no say in it. */
 function goesWithoutSaying(name: string, value: string, { payload, isHandWritten }: Call): boolean {
-  if (FRAMING.has(name) || /^(:|proxy-|cookie$)/.test(name)) return true;
+  if (FRAMING.has(name) || /^(:|proxy-connection$|cookie$)/.test(name)) return true;
   if (name === "accept") return value === "*/*";
   if (name !== "content-type") return name === "host" && !isHandWritten;
   if (!payload) return !isHandWritten;
@@ -31,6 +31,7 @@ function goesWithoutSaying(name: string, value: string, { payload, isHandWritten
 }
 
 function describesClient(name: string, value: string, { method, headers, isHandWritten }: Call): boolean {
+  if (/^(upgrade$|proxy-)/.test(name)) return true;
   if (isHandWritten) return false;
   if (INCIDENTAL.has(name) || name.startsWith("sec-")) return true;
   if (name === "accept-language") return /^(\*|en(-US)?(,en;q=[\d.]+)?)$/.test(value);

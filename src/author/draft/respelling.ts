@@ -36,6 +36,7 @@ export function changeIn({ payload, headers }: Call): string | undefined {
     return changeInJson(payload.json, payload.source, isParsed);
   }
   if (!payload || !("fields" in payload)) return undefined;
+  if (payload.kind === "multipart" && payload.hadHeaders) return "no headers on its parts but their names and types";
   if (isReordered(payload.fields)) return "its fields in another order";
   if (payload.kind !== "form" || payload.source === undefined) return undefined;
   const written = new URLSearchParams(payload.fields).toString();

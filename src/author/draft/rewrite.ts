@@ -4,12 +4,22 @@ import { isNumber, isObject, type Json, keyOf, mapLeaves } from "../../util/json
 import type { Call } from "../call.js";
 import { soleUnknown } from "../marks.js";
 import { type Chain, isDistinctive } from "./chain.js";
-import { isCredential } from "./credentials.js";
+import { isCredential, isPassword } from "./credentials.js";
 import type { Secrets } from "./secrets.js";
 
-/** A named value in text that is not taken apart: `"name": "value"`, `<name>value</` or `name=value`. */
-const NAMED =
-  /"([\w-]{1,64})"\s*:\s*"((?:[^"\\]|\\.)*)(?=")|<(?:\w+:)?([\w-]{1,64})>([^<]+)(?=<\/)|(?<=^|&)([\w-]{1,64})=([^&\s]+)/g;
+/** A named value in text that is not taken apart. Each form has two groups: the name and the value. */
+const NAMED_FORMS = [
+  /"([\w-]{1,64})"\s*:\s*"((?:[^"\\]|\\.)*)(?=")/g,
+  // GraphQL.
+  /(?<=[\s({,])(\w{1,64})\s*:\s*"(\w(?:[^"\\]|\\.)*)(?=")/g,
+  /<(?:\w+:)?([\w-]{1,64})>([^<]+)(?=<\/)/g,
+  // The query of an address, and then a form.
+  /(?<=[?&])(?<=\?[^\s"'<]{0,500})([\w[\]-]{1,64})=([^&\s"'<#]+)/g,
+  /(?<=^|&)([\w[\]-]{1,64})=([^&\s]+)/g,
+];
+
+/** The password in `postgres://me:password@host`. */
+const LOGIN = /(?<=:\/\/[^\s:/@]{0,64}:)[^\s/@"]+(?=@)/g;
 
 const SIGN_UP = /\/(sign-?up|register|registrations?|users|accounts)\/?$/i;
 
@@ -72,7 +82,11 @@ export class Rewriter {
   json(json: Json): Json {
     const rewritten = mapLeaves(json, (leaf, path) => {
       const name = keyOf(path);
-      if (isNumber(leaf)) return this.chain.link(String(leaf), this.#context(name), true) ?? leaf;
+      if (isNumber(leaf)) {
+        const link = this.chain.link(String(leaf), this.#context(name), true);
+        if (!link && isPassword(name)) this.secrets.notes.add(`The ${name} is a number, so it stays in the drill.`);
+        return link ?? leaf;
+      }
       // A whole-value reference keeps the type that was captured, so "7" cannot be tied to 7.
       return typeof leaf === "string" ? (this.#reference(name, leaf, false) ?? this.text(leaf)) : leaf;
     });
@@ -81,11 +95,13 @@ export class Rewriter {
 
   /** Free text, in which an id or a credential may stand anywhere. */
   text(text: string): string {
-    const hidden = escapeTemplate(text).replace(NAMED, (whole, ...groups: (string | undefined)[]) => {
-      const [name = "", value = ""] = groups.slice(0, 6).filter((group) => group !== undefined);
-      const reference = isCredential(name) ? this.#reference(name, value) : undefined;
+    const hide = (whole: string, name: string, value: string): string => {
+      const isHidden = /(?<!\$)\$\{\{/.test(value);
+      const reference = isCredential(name) && !isHidden ? this.#reference(name, value) : undefined;
       return reference ? whole.slice(0, -value.length) + reference : whole;
-    });
+    };
+    const named = NAMED_FORMS.reduce((rest, form) => rest.replace(form, hide), escapeTemplate(text));
+    const hidden = named.replace(LOGIN, (password) => hide(password, "url password", password));
     const linked = hidden.replace(/[\w-]{8,}(\.[\w-]+)*/g, (word) =>
       word === text ? word : (this.chain.link(word, []) ?? word),
     );
@@ -129,6 +145,6 @@ export function mapKeys(json: Json, change: (key: string) => string): Json {
   return Object.fromEntries(Object.entries(json).map(([key, item]) => [change(key), mapKeys(item, change)]));
 }
 
-function escapeTemplate(text: string): string {
+export function escapeTemplate(text: string): string {
   return text.replaceAll("${{", () => "$${{");
 }

@@ -25,11 +25,12 @@ export class Secrets {
   /** The variables that the drill needs and the project does not declare, with their values where known. */
   readonly needed = new Map<string, string | undefined>();
   readonly notes = new Set<string>();
+  /** How many passwords were made up. */
+  madeUp = 0;
   readonly #replacements = new Map<string, string>();
   readonly #sought: { value: string; finder: Redactor; replacement: string }[] = [];
   /** Credentials that other text may equal by chance, with what stands for each. */
   readonly #ordinary = new Map<string, string>();
-  #standIns = 0;
 
   constructor(private readonly settings: SecretsSettings) {
     for (const [name, value] of Object.entries(settings.declared)) {
@@ -52,9 +53,7 @@ export class Secrets {
     if (known || this.settings.isCommitted(value)) return known;
 
     const isNew = chooses && isPassword(name);
-    const replacement = isNew
-      ? `${STAND_IN}${this.#standIns++ || ""}`
-      : this.#use(this.#variableFor(name, value), value);
+    const replacement = isNew ? `${STAND_IN}${this.madeUp++ || ""}` : this.#use(this.#variableFor(name, value), value);
     this.#replacements.set(value, replacement);
     this.#seek(value, replacement, false);
     return replacement;

@@ -54,7 +54,8 @@ function targetOf({ target }: Address, upload: string | undefined, query: string
   const joiner = named.includes("?") ? (/[?&]$/.test(named) ? "" : "&") : "?";
   const whole = lastOf(options, "request-target") ?? (query.length > 0 ? named + joiner + query.join("&") : named);
   if (!whole.startsWith("/")) throw new UsageError("The request's target must start with a slash in a drill.");
-  return whole.replace(/[^!-~]+/g, encodeURIComponent);
+  // By way of bytes, since half of a surrogate pair cannot be encoded.
+  return whole.replace(/[^!-~]+/g, (text) => encodeURIComponent(Buffer.from(text).toString()));
 }
 
 async function callTo(address: Address, upload: string | undefined, options: Options, reading: Reading): Promise<Call> {

@@ -48,7 +48,7 @@ export type Options = [name: string, value: string][];
 
 function readFlags(words: string[]): Options {
   const rest = [...words];
-  const flags: Options = [];
+  let flags: Options = [];
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
     if (word === "--") return [...flags, ...rest.map((address): Options[0] => ["url", address])];
     if (!word.startsWith("-") || word === "-") {
@@ -57,6 +57,11 @@ function readFlags(words: string[]): Options {
     }
     // Short options may be joined to each other and to a value: -sSL, -XPOST.
     const [, flag = word, joined = ""] = /^(--[^=]*)=?(.*)$/s.exec(word) ?? /^(-.)(.*)$/s.exec(word) ?? [];
+    const undone = flag.replace(/^--no-/, "");
+    if (Object.hasOwn(SWITCHES, undone)) {
+      flags = flags.filter(([name]) => name !== undone);
+      continue;
+    }
     const name = longName(flag);
     const value = name in WITH_VALUE ? joined || rest.shift() : "";
     if (value === undefined) throw new UsageError(`The curl option ${flag} needs a value.`);

@@ -1,7 +1,10 @@
 /** The headers that curl sends for its options. */
 import { UsageError } from "../../../core/errors.js";
 import { type HeaderList, headerValues } from "../../../util/http.js";
-import { hasMark, markFor } from "../../marks.js";
+import { asHeaderBytes } from "../../call.js";
+import { isCredential } from "../../draft/credentials.js";
+import { wordsOf } from "../../draft/words.js";
+import { hasMark, markFor, soleUnknown } from "../../marks.js";
 import type { ReadNamed } from "./data.js";
 import { has, lastOf, type Options } from "./flags.js";
 
@@ -17,6 +20,16 @@ function basic(login: string): string {
   return `Basic ${Buffer.from(login.includes(":") ? login : `${login}:`).toString("base64")}`;
 }
 
+/** A credential that a program prints, as in `Bearer $(gcloud auth print-access-token)`, can be given in a variable. */
+function withVariables(header: string, value: string): string {
+  const [, scheme = "", rest = value] = /^(\w+ +)(.*)$/.exec(value) ?? [];
+  const unknown = soleUnknown(rest);
+  if (!unknown || unknown.name || !isCredential(header)) return value;
+  const byScheme = /^basic/i.test(scheme) ? "BASIC_AUTH" : "TOKEN";
+  const name = scheme ? byScheme : wordsOf(header.replace(/^x-/i, "")).join("_").toUpperCase();
+  return scheme + markFor({ name, maker: unknown.maker });
+}
+
 function writtenHeaders(options: Options, read: ReadNamed): Headers {
   const headers: Headers = { sent: [], removed: [] };
   const lines = headerValues(options, "header").flatMap((value) =>
@@ -30,7 +43,7 @@ function writtenHeaders(options: Options, read: ReadNamed): Headers {
     }
     // `Name:` removes a header, and `Name;` sends an empty one.
     else if (value === "" && mark === ":") headers.removed.push(name.toLowerCase());
-    else headers.sent.push([name.toLowerCase(), value]);
+    else headers.sent.push([name.toLowerCase(), withVariables(name, value)]);
   }
   return headers;
 }
@@ -46,7 +59,7 @@ export function headersOf(options: Options, read: ReadNamed, address: { login?: 
   const json = has(options, "json") ? "application/json" : undefined;
   const made = {
     authorization: last("oauth2-bearer", (token) => `Bearer ${token}`) ?? (login && basic(login)),
-    range: last("range", (range) => `bytes=${range}`),
+    range: last("range", (range) => `bytes=${range.replace(/^\d+$/, "$&-")}`),
     "user-agent": last("user-agent"),
     referer: last("referer", (referer) => referer.replace(/;auto$/, "")),
     // Without an equals sign it names a cookie jar.
@@ -61,6 +74,5 @@ export function headersOf(options: Options, read: ReadNamed, address: { login?: 
   const rest = Object.entries(made).flatMap(
     ([name, value]): HeaderList => (value && !written.has(name) ? [[name, value]] : []),
   );
-  // A header is bytes, and a drill writes each as one character.
-  return { sent: [...sent, ...rest].map(([name, value]) => [name, Buffer.from(value).toString("latin1")]), removed };
+  return { sent: [...sent, ...rest].map(([name, value]) => [name, asHeaderBytes(value)]), removed };
 }

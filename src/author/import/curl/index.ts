@@ -1,4 +1,5 @@
 /** From the curl commands of a script to one visit. */
+import { normalize } from "node:path";
 import { describeSpan, UsageError } from "../../../core/errors.js";
 import { groupBy, unique } from "../../../util/group.js";
 import { headerValues, withoutQuery } from "../../../util/http.js";
@@ -36,7 +37,7 @@ function checkKnowable(call: Call): void {
 function readerOf({ files }: CurlCommand, read: ReadNamed): ReadNamed {
   return (file) => {
     const isInput = file === "-" || file === "/dev/stdin";
-    const made = files?.get(isInput ? "-" : file);
+    const made = files?.get(isInput ? "-" : normalize(file));
     if (made) return made;
     if (isInput) throw new Unknowable("it reads standard input, and nothing gives it any");
     if (hasMark(file)) throw new Unknowable(`it reads the file ${showMarks(file)}`);
@@ -56,12 +57,12 @@ function remarkOnCookies(options: Options, jars: Set<string>): string | undefine
   return isWithout ? "curl sends no cookies here, but a drill sends those that earlier steps got." : undefined;
 }
 
-export async function importCurl({ commands, remarks: ofScript }: Script, source: CurlSource): Promise<Imported> {
+export async function importCurl(script: Script, source: CurlSource): Promise<Imported> {
   const { file, read, origin } = source;
-  const remarks: Remark[] = [...ofScript];
+  const remarks: Remark[] = [...script.remarks];
   const found: Addressed[] = [];
   const jars = new Set<string>();
-  for (const [id, command] of commands.entries()) {
+  for (const [id, command] of script.commands.entries()) {
     const { line } = command;
     const remark = (text?: string): unknown => text && remarks.push({ line, text: showMarks(text) });
     try {
@@ -94,7 +95,7 @@ export async function importCurl({ commands, remarks: ofScript }: Script, source
   const [first, second] = calls;
   const name = first && !second ? `${first.method} ${showMarks(withoutQuery(first.path))}` : "imported requests";
   return {
-    visits: [{ name, calls }],
+    visits: [{ name, calls, assigned: script.assigned }],
     notes: [...notes, ...noteIncidental(found.length - wanted.length), ...chosen.notes],
   };
 }

@@ -67,12 +67,16 @@ function wordsOf(command: string): string[] {
 }
 
 export function readCmdScript(text: string, file: string): Script {
-  const script: Script = { commands: [], remarks: [] };
+  const assigned = new Map<string, string>();
+  const script: Script = { commands: [], remarks: [], assigned };
   const [variables, programs, lineOf] = [new Map<string, string>(), new Set<string>(), lineFinder(text)];
   for (const { start, command } of commandsOf(`${text}\n`, variables)) {
     const line = lineOf(start);
     const [, , name, value = ""] = /^\s*@?set\s+("?)(\w+)=(.*)\1\s*$/i.exec(command) ?? [];
-    if (name) variables.set(name.toUpperCase(), value);
+    if (name) {
+      variables.set(name.toUpperCase(), value);
+      assigned.set(value, name);
+    }
     const [program, ...words] = wordsOf(command.replace(/^\s*@/, ""));
     if (program === undefined || HARMLESS.test(program)) continue;
     checkIsProgram(program, { file, line });

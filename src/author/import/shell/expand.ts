@@ -1,11 +1,13 @@
 /** From a word of a script to the arguments that a shell makes of it. Patterns of file names stay as they are. */
 import type { HereDoc, ParameterExpansionPart, ParsedScript, Word, WordPart } from "unbash";
+import { isCredential } from "../../draft/credentials.js";
 import { markFor } from "../../marks.js";
 
 export interface Surroundings {
   /** What the script has set. A variable that is no array has one item. */
   variables: Map<string, string[]>;
   outputOf(script: ParsedScript): string;
+  calculate(expression: string): void;
 }
 
 /** Ends one argument and starts the next. */
@@ -39,13 +41,18 @@ function parameterItems(part: ParameterExpansionPart, around: Surroundings): str
   if (operator.endsWith("+")) return isSet ? fieldsOf(operand, around) : [];
   if (isSet) return items;
   const fallback = [textOf(operand, around)];
+  // `${TOKEN:-}` only keeps `set -u` quiet, and nobody means to sign in with nothing.
+  if (!isOwn && fallback[0] === "" && isCredential(parameter)) return items;
   if (operator.endsWith("=")) around.variables.set(parameter, fallback);
   return fallback;
 }
 
 function piecesOf(part: WordPart, around: Surroundings, isQuoted: boolean): Piece[] {
+  const [separators = " \t\n"] = around.variables.get("IFS") ?? [];
+  const split = (item: string): string[] => item.split(new RegExp(`[${separators.replace(/[\\\]^-]/g, "\\$&")}]+`));
+  const joined = (items: string[]): string[] => [items.join(separators.charAt(0))];
   const apart = (items: string[]): Piece[] =>
-    (isQuoted ? items : items.flatMap((item) => item.split(/[ \t\n]+/))).flatMap((item, index) => [
+    (isQuoted ? items : items.flatMap(split)).flatMap((item, index) => [
       ...(index ? [BREAK] : []),
       ...(item || isQuoted ? [item] : []),
     ]);
@@ -63,25 +70,49 @@ function piecesOf(part: WordPart, around: Surroundings, isQuoted: boolean): Piec
     case "Glob":
       return part.parts ? ["[", ...inner(part.parts), "]"] : [part.value];
     case "BraceExpansion":
-      return part.parts ? ["{", ...inner(part.parts), "}"] : [part.text];
+      return part.parts ? ["{", ...inner(part.parts), "}"] : [part.text.replace(/\\(.)/gs, "$1")];
     case "SimpleExpansion": {
       const items = itemsOf(part.text.slice(1), around);
-      return apart(/^\$[@*]$/.test(part.text) ? items : [items[0] ?? ""]);
+      return apart(part.text === "$@" ? items : joined(part.text === "$*" ? items : items.slice(0, 1)));
     }
-    case "ParameterExpansion":
-      return apart(parameterItems(part, around));
+    case "ParameterExpansion": {
+      const items = parameterItems(part, around);
+      return apart(part.parameter === "*" || part.index?.value === "*" ? joined(items) : items);
+    }
     case "CommandExpansion":
       return apart([part.script ? around.outputOf(part.script).replace(/\n+$/, "") : ""]);
     case "ProcessSubstitution":
       if (part.script) around.outputOf(part.script);
       return [markFor({ maker: "<(…)" })];
+    case "ArithmeticExpansion":
+      around.calculate(part.text);
+      return [markFor({ maker: "$((…))" })];
     default:
-      return [markFor({ maker: part.type === "ArithmeticExpansion" ? "$((…))" : "a pattern" })];
+      return [markFor({ maker: "a pattern" })];
   }
 }
 
+/** The numbers of a range such as `{1..3}`. */
+function countedBy({ type, text }: WordPart): string[] {
+  const [, first = 1, last = 0] = /^\{([1-9]\d{0,2}|0)\.\.([1-9]\d{0,2})\}$/.exec(text)?.map(Number) ?? [];
+  if (type !== "BraceExpansion" || first > last) return [];
+  return Array.from({ length: last - first + 1 }, (_, index) => String(first + index));
+}
+
+/** Whether bash would expand braces that `fieldsOf` leaves. curl expands a list in an address just as bash does. */
+export function hasBareBraces({ parts = [], text }: Word): boolean {
+  const isForCurl = (part: WordPart): boolean => text.includes("/") && /^\{[\w-]*(,[\w-]*)+\}$/.test(part.text);
+  return parts.some((part) => part.type === "BraceExpansion" && countedBy(part).length === 0 && !isForCurl(part));
+}
+
 /** The arguments that the word gives, which may be none or many. */
-export function fieldsOf({ parts, value }: Word, around: Surroundings): string[] {
+export function fieldsOf({ parts, value }: Pick<Word, "parts" | "value">, around: Surroundings): string[] {
+  const range = parts?.find((part) => countedBy(part).length > 0);
+  if (parts && range) {
+    const withItem = (item: string): WordPart[] =>
+      parts.map((part) => (part === range ? { ...part, type: "Literal", value: item } : part));
+    return countedBy(range).flatMap((item) => fieldsOf({ parts: withItem(item), value }, around));
+  }
   const fields: string[][] = [[]];
   for (const piece of parts?.flatMap((part) => piecesOf(part, around, false)) ?? [value]) {
     if (piece === BREAK) fields.push([]);

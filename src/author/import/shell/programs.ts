@@ -1,5 +1,6 @@
 /** What the few programs that scripts put round curl would print. None is run. */
 import { hasMark, markFor, soleUnknown } from "../../marks.js";
+import { isCurl } from "./script.js";
 
 interface Invocation {
   args: string[];
@@ -42,7 +43,8 @@ const seq: Program = ({ args }) => {
 
 /** A pick from an earlier answer is what a drill's `capture` does. */
 const jq: Program = ({ args, ...rest }) => {
-  const [filter = "", ...files] = args.filter((arg) => !/^(-[rej]+|--raw-output)$/.test(arg));
+  const [whole = "", ...files] = args.filter((arg) => !/^(-[rej]+|--raw-output)$/.test(arg));
+  const filter = whole.replace(/\s*\/\/\s*(empty|"")$/, "");
   const source = PICK.test(filter) ? cat({ ...rest, args: files }) : undefined;
   const { answer, selector = "$" } = soleUnknown(source?.toString().trim() ?? "") ?? {};
   if (answer === undefined) return undefined;
@@ -50,13 +52,33 @@ const jq: Program = ({ args, ...rest }) => {
   return markFor({ name, maker: "curl", answer, selector: selector + filter.replaceAll(".[", "[") });
 };
 
-export const PROGRAMS = new Map(Object.entries({ cat, echo, printf, base64, seq, jq }));
+/** A capture has no quotes or line ends to take off. */
+const tr: Program = ({ args: [option, removed = ""], input }) => {
+  const isPick = soleUnknown(input?.toString().trim() ?? "")?.selector !== undefined;
+  return isPick && option === "-d" && /^("|\\[rn])+$/.test(removed) ? input : undefined;
+};
+
+const tee: Program = ({ input }) => input;
+
+export const PROGRAMS = new Map(Object.entries({ cat, echo, printf, base64, seq, jq, tr, tee }));
+
+/** The files that a command writes by itself, with what they then hold. `output` is what it would print. */
+export function filesWritten(program: string, args: string[], output: Buffer): [file: string, bytes: Buffer][] {
+  const unknown = Buffer.from(markFor({ maker: program }));
+  const names = args.filter((arg) => !arg.startsWith("-"));
+  const after = (option: RegExp): string[] => args.filter((_, index) => option.test(args[index - 1] ?? ""));
+  if (isCurl(program)) return after(/^(-[sSfkLv]*o|--output)$/).map((file) => [file, output]);
+  if (program === "tee") return names.map((file) => [file, names.length === args.length ? output : unknown]);
+  if (program === "sort") return after(/^-o$/).map((file) => [file, unknown]);
+  const isInPlace = program === "sed" && args.some((arg) => /^(-[A-Za-z]*i|--in-place)/.test(arg));
+  return isInPlace ? names.slice(1).map((file) => [file, unknown]) : [];
+}
 
 /** These change nothing that a request could find. */
 export const HARMLESS = new Set([
   ...PROGRAMS.keys(),
-  ...["set", "exit", "return", "true", "false", ":", "[", "test", "trap", "break", "continue", "wait"],
-  ...["grep", "head", "tail", "sed", "awk", "cut", "tr", "wc", "sort", "tee", "less", "diff", "json_pp", "xmllint"],
+  ...["true", "false", ":", "[", "test", "trap", "wait"],
+  ...["grep", "head", "tail", "sed", "awk", "cut", "wc", "sort", "less", "diff", "json_pp", "xmllint"],
   ...["date", "uuidgen", "which", "type", "hash", "dirname", "basename", "pwd", "mktemp", "clear"],
 ]);
 

@@ -18,6 +18,8 @@ export interface Script {
   commands: CurlCommand[];
   /** Where the commands are not all that the script does. */
   remarks: Remark[];
+  /** Each text that it put in a variable, with the variable's name. */
+  assigned?: ReadonlyMap<string, string>;
 }
 
 export function isCurl(program: string): boolean {
