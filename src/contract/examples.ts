@@ -1,19 +1,21 @@
 /** Requests made from the examples in a document. */
-import { parseJson } from "../core/parse-json.js";
-import type { Json } from "../util/json.js";
+import { unique } from "../util/group.js";
+import { isObject, type Json } from "../util/json.js";
 import type { Contract } from "./contract.js";
-import { isJsonType, type Media } from "./media.js";
+import { doubtOn, externalExamples } from "./doubts.js";
+import { type ExampleBody, exampleBodies, ownExamples } from "./example-bodies.js";
+import { isJsonType, type Media, mediaType } from "./media.js";
 import {
   contentOf,
   describeField,
   type Field,
+  impliedHeadersOf,
   listedTypes,
   type Operation,
   parametersOf,
   requestBodyOf,
   responsesOf,
 } from "./operation.js";
-import { fieldStyleOf } from "./parameters/form.js";
 import { kindsOf } from "./parameters/kinds.js";
 import type { Style } from "./parameters/style.js";
 import type { Part } from "./part.js";
@@ -44,8 +46,10 @@ export interface ExampleOperation {
   query: string[];
   /** Those that are required or have an example. */
   fields: ExampleField[];
-  /** One for each named example. `styles` are those that a form's `encoding` names. */
-  bodies: { name?: string; type: string; value: Json; styles: Map<string, Style | undefined> }[];
+  /** One for each named example. */
+  bodies: ExampleBody[];
+  /** Sentences on examples that were left out, or that look wrong. */
+  doubts: string[];
   /** Whether its 2.0 form fields are sent as multipart. */
   isMultipart: boolean;
   needsBody: boolean;
@@ -62,13 +66,25 @@ export function listExamples(contract: Contract): ExampleOperation[] {
     const media = (body?.media ?? []).toSorted((a, b) => merit(b) - merit(a));
     const { path, query } = splitTemplate(operation.template);
     const consumed = listedTypes(operation, "consumes");
+    const chosen = media.find((one) => exampleBodies(one).length > 0);
+    const bodies = chosen ? exampleBodies(chosen) : [];
+    const fields = fieldsOf(operation).flatMap((field) => exampleField(field).map((one) => ({ one, field })));
+    const judged = bodies.filter(({ type, value }) => isJsonType(mediaType(type).type) || isObject(value));
+    const doubts = [
+      ...fields.map(
+        ({ one: { description, value }, field }) => value !== undefined && doubtOn(description, value, field.schema),
+      ),
+      ...judged.map(({ value }) => chosen && doubtOn("the body", value, chosen.schema)),
+      ...media.flatMap(({ part }) => externalExamples(part)),
+    ];
     return {
       name: operation.name,
       method: operation.method,
       template: (operation.prefixes[0] ?? "") + path,
       query,
-      fields: parametersOf(operation).flatMap(exampleField),
-      bodies: media.map(exampleBodies).find((bodies) => bodies.length > 0) ?? [],
+      fields: fields.map(({ one }) => one),
+      bodies,
+      doubts: unique(doubts.filter((doubt) => typeof doubt === "string")),
       isMultipart: consumed.length > 0 && consumed.every((type) => type.startsWith("multipart/")),
       needsBody: body?.required ?? false,
       returns: returnedBy(operation),
@@ -77,17 +93,14 @@ export function listExamples(contract: Contract): ExampleOperation[] {
   });
 }
 
-/** The examples that stand on a parameter or a media type itself. */
-function ownExamples(part: Part): { name?: string; value: Json }[] {
-  const named = part.get("examples").children();
-  const all = [
-    ...named.map((example) => ({
-      name: example.key,
-      value: example.resolved().read("dataValue") ?? example.resolved().read("value"),
-    })),
-    { value: part.read("example") ?? part.read("x-example") },
-  ];
-  return all.filter((one): one is { value: Json } => one.value !== undefined);
+/** Only OpenAPI 3 says to ignore a parameter such as Authorization. */
+function fieldsOf(operation: Operation): Field[] {
+  const isSwagger = operation.part.document.version === "2.0";
+  const implied = isSwagger && securityOf(operation).length === 0 ? impliedHeadersOf(operation) : [];
+  const optional = implied
+    .filter(({ name }) => name !== "content-type")
+    .map((field) => ({ ...field, required: false }));
+  return [...parametersOf(operation), ...optional];
 }
 
 function exampleField(field: Field): ExampleField[] {
@@ -98,41 +111,6 @@ function exampleField(field: Field): ExampleField[] {
   return value !== undefined || required
     ? [{ name, place, style, type: content?.type, value, description: describeField(field) }]
     : [];
-}
-
-/** A type that can be sent for each range. */
-const WITHIN: Record<string, string> = {
-  "*/*": "application/json",
-  "application/*": "application/json",
-  "application/*+json": "application/example+json",
-  "text/*": "text/plain",
-};
-
-/** Many documents give the example of an object or a list as a string of JSON. */
-function unquoted(value: Json, { type, schema }: Media): Json {
-  const kinds = kindsOf(schema);
-  const isQuoted = typeof value === "string" && isJsonType(type) && kinds.size > 0 && !kinds.has("scalar");
-  const parsed = isQuoted ? parseJson(value) : undefined;
-  return parsed && "json" in parsed ? parsed.json : value;
-}
-
-function exampleBodies(media: Media): ExampleOperation["bodies"] {
-  const { type, name, part, schema } = media;
-  const styles = new Map(
-    part
-      .get("encoding")
-      .children()
-      .map(({ key }) => [key, fieldStyleOf(media, key)]),
-  );
-  const own = ownExamples(part);
-  const value = own.length > 0 ? undefined : exampleOf(schema, true);
-  const examples = value === undefined ? own : [{ value }];
-  return examples.map((example) => ({
-    ...example,
-    value: unquoted(example.value, media),
-    styles,
-    type: name.replace(type, WITHIN[type] ?? type),
-  }));
 }
 
 function returnedBy(operation: Operation): string[] {

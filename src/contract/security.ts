@@ -15,12 +15,14 @@ export function securityOf({ part }: Operation): Credential[] {
   const ways = (part.get("security").exists ? part : root).get("security").children();
   if (ways.some(({ value }) => isObject(value) && Object.keys(value).length === 0)) return [];
   const schemes = root.get("components").get("securitySchemes");
-  return (ways[0]?.children() ?? []).map(({ key }) => {
+  return (ways[0]?.children() ?? []).flatMap(({ key }) => {
     const scheme = (schemes.exists ? schemes.resolved() : root.get("securityDefinitions")).get(key).resolved();
     if (scheme.read("type") === "apiKey")
       return { place: String(scheme.read("in")), name: String(scheme.read("name")) };
+    if (scheme.read("type") === "mutualTLS") return [];
     const isBasic = /^basic$/i.test(String(scheme.read("scheme") ?? scheme.read("type")));
-    return { place: "header", name: "authorization", scheme: isBasic ? "Basic" : "Bearer" };
+    const other = scheme.read("type") === "http" ? scheme.get("scheme").text?.replace(/^bearer$/i, "") : undefined;
+    return { place: "header", name: "authorization", scheme: isBasic ? "Basic" : other || "Bearer" };
   });
 }
 

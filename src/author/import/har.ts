@@ -5,7 +5,7 @@ import { parseJson } from "../../core/parse-json.js";
 import { describeRequest, type HeaderList, headerValues, withoutQuery } from "../../util/http.js";
 import { describePath } from "../../util/json.js";
 import { plural } from "../../util/text.js";
-import { type Call, type Part, type Payload, readPayload } from "../call.js";
+import { asHeaderBytes, type Call, type Part, type Payload, readPayload } from "../call.js";
 import { isIncidental } from "../draft/select.js";
 import { chooseOrigin, noteIncidental } from "./origin.js";
 
@@ -40,7 +40,8 @@ type Entry = z.infer<typeof entry>;
 
 function toHeaders(list: Entry["request"]["headers"]): HeaderList {
   // Firefox joins repeated headers, such as Set-Cookie, with line breaks.
-  return list.flatMap(({ name, value }) => value.split("\n").map((line): HeaderList[0] => [name.toLowerCase(), line]));
+  const lines = list.flatMap(({ name, value }) => value.split(/\r?\n/).map((line) => ({ name, line })));
+  return lines.map(({ name, line }) => [name.toLowerCase(), /[^ -\xff\t]/.test(line) ? asHeaderBytes(line) : line]);
 }
 
 function bytesOf(body?: z.infer<typeof content> | null): Buffer {

@@ -1,14 +1,13 @@
+import type { ExampleBody } from "../../contract/example-bodies.js";
 import type { ExampleField, ExampleOperation } from "../../contract/examples.js";
 import { FORM, isJsonType, mediaType } from "../../contract/media.js";
 import { REPEATED } from "../../contract/parameters/style.js";
 import { writePairs, writeText } from "../../contract/parameters/write.js";
 import { asText } from "../../core/template.js";
 import type { HeaderList } from "../../util/http.js";
-import { isObject, type JsonObject, stringifyJson } from "../../util/json.js";
-import type { Call, Payload } from "../call.js";
+import { isObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
+import { asHeaderBytes, type Call, type Part, type Payload } from "../call.js";
 import { wordsOf } from "../draft/words.js";
-
-type Body = ExampleOperation["bodies"][number];
 
 function credentialsOf({ security }: ExampleOperation): ExampleField[] {
   return security.map(({ place, name, scheme }) => {
@@ -22,7 +21,7 @@ function credentialsOf({ security }: ExampleOperation): ExampleField[] {
 }
 
 /** `given` are the operation's fields, each with its value. */
-export function toCall(operation: ExampleOperation, given: ExampleField[], body?: Body): Call {
+export function toCall(operation: ExampleOperation, given: ExampleField[], body?: ExampleBody): Call {
   const fields = [...given, ...credentialsOf(operation)].map((field) => {
     const { type, place, value = null } = field;
     const isText = type === undefined || (type === FORM && place === "querystring");
@@ -40,17 +39,18 @@ export function toCall(operation: ExampleOperation, given: ExampleField[], body?
   const own = from("query").filter(({ name }) => !operation.query.some((pair) => pair.split("=")[0] === name));
   const query = [...operation.query, ...own.flatMap(writePairs), ...whole].join("&");
   const headers: HeaderList = [
-    ...from("header").map((field): HeaderList[0] => [field.name.toLowerCase(), writeText(field)]),
+    ...from("header").map((field): HeaderList[0] => [field.name.toLowerCase(), asHeaderBytes(writeText(field))]),
     ...from("cookie")
       .flatMap(writePairs)
       .map((pair): HeaderList[0] => ["cookie", pair]),
   ];
-  if (body) headers.push(["content-type", body.type]);
   const form = decoded(from("formData").flatMap(writePairs));
   const formPayload: Payload | undefined =
     form.length > 0 ? { kind: operation.isMultipart ? "multipart" : "form", fields: form } : undefined;
   const payload = body ? toPayload(body) : formPayload;
-  return { method: operation.method, path: query ? `${path}?${query}` : path, headers, payload, hasVariables: true };
+  if (body && payload?.kind !== "multipart") headers.push(["content-type", body.type]);
+  const target = query ? `${path}?${query}` : path;
+  return { method: operation.method, path: target, headers, payload, hasVariables: true, isHandWritten: true };
 }
 
 function decoded(pairs: string[]): HeaderList {
@@ -58,7 +58,7 @@ function decoded(pairs: string[]): HeaderList {
 }
 
 /** With no style of its own, a list repeats its name, and an object is sent as JSON. */
-function formPairs(form: JsonObject, styles: Body["styles"]): string[] {
+function formPairs(form: JsonObject, styles: ExampleBody["styles"]): string[] {
   return Object.entries(form).flatMap(([name, item]) => {
     const style = styles.get(name);
     const value = isObject(item) && !style ? stringifyJson(item) : item;
@@ -66,10 +66,20 @@ function formPairs(form: JsonObject, styles: Body["styles"]): string[] {
   });
 }
 
-function toPayload({ type: contentType, value, styles }: Body): Payload {
+function toPayload({ type: contentType, value, styles, parts }: ExampleBody): Payload {
   const { type } = mediaType(contentType);
   if (isJsonType(type)) return { kind: "json", json: value };
   if (!isObject(value)) return { kind: "text", text: asText(value) };
   if (!type.startsWith("multipart/")) return { kind: "form", fields: decoded(formPairs(value, styles)) };
-  return { kind: "multipart", fields: Object.entries(value).map(([name, item]) => [name, asText(item)]) };
+  const fields = Object.entries(value).flatMap(([name, item]) =>
+    (Array.isArray(item) ? item : [item]).map((one): [string, Part] => [name, toPart(name, one, parts)]),
+  );
+  return { kind: "multipart", fields };
+}
+
+/** Each item of a list is a part, and an object is a part of JSON. */
+function toPart(name: string, value: Json, parts: ExampleBody["parts"]): Part {
+  const { type = typeof value === "object" && value ? "application/json" : undefined, isFile } = parts.get(name) ?? {};
+  if (isFile) return { filename: name, type, bytes: Buffer.from(asText(value)) };
+  return type ? { text: asText(value), type } : asText(value);
 }

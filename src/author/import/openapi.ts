@@ -27,21 +27,14 @@ export function exampleVisits(operations: ExampleOperation[]): { visits: Visit[]
 }
 
 /** Where the document does not say how to send an example, or a drill cannot send it that way. */
-function guessesIn({ name, fields, bodies }: ExampleOperation): string[] {
+function guessesIn({ name, fields, bodies, doubts }: ExampleOperation): string[] {
   const nested = fields.filter(({ type, style, value = null }) => type === undefined && !isCovered(value, style));
-  const parts = bodies.flatMap(({ type, value }) =>
-    type.startsWith("multipart/") && isObject(value) ? Object.entries(value) : [],
-  );
-  const lists = new Set(parts.filter(([, item]) => Array.isArray(item)).map(([key]) => key));
+  const mixed = bodies.find(({ type, value }) => /^multipart\/(?!form-data)/.test(type) && isObject(value));
   return [
-    ...nested.map(
-      ({ description }) =>
-        `${name}: OpenAPI does not say how to write the example of ${description} in its style. Check the step.`,
-    ),
-    ...[...lists].map(
-      (key) => `${name}: the list ${key} is sent as one part of JSON, since a drill's multipart holds each name once.`,
-    ),
-  ];
+    ...nested.map(({ description }) => `OpenAPI does not say how to write the example of ${description} in its style`),
+    ...(mixed ? [`the body is sent as multipart/form-data, and not as ${mixed.type}`] : []),
+    ...doubts,
+  ].map((text) => `${name}: ${text}. Check the step.`);
 }
 
 /** `ids` holds a value for each of the path's first parameters, in order, where an earlier call will make one. */
@@ -84,7 +77,7 @@ function lacks(operation: ExampleOperation, ids: (string | undefined)[]): string
   );
   if (operation.needsBody && operation.bodies.length === 0) return "its body";
   const [body] = operation.bodies;
-  if (body && isObject(body.value) && !/[/+]json\b|^multipart\/|form-urlencoded/.test(body.type))
+  if (body && typeof body.value === "object" && !/[/+]json\b|^multipart\/|form-urlencoded/.test(body.type))
     return `its body as ${body.type}`;
   return (
     fields.find(({ place, value }) => value === undefined || (place === "path" && value === ""))?.description ??
