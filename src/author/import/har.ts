@@ -11,6 +11,8 @@ import { chooseOrigin, noteIncidental } from "./origin.js";
 
 const headerName = z.string().regex(/^:?[\w!#$%&'*+.^`|~-]+$/, "not the name of a header");
 const headers = z.array(z.object({ name: headerName, value: z.string() })).default([]);
+/** Most exports repeat in these what the address and the headers hold, so one that is malformed loses nothing. */
+const pairs = z.array(z.object({ name: z.string(), value: z.string() })).catch([]);
 const content = z.object({
   mimeType: z.string().nullish(),
   text: z.string().nullish(),
@@ -29,6 +31,9 @@ const entry = z.object({
     method: z.string().regex(/^[A-Za-z-]+$/, "not a method"),
     url: z.string().refine(URL.canParse, "not a URL"),
     headers,
+    cookies: pairs,
+    queryString: pairs,
+    bodySize: z.number().catch(0),
     postData: content.extend({ params: z.array(param).nullish() }).nullish(),
   }),
   response: z.object({ status: z.number(), headers, content: content.nullish() }).nullish(),
@@ -49,11 +54,25 @@ function bytesOf(body?: z.infer<typeof content> | null): Buffer {
 }
 
 function headOf({ request }: Entry): Pick<Call, "method" | "path" | "headers"> {
-  const { pathname, search, host } = new URL(request.url);
+  const { pathname, search, searchParams, host, username, password } = new URL(request.url);
+  // Some exports leave the names in `queryString` encoded.
+  const isInAddress = (name: string): boolean =>
+    name === "" || search.includes(name) || [...searchParams.keys()].some((one) => one.includes(name));
+  const apart = request.queryString.filter(({ name }) => !isInAddress(name));
+  const added = new URLSearchParams(apart.map(({ name, value }): [string, string] => [name, value])).toString();
+  const written = toHeaders(request.headers);
+  const implied: HeaderList = [
+    ["cookie", request.cookies.map(({ name, value }) => `${name}=${value}`).join("; ")],
+    ["authorization", username && `Basic ${Buffer.from(percentDecode(`${username}:${password}`)).toString("base64")}`],
+  ];
   return {
     method: request.method.toUpperCase(),
-    path: pathname + search,
-    headers: [["host", host], ...toHeaders(request.headers)],
+    path: pathname + search + (added && `${search ? "&" : "?"}${added}`),
+    headers: [
+      ["host", host],
+      ...written,
+      ...implied.filter(([name, value]) => value && headerValues(written, name).length === 0),
+    ],
   };
 }
 
@@ -84,17 +103,19 @@ export async function harCalls(
     ...noteIncidental(inOrder.length - wanted.length),
     ...(unanswered > 0 ? [`Left out ${plural(unanswered, "request")} that got no answer.`] : []),
     ...chosen.notes,
-    ...calls.flatMap(noteLostBody),
+    ...calls.flatMap((call, index) => noteLostBody(call, chosen.requests[index]?.request)),
   ];
   return { calls, notes };
 }
 
-/** Browsers leave a large or binary body out of the file. */
-function noteLostBody({ method, path, headers, payload }: Call): string[] {
-  if (payload || !(Number(headerValues(headers, "content-length")[0]) > 0)) return [];
-  return [
-    `The HAR file lacks the body of ${describeRequest({ method, path: withoutQuery(path) })}. Add it to the step.`,
-  ];
+/** Browsers leave a large or binary body out of the file, or write it as text, which it does not survive. */
+function noteLostBody({ method, path, headers, payload }: Call, request?: Entry["request"]): string[] {
+  const name = describeRequest({ method, path: withoutQuery(path) });
+  if (request?.postData?.text?.includes("\uFFFD")) {
+    return [`The HAR file lost the bytes that are not text from the body of ${name}. Mend the step or its upload.`];
+  }
+  const hadBody = Number(headerValues(headers, "content-length")[0] ?? request?.bodySize) > 0;
+  return hadBody && !payload ? [`The HAR file lacks the body of ${name}. Add it to the step.`] : [];
 }
 
 async function toCall(one: Entry): Promise<Call> {

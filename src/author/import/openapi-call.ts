@@ -48,7 +48,7 @@ export function toCall(operation: ExampleOperation, given: ExampleField[], body?
   const formPayload: Payload | undefined =
     form.length > 0 ? { kind: operation.isMultipart ? "multipart" : "form", fields: form } : undefined;
   const payload = body ? toPayload(body) : formPayload;
-  if (body && payload?.kind !== "multipart") headers.push(["content-type", body.type]);
+  if (body) headers.push(["content-type", payload?.kind === "multipart" ? "multipart/form-data" : body.type]);
   const target = query ? `${path}?${query}` : path;
   return { method: operation.method, path: target, headers, payload, hasVariables: true, isHandWritten: true };
 }
