@@ -10,7 +10,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import yaml from "js-yaml";
-import { codeOf } from "../src/core/errors.js";
+import { codeOf, messageOf } from "../src/core/errors.js";
 import { median, table } from "./support/figures.js";
 import { installPeers } from "./support/peers.js";
 
@@ -18,7 +18,7 @@ const PEER = "openapi-backend@5";
 const RESOURCES = 1320;
 const HIT = 100;
 /** After this long, a sample is given up. */
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 120_000;
 const SAMPLES = 3;
 
 /** As in large real documents, the schemas are wordy and refer to one another. If `linked`, each leads to all others. */
@@ -55,11 +55,11 @@ function makeDocument(linked = false): object {
   };
 }
 
-/** A program that prints its milliseconds. `judge(index, body)` gives the number of violations. */
+/** A program that prints its processor time, which other work sways less. `judge(index, body)` counts violations. */
 function program(setUp: string): string {
   return `
     const [file, broken] = process.argv.slice(2);
-    const started = performance.now();
+    const started = process.cpuUsage();
     ${setUp}
     let found = 0;
     for (let index = 0; index < ${HIT}; index++) {
@@ -67,7 +67,8 @@ function program(setUp: string): string {
       found += await judge(index, { id, field0: "a", field1: "b", parent: { id: 2, field0: "c" } });
     }
     if (found !== (broken ? 1 : 0)) throw new Error("found " + found + " violations");
-    console.log(performance.now() - started);`;
+    const { user, system } = process.cpuUsage(started);
+    console.log((user + system) / 1000);`;
 }
 
 function ours(bundle: string): string {
@@ -134,12 +135,13 @@ export async function run(): Promise<void> {
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
 
     const time = (...args: string[]): string => {
-      const options = { cwd: folder, encoding: "utf8", timeout: PATIENCE_MS } as const;
+      const options = { cwd: folder, encoding: "utf8", stdio: "pipe", timeout: PATIENCE_MS } as const;
       const once = (): number => Number(execFileSync(process.execPath, args, options));
       try {
         return `${Math.round(median(Array.from({ length: SAMPLES }, once)))} ms`;
       } catch (error) {
-        if (codeOf(error) === "ETIMEDOUT") return `over ${PATIENCE_MS} ms`;
+        if (codeOf(error) === "ETIMEDOUT") return `not done in ${PATIENCE_MS / 1000} s`;
+        if (messageOf(error).includes("Maximum call stack")) return "stack overflow";
         throw error;
       }
     };
@@ -150,7 +152,7 @@ export async function run(): Promise<void> {
       time("peer.mjs", file),
     ]);
     const header = ["Document", "firedrill", "firedrill, finding a violation's line", PEER];
-    table(`Loading a document and judging ${HIT} operations, median of ${SAMPLES}`, [header, ...rows]);
+    table(`Loading a document and judging ${HIT} operations: processor time, median of ${SAMPLES}`, [header, ...rows]);
 
     const names = Object.keys(VALIDATORS);
     const libraries = installPeers("validators", [...names, "@hyperjump/browser@1"]);
