@@ -145,6 +145,24 @@ it("keeps a credential a variable where its default is empty", async () => {
   expect(steps).toEqual([{ request: "GET /", headers: { authorization: "Bearer ${{ env.SHOP_TOKEN }}" } }]);
 });
 
+it.each([
+  [
+    "curl a/b?x=1&y[k]=2&z=$Z \\\n  -H 'X-A: 1'",
+    ["GET /b?x=1&y[k]=2&z=${{ env.Z }}"],
+    "c.sh:1: The & ends the command",
+  ],
+  ["curl a/users/<id>/posts/<post-id>", ["GET /users/<id>/posts/<post-id>"], "c.sh:1: A word in angle brackets"],
+  ["$ curl a/1\n<a>it's</a>\n<b>1</b>\n$ curl a/2", ["GET /1", "GET /2"], "c.sh:2: Left out a line that a shell could"],
+  ["curl 'a/orders/$ID'", ["GET /orders/$ID"], "$ID is sent as that text"],
+])("reads %j as it was meant, and says so", async (script, requests, note) => {
+  expect(await draft(script)).toMatchObject({ requests, notes: [expect.stringContaining(note)] });
+});
+
+it("takes a quoted & or <id>, and a job in the background, as a shell does", async () => {
+  const script = `X="$(curl "a/1?x=1&y=<id>")"; curl a/2?x=1 & curl a/3`;
+  expect(await draft(script)).toMatchObject({ requests: ["GET /1?x=1&y=<id>", "GET /2?x=1", "GET /3"], notes: [] });
+});
+
 it("goes on past a guard, and captures from an answer that was saved to a file", async () => {
   const script = '[ -n "$X" ] || exit 1\ncurl -so r.json a/1\ncurl a/$(jq -r .id r.json)';
   expect(await draft(script)).toMatchObject({ requests: ["GET /1", "GET /${{ vars.id }}"], notes: [] });

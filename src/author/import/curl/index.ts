@@ -4,6 +4,7 @@ import { describeSpan, UsageError } from "../../../core/errors.js";
 import { groupBy, unique } from "../../../util/group.js";
 import { headerValues, withoutQuery } from "../../../util/http.js";
 import { type Call, type Imported, textsOf } from "../../call.js";
+import { isCredential } from "../../draft/credentials.js";
 import { isIncidental } from "../../draft/select.js";
 import { hasMark, showMarks, unknownsIn } from "../../marks.js";
 import { chooseOrigin, noteIncidental } from "../origin.js";
@@ -57,6 +58,13 @@ function remarkOnCookies(options: Options, jars: Set<string>): string | undefine
   return isWithout ? "curl sends no cookies here, but a drill sends those that earlier steps got." : undefined;
 }
 
+/** A quoted `$NAME` is text to a shell, but where it is a whole value a variable was likely meant. */
+function remarkOnDollars({ path, headers }: Call): string | undefined {
+  const values = [...path.split(/[/?&=]/), ...headers.flatMap(([name, value]) => (isCredential(name) ? [] : value))];
+  const name = values.find((value) => /^\$([A-Z_][A-Z\d_]*|\{[A-Z_][A-Z\d_]*\})$/.test(value));
+  return name && `${name} is sent as that text, as its quotes say. For a variable, use double quotes.`;
+}
+
 export async function importCurl(script: Script, source: CurlSource): Promise<Imported> {
   const { file, read, origin } = source;
   const remarks: Remark[] = [...script.remarks];
@@ -70,6 +78,7 @@ export async function importCurl(script: Script, source: CurlSource): Promise<Im
         const calls = await curlCalls(options, { read: readerOf(command, read), remark });
         for (const { call } of calls) checkKnowable(call);
         remark(remarkOnCookies(options, jars));
+        if (!source.isUnquoted) for (const { call } of calls) remark(remarkOnDollars(call));
         const hasVariables = source.isUnquoted || "in credentials";
         found.push(...calls.map((one): Addressed => ({ ...one, call: { ...one.call, id, hasVariables } })));
       }

@@ -4,6 +4,7 @@ import { UsageError } from "../../../core/errors.js";
 import { markFor, showMarks } from "../../marks.js";
 import { fieldsOf, hasBareBraces } from "./expand.js";
 import { type CommandReader, Flow, NOTHING } from "./flow.js";
+import { withoutSlips } from "./pasted.js";
 import { filesWritten, HARMLESS, PROGRAMS, unwrapped } from "./programs.js";
 import {
   type CurlCommand,
@@ -22,8 +23,10 @@ const MAX_CALL_DEPTH = 20;
 
 const BRACES = "The braces were taken as text, as sh takes them. Bash would make several words of them.";
 
-export function readPosixScript(text: string, file: string): Script {
-  return new Reader(text, file).read();
+export function readPosixScript(source: string, file: string): Script {
+  const { text, remarks } = withoutSlips(source);
+  const script = new Reader(text, file).read();
+  return { ...script, remarks: [...remarks, ...script.remarks] };
 }
 
 class Reader implements CommandReader {
