@@ -1,8 +1,10 @@
 /** From the curl commands of a script to one visit. */
+import { normalize } from "node:path";
 import { describeSpan, UsageError } from "../../../core/errors.js";
 import { groupBy, unique } from "../../../util/group.js";
 import { headerValues, withoutQuery } from "../../../util/http.js";
 import { type Call, type Imported, textsOf } from "../../call.js";
+import { isCredential } from "../../draft/credentials.js";
 import { isIncidental } from "../../draft/select.js";
 import { hasMark, showMarks, unknownsIn } from "../../marks.js";
 import { chooseOrigin, noteIncidental } from "../origin.js";
@@ -36,7 +38,7 @@ function checkKnowable(call: Call): void {
 function readerOf({ files }: CurlCommand, read: ReadNamed): ReadNamed {
   return (file) => {
     const isInput = file === "-" || file === "/dev/stdin";
-    const made = files?.get(isInput ? "-" : file);
+    const made = files?.get(isInput ? "-" : normalize(file));
     if (made) return made;
     if (isInput) throw new Unknowable("it reads standard input, and nothing gives it any");
     if (hasMark(file)) throw new Unknowable(`it reads the file ${showMarks(file)}`);
@@ -56,12 +58,19 @@ function remarkOnCookies(options: Options, jars: Set<string>): string | undefine
   return isWithout ? "curl sends no cookies here, but a drill sends those that earlier steps got." : undefined;
 }
 
-export async function importCurl({ commands, remarks: ofScript }: Script, source: CurlSource): Promise<Imported> {
+/** A quoted `$NAME` is text to a shell, but where it is a whole value a variable was likely meant. */
+function remarkOnDollars({ path, headers }: Call): string | undefined {
+  const values = [...path.split(/[/?&=]/), ...headers.flatMap(([name, value]) => (isCredential(name) ? [] : value))];
+  const name = values.find((value) => /^\$([A-Z_][A-Z\d_]*|\{[A-Z_][A-Z\d_]*\})$/.test(value));
+  return name && `${name} is sent as that text, as its quotes say. For a variable, use double quotes.`;
+}
+
+export async function importCurl(script: Script, source: CurlSource): Promise<Imported> {
   const { file, read, origin } = source;
-  const remarks: Remark[] = [...ofScript];
+  const remarks: Remark[] = [...script.remarks];
   const found: Addressed[] = [];
   const jars = new Set<string>();
-  for (const [id, command] of commands.entries()) {
+  for (const [id, command] of script.commands.entries()) {
     const { line } = command;
     const remark = (text?: string): unknown => text && remarks.push({ line, text: showMarks(text) });
     try {
@@ -69,6 +78,7 @@ export async function importCurl({ commands, remarks: ofScript }: Script, source
         const calls = await curlCalls(options, { read: readerOf(command, read), remark });
         for (const { call } of calls) checkKnowable(call);
         remark(remarkOnCookies(options, jars));
+        if (!source.isUnquoted) for (const { call } of calls) remark(remarkOnDollars(call));
         const hasVariables = source.isUnquoted || "in credentials";
         found.push(...calls.map((one): Addressed => ({ ...one, call: { ...one.call, id, hasVariables } })));
       }
@@ -94,7 +104,7 @@ export async function importCurl({ commands, remarks: ofScript }: Script, source
   const [first, second] = calls;
   const name = first && !second ? `${first.method} ${showMarks(withoutQuery(first.path))}` : "imported requests";
   return {
-    visits: [{ name, calls }],
+    visits: [{ name, calls, assigned: script.assigned }],
     notes: [...notes, ...noteIncidental(found.length - wanted.length), ...chosen.notes],
   };
 }
