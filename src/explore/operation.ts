@@ -4,10 +4,11 @@ import { routeOf } from "../effects/places.js";
 import { wordsIn } from "../match/words.js";
 import type { RequestStep } from "../model/drill.js";
 import type { CleanRun } from "../model/explore.js";
+import { unique } from "../util/group.js";
 import { isObject } from "../util/json.js";
 
 /** The name of a field that chooses the handler. */
-const CHOOSER = /^_?(operationName|operation|op|method|action|intent|command|cmd)$/i;
+const CHOOSER = /^_?(operationName|operation|op|method|action|intent|command|cmd|grant_type)$/i;
 
 const GRAPHQL = /^\s*(\{|(query|mutation|fragment)\b.*\{)/s;
 
@@ -24,17 +25,31 @@ export function operationOf(step: RequestStep): string {
   return [routeOf(step), ...choices].join(" ");
 }
 
-/** The words of its method, of the end of its route, and of its choices: `deletePost` in GraphQL, `posts.delete` in RPC. */
-function verbsOf(step: RequestStep): string[] {
-  const choices = choicesOf(step).map((text) => (GRAPHQL.test(text) ? (/\{\s*(\w+)/.exec(text)?.[1] ?? "") : text));
-  const last = routeOf(step)
-    .split("/")
-    .findLast((part) => part !== "*" && part !== "");
-  return [step.method, last ?? "", ...choices].flatMap(wordsIn);
+/** Each choice in a word. That of a GraphQL document is its first field. */
+function choiceNamesOf(step: RequestStep): string[] {
+  const nameOf = (text: string): string =>
+    GRAPHQL.test(text) ? (/\{\s*(?:\w+\s*:\s*)?(\w+)/.exec(text)?.[1] ?? "") : text;
+  return unique(choicesOf(step).map(nameOf)).filter((name) => /^[\w.:/-]{1,40}$/.test(name));
+}
+
+/** `POST /graphql (deletePost)`. */
+export function describeOperation(step: RequestStep): string {
+  const names = choiceNamesOf(step);
+  return names.length > 0 ? `${routeOf(step)} (${names.join(", ")})` : routeOf(step);
+}
+
+/** So that what is accepted for one operation excuses no other on its route. */
+export function stakeWithin(step: RequestStep, stake: string): string {
+  return [stake, ...choiceNamesOf(step)].join(" in ");
 }
 
 export function asksForRemoval(step: RequestStep): boolean {
-  return verbsOf(step).some((word) => /^(delete|remove|destroy|logout)$/.test(word));
+  const ending = routeOf(step)
+    .replace(/[/*]+$/, "")
+    .replace(/.*\//, "");
+  return [step.method, ending, ...choiceNamesOf(step)]
+    .flatMap(wordsIn)
+    .some((word) => /^(delete|remove|destroy|logout)$/.test(word));
 }
 
 /** Whether it is there to read, whatever its method. It may still note that its session was used. */

@@ -1,6 +1,7 @@
 /** `owner-unchecked` */
 import { passes } from "../criteria/answers.js";
 import { fullPlaceOf, routeOf } from "../effects/places.js";
+import { describeOperation, stakeWithin } from "../explore/operation.js";
 import { isSignedIn } from "../explore/stranger/credentials.js";
 import type { ExploreObservation } from "../model/explore.js";
 import type { OtherTrial, StrangerProof } from "../model/other-trial.js";
@@ -23,6 +24,10 @@ function describeHarm({ harm: { effects, isShown }, exchange }: StrangerProof): 
   return isShown ? `${told} with the owner's data` : `${told}, as the owner does`;
 }
 
+function removes({ harm }: StrangerProof): boolean {
+  return harm.effects.some(({ kind }) => kind === "removed");
+}
+
 function stakesOf({ harm: { effects, isShown }, isPublic }: StrangerProof): string[] {
   const stakes = [...effects.map(fullPlaceOf), ...(isShown || effects.length === 0 ? ["the owner's answer"] : [])];
   return [...stakes, ...(isPublic ? ["with nobody signed in"] : [])];
@@ -33,34 +38,40 @@ export function uncheckedOwners(evidence: Evidence): Charge[] {
   const trials = trialsIn(evidence);
   // A list may be everybody's. It is not, if the stranger is kept from reading such a row by itself.
   const kept = trials.flatMap(({ seen, verdict, tables = [], isKeptOut }) =>
-    isKeptOut && verdict?.kind === "passed" ? tables.map((table) => ({ table, route: routeOf(seen.task.step) })) : [],
+    isKeptOut && verdict?.kind === "passed"
+      ? tables.map((table) => ({ table, route: describeOperation(seen.task.step) }))
+      : [],
   );
   const proven = trials.flatMap(({ proof, seen, tables = [] }) => {
     const elsewhere = kept.find(
       ({ table }) =>
         tables.length > 0 && tables.every((one) => kept.some((other) => other.table === one)) && tables.includes(table),
     );
-    return proof ? { proof, seen, elsewhere, isMild: !proof.isNaming && !elsewhere } : [];
+    return proof ? { proof, seen, elsewhere, isMild: !(proof.isNaming || elsewhere || removes(proof)) } : [];
   });
-  return [...groupBy(proven, ({ seen, isMild }) => `${routeOf(seen.task.step)} ${isMild}`).values()].map((alike) => {
-    const [{ proof, seen, elsewhere, isMild }] = alike;
-    const route = routeOf(seen.task.step);
-    const also = proof.isPublic
-      ? " So does a caller who is not signed in."
-      : !proof.isNaming && elsewhere
-        ? ` ${elsewhere.route} keeps the same rows from a stranger.`
-        : "";
-    return {
-      rule: "owner-unchecked",
-      mild: isMild,
-      message: `A stranger who sends ${route} ${describeHarm(proof)}.${also}`,
-      at: seen.task.at,
-      atStake: unique(alike.flatMap((one) => stakesOf(one.proof))).sort(),
-      detail: [`The stranger: ${showExchange(proof.exchange, redactor)}`],
-      diff: showEffects({ all: proof.harm.effects, now: proof.now }, redactor).map((line) => `+ ${line}`),
-      ...{ seen, route },
-    };
-  });
+  return [...groupBy(proven, ({ seen, isMild }) => `${describeOperation(seen.task.step)} ${isMild}`).values()].map(
+    (alike) => {
+      const [{ proof, seen, elsewhere, isMild }] = alike;
+      const route = routeOf(seen.task.step);
+      const also = proof.isPublic
+        ? " So does a caller who is not signed in."
+        : !proof.isNaming && elsewhere
+          ? ` ${elsewhere.route} keeps the same rows from a stranger.`
+          : "";
+      return {
+        rule: "owner-unchecked",
+        mild: isMild,
+        message: `A stranger who sends ${describeOperation(seen.task.step)} ${describeHarm(proof)}.${also}`,
+        at: seen.task.at,
+        atStake: unique(alike.flatMap((one) => stakesOf(one.proof)))
+          .map((stake) => stakeWithin(seen.task.step, stake))
+          .sort(),
+        detail: [`The stranger: ${showExchange(proof.exchange, redactor)}`],
+        diff: showEffects({ all: proof.harm.effects, now: proof.now }, redactor).map((line) => `+ ${line}`),
+        ...{ seen, route },
+      };
+    },
+  );
 }
 
 /** The signed-in routes that have an id in them, and were never sent as the stranger. */

@@ -1,6 +1,7 @@
 /** `race`. The engine has left only what came again in a fresh world, and not with the hold alone. */
 import { describeCall } from "../criteria/call-faults.js";
 import { routeOf } from "../effects/places.js";
+import { describeOperation, stakeWithin } from "../explore/operation.js";
 import { isSelfPair, otherThan } from "../explore/race/oracle.js";
 import type { ExploreObservation } from "../model/explore.js";
 import type { RaceProof, RaceSymptom } from "../model/race.js";
@@ -21,10 +22,10 @@ const FIXES: Partial<Record<RaceSymptom["kind"], string>> = {
 
 type Proven = RaceProof & { seen: ExploreObservation };
 
-const heldRoute = ({ pair, run }: RaceProof): string => routeOf(pair.steps[run.hold.side]);
-const otherRoute = ({ pair, run }: RaceProof): string => routeOf(pair.steps[otherThan(run.hold.side)]);
+const heldRoute = ({ pair, run }: RaceProof): string => describeOperation(pair.steps[run.hold.side]);
+const otherRoute = ({ pair, run }: RaceProof): string => describeOperation(pair.steps[otherThan(run.hold.side)]);
 
-const routesOf = ({ pair }: RaceProof): string[] => unique(pair.steps.map(routeOf)).sort();
+const routesOf = ({ pair }: RaceProof): string[] => unique(pair.steps.map(describeOperation)).sort();
 
 function describeSymptom({ symptom, run }: RaceProof): string {
   const answers = [run.hold.side, otherThan(run.hold.side)].map((side) => describeAnswer(run.exchanges[side].answer));
@@ -59,19 +60,19 @@ function describeSchedule(proof: RaceProof): string {
 function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
   const [proof] = cause;
   const { seen, symptom, run, pair } = proof;
-  const route = heldRoute(proof);
+  const held = pair.steps[run.hold.side];
   const stakesOf = (one: Proven): string[] => {
-    const rival = routesOf(one).find((other) => other !== route);
-    return one.symptom.atStake.map((stake) => (rival ? `${stake} beside ${rival}` : stake));
+    const rival = routesOf(one).find((other) => other !== heldRoute(proof));
+    return one.symptom.atStake.map((stake) => stakeWithin(held, stake) + (rival ? ` beside ${rival}` : ""));
   };
   const isAboutData = ["effects", "both-won", "same-value"].includes(symptom.kind);
   return {
     rule: "race",
     mild: symptom.isMild,
     message: `${describeSchedule(proof)}, ${describeSymptom(proof)}.`,
-    at: pair.steps[run.hold.side].at,
+    at: held.at,
     seen: { ...seen, log: isAboutData ? [] : run.log },
-    route,
+    route: routeOf(held),
     atStake: unique(cause.flatMap(stakesOf)).sort(),
     detail: showRace(proof, evidence.redactor),
     diff: showGap(symptom, { reading: run }, evidence.redactor),

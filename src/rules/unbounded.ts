@@ -2,7 +2,7 @@
 
 import { lostLimits } from "../criteria/lost-limit.js";
 import { outlined } from "../criteria/query-pins.js";
-import { routeOf } from "../effects/places.js";
+import { describeOperation, stakeWithin } from "../explore/operation.js";
 import { groupBy } from "../util/group.js";
 import { describeRequest } from "../util/http.js";
 import { writeTable } from "../util/sql/outline-text.js";
@@ -16,19 +16,21 @@ function growing(evidence: Evidence): Charge[] {
   const proven = observed(evidence, "explore").flatMap((seen) =>
     seen.others.flatMap((trial) => (trial.kind === "growth" && trial.proof ? { ...trial.proof, seen } : [])),
   );
-  return [...groupBy(proven, ({ seen }) => routeOf(seen.task.step))].map(([route, alike]) => {
+  return [...groupBy(proven, ({ seen }) => describeOperation(seen.task.step))].map(([route, alike]) => {
     const [{ seen, write, stride, calls }] = alike;
     const { call, dependency, counts = [] } = calls[0] ?? {};
     return {
       rule: "unbounded-query",
-      message: `${route} sends ${call} to ${dependency} once for each row (N+1): ${counts.join(", then ")} times, with ${stride} more of ${routeOf(write)} in between.`,
+      message: `${route} sends ${call} to ${dependency} once for each row (N+1): ${counts.join(", then ")} times, with ${stride} more of ${describeOperation(write)} in between.`,
       next: "Fetch the rows in one call, with a join, `= ANY($1)` or the ORM's eager loading.",
       detail: calls.map(
         (one) => `${one.counts.join(" → ")}  ${shorten(evidence.redactor.text(one.gist), STATEMENT_LENGTH)}`,
       ),
       ...stakes(
         seen.task.step,
-        alike.flatMap((one) => one.calls.map((each) => `N+1 on ${each.dependency}: ${each.call}`)),
+        alike.flatMap((one) =>
+          one.calls.map((each) => stakeWithin(seen.task.step, `N+1 on ${each.dependency}: ${each.call}`)),
+        ),
       ),
       ...{ at: seen.task.at, seen },
     };

@@ -93,12 +93,12 @@ export function requireNoSuspect({ observations }: History): void {
 export function requireStranger({ observations }: History, { file }: Config): void {
   const trials = observations.flatMap((seen) => (seen.kind === "explore" ? seen.others : []));
   const strangers = trials.filter(({ kind }) => kind === "stranger");
-  if (strangers.length > 0 && strangers.every(({ isOwner }) => isOwner))
+  if (2 * strangers.filter(({ isOwner }) => isOwner).length > strangers.length)
     throw new InconclusiveError(
       "The stranger is the very user who sends the drills' requests, so ownership is not proved.",
       {
         at: { file },
-        next: "Sign the stranger in first in `before`, so that the cookies which the drills get are the owner's.",
+        next: "Sign the stranger in first in `before`, so that the cookies which the drills get are the owner's. If the service ignores a second sign-in, send that with a `cookie` header that names no session.",
       },
     );
   if (!strangers.some(({ isRecognised }) => isRecognised === false)) return;

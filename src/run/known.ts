@@ -29,19 +29,28 @@ export function siftFindings(all: Finding[], entries: AcceptedEntry[], redactor:
     const entry = assigned.get(each);
     return { finding: each.finding, entry: entry && !exceeded.includes(entry) ? entry : undefined };
   });
+  const grown = entries.filter((entry) =>
+    shown.some((each) => !assigned.has(each) && !covers(entry, each) && covers(each, entry)),
+  );
   const byEntry = groupBy([...assigned.keys()], (each) => assigned.get(each));
   return {
     findings: verdicts.flatMap(({ finding, entry }) => (entry ? [] : finding)),
     known: verdicts.flatMap(({ finding: { log: _log, ...finding }, entry }) =>
       entry ? { ...finding, reason: entry.reason } : [],
     ),
-    notes: exceeded.map((entry) => ({
-      message: `This is accepted at ${plural(entry.steps, "step")}, and now fires at more, so all are reported: ${describeEntry(entry)}.`,
-      ...entry.at,
-    })),
+    notes: [
+      ...exceeded.map((entry) => ({
+        message: `This is accepted at ${plural(entry.steps, "step")}, and now fires at more, so all are reported: ${describeEntry(entry)}.`,
+        ...entry.at,
+      })),
+      ...grown.map((entry) => ({
+        message: `This is accepted, and now has more at stake, so it is reported: ${describeEntry(entry)}.`,
+        ...entry.at,
+      })),
+    ],
     spare: entries
       .map((entry) => ({ entry, steps: countSteps(byEntry.get(entry) ?? []) }))
-      .filter(({ entry, steps }) => steps < entry.steps),
+      .filter(({ entry, steps }) => steps < entry.steps && !grown.includes(entry)),
   };
 }
 

@@ -115,7 +115,10 @@ export class World implements Target {
     const settings = this.#prepareStart(port ?? (await freePort()));
     const helper = await this.#addHelper("The setup command", setup, at);
     const { code, description, log } = await this.#runToEnd(helper, settings);
-    for (const note of unreachedBySetup(project.config, helper.endpoints)) onNote(note);
+    // What `service.files` hold is the service's own address.
+    const isReached = (name: string): boolean =>
+      [helper.endpoints.get(name), this.instances.get(name)].some((way) => way?.usage().connections !== 0);
+    for (const note of unreachedBySetup(project.config, isReached)) onNote(note);
     if (code !== 0) throw new StartError(`The setup command ${description}.`, { at: { file: at.file }, log });
     await this.launcher.keepEnvFiles();
   }

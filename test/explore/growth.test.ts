@@ -14,7 +14,9 @@ describe.concurrent("unbounded-query", () => {
   it("finds one behind GraphQL, on a page of five", async () => {
     const sandbox = notesWith({ request: "POST /graphql", json: { query: "{ notes { title } }" } });
     const { findings } = await explore(sandbox, "n-plus-one,small-page");
-    expect(findings).toMatchObject([{ message: expect.stringMatching(/^POST \/graphql .* 1, then 4, then 5 times/) }]);
+    expect(findings).toMatchObject([
+      { message: expect.stringMatching(/^POST \/graphql \(notes\) .* 1, then 4, then 5 times/) },
+    ]);
   });
 
   it("passes a list that is fetched in one go", async () => {

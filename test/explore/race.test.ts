@@ -83,6 +83,18 @@ describe.concurrent.skipIf(withoutServer)("explore finds", () => {
     expect(finding.diff).toContain("+ db.accounts changed: { credit: [1000,2000] }");
   });
 
+  it("an accepted race that has more at stake, and does not call its entry spare", async () => {
+    const entry = { rule: "race", route: "POST /redemptions", atStake: ["db.coupons"], reason: "known" };
+    const sandbox = market("coupon").write({
+      "firedrill.accepted.yaml": JSON.stringify({ version: 1, accepted: [entry] }),
+    });
+    const { findings, notes } = await explore(sandbox, "coupon");
+    expect(findings).toHaveLength(1);
+    expect(notes.map(({ message }) => message).filter((text) => text.includes("accepted"))).toEqual([
+      "This is accepted, and now has more at stake, so it is reported: race on POST /redemptions: db.coupons.",
+    ]);
+  });
+
   it("a race once, when it is accepted, and then only a new one", async () => {
     const sandbox = market("coupon", "stock");
     sandbox.write({ "report.json": JSON.stringify(await explore(sandbox, "coupon")) });
@@ -157,4 +169,16 @@ it("is inconclusive where the cap on time comes before a suspect is confirmed", 
     findings: [],
     error: { message: "A trial of POST /purchases looked wrong, and was not confirmed: the cap of 40s was reached." },
   });
+});
+
+it("races a read that sets a time, and not one that only moves it on", async () => {
+  const steps = [
+    { request: "GET /stock" },
+    { request: "GET /stock/again" },
+    { request: "POST /purchases", json: { sku: "lamp" } },
+  ];
+  const report = await explore(
+    market().write({ "market.drill.yaml": JSON.stringify({ scenarios: [{ name: "a", steps }] }) }),
+  );
+  expect(report.explored.map(({ scenario }) => /step (\d)/.exec(scenario)[1])).toEqual(["1", "3"]);
 });

@@ -112,11 +112,20 @@ describe.concurrent("a stranger, beyond plain REST,", () => {
 
   it.for([
     ["page", "owner-unchecked GET /pages/* [the owner's answer]"],
-    ["preview", "owner-unchecked POST /graphql [the owner's answer]"],
-    ["list", "owner-unchecked POST /graphql [the owner's answer]"],
+    ["preview", "owner-unchecked POST /graphql [the owner's answer in preview]"],
+    ["list", "owner-unchecked POST /graphql [the owner's answer in notes]"],
     ["sweep", "owner-unchecked DELETE /notes [db.notes]"],
   ])("gets past %s", async ([change, finding], { expect }) => {
     expect(found(await explore(varied(), change))).toEqual([finding]);
+  });
+
+  it("may see one operation that is accepted as shared, and no other on its route", async () => {
+    const sandbox = varied();
+    sandbox.write({ "report.json": JSON.stringify(await explore(sandbox, "preview")) });
+    expect((await sandbox.run(["accept", "report.json", "--reason", "previews are shared"])).code).toBe(0);
+    expect(found(await explore(sandbox, "preview,list"))).toEqual([
+      "owner-unchecked POST /graphql [the owner's answer in notes]",
+    ]);
   });
 
   it("proves nothing with the owner's CSRF token, and gets past with its own", async () => {

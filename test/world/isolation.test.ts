@@ -301,6 +301,21 @@ describe.concurrent("the report", () => {
     expect(notesOf(await project.report(["verify"]))).toContain("`setup` never connected to db");
   });
 
+  it("says nothing when setup came to the store by the address in a file", async () => {
+    const project = service("json({})", {
+      config:
+        "  setup: node knock.cjs ${{ tmp }}/port\n  files: { port: port.tmpl }\ndependencies:\n  db: { type: postgres, critical: false }",
+      files: {
+        "a.drill.yaml": OK,
+        "port.tmpl": "${{ db.port }}",
+        "knock.cjs": 'require("net").connect(Number(require("fs").readFileSync(process.argv[2])), "127.0.0.1").end();',
+      },
+    });
+    const report = await project.report(["verify"]);
+    expect(report.scenarios.map(({ status }) => status)).toContain("passed");
+    expect(notesOf(report)).not.toContain("never connected to db");
+  });
+
   it("says nothing of an ordinary .env whose addresses service.env names", async () => {
     using own = await ownServer();
     const report = await shopWith({ files: { ".env": `DATABASE_URL=${own.url}` } }).report(["verify"]);

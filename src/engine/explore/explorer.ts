@@ -61,7 +61,7 @@ export class Explorer {
     this.#inquiries = chooseRequests(this.#surveys, config).map((chosen) => new Inquiry(chosen, surroundings));
     const count = this.#inquiries.flatMap(({ open }) => open).length;
     onProgress({ kind: "planned", count });
-    onProgress({ kind: "phase", text: "Failing each call" });
+    onProgress({ kind: "phase", text: "Making the trials" });
     this.#waiting = [...this.#inquiries];
     await Promise.all(Array.from({ length: jobs }, () => this.#work().catch(this.onError)));
     await Promise.all(this.#underWay);

@@ -1,5 +1,7 @@
 /** The headers by which a request says who sends it, and how the stranger's take their place. */
+import type { RequestStep } from "../../model/drill.js";
 import type { HeaderList } from "../../util/http.js";
+import { isObject } from "../../util/json.js";
 
 type Headers = Record<string, string>;
 
@@ -29,6 +31,13 @@ function proofsIn(headers: HeaderList, strangers: string[]): string[] {
 
 export function isSignedIn(headers: HeaderList, strangers: string[]): boolean {
   return proofsIn(headers, strangers).length > 0;
+}
+
+/** Whether the body signs the request in by itself, as that of an OAuth client does. */
+export function hasOwnCredentials({ form, json }: RequestStep): boolean {
+  return Object.keys({ ...form, ...(isObject(json) && json) }).some((name) =>
+    /^(grant_?type|client_?secret)$/i.test(name),
+  );
 }
 
 /** All names are in lower case, here and below. */

@@ -1,6 +1,5 @@
 /** What the report says about the addresses that were replaced, and about those that could not be. */
 import { relative } from "node:path";
-import type { Endpoint } from "../../dependencies/dependency.js";
 import { dependencyType } from "../../dependencies/index.js";
 import type { Config, Project } from "../../model/config.js";
 import type { Note } from "../../model/report.js";
@@ -64,9 +63,9 @@ export function notesOn({ plan, files, unreadable }: Survey, { root, config }: P
 }
 
 /** A migration that never came to the private store may have gone to another. A cache seldom needs one. */
-export function unreachedBySetup({ dependencies }: Config, endpoints: ReadonlyMap<string, Endpoint>): Note[] {
+export function unreachedBySetup({ dependencies }: Config, isReached: (name: string) => boolean): Note[] {
   const stores = dependencies.filter(({ type, url, start }) => dependencyType(type)?.stateful && (start ?? !url));
-  const unreached = stores.filter(({ name }) => endpoints.get(name)?.usage().connections === 0);
+  const unreached = stores.filter(({ name }) => !isReached(name));
   return unreached
     .filter(({ type }) => type !== "redis" || unreached.length === stores.length)
     .map(({ name, at }) => ({

@@ -238,7 +238,13 @@ async function like() {
   return [201, {}];
 }
 
+async function look() {
+  await sql("UPDATE accounts SET updated_at = now() WHERE id = 2");
+  return [200, await sql("SELECT left_over FROM stock WHERE sku = 'lamp'")];
+}
+
 const routes = {
+  "GET stock": look,
   "POST cancellations": cancel,
   "POST lines": addLine,
   "POST refunds": refund,

@@ -1,37 +1,27 @@
 /** Races a request with itself, and with the others of its scenario that it could get in the way of. */
-import { isRepeatable, passes } from "../../../criteria/answers.js";
 import { routeOf } from "../../../effects/places.js";
 import { isRow } from "../../../explore/excuses.js";
-import { canBeSentAt, namesSentBy, touches } from "../../../explore/names-used.js";
-import { operationOf } from "../../../explore/operation.js";
+import { namesSentBy, touches } from "../../../explore/names-used.js";
 import type { IsFirst } from "../../../explore/plan-trials.js";
-import { checksFirst, tablesWritten } from "../../../explore/race/holds.js";
+import { checksFirst } from "../../../explore/race/holds.js";
 import { isSelfPair } from "../../../explore/race/oracle.js";
 import type { Config } from "../../../model/config.js";
-import type { RequestStep } from "../../../model/drill.js";
 import type { CallName, CleanRun } from "../../../model/explore.js";
 import type { OtherTrial } from "../../../model/other-trial.js";
 import type { RaceSymptom } from "../../../model/race.js";
 import type { Path } from "../../../model/task.js";
-import { unique } from "../../../util/group.js";
 import type { Errand, Lend } from "../errand.js";
 import type { Survey } from "../survey.js";
 import type { Stop } from "../visit.js";
 import { Contest, type Heat } from "./contest.js";
+import { changesAnything, rivalsOf, sentBy, tablesChanged } from "./rivals.js";
 import { runToLimit, type TimedPair } from "./runs.js";
 
 /** How often a request is sent to find a limit: where it uses something up, and where nothing shows how far it is. */
 const SENDS_TO_LIMIT = { foreseen: 50, blind: 11 };
 
-/** Of a scenario's requests that make the same calls, this many pairs are raced. Two transfers deadlock only if they differ. */
-const ALIKE_RIVALS = 2;
-
 /** A drill cannot know how long after its reply the second request is at work. */
 const UNKNOWN_LINGER_MS = 50;
-
-function changesAnything({ effects, calls, exchange }: CleanRun): boolean {
-  return calls.length > 0 && (effects.length > 0 || (passes(exchange.answer) && calls.some(({ isWrite }) => isWrite)));
-}
 
 /** How often the request has to be sent to be refused, if a number that it lowers says so. */
 function sendsToLimit({ effects }: CleanRun): number {
@@ -47,44 +37,6 @@ function sendsToLimit({ effects }: CleanRun): number {
 function pairOf(stop: Stop, other: Pick<Stop, "step" | "lingerMs" | "pollMs">, sharesUuid: boolean): TimedPair {
   const [lingerMs, pollMs] = [Math.max(stop.lingerMs, other.lingerMs), Math.max(stop.pollMs, other.pollMs)];
   return { steps: [stop.step, other.step], sharesUuid, lead: 0, lingerMs, pollMs };
-}
-
-function sentBy({ method, path, headers, json, form, body, multipart, file }: RequestStep): string {
-  return JSON.stringify([method, path, headers, json, form, body, multipart, file]);
-}
-
-function rivalsOf(stop: Stop, { path, stops }: Survey, isFirst: IsFirst): Stop[] {
-  const { scenario } = path.steps[stop.position] ?? {};
-  const reaches = (writer: Stop, other: Stop): boolean =>
-    other.clean.calls.some((call) => touches(call, tablesWritten(writer.clean, writer.clean.calls)));
-  // One that the drill shows being refused may have lost to this very request.
-  const mayHaveLost = (other: Stop): boolean =>
-    other.position > stop.position && (!isRepeatable(other.step) || !passes(other.clean.exchange.answer));
-  const isInTheWay = (other: Stop): boolean =>
-    changesAnything(other.clean)
-      ? reaches(other, stop) || reaches(stop, other)
-      : mayHaveLost(other) && reaches(stop, other);
-  const kindOf = ({ step, clean }: Stop): string =>
-    JSON.stringify([
-      operationOf(step),
-      clean.exchange.answer.status,
-      unique(clean.calls.map(({ gist }) => gist)).sort(),
-    ]);
-  const isNew = (other: Stop): boolean => {
-    const [own, others] = [kindOf(stop), kindOf(other)];
-    if (own !== others) return isFirst("rival", own, others, String(other.position > stop.position));
-    const isUntried = isFirst("rivals", stop.step.at.file, String([stop.position, other.position].sort()));
-    const turns = [...Array(ALIKE_RIVALS).keys()].map((index) => `${stop.step.at.file} ${scenario?.name} ${index}`);
-    return isUntried && turns.some((turn) => isFirst("rival", own, turn));
-  };
-  return stops.filter(
-    (other) =>
-      path.steps[other.position]?.scenario === scenario &&
-      sentBy(other.step) !== sentBy(stop.step) &&
-      canBeSentAt(path, stop.position, other.position, other.step) &&
-      isInTheWay(other) &&
-      isNew(other),
-  );
 }
 
 /** Whether one finding does for both. */
@@ -113,7 +65,7 @@ export class Races implements Errand {
 
   /** `isNew` says that no request like it has been raced with itself. */
   static plan(stop: Stop, survey: Survey, config: Config, isNew: boolean, isFirst: IsFirst): Races[] {
-    if (!changesAnything(stop.clean)) return [];
+    if (!changesAnything(stop)) return [];
     const uuids = namesSentBy(stop.step).includes("uuid") ? [true, false] : [true];
     const own = isNew ? uuids.map((sharesUuid) => pairOf(stop, stop, sharesUuid)) : [];
     const rivals = rivalsOf(stop, survey, isFirst);
@@ -179,7 +131,7 @@ export class Races implements Errand {
         if (status !== null && status !== 429) return found.count;
         spoil();
         // A quota is counted in the request's own tables. A rate limiter elsewhere goes by the clock.
-        const tables = tablesWritten(stop.clean, stop.clean.calls);
+        const tables = tablesChanged(stop);
         return status === 429 && found.refusal.calls.some((call) => touches(call, tables)) ? found.count : 0;
       }));
     if (limit !== undefined) this.#mayHaveLimit = false;

@@ -1,7 +1,7 @@
 /** Which requests are sent as a second user, who owns nothing. */
 import { passes } from "../../../criteria/answers.js";
 import { canBeSentAt, stepsBefore } from "../../../explore/names-used.js";
-import { isSignedIn } from "../../../explore/stranger/credentials.js";
+import { hasOwnCredentials, isSignedIn } from "../../../explore/stranger/credentials.js";
 import { namedVars, withoutLiteralIds } from "../../../explore/stranger/naming.js";
 import { asReadBy, type Thing, tablesTouched, thingsMadeBy, thingsShown } from "../../../explore/stranger/things.js";
 import type { Config } from "../../../model/config.js";
@@ -25,7 +25,7 @@ export function planStranger(
   const names = Object.keys(stranger.headers);
   const isUsers = ({ clean: { exchange } }: Stop): boolean =>
     passes(exchange.answer) && isSignedIn(exchange.request.headers, names);
-  if (!isUsers(stop)) return [];
+  if (!isUsers(stop) || hasOwnCredentials(step)) return [];
 
   const before = stepsBefore(path, position);
   const earlier = stops.filter((other) => other.position < position);
