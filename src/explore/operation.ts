@@ -14,7 +14,8 @@ const GRAPHQL = /^\s*(\{|(query|mutation|fragment)\b.*\{)/s;
 
 function choicesOf({ path, json, form }: RequestStep): string[] {
   const query = new URLSearchParams(path.split(/\?(.*)/s)[1]);
-  return [...query, ...Object.entries({ ...form, ...(isObject(json) && json) })].flatMap(([name, value]) =>
+  const fields = Object.entries(form ?? {}).map(([name, values]) => [name, String(values)] as const);
+  return [...query, ...fields, ...Object.entries(isObject(json) ? json : {})].flatMap(([name, value]) =>
     typeof value === "string" && (CHOOSER.test(name) || (name === "query" && GRAPHQL.test(value))) ? value : [],
   );
 }

@@ -1,10 +1,12 @@
 import { expect, it } from "vitest";
 import { nameOfCall } from "../../src/explore/call-name.js";
+import { describeOperation } from "../../src/explore/operation.js";
+import { withoutLiteralIds } from "../../src/explore/stranger/naming.js";
 import { thingsShown } from "../../src/explore/stranger/things.js";
 import { toldBy } from "../../src/explore/told.js";
 import { traitsOf } from "../../src/explore/traits.js";
 import { UsualEffects } from "../../src/explore/usual-effects.js";
-import { configOf, drillOf, reviewed } from "../guard/support/project.js";
+import { configOf, drillOf, projectOf, reviewed } from "../guard/support/project.js";
 
 it.each([
   [
@@ -91,6 +93,32 @@ it.each([
   ["Salary plans", { message: "Salary plans is not yours" }, true],
 ])("looks for the owner's %s in %j", (typed, body, isShown) => {
   expect(thingsShown(answer(403, body), [{ values: {}, keys: [], typed: [typed] }]).length > 0).toBe(isShown);
+});
+
+const stepOf = (step: object) =>
+  projectOf({ ...configOf({}), ...drillOf({ one: [step] }) }).drills[0].scenarios[0].steps[0];
+
+it.each([
+  [{ request: "POST /token", form: { grant_type: "refresh_token" } }, "POST /token (refresh_token)"],
+  [{ request: "POST /index.php?action=save" }, "POST /index.php (save)"],
+  [{ request: "POST /rpc", json: { method: "posts.delete" } }, "POST /rpc (posts.delete)"],
+  [
+    { request: "POST /graphql", json: { query: "mutation M($a: ID) { gone: deletePost(id: $a) }" } },
+    "POST /graphql (deletePost)",
+  ],
+  [{ request: "POST /search", json: { query: "red shoes" } }, "POST /search"],
+])("names the operation of %j", (step, name) => {
+  expect(describeOperation(stepOf(step))).toBe(name);
+});
+
+it("finds the owner's id in a form", () => {
+  const note = { kind: "notes", keys: ["id"], values: { id: 3 } };
+  const { ids, step } = withoutLiteralIds(
+    stepOf({ request: "POST /share", form: { note_id: 3, text: "hi" } }),
+    [note],
+    [],
+  );
+  expect([ids, step.form]).toEqual([["3"], { note_id: ["7000003"], text: ["hi"] }]);
 });
 
 it("the guard keeps the gate's checks and a fail step", async () => {

@@ -33,11 +33,9 @@ export function isSignedIn(headers: HeaderList, strangers: string[]): boolean {
   return proofsIn(headers, strangers).length > 0;
 }
 
-/** Whether the body signs the request in by itself, as that of an OAuth client does. */
+/** Whether the body signs the request in by itself, as an OAuth grant does. */
 export function hasOwnCredentials({ form, json }: RequestStep): boolean {
-  return Object.keys({ ...form, ...(isObject(json) && json) }).some((name) =>
-    /^(grant_?type|client_?secret)$/i.test(name),
-  );
+  return Object.keys({ ...form, ...(isObject(json) && json) }).some((name) => /^grant_?type$/i.test(name));
 }
 
 /** All names are in lower case, here and below. */

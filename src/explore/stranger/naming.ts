@@ -101,8 +101,7 @@ export function withoutLiteralIds(
     (pairs ? `?${pairs.join("&")}` : "");
   const inBody = (leaf: Json, place: JsonPath): Json => field(leaf, keyOf(place));
   const json = step.json === undefined ? undefined : mapLeaves(step.json, inBody);
-  const form =
-    step.form && mapValues(step.form, (value, name) => (typeof value === "string" ? field(value, name) : value));
+  const form = step.form && mapValues(step.form, (values, name) => [values].flat().map((value) => field(value, name)));
   return { step: { ...step, path, json, form }, ids };
 }
 
