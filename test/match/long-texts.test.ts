@@ -25,6 +25,16 @@ test("a status that differs among many ids is still flaky", () => {
   expect(flaky[0]?.hint).toBeUndefined();
 });
 
+test.each([
+  ["id=Xk3f-ok-9QmZa2Lp", "id=b7Tq-Rw-c4HnV8sd", false],
+  ["id=up-Xk3f9QmZa2Lpx", "id=b7TqYRwac4HnV8sd", false],
+  ["db-1-up", "db-1-down", true],
+  ["db:up id=Xk3f9QmZa2Lp", "db:down id=b7Tqc4HnV8sd", true],
+  ["connected", "errorConnect504", true],
+])("%s beside %s is a change of status: %s", (first, second, isFlaky) => {
+  expect(record(raw(first), raw(second)).flaky.length > 0).toBe(isFlaky);
+});
+
 test("texts that differ in too many words are flaky, and the limit is named", () => {
   const { flaky } = record(raw(lines(1100, () => "apple")), raw(lines(1100, () => "pear")));
   expect(flaky).toMatchObject([{ where: "body", hint: expect.stringContaining("more than 2,000 words") }]);

@@ -3,12 +3,15 @@ import { isPlaceholder, type TemplatePart, writeTemplate } from "../../core/temp
 import { hasShape, type Shape } from "../text-pattern.js";
 import { isBadNews, isGoodNews } from "../words.js";
 import { type Both, mapBoth } from "./known.js";
-import { pairTokens } from "./pair-tokens.js";
+import { type Aligned, pairTokens } from "./pair-tokens.js";
 
 const ANY_STRING = { name: "any.string" };
 
 /** Written the same, but it stands for whole words, so the words beside it are no part of a random token. */
 const ANY_WORDS = { name: "any.string" };
+
+/** In characters that differ. */
+const RANDOM_LENGTH = 8;
 
 /** The narrowest placeholder that fits both texts. */
 export function placeholderFor(texts: Both<string>, shapes: Shape[]): TemplatePart {
@@ -47,11 +50,29 @@ function isStatusChange(side: TemplatePart[]): boolean {
   return side.length <= 3 && side.some((token) => typeof token === "string" && (isGoodNews(token) || isBadNews(token)));
 }
 
+/** The differences, grouped by the unbroken run of letters, digits and dashes that they are in. */
+function changesByRun(aligned: Aligned[]): Both<TemplatePart[]>[][] {
+  const runs: Both<TemplatePart[]>[][] = [[]];
+  for (const item of aligned) {
+    if (Array.isArray(item) && item.flat().every(isTokenPiece)) runs.at(-1)?.push(item);
+    else if (Array.isArray(item)) runs.push([item], []);
+    else if (!isTokenPiece(item) && runs.at(-1)?.length) runs.push([]);
+  }
+  return runs;
+}
+
+/** Of some thousand random ids, one has `-ok-` in it. It is known by the jumble that differs around that, on both sides. */
+function hasStatusChange(changes: Both<TemplatePart[]>[]): boolean {
+  if (!changes.some((sides) => sides.some(isStatusChange))) return false;
+  const texts = [0, 1].map((side) => changes.map((sides) => writeTemplate(sides[side] ?? [])).join(""));
+  return !texts.every((text) => text.length >= RANDOM_LENGTH && /\d|[a-z][A-Z]/.test(text));
+}
+
 /** One pattern for both, unless they differ in a status word or in too many places. */
 export function generalise(tokens: Both<TemplatePart[]>): TemplatePart[] | "status" | "too many" {
   const aligned = pairTokens(tokens);
   if (!aligned) return "too many";
-  if (aligned.some((item) => Array.isArray(item) && item.some(isStatusChange))) return "status";
+  if (changesByRun(aligned).some(hasStatusChange)) return "status";
   const mask = (sides: Both<TemplatePart[]>): TemplatePart =>
     sides.some((side) => side.includes(" "))
       ? ANY_WORDS
