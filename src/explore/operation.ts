@@ -55,9 +55,12 @@ export function asksForRemoval(step: RequestStep): boolean {
 
 /** Whether it is there to read, whatever its method. It may still note that its session was used. */
 export function isRead({ step, clean }: { step: RequestStep; clean: CleanRun }): boolean {
+  const { calls, effects } = clean;
+  // A `SELECT` may call a function that writes, and a request that makes no call may write to memory.
+  const isSeenToRead = calls.length > 0 && effects.length === 0 && !calls.some(({ isWrite }) => isWrite);
   return (
     isRepeatable(step) ||
-    !clean.calls.some(({ isWrite }) => isWrite) ||
+    isSeenToRead ||
     choicesOf(step).some((text) => GRAPHQL.test(text) && !/\bmutation\b/.test(text)) ||
     /\/(search|query|filter|find)$/.test(routeOf(step))
   );

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { nameOfCall } from "../../src/explore/call-name.js";
-import { describeOperation } from "../../src/explore/operation.js";
+import { describeOperation, isRead } from "../../src/explore/operation.js";
 import { withoutLiteralIds } from "../../src/explore/stranger/naming.js";
 import { thingsShown } from "../../src/explore/stranger/things.js";
 import { toldBy } from "../../src/explore/told.js";
@@ -109,6 +109,15 @@ it.each([
   [{ request: "POST /search", json: { query: "red shoes" } }, "POST /search"],
 ])("names the operation of %j", (step, name) => {
   expect(describeOperation(stepOf(step))).toBe(name);
+});
+
+it.each([
+  [[{ isWrite: false }], [], true],
+  [[{ isWrite: false }], [{ kind: "added" }], false],
+  [[{ isWrite: true }], [], false],
+  [[], [], false],
+])("takes a POST with the calls %j and the effects %j for a read: %s", (calls, effects, is) => {
+  expect(isRead({ step: stepOf({ request: "POST /notes" }), clean: { calls, effects } })).toBe(is);
 });
 
 it("finds the owner's id in a form", () => {
