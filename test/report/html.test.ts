@@ -170,6 +170,22 @@ describe.skipIf(missing("chromium"))("the HTML page", () => {
     expect(Math.max(...rights)).toBeLessThan(390);
   });
 
+  test("keeps a race's two columns apart on a phone", async () => {
+    const detail = [
+      "  db: SELECT FROM coupons │",
+      "                          │ db: SELECT FROM coupons",
+      "✗ db: UPDATE coupons      │",
+    ];
+    const race = finding("race", { detail, diff: ["- db.coupons changed"] });
+    const { page } = await show(report({ exitCode: 1, findings: [race] }), { viewport: { width: 390, height: 800 } });
+    const drawn = await page.locator(".columns").evaluate((pre) => ({
+      lines: Math.floor(pre.clientHeight / Number.parseFloat(getComputedStyle(pre).lineHeight)),
+      pageWidth: document.documentElement.scrollWidth,
+    }));
+    expect(drawn).toEqual({ lines: 3, pageWidth: 390 });
+    expect(await page.locator(".diff").innerText()).toContain("one after the other");
+  });
+
   test("draws each sample on its side of the limit, and lists what no drill reached", async () => {
     const { page } = await show(failedVerify);
     const past = await page

@@ -21,9 +21,11 @@ function evidence(cause: Cause): Record<string, Content> {
   const { detail = [] } = cause.finding;
   if (!isFromTrial(cause.finding)) return { Diff: diff(diffOf(cause)), Seen: quote(detail) };
   const lines = detail.map((line) => (isFailedCall(line) ? markup`<b class="bad">${line}</b>\n` : `${line}\n`));
+  const isRace = cause.finding.rule === "race";
+  const seen = isRace ? markup`<pre class="columns" tabindex="0">${lines}</pre>` : markup`<pre>${lines}</pre>`;
   return {
-    Seen: lines.length > 0 && markup`<pre>${lines}</pre>`,
-    Effects: diff(diffOf(cause), ["with no failure", "in this trial"]),
+    Seen: lines.length > 0 && seen,
+    Effects: diff(diffOf(cause), [isRace ? "one after the other" : "with no failure", "in this trial"]),
   };
 }
 
