@@ -74,11 +74,12 @@ export function exampleBodies(media: Media): ExampleBody[] {
   const own = ownExamples(part);
   const value = own.length > 0 ? undefined : exampleOf(schema, true);
   const examples = value === undefined ? own : [{ value }];
+  const parts = partsOf(media);
   return examples.map((example) => ({
     ...example,
     value: unquoted(example.value, media),
     styles,
-    parts: partsOf(media),
+    parts,
     type: name.replace(type, WITHIN[type] ?? type),
   }));
 }

@@ -16,9 +16,8 @@ import {
   requestBodyOf,
   responsesOf,
 } from "./operation.js";
-import { kindsOf } from "./parameters/kinds.js";
+import { mayBeCollection } from "./parameters/kinds.js";
 import type { Style } from "./parameters/style.js";
-import type { Part } from "./part.js";
 import { splitTemplate } from "./router.js";
 import { exampleOf } from "./schema/example.js";
 import { conjuncts } from "./schema/keywords.js";
@@ -120,11 +119,7 @@ function returnedBy(operation: Operation): string[] {
     part
       .get("properties")
       .children()
-      .filter((property) => !conjuncts(property).some(isCollection))
+      .filter((property) => !conjuncts(property).some(mayBeCollection))
       .map(({ key }) => key),
   );
-}
-
-function isCollection(part: Part): boolean {
-  return [...kindsOf(part)].some((kind) => kind !== "scalar");
 }

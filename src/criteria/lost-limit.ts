@@ -1,11 +1,7 @@
 /** Which queries have lost the `LIMIT` that they were recorded with. */
 import type { OutlinedQuery, Query, QueryPin } from "../model/query.js";
-import { isSameTable, type Outline, UNKNOWN_TABLE } from "../util/sql/outline.js";
+import { isRelated, type Outline, UNKNOWN_TABLE } from "../util/sql/outline.js";
 import { outlined, outlineKey, pairByOutline } from "./query-pins.js";
-
-function isRelated(a: Outline, b: Outline): boolean {
-  return a.verb === b.verb && a.tables.some((table) => b.tables.some((other) => isSameTable(table, other)));
-}
 
 function isLimited({ limit, limitSize }: OutlinedQuery): boolean {
   return limit && limitSize !== "all";

@@ -31,8 +31,8 @@ export function compareList(
   return compareSteps(base.config[list], steps, { subject: list, at: { file: config.file }, isSetup: true }, context);
 }
 
-function capturesOf(step: Step | undefined): Record<string, string> {
-  return (step?.kind === "request" && step.capture) || {};
+export function capturesOf(step: Step): Record<string, string> {
+  return (step.kind === "request" && step.capture) || {};
 }
 
 /** The branch's `before`, less each new capture of a name that a step of the base's still captures. */

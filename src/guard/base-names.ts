@@ -1,4 +1,4 @@
-/** Exploring reads the names of captures, to tell an id from a token. So the base is explored under its own. */
+/** The base is explored under its own names for its captures, so that no rename can change what is tried. */
 import type { Project } from "../model/config.js";
 import type { Scenario } from "../model/drill.js";
 import { respell } from "../policy/respell.js";

@@ -9,7 +9,7 @@ import { canonical, type Loosening } from "../policy/change.js";
 import { areOnOneRoute } from "../run/explored.js";
 import { actsOf, signatureOf } from "../steps/compare/acts.js";
 import { respellStep } from "../steps/compare/variables.js";
-import { hasScenarios } from "./as-on-base.js";
+import { capturesOf, hasScenarios } from "./as-on-base.js";
 
 export interface Displacement extends Loosening {
   /** The base's drills and traffic, on the branch's service. */
@@ -20,8 +20,7 @@ export interface Displacement extends Loosening {
 
 const stepsOf = ({ scenarios }: Drill): Step[] => scenarios.flatMap(({ steps }) => steps);
 
-const capturesOf = (step: Step): [string, string][] =>
-  step.kind === "request" ? Object.entries(step.capture ?? {}) : [];
+const namesCapturedBy = (steps: Step[]): string[] => steps.flatMap((step) => Object.keys(capturesOf(step)));
 
 /** A line for each act, with its captures of these `names`. What it pins has no part in exploring. */
 function courseOf(lists: Step[][], names: string[], read: ReadFile): string[] {
@@ -29,13 +28,15 @@ function courseOf(lists: Step[][], names: string[], read: ReadFile): string[] {
     actsOf(
       steps.map((step) => respellStep(step)),
       read,
-    ).map(({ does, step }) => canonical([index, does, capturesOf(step).filter(([name]) => names.includes(name))])),
+    ).map(({ does, step }) =>
+      canonical([index, does, Object.entries(capturesOf(step)).filter(([name]) => names.includes(name))]),
+    ),
   );
 }
 
 /** Whether `now` does all that `was` does, before it does anything else. */
 function beginsWith(now: Step[][], was: Step[][], { config, read }: Project): boolean {
-  const names = [...config.before, ...was.flat()].flatMap(capturesOf).map(([name]) => name);
+  const names = namesCapturedBy([...config.before, ...was.flat()]);
   const lines = courseOf(now, names, read);
   return courseOf(was, names, read).every((line, index) => line === lines[index]);
 }
@@ -81,10 +82,7 @@ export function findDisplacement(base: Project, branch: Project, hadScenarios: b
   if (hadScenarios ? !hasScenarios(base.drills) : traffic.length === 0) return undefined;
   const homes = homesOf(base, branch);
   const own = hasScenarios(branch.drills) ? branch.drills.map(listsOf) : [[branch.config.traffic]];
-  const names = own
-    .flat(2)
-    .flatMap(capturesOf)
-    .map(([name]) => name);
+  const names = namesCapturedBy(own.flat(2));
   return {
     what: "Exploring finds a fault with the base's steps, and none with what the branch added, moved or renamed",
     now: own.map((lists) => courseOf(lists, names, base.read)),

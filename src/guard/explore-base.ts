@@ -1,8 +1,8 @@
 import type { Project } from "../model/config.js";
 import type { RequestStep } from "../model/drill.js";
 import type { Report } from "../model/report.js";
+import { exploreAlone } from "../run/explore.js";
 import type { VerifyOptions } from "../run/options.js";
-import { exploreAlone } from "../run/verify.js";
 import type { Displacement } from "./displacement.js";
 
 /** Explores what the branch's `explored` requests do not speak for, if there is any such thing. */

@@ -31,7 +31,8 @@ export function findPreparation(comparison: Comparison, without: Project): Prepa
   const steps = compareList("before", comparison);
   const plain = withoutRecaptures(comparison);
   const recapturing = config.before.filter((step) => !plain.includes(step)).map(({ at }) => at);
-  const added = steps.branch.filter((act) => addedIn(steps).includes(act) || recapturing.includes(act.step.at));
+  const inserted = addedIn(steps);
+  const added = steps.branch.filter((act) => inserted.includes(act) || recapturing.includes(act.step.at));
   const isRidden = ridesOutOutage(base.config) && ridesOutOutage(config);
   const riders = isRidden ? addedIn(compareList("traffic", comparison)) : [];
   const shadowed = config.dependencies

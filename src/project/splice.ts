@@ -11,8 +11,6 @@ import { pairOf, writeYaml } from "./write-yaml.js";
 import { Anchors, mergeOf, sourcesOf } from "./yaml-anchors.js";
 import { startOf } from "./yaml-places.js";
 
-export { contentEnd, endOfLine, startOf } from "./yaml-places.js";
-
 export interface Splice {
   /** Of the step. */
   path: JsonPath;

@@ -33,8 +33,37 @@ function stakesOf({ harm: { effects, isShown }, isPublic }: StrangerProof): stri
   return [...stakes, ...(isPublic ? ["with nobody signed in"] : [])];
 }
 
+interface Proven {
+  proof: StrangerProof;
+  seen: ExploreObservation;
+  /** Another read that keeps the same rows from the stranger. */
+  elsewhere?: { route: string };
+  isMild: boolean;
+}
+
+function chargeOf(alike: [Proven, ...Proven[]], { redactor }: Evidence): Charge {
+  const [{ proof, seen, elsewhere, isMild }] = alike;
+  const { step, at } = seen.task;
+  const also = proof.isPublic
+    ? " So does a caller who is not signed in."
+    : !proof.isNaming && elsewhere
+      ? ` ${elsewhere.route} keeps the same rows from a stranger.`
+      : "";
+  const stakes = unique(alike.flatMap((one) => stakesOf(one.proof)));
+  return {
+    rule: "owner-unchecked",
+    mild: isMild,
+    message: `A stranger who sends ${describeOperation(step)} ${describeHarm(proof)}.${also}`,
+    at,
+    atStake: stakes.map((stake) => stakeWithin(step, stake)).sort(),
+    detail: [`The stranger: ${showExchange(proof.exchange, redactor)}`],
+    diff: showEffects({ all: proof.harm.effects, now: proof.now }, redactor).map((line) => `+ ${line}`),
+    seen,
+    route: routeOf(step),
+  };
+}
+
 export function uncheckedOwners(evidence: Evidence): Charge[] {
-  const { redactor } = evidence;
   const trials = trialsIn(evidence);
   // A list may be everybody's. It is not, if the stranger is kept from reading such a row by itself.
   const kept = trials.flatMap(({ seen, verdict, tables = [], isKeptOut }) =>
@@ -49,39 +78,18 @@ export function uncheckedOwners(evidence: Evidence): Charge[] {
     );
     return proof ? { proof, seen, elsewhere, isMild: !(proof.isNaming || elsewhere || removes(proof)) } : [];
   });
-  return [...groupBy(proven, ({ seen, isMild }) => `${describeOperation(seen.task.step)} ${isMild}`).values()].map(
-    (alike) => {
-      const [{ proof, seen, elsewhere, isMild }] = alike;
-      const route = routeOf(seen.task.step);
-      const also = proof.isPublic
-        ? " So does a caller who is not signed in."
-        : !proof.isNaming && elsewhere
-          ? ` ${elsewhere.route} keeps the same rows from a stranger.`
-          : "";
-      return {
-        rule: "owner-unchecked",
-        mild: isMild,
-        message: `A stranger who sends ${describeOperation(seen.task.step)} ${describeHarm(proof)}.${also}`,
-        at: seen.task.at,
-        atStake: unique(alike.flatMap((one) => stakesOf(one.proof)))
-          .map((stake) => stakeWithin(seen.task.step, stake))
-          .sort(),
-        detail: [`The stranger: ${showExchange(proof.exchange, redactor)}`],
-        diff: showEffects({ all: proof.harm.effects, now: proof.now }, redactor).map((line) => `+ ${line}`),
-        ...{ seen, route },
-      };
-    },
-  );
+  const causes = groupBy(proven, ({ seen, isMild }) => `${describeOperation(seen.task.step)} ${isMild}`);
+  return [...causes.values()].map((alike) => chargeOf(alike, evidence));
 }
 
 /** The signed-in routes that have an id in them, and were never sent as the stranger. */
 function untriedRoutes(explored: ExploreObservation[], strangers: string[]): string[] {
-  const tried = explored.filter(({ others }) => others.some(({ kind }) => kind === "stranger"));
   const routesOf = (some: ExploreObservation[]): string[] => unique(some.map(({ task }) => routeOf(task.step)));
+  const tried = routesOf(explored.filter(({ others }) => others.some(({ kind }) => kind === "stranger")));
   const signedIn = explored.filter(
     ({ clean: { exchange } }) => passes(exchange.answer) && isSignedIn(exchange.request.headers, strangers),
   );
-  return routesOf(signedIn).filter((route) => route.includes("*") && !routesOf(tried).includes(route));
+  return routesOf(signedIn).filter((route) => route.includes("*") && !tried.includes(route));
 }
 
 export function notesOnOwnership(evidence: Evidence): Note[] {

@@ -4,7 +4,7 @@ import type { StepResult } from "../model/history.js";
 import type { OutlinedQuery } from "../model/query.js";
 import type { Note } from "../model/report.js";
 import { describeRequest } from "../util/http.js";
-import { type FilteredTable, isSameTable, type Outline, UNKNOWN_TABLE } from "../util/sql/outline.js";
+import { type FilteredTable, isRelated, isSameTable, type Outline, UNKNOWN_TABLE } from "../util/sql/outline.js";
 import { writeName, writeTable } from "../util/sql/outline-text.js";
 import { type Evidence, observed } from "./rule.js";
 
@@ -18,8 +18,6 @@ function distance(a: Outline, b: Outline): number {
 
 /** What each pin has become: the nearest query of its kind on one of its tables. */
 function successors(pins: OutlinedQuery[], sent: OutlinedQuery[]): Map<Outline, OutlinedQuery> {
-  const isRelated = (was: Outline, now: Outline): boolean =>
-    was.verb === now.verb && was.tables.some((table) => now.tables.some((other) => isSameTable(table, other)));
   const candidates = pins.flatMap((was) =>
     sent.filter((now) => isRelated(was, now)).map((now) => ({ was, now, apart: distance(was, now) })),
   );

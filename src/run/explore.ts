@@ -1,5 +1,7 @@
 import { UsageError } from "../core/errors.js";
+import type { Project } from "../model/config.js";
 import type { Report } from "../model/report.js";
+import type { Path } from "../model/task.js";
 import { pathsOfReplays, pathsToExplore } from "../plan/explore.js";
 import { inShard } from "../plan/select.js";
 import { loadProject } from "../project/load.js";
@@ -7,8 +9,15 @@ import { chargesFrom } from "../rules/index.js";
 import { failedReport, fails } from "./conclude.js";
 import { exploredIn, requireNoSuspect, requireOnCourse, requireStranger, requireTrials } from "./explored.js";
 import { Job } from "./job.js";
-import type { ExploreOptions } from "./options.js";
+import type { ExploreOptions, VerifyOptions } from "./options.js";
 import { isFiltered, maxTimeOf, selectDrills, shardOf } from "./selection.js";
+
+async function explorePaths(job: Job, paths: Path[], { maxTime }: ExploreOptions): ReturnType<Job["run"]> {
+  const exploration = { paths, maxMs: maxTimeOf({ maxTime }) };
+  const run = await job.run({ worlds: [], timed: [], onSuspicion: [], skipped: [], exploration });
+  job.enter(run, chargesFrom(job.evidence(run)));
+  return run;
+}
 
 async function search(job: Job, options: ExploreOptions): Promise<void> {
   const { project, draft } = job;
@@ -22,9 +31,7 @@ async function search(job: Job, options: ExploreOptions): Promise<void> {
       next: "Write a NAME.drill.yaml with the requests of a happy path, or let `firedrill capture` make one.",
     });
   }
-  const exploration = { paths, maxMs: maxTimeOf(options) };
-  const run = await job.run({ worlds: [], timed: [], onSuspicion: [], skipped: [], exploration });
-  job.enter(run, chargesFrom(job.evidence(run)));
+  const run = await explorePaths(job, paths, options);
   draft.explored = exploredIn(run);
   draft.complete &&= !isFiltered(options) && (shard?.count ?? 1) === 1;
   if (run.error) throw run.error;
@@ -43,4 +50,13 @@ export async function explore(options: ExploreOptions = {}): Promise<Report> {
   } catch (error) {
     return failedReport("explore", error);
   }
+}
+
+/** Only the exploring of `verify`, for drills that have been seen to take their course. Never throws. */
+export function exploreAlone(project: Project, options: VerifyOptions): Promise<Report> {
+  const { jobs, signal, onProgress, strict } = options;
+  return Job.perform("verify", project, { jobs, signal, onProgress, strict }, async (job) => {
+    const { error } = await explorePaths(job, pathsToExplore(job.project, job.project.drills), options);
+    if (error) throw error;
+  });
 }

@@ -99,19 +99,6 @@ export function verifyProject(project: Project, options: VerifyOptions & JobOpti
   return Job.perform("verify", project, options, (job) => replay(job, options));
 }
 
-/** Only the exploring of `verify`, for drills that have been seen to take their course. Never throws. */
-export function exploreAlone(
-  project: Project,
-  { jobs, signal, onProgress, maxTime, strict }: VerifyOptions,
-): Promise<Report> {
-  return Job.perform("verify", project, { jobs, signal, onProgress, strict }, async (job) => {
-    const exploration = { paths: pathsToExplore(job.project, job.project.drills), maxMs: maxTimeOf({ maxTime }) };
-    const run = await job.run({ worlds: [], timed: [], onSuspicion: [], skipped: [], exploration });
-    job.enter(run, chargesFrom(job.evidence(run)));
-    if (run.error) throw run.error;
-  });
-}
-
 /** The merge gate. Never throws, and never writes a drill. */
 export async function verify(options: VerifyOptions = {}): Promise<Report> {
   try {

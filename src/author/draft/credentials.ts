@@ -24,6 +24,12 @@ export function isCredential(name: string): boolean {
   return isPassword(name) || CREDENTIAL.test(wordsOf(name).join(" "));
 }
 
+/** The variable that an import names for a credential: by the `scheme` before it, or else by its header or field. */
+export function variableFor(name: string, scheme: string | undefined): string {
+  if (scheme) return /^basic/i.test(scheme) ? "BASIC_AUTH" : "TOKEN";
+  return wordsOf(name.replace(/^x-/i, "")).join("_").toUpperCase();
+}
+
 /** Tells a key from the header, address or path that a variable such as `AUTH` may hold as well. */
 export function looksLikeKey(value: string): boolean {
   return /^(?=.*\d)[\w+=.~-]+$|^[\w+][\w+/]{19,}=+$/.test(value) && !isOrdinary(value, false);

@@ -7,16 +7,19 @@ import { asText } from "../../core/template.js";
 import type { HeaderList } from "../../util/http.js";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
 import { asHeaderBytes, type Call, type Part, type Payload } from "../call.js";
-import { wordsOf } from "../draft/words.js";
+import { variableFor } from "../draft/credentials.js";
 
 function credentialsOf({ security }: ExampleOperation): ExampleField[] {
   return security.map(({ place, name, scheme }) => {
-    const variable = scheme
-      ? ({ Basic: "BASIC_AUTH" }[scheme] ?? "TOKEN")
-      : wordsOf(name.replace(/^x-/i, "")).join("_");
     // Neither style encodes the `$` of a cookie or a header.
     const style = { ...REPEATED, name: place === "cookie" ? "cookie" : "form" };
-    return { place, name, style, description: name, value: `${scheme ? `${scheme} ` : ""}$${variable.toUpperCase()}` };
+    return {
+      place,
+      name,
+      style,
+      description: name,
+      value: `${scheme ? `${scheme} ` : ""}$${variableFor(name, scheme)}`,
+    };
   });
 }
 

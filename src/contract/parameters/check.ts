@@ -8,7 +8,7 @@ import type { Direction } from "../schema/keywords.js";
 import { fails, type Problem, unchecked } from "../schema/problem.js";
 import { validate } from "../schema/validate.js";
 import { interpret, readJson } from "./interpret.js";
-import { kindsOf, memberSchemas } from "./kinds.js";
+import { kindsOf, mayBeCollection, memberSchemas } from "./kinds.js";
 import { pairsOf, readMembers } from "./pairs.js";
 import { readText, type Sent, type Wanted } from "./read.js";
 import { describeStyle, isKnown } from "./style.js";
@@ -30,8 +30,7 @@ export function judge(
     const problems = value === undefined ? [{ path: [], at: content.part, text: "is not JSON" }] : [];
     return { value, problems: value === undefined ? problems : validate(schema, value, direction) };
   }
-  const isStructured = [...kindsOf(schema)].some((kind) => kind !== "scalar");
-  if (content ? isStructured : !isKnown(style)) {
+  if (content ? mayBeCollection(schema) : !isKnown(style)) {
     const how = content ? content.type : `the style ${style.name}`;
     return { problems: [unchecked([], part, `is written as ${how}, which is not checked`)] };
   }

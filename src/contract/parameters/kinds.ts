@@ -19,6 +19,10 @@ export function kindsOf(schema: Part): Set<Kind> {
   return new Set(certain.length > 0 ? certain : variants(schema).flatMap(ownKinds));
 }
 
+export function mayBeCollection(schema: Part): boolean {
+  return [...kindsOf(schema)].some((kind) => kind !== "scalar");
+}
+
 export function propertyNamesOf(schema: Part): string[] {
   const properties = variants(schema).flatMap((one) => one.get("properties").children());
   return [...new Set(properties.map(({ key }) => key))];

@@ -1,5 +1,5 @@
 /** What is tried on a request besides failing its calls. */
-import type { OtherTrial } from "../../model/other-trial.js";
+import type { OtherTrial, OtherTrialKind } from "../../model/other-trial.js";
 import type { Spot } from "./round.js";
 
 /**
@@ -17,6 +17,35 @@ export interface Errand {
   search(lend: Lend): Promise<void>;
   /** Brings the rest to a verdict, with a fresh world for each use. */
   finish(lend: Lend): Promise<void>;
+}
+
+type ProofOf<Kind extends OtherTrialKind> = NonNullable<OtherTrial<Kind>["proof"]>;
+
+/** An errand of one trial. What it finds in the warm world counts only if a fresh one shows it again. */
+export abstract class SingleTrial<Kind extends OtherTrialKind> implements Errand {
+  constructor(
+    protected readonly trial: OtherTrial<Kind> & OtherTrial,
+    readonly isRestorable: boolean,
+  ) {}
+
+  /** Gives what it finds, and otherwise settles the trial. */
+  protected abstract attempt(spot: Spot, spoil: () => void): Promise<ProofOf<Kind> | undefined>;
+
+  protected abstract describe(proof: ProofOf<Kind>): string;
+
+  get trials(): OtherTrial[] {
+    return [this.trial];
+  }
+
+  async search(lend: Lend): Promise<void> {
+    await lend((spot, spoil) => this.attempt(spot, spoil));
+  }
+
+  async finish(lend: Lend): Promise<void> {
+    const proof = this.trial.verdict ? undefined : await lend((spot, spoil) => this.attempt(spot, spoil));
+    if (!proof) return;
+    Object.assign(this.trial, { proof, isSuspect: false, verdict: { kind: "finding", text: this.describe(proof) } });
+  }
 }
 
 /** Runs the errands in one world, whose stores are put back after each use. Tells whether it is still as it was. */

@@ -7,8 +7,8 @@ import { canBeSentAt, touches } from "../../explore/names-used.js";
 import { isRead, operationOf } from "../../explore/operation.js";
 import type { IsFirst } from "../../explore/plan-trials.js";
 import type { Reading, SeenCall } from "../../model/explore.js";
-import type { GrowthProof, OtherTrial } from "../../model/other-trial.js";
-import type { Errand, Lend } from "./errand.js";
+import type { GrowthProof } from "../../model/other-trial.js";
+import { SingleTrial } from "./errand.js";
 import { Round, type Spot } from "./round.js";
 import type { Survey } from "./survey.js";
 import type { Stop } from "./visit.js";
@@ -22,16 +22,13 @@ function feeds({ clean, isRestorable }: Stop, read: Stop): boolean {
   return passes(clean.exchange.answer) && read.clean.calls.some((call) => isUnseen || touches(call, tables));
 }
 
-export class GrowthTrial implements Errand {
-  readonly trials: [OtherTrial<"growth">];
-  readonly isRestorable: boolean;
-
+export class GrowthTrial extends SingleTrial<"growth"> {
   private constructor(
     private readonly read: Stop,
     private readonly write: Stop,
   ) {
-    this.trials = [{ kind: "growth", name: `sent after ${2 * STRIDE} more of ${routeOf(write.step)}` }];
-    this.isRestorable = read.isRestorable && write.isRestorable;
+    const name = `sent after ${2 * STRIDE} more of ${routeOf(write.step)}`;
+    super({ kind: "growth", name }, read.isRestorable && write.isRestorable);
   }
 
   static plan(read: Stop, { path, stops }: Survey, isFirst: IsFirst): GrowthTrial[] {
@@ -55,21 +52,12 @@ export class GrowthTrial implements Errand {
       .map((write) => new GrowthTrial(read, write));
   }
 
-  async search(lend: Lend): Promise<void> {
-    await lend((spot, spoil) => this.#try(spot, spoil));
+  protected describe({ calls: [first] }: GrowthProof): string {
+    return `${first?.call} was sent ${first?.counts.join(", then ")} times`;
   }
 
-  async finish(lend: Lend): Promise<void> {
-    const [trial] = this.trials;
-    const proof = trial.verdict ? undefined : await lend((spot, spoil) => this.#try(spot, spoil));
-    if (!proof) return;
-    const text = `${proof.calls[0]?.call} was sent ${proof.calls[0]?.counts.join(", then ")} times`;
-    Object.assign(trial, { proof, isSuspect: false, verdict: { kind: "finding", text } });
-  }
-
-  /** Gives the growth that it finds, and otherwise settles the trial. */
-  #try(spot: Spot, spoil: () => void): Promise<GrowthProof | undefined> {
-    const [trial] = this.trials;
+  protected attempt(spot: Spot, spoil: () => void): Promise<GrowthProof | undefined> {
+    const { trial } = this;
     const settle = (kind: "passed" | "not tried", text: string): undefined => {
       Object.assign(trial, { isSuspect: false, verdict: { kind, text } });
     };

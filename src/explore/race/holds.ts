@@ -1,7 +1,7 @@
 /** Where the requests of a pair are held. */
 import { passes } from "../../criteria/answers.js";
-import { isTick } from "../../effects/moments.js";
-import type { Effect, RowEffect } from "../../model/effect.js";
+import { isOnlyTouched } from "../../effects/columns.js";
+import type { Effect } from "../../model/effect.js";
 import type { Reading, SeenCall } from "../../model/explore.js";
 import type { Hold, SerialRun, Side } from "../../model/race.js";
 import { groupBy, unique } from "../../util/group.js";
@@ -21,9 +21,7 @@ export function tablesWritten({ effects }: Reading, calls: SeenCall[]): string[]
 
 /** Its effects, but for rows in which only a time went on, as that of a session does in every request. */
 export function realEffects({ effects, now }: Reading): Effect[] {
-  const isTouch = ({ kind, before, row }: RowEffect): boolean =>
-    kind === "changed" && Object.entries(before).every(([name, was]) => isTick(was, row[name], now));
-  return effects.filter((effect) => !isRow(effect) || !isTouch(effect));
+  return effects.filter((effect) => !isOnlyTouched(effect, now));
 }
 
 /** Whether the request reads a table, and only later writes it. What it checks there may stop being true in between. */

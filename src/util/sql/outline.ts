@@ -32,6 +32,11 @@ export function isSameTable(a: TableName, b: TableName): boolean {
   return a.name === b.name && a.schema === b.schema;
 }
 
+/** Whether the two do the same kind of thing to some table, so that one may have become the other. */
+export function isRelated(a: Outline, b: Outline): boolean {
+  return a.verb === b.verb && a.tables.some((table) => b.tables.some((other) => isSameTable(table, other)));
+}
+
 function byName(a: TableName, b: TableName): number {
   return `${a.name}\0${a.schema ?? ""}` < `${b.name}\0${b.schema ?? ""}` ? -1 : 1;
 }

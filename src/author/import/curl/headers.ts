@@ -2,8 +2,7 @@
 import { UsageError } from "../../../core/errors.js";
 import { type HeaderList, headerValues } from "../../../util/http.js";
 import { asHeaderBytes } from "../../call.js";
-import { isCredential } from "../../draft/credentials.js";
-import { wordsOf } from "../../draft/words.js";
+import { isCredential, variableFor } from "../../draft/credentials.js";
 import { hasMark, markFor, soleUnknown } from "../../marks.js";
 import type { ReadNamed } from "./data.js";
 import { has, lastOf, type Options } from "./flags.js";
@@ -25,9 +24,7 @@ function withVariables(header: string, value: string): string {
   const [, scheme = "", rest = value] = /^(\w+ +)(.*)$/.exec(value) ?? [];
   const unknown = soleUnknown(rest);
   if (!unknown || unknown.name || !isCredential(header)) return value;
-  const byScheme = /^basic/i.test(scheme) ? "BASIC_AUTH" : "TOKEN";
-  const name = scheme ? byScheme : wordsOf(header.replace(/^x-/i, "")).join("_").toUpperCase();
-  return scheme + markFor({ name, maker: unknown.maker });
+  return scheme + markFor({ name: variableFor(header, scheme), maker: unknown.maker });
 }
 
 function writtenHeaders(options: Options, read: ReadNamed): Headers {

@@ -33,8 +33,10 @@ export function sentBy({ method, path, headers, json, form, body, multipart, fil
 
 export function rivalsOf(stop: Stop, { path, stops }: Survey, isFirst: IsFirst): Stop[] {
   const { scenario } = path.steps[stop.position] ?? {};
-  const reaches = (writer: Stop, other: Stop): boolean =>
-    other.clean.calls.some((call) => touches(call, tablesChanged(writer)));
+  const reaches = (writer: Stop, other: Stop): boolean => {
+    const tables = tablesChanged(writer);
+    return other.clean.calls.some((call) => touches(call, tables));
+  };
   // One that the drill shows being refused may have lost to this very request.
   const mayHaveLost = (other: Stop): boolean =>
     other.position > stop.position && (!isRepeatable(other.step) || !passes(other.clean.exchange.answer));

@@ -6,10 +6,10 @@ import { safeguardVars, unknownId, withoutLiteralIds, withUnknownIds } from "../
 import { plainValue, type Thing, thingsShown } from "../../../explore/stranger/things.js";
 import type { Config } from "../../../model/config.js";
 import type { CleanRun } from "../../../model/explore.js";
-import type { OtherTrial, StrangerProof } from "../../../model/other-trial.js";
+import type { StrangerProof } from "../../../model/other-trial.js";
 import { unique } from "../../../util/group.js";
 import { describeAnswer } from "../../../util/http.js";
-import type { Errand, Lend } from "../errand.js";
+import { SingleTrial } from "../errand.js";
 import type { Spot } from "../round.js";
 import type { Stop } from "../visit.js";
 import { Sender } from "./sender.js";
@@ -40,35 +40,22 @@ interface Setting {
   acquaintance: Acquaintance;
 }
 
-export class StrangerTrial implements Errand {
-  readonly trials: [OtherTrial<"stranger">] = [{ kind: "stranger", name: "sent by a stranger" }];
-  readonly isRestorable: boolean;
-
+export class StrangerTrial extends SingleTrial<"stranger"> {
   constructor(
     private readonly stop: Stop,
     private readonly subject: Pick<Sends, "things" | "swept"> & { naming: Naming | undefined },
     private readonly setting: Setting,
   ) {
-    this.isRestorable = stop.isRestorable;
+    super({ kind: "stranger", name: "sent by a stranger" }, stop.isRestorable);
   }
 
-  async search(lend: Lend): Promise<void> {
-    await lend((spot, spoil) => this.#try(spot, spoil));
+  protected describe({ exchange }: StrangerProof): string {
+    return describeAnswer(exchange.answer);
   }
 
-  async finish(lend: Lend): Promise<void> {
-    const [trial] = this.trials;
-    const proof = trial.verdict ? undefined : await lend((spot, spoil) => this.#try(spot, spoil));
-    if (!proof) return;
-    const text = describeAnswer(proof.exchange.answer);
-    Object.assign(trial, { proof, isSuspect: false, verdict: { kind: "finding", text } });
-  }
-
-  /** Gives the harm that it finds, and otherwise settles the trial. */
-  async #try(spot: Spot, spoil: () => void): Promise<StrangerProof | undefined> {
-    const { stop, setting } = this;
+  protected async attempt(spot: Spot, spoil: () => void): Promise<StrangerProof | undefined> {
+    const { stop, setting, trial } = this;
     const { naming, things, swept } = this.subject;
-    const [trial] = this.trials;
     const sender = new Sender(spot, stop, setting.stranger, spoil);
     if (sender.isStrangerTheOwner) {
       trial.isOwner = true;
