@@ -19,6 +19,10 @@ export interface ServiceConfig {
   at: Span;
   start: string;
   setup?: string;
+  /** What a deploy runs on the database that is already there. */
+  migrate?: string;
+  /** Readies a checkout of the base. */
+  install?: string;
   env: Record<string, string>;
   /** Name under `tmp` to the template's path. */
   files: Record<string, string>;

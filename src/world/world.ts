@@ -110,17 +110,23 @@ export class World implements Target {
 
   async setUp(): Promise<void> {
     const { project, onNote } = this.shared;
-    const { setup, port, at } = project.config.service;
+    const { setup, at } = project.config.service;
     if (!setup) return;
-    const settings = this.#prepareStart(port ?? (await freePort()));
-    const helper = await this.#addHelper("The setup command", setup, at);
-    const { code, description, log } = await this.#runToEnd(helper, settings);
+    const { code, description, log } = await this.runBeforeStart("The setup command", setup);
+    const endpoints = this.processes.at(-1)?.endpoints;
     // What `service.files` hold is the service's own address.
     const isReached = (name: string): boolean =>
-      [helper.endpoints.get(name), this.instances.get(name)].some((way) => way?.usage().connections !== 0);
+      [endpoints?.get(name), this.instances.get(name)].some((way) => way?.usage().connections !== 0);
     for (const note of unreachedBySetup(project.config, isReached)) onNote(note);
     if (code !== 0) throw new StartError(`The setup command ${description}.`, { at: { file: at.file }, log });
     await this.launcher.keepEnvFiles();
+  }
+
+  /** Runs a shell command in the environment of a start, with no service. */
+  async runBeforeStart(subject: string, text: string): Promise<Outcome> {
+    const { port, at } = this.shared.project.config.service;
+    const settings = this.#prepareStart(port ?? (await freePort()));
+    return this.#runToEnd(await this.#addHelper(subject, text, at), settings);
   }
 
   /** Starts afresh with an empty `tmp`, and returns once the service accepts connections. */

@@ -63,6 +63,22 @@ function timeAllowed(fallback: string, description: string): Key<number> {
   return key({ schema: duration.prefault(fallback).describe(description), policy: allowance });
 }
 
+/** A command that only `--upgrade` runs. A project may come to need one, so the first is no loosening. */
+function upgradeCommand(description: string): Key<string | undefined, ServiceConfig> {
+  return key({
+    schema: words.optional().describe(description),
+    read: readCommand,
+    policy: {
+      compare(before, after, { name, branch: { at } }) {
+        if (before === undefined) return [];
+        const [was, now] = [before, after ?? ""].map((command) => respell(command.trim()));
+        return was === now ? [] : [{ what: `${name} was ${now ? "repointed" : "removed"}`, was, now, at }];
+      },
+      tighten: keepBranch,
+    },
+  });
+}
+
 export const SERVICE_KEYS: Keys<Omit<ServiceConfig, "at">, ServiceConfig> = {
   start: key({
     schema: words.describe(
@@ -82,6 +98,8 @@ export const SERVICE_KEYS: Keys<Omit<ServiceConfig, "at">, ServiceConfig> = {
     read: readCommand,
     policy: judgedIn("guard/compare/wiring.ts"),
   }),
+  migrate: upgradeCommand("For `--upgrade`: the shell command that migrates a database in use. By default, `setup`."),
+  install: upgradeCommand("For `--upgrade`: a shell command that installs and builds a checkout of the base."),
   env: key({
     schema: z.record(z.string(), scalar).default({}).describe("Variables, added to firedrill's own environment."),
     read: readTexts,

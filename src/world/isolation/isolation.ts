@@ -17,7 +17,13 @@ import type { Views } from "./view.js";
 /** In a user namespace no program can gain privileges, which these need to. */
 function needsPrivileges(config: Config): boolean {
   const { service, dependencies } = config;
-  const commands = [service.start, service.setup, ...dependencies.map(({ start }) => start)];
+  const commands = [
+    service.start,
+    service.setup,
+    service.migrate,
+    service.install,
+    ...dependencies.map(({ start }) => start),
+  ];
   return process.getuid?.() !== 0 && commands.some((command) => /\b(sudo|doas|podman)\s/.test(command ?? ""));
 }
 
