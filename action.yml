@@ -9,7 +9,7 @@ inputs:
     description: "`verify`, `audit`, or `report` to merge shards."
     default: verify
   args:
-    description: More arguments, such as `--strict --budgets`. Quotes group words; no shell reads them.
+    description: More arguments, such as `--explore --upgrade`. Quotes group words; no shell reads them.
     default: ""
   working-directory:
     description: Where to run.

@@ -30,6 +30,10 @@ export const LAYERS: Record<string, Layer> = {
     job: "Trials: what a call is named, what a request usually does, and what is wrong with a trial",
     imports: ["match", "criteria", "effects"],
   },
+  upgrade: {
+    job: "Deploys: which locks stop writes, what must fail on any row, drift, and what went wrong for old code",
+    imports: ["criteria"],
+  },
   steps: {
     job: "One file for each kind of step",
     imports: ["match", "policy", "schema", "faults", "criteria", "effects"],
@@ -43,16 +47,19 @@ export const LAYERS: Record<string, Layer> = {
     job: "The config's keys, the search for drills, and loading and saving files with their positions",
     imports: ["match", "policy", "schema", "faults", "criteria", "steps", "dependencies"],
   },
-  plan: { job: "Drills, the floor, the audit and budgets as tasks", imports: ["faults", "steps"] },
+  plan: { job: "Drills, the floor, the audit and budgets as tasks", imports: ["faults", "criteria", "steps"] },
   world: {
     job: "A running service with its dependencies, kept apart from the user's own",
     imports: ["process", "dependencies"],
   },
   engine: {
     job: "Runs a plan in worlds, and writes the history",
-    imports: ["match", "faults", "criteria", "effects", "explore", "steps", "dependencies", "world"],
+    imports: ["match", "faults", "criteria", "effects", "explore", "upgrade", "steps", "dependencies", "world"],
   },
-  rules: { job: "The history in, findings out", imports: ["match", "faults", "criteria", "effects", "explore"] },
+  rules: {
+    job: "The history in, findings out",
+    imports: ["match", "faults", "criteria", "effects", "explore", "upgrade"],
+  },
   report: { job: "One file for each format", imports: ["faults", "criteria"] },
   run: {
     job: "`verify`, `record`, `audit` and `explore`",
@@ -61,7 +68,6 @@ export const LAYERS: Record<string, Layer> = {
       "contract",
       "criteria",
       "effects",
-      "explore",
       "explore",
       "steps",
       "project",

@@ -11,6 +11,7 @@ export function register(program: Command): void {
     .option("--cold", "also run each scenario alone, in a fresh world")
     .option("--budgets", "also sample and force each budget")
     .option("--explore", "also fail each call inside each request")
+    .option("--upgrade", "with --base: also migrate the base's database, and run the base's code on the result")
     .option(...MAX_TIME_FLAG)
     .option(...SHARD_FLAG, readShard);
   addRunOptions(command).action((paths: string[], flags: RunFlags & VerifyOptions) =>

@@ -60,6 +60,36 @@ export const RULES = {
     why: "It is quick on a test's few rows, and gets slower with every row in production.",
     fix: "Fetch the rows in one query, with a join or `= ANY($1)`, and keep a `LIMIT` on every list.",
   },
+  "no-drain": {
+    level: "error",
+    when: "SIGTERM comes while a request or a job waits for a call, and it loses its answer or its effects.",
+    why: "Every deploy sends that signal, and so cuts off whatever is under way.",
+    fix: "On SIGTERM, fail ready, stop taking new work, and wait for what is under way before closing pools and exiting. In Node, `health.drainOnSigterm` from `firedrill/health` does this.",
+  },
+  "migration-fails": {
+    level: "error",
+    when: "The branch cannot migrate a database that the base has filled, or would fail on or lose the rows of a table.",
+    why: "It works on the empty database of a test, and stops the deploy halfway.",
+    fix: "Mend the rows that are there in the migration, before it demands anything new of them.",
+  },
+  "migration-blocks": {
+    level: "error",
+    when: "A migration rewrites, scans or indexes a table under a lock that stops writes. A brief such lock with no `lock_timeout` warns.",
+    why: "It takes no time on a test's few rows. In production, requests queue behind the lock until it ends.",
+    fix: "Do the slow part under a weak lock, in a transaction of its own. If the table is known to be small, run `firedrill accept` on this report.",
+  },
+  "migration-drift": {
+    level: "error",
+    when: "The base's database, once migrated, has another schema than the branch's fresh one.",
+    why: "Every test runs on a schema that production will never have.",
+    fix: "Leave a migration that is on the base as it is, since it will not run again, and make the change in a new one.",
+  },
+  "old-code-breaks": {
+    level: "error",
+    when: "The base's code fails the base's drills on the branch's schema. Where it only declines to start, it warns.",
+    why: "The old code serves users until the rollout ends, and again after a rollback.",
+    fix: "Make the change over two merges. First add what is new, keep what is old working, and stop using it. Remove it once that is deployed.",
+  },
   flaky: {
     level: "error",
     when: "Two recordings from fresh starts disagree in a way that is not noise.",

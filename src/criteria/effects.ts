@@ -15,6 +15,11 @@ export function isForeign({ url, start }: Pick<DependencyConfig, "url" | "start"
   return url !== undefined && start === undefined;
 }
 
+/** Whether it is a store that migrations are written for. */
+export function isDatabase({ type }: Pick<DependencyConfig, "type">): boolean {
+  return type === "postgres" || type === "mysql" || type === "mongodb";
+}
+
 /** Whether its type has effects that can be read. */
 export function hasEffects(dependency: Pick<DependencyConfig, "type">): boolean {
   return dependency.type === "postgres" || changesElsewhere(dependency);

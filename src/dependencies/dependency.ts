@@ -11,6 +11,7 @@ import type { Query } from "../model/query.js";
 import type { Child } from "../process/child.js";
 import type { AnyKey, Keys } from "../schema/key.js";
 import type { Calls } from "./calls/calls.js";
+import type { Schema } from "./schema.js";
 import type { State } from "./state.js";
 
 export interface DependencyType<Name extends DependencyTypeName, OwnKeys = Keys<DependencyOptions[Name]>> {
@@ -97,6 +98,8 @@ export interface Instance extends Endpoint {
   process?: Child;
   /** On a store that firedrill started, and whose changes it can read. */
   state?: State;
+  /** On a database that firedrill started, and whose catalog it can read. */
+  schema?: Schema;
   /** On a store that firedrill started, and that can tell: how each statement begins that waits for a lock now. */
   waitingForLocks?(): Promise<string[]>;
   /** Set if it runs one transaction at a time, and so hides what two do to each other. */

@@ -11,7 +11,7 @@ import type {
   ScenarioObservation,
   Skipped,
 } from "../model/history.js";
-import type { ColdTask, Exploration, Plan, ProbeName, Task, WorldTask } from "../model/task.js";
+import type { ColdTask, Exploration, Plan, ProbeName, Task, UpgradeTask, WorldTask } from "../model/task.js";
 import { createLimiter, type Limiter } from "../util/limiter.js";
 import { Stage } from "../world/stage.js";
 import type { Target } from "../world/target.js";
@@ -31,6 +31,7 @@ import { runLeak } from "./tasks/leak.js";
 import { findNeighbours } from "./tasks/neighbours.js";
 import { runOutage } from "./tasks/outage.js";
 import { runScenario } from "./tasks/scenario.js";
+import type { SetUpLog } from "./upgrade/boot.js";
 
 export interface EngineOptions extends WorldContext {
   /** A cap on worlds at once. */
@@ -40,6 +41,8 @@ export interface EngineOptions extends WorldContext {
   recording: boolean;
   /** A rerun that is given no habits learns them first. */
   watching: Partial<Watching>;
+  /** For a plan with an upgrade: what the stage's `setup` sent. */
+  setUp?: SetUpLog;
   onProgress(event: ProgressEvent): void;
 }
 
@@ -72,7 +75,7 @@ export class Engine {
 
   async run(plan: Plan): Promise<History> {
     const { onProgress, watching } = this.options;
-    const planned = [...plan.worlds.flat(), ...plan.timed];
+    const planned = [...plan.worlds.flat(), ...(plan.upgrade ? [plan.upgrade] : []), ...plan.timed];
     onProgress({ kind: "planned", count: planned.length });
     const keep = (result: Result): void => void this.#results.set(result.task, result);
     if (watching.isRerun && !watching.habits) {
@@ -82,10 +85,13 @@ export class Engine {
     }
     const runWorld = (tasks: WorldTask[], onIdle: () => void): Promise<void> =>
       this.#runWorld(tasks, keep, this.#watching, onIdle);
-    await Promise.all(
+    const drillsDone = Promise.all(
       plan.worlds.map((tasks) => this.#limit((onIdle) => this.#guarded(() => runWorld(tasks, onIdle)))),
-    );
-    if (!watching.isRerun) await this.#guarded(() => this.#confirmBlame(plan));
+    ).then(() => (watching.isRerun ? undefined : this.#guarded(() => this.#confirmBlame(plan))));
+    const { upgrade } = plan;
+    // The rehearsal's own error must not keep the drills from their verdict.
+    const rehearsed = upgrade && this.#tracked(upgrade, () => this.#rehearse(upgrade, drillsDone)).then(keep);
+    await Promise.allSettled([drillsDone, rehearsed]);
 
     for (const result of [...this.#results.values()]) {
       if (result.kind !== "scenario") continue;
@@ -104,6 +110,7 @@ export class Engine {
         task.kind === "cold" ? this.#runCold(task) : runBudget(this.#freshStart, task);
       await this.#guarded(async () => keep(await this.#tracked(task, run)));
     }
+    await this.#guarded(async () => rehearsed);
     return this.#historyOf(planned, plan);
   }
 
@@ -217,6 +224,14 @@ export class Engine {
         dropLeftovers(run, config, (tasks, leftovers) => rerun(tasks, { ...this.#watching, isRerun: true, leftovers })),
       ),
     );
+  }
+
+  async #rehearse(task: UpgradeTask, drillsDone: Promise<unknown>): Promise<Result> {
+    const { venue: stage } = this;
+    const { setUp } = this.options;
+    if (!(stage instanceof Stage) || !setUp) throw new Error("an upgrade needs a service that firedrill starts");
+    const { runUpgrade } = await import("./upgrade/rehearse.js");
+    return runUpgrade(task, { stage, setUp, limit: this.#limit, drillsDone });
   }
 
   async #explore(exploration: Exploration): Promise<void> {

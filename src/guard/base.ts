@@ -30,6 +30,7 @@ export interface Loaded {
 
 /** The merge base. Its paths start from the top of the repository. */
 export class Base {
+  readonly commit: string;
   readonly #tree: CommitTree;
   readonly #paths: string[];
 
@@ -37,7 +38,8 @@ export class Base {
     readonly repository: Repository,
     readonly ref: string,
   ) {
-    this.#tree = new CommitTree(repository, repository.mergeBase(ref));
+    this.commit = repository.mergeBase(ref);
+    this.#tree = new CommitTree(repository, this.commit);
     this.#paths = this.#tree.paths;
   }
 

@@ -1,6 +1,9 @@
 /** What the gate asks of git. Nothing here writes to the repository or touches the work tree. */
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
 import { codeOf, messageOf, UsageError } from "../core/errors.js";
-import { type GitResult, runGit, splitPaths } from "../project/git.js";
+import { type GitResult, gitEnv, runGit, splitPaths } from "../project/git.js";
 
 const USUAL_BASES = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "HEAD"];
 
@@ -107,6 +110,47 @@ export class Repository {
   /** The work tree's files that git does not ignore, tracked or not. */
   workingPaths(): string[] {
     return splitPaths(demand(this.top, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
+  }
+
+  /** The tracked files that differ from the commit's. One that was only touched may be among them. */
+  changedSince(commit: string): string[] {
+    return splitPaths(demand(this.top, ["diff-index", "-z", "--name-only", commit, "--"]));
+  }
+
+  /** What git does not track, with each whole folder as one path, or file by file without what it ignores. */
+  untracked(how: "--directory" | "--exclude-standard"): string[] {
+    return splitPaths(demand(this.top, ["ls-files", "-z", "--others", how]));
+  }
+
+  submodulesAt(commit: string): string[] {
+    const entries = splitPaths(demand(this.top, ["ls-tree", "-r", "-d", "-z", commit]));
+    return entries.flatMap((line) => /^160000 \w+ \w+\t(.+)$/s.exec(line)?.[1] ?? []);
+  }
+
+  /** Writes the commit's files into a folder that has an empty `.git`, by way of an index that is kept there. */
+  async checkOut(commit: string, folder: string): Promise<void> {
+    const index = join(folder, ".git", "index");
+    const settings = [
+      "core.hooksPath=/dev/null",
+      "core.fsmonitor=false",
+      "core.splitIndex=false",
+      "core.sparseCheckout=false",
+    ];
+    const git = (...args: string[]): Promise<unknown> =>
+      promisify(execFile)(
+        "git",
+        [...settings.flatMap((setting) => ["-c", setting]), `--work-tree=${folder}`, ...args],
+        {
+          cwd: folder,
+          env: { ...gitEnv(), GIT_DIR: this.gitFolder, GIT_INDEX_FILE: index },
+        },
+      );
+    try {
+      await git("read-tree", commit);
+      await git("checkout-index", "--all");
+    } catch (error) {
+      throw new UsageError(`The base could not be checked out. ${messageOf(error)}`);
+    }
   }
 
   /** The contents of blobs, in one call. */

@@ -35,7 +35,10 @@ function failuresIn({ findings, error }: Report, strict = false): string[] {
 function runWithout({ without }: Preparation, isExplored: boolean, options: VerifyOptions): Promise<Report> {
   const { jobs, signal, onProgress, budgets, maxTime } = options;
   const drills = without.drills.filter(({ scenarios }) => budgets || scenarios.length > 0);
-  const config = { ...without.config, gate: without.config.gate.filter((check) => check !== "explore") };
+  const config = {
+    ...without.config,
+    gate: without.config.gate.filter((check) => check !== "explore" && check !== "upgrade"),
+  };
   const exploring = isExplored && { explore: true, maxTime };
   return verifyProject({ ...without, config, drills }, { jobs, signal, onProgress, budgets, ...exploring });
 }

@@ -4,6 +4,7 @@ import { posix, resolve } from "node:path";
 import { UsageError } from "../core/errors.js";
 import type { Project } from "../model/config.js";
 import type { Report } from "../model/report.js";
+import type { Release } from "../model/upgrade.js";
 import type { Loosening } from "../policy/change.js";
 import { findConfig } from "../project/discover.js";
 import { loadProject } from "../project/load.js";
@@ -16,6 +17,7 @@ import { findingOf } from "./findings.js";
 import { Repository } from "./git.js";
 import { compareHelpers } from "./helpers/index.js";
 import { judge } from "./judge.js";
+import { releaseOf } from "./release.js";
 import { type Review, review } from "./review.js";
 
 export interface GuardOptions extends VerifyOptions {
@@ -54,7 +56,7 @@ async function guard(branch: Project, options: GuardOptions): Promise<Report> {
   const searchedFrom = options.config === undefined ? base.pathOf(options.cwd ?? process.cwd()) : undefined;
   const earlier = base.predecessorOf(path, searchedFrom);
   if (!earlier) {
-    const report = await verifyProject(branch, options);
+    const report = await verifyProject(branch, { ...options, release: () => `${base.ref} has no config` });
     const message = `${base.ref} has no ${path} yet, so only the branch's own drills were run.`;
     return { ...report, notes: [...report.notes, { message }], digest: null };
   }
@@ -65,10 +67,10 @@ async function guard(branch: Project, options: GuardOptions): Promise<Report> {
     : { loosenings: [], rearrangements: [], strict: branch, approved: branch };
   const helpers = project ? compareHelpers(project, branch, listing) : [];
   const loosenings = [...findMove(earlier, path), ...unreadable, ...found.loosenings, ...helpers];
-  const report = await judge(
-    { ...found, loosenings, branch, baseConfig: project?.config, configPath: earlier },
-    options,
-  );
+  const release = (): Release | string =>
+    project ? releaseOf(base, project, earlier, branch) : `the config of ${base.ref} is not valid`;
+  const reviewed = { ...found, loosenings, branch, baseConfig: project?.config, configPath: earlier };
+  const report = await judge(reviewed, { ...options, release });
   return { ...report, notes: [...report.notes, ...notes] };
 }
 

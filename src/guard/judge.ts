@@ -3,6 +3,7 @@ import type { Config, Project } from "../model/config.js";
 import type { Finding, Note, Report } from "../model/report.js";
 import { levelOf } from "../project/keys/rules.js";
 import { conclude } from "../run/conclude.js";
+import type { JobOptions } from "../run/job.js";
 import type { VerifyOptions } from "../run/options.js";
 import { verifyProject } from "../run/verify.js";
 import { digestOf } from "./digest.js";
@@ -19,7 +20,7 @@ export interface ReviewedBranch extends Review {
   configPath: string;
 }
 
-type Options = VerifyOptions & { approve?: string[] };
+type Options = VerifyOptions & Pick<JobOptions, "release"> & { approve?: string[] };
 
 /** The run's report with the guard's findings first, and its verdict drawn again. */
 function amend(

@@ -55,8 +55,8 @@ export type Asked = SqlRequest | HttpRequest | CommandRequest;
 export type CallOutcome =
   /** `answer` is the server's own summary: `INSERT 0 1`, `201`. */
   | { kind: "ok"; answer?: string }
-  /** `code` is the protocol's: `23505`, `503`, `WRONGTYPE`. */
-  | { kind: "error"; code: string }
+  /** `code` is the protocol's: `23505`, `503`, `WRONGTYPE`. `message` is a database's own. */
+  | { kind: "error"; code: string; message?: string }
   /** It was never sent, or the server passed over it after an earlier error. */
   | { kind: "skipped" }
   /** It was sent, and no answer was read. */

@@ -76,7 +76,7 @@ export type DependencyConfig<Type extends DependencyTypeName = DependencyTypeNam
 }[Type];
 
 /** A flag of `verify` that the config can turn on for every run. */
-export type GateCheck = "explore" | "cold" | "budgets";
+export type GateCheck = "explore" | "upgrade" | "cold" | "budgets";
 
 export interface Config {
   /** The file's name within the project's folder. */

@@ -10,6 +10,7 @@ import type { Exposure } from "./exposure.js";
 import type { Fault } from "./fault.js";
 import type { Query } from "./query.js";
 import type { BudgetTask, ColdTask, LeakTask, OutageTask, ScenarioTask, Task } from "./task.js";
+import type { UpgradeObservation } from "./upgrade.js";
 
 /** One way in which a response is not what was wanted, with the values as text. */
 export interface Difference {
@@ -205,7 +206,13 @@ export interface Skipped {
 }
 
 export type Observation =
-  ScenarioObservation | OutageObservation | LeakObservation | ColdObservation | BudgetObservation | ExploreObservation;
+  | ScenarioObservation
+  | OutageObservation
+  | LeakObservation
+  | ColdObservation
+  | BudgetObservation
+  | ExploreObservation
+  | UpgradeObservation;
 
 /** How a task ended. */
 export type Result = Observation | Skipped;

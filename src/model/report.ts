@@ -186,6 +186,8 @@ export interface Report {
   budgets?: BudgetResult[];
   /** From `explore` and `verify --explore`. */
   explored?: ExploredRequest[];
+  /** From `verify --upgrade`, if the deploy was rehearsed. With no migration there is nothing else to try. */
+  upgrade?: { scenario: string; hasMigration: boolean };
   /** With `openapi:` set. */
   coverage?: OperationCoverage[];
   /** The drill files that `record` or `audit --record` changed. */

@@ -5,6 +5,7 @@ import type { DependencyConfig, Probe } from "./config.js";
 import type { Budget, RequestStep, Scenario, Step } from "./drill.js";
 import type { CallFault, CallName } from "./explore.js";
 import type { AuditFault } from "./fault.js";
+import type { Release } from "./upgrade.js";
 
 interface Named {
   /** Unique within a run, and the same from run to run. */
@@ -71,13 +72,23 @@ export interface Exploration {
   maxMs?: number;
 }
 
+/** The deploy of the branch over a release. */
+export interface UpgradeTask extends Named {
+  kind: "upgrade";
+  release: Release;
+  /** The release's drills, by file. */
+  drills: ScenarioTask[][];
+}
+
 export type WorldTask = ScenarioTask | OutageTask | LeakTask;
 
-export type Task = WorldTask | ColdTask | BudgetTask | ExploreTask;
+export type Task = WorldTask | ColdTask | BudgetTask | ExploreTask | UpgradeTask;
 
 export interface Plan {
   /** Each list runs in order in a fresh world. Worlds overlap. */
   worlds: WorldTask[][];
+  /** This runs beside the worlds, as far as it can, and makes its own. */
+  upgrade?: UpgradeTask;
   /** This comes after the worlds, and makes its own. */
   exploration?: Exploration;
   /** These measure time, so they run afterwards, one by one. */

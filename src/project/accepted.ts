@@ -41,7 +41,7 @@ const entrySchema = mapping({
     .optional()
     .describe("For `mismatch`, `effects-changed`, `order-dependent` and `flaky`: at how many steps. 1 by default."),
   seenIn: z
-    .enum(["verify", "record", "audit", "explore", "cold", "budgets"])
+    .enum(["verify", "record", "audit", "explore", "upgrade", "cold", "budgets"])
     .optional()
     .describe("The kind of run that may note that the finding is gone. By default, the rule's usual one."),
   reason: scalar.describe("Why it is put up with. Reports show it."),

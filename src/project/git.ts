@@ -11,10 +11,14 @@ export interface GitResult {
   error?: Error;
 }
 
-export function runGit(cwd: string, args: string[], input?: string): GitResult {
+export function gitEnv(): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !LOCATING.includes(name));
   // `git replace` could otherwise show any tree in place of the base's.
-  const env = { ...Object.fromEntries(inherited), GIT_NO_REPLACE_OBJECTS: "1", GIT_OPTIONAL_LOCKS: "0" };
+  return { ...Object.fromEntries(inherited), GIT_NO_REPLACE_OBJECTS: "1", GIT_OPTIONAL_LOCKS: "0" };
+}
+
+export function runGit(cwd: string, args: string[], input?: string): GitResult {
+  const env = gitEnv();
   const { status, stdout, stderr, error } = spawnSync("git", args, { cwd, env, input, maxBuffer: 2 ** 30 });
   if (error) return { ok: false, stdout: Buffer.alloc(0), stderr: "", error };
   return { ok: status === 0, stdout, stderr: stderr.toString().trim() };

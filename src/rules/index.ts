@@ -9,9 +9,11 @@ import { contractBreaches } from "./contract.js";
 import { dataLeaks } from "./data-leak.js";
 import { changedEffects } from "./effects.js";
 import { failedCalls } from "./explore.js";
+import { migrations } from "./migration.js";
 import { mismatches } from "./mismatch.js";
 import { unnamedInCells, unnamedInDrills } from "./naming.js";
 import { missingDeadlines } from "./no-deadline.js";
+import { oldCode } from "./old-code.js";
 import { opaqueErrors } from "./opaque-error.js";
 import { logOf } from "./own-log.js";
 import { uncheckedOwners } from "./owner.js";
@@ -38,6 +40,8 @@ const ALL_RULES: Rule[] = [
   coldProbes,
   mismatches,
   changedEffects,
+  migrations,
+  oldCode,
   failedCalls,
   races,
   uncheckedOwners,

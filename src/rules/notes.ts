@@ -11,6 +11,7 @@ import { notesOnAdditions } from "./added-field.js";
 import { notesOnUnreadStores } from "./data-leak.js";
 import { notesOnEffects } from "./effect-notes.js";
 import { notesOnExploring } from "./explore.js";
+import { notesOnUpgrade } from "./migration.js";
 import { notesOnLoneTimeouts } from "./no-deadline.js";
 import { notesOnOwnership } from "./owner.js";
 import { notesOnQueries } from "./query-notes.js";
@@ -53,6 +54,7 @@ export function notesOn(evidence: Evidence): Note[] {
     ...notesOnExploring(evidence),
     ...notesOnOwnership(evidence),
     ...notesOnQueries(evidence),
+    ...notesOnUpgrade(evidence),
     ...idle,
     ...redirects,
     ...notesOnLoneTimeouts(evidence),

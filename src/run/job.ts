@@ -14,6 +14,7 @@ import type { ContractJudge } from "../model/contract.js";
 import type { History } from "../model/history.js";
 import type { Note, Report } from "../model/report.js";
 import type { Plan } from "../model/task.js";
+import type { Release } from "../model/upgrade.js";
 import { leavesEffectsUncompared } from "../rules/effect-notes.js";
 import { toFindings } from "../rules/index.js";
 import { notesOn } from "../rules/notes.js";
@@ -57,6 +58,8 @@ export function mayLackDrills({ unsearched = [] }: Project): boolean {
 export interface JobOptions extends RecordOptions {
   /** Is given the history behind the report, unredacted. */
   onHistory?(history: History): void;
+  /** Under `--base`: what `--upgrade` deploys over, or why there is nothing. */
+  release?(): Release | string;
 }
 
 export interface RunOptions extends Partial<Watching> {
@@ -115,19 +118,23 @@ export class Job {
     setMaxListeners(0, signal);
 
     onProgress({ kind: "phase", text: "Starting the dependencies" });
+    const setUp = plan.upgrade && new (await import("../engine/upgrade/boot.js")).SetUpLog(project.config);
     const play = async (venue: Stage | Target, shared: WorldContext): Promise<History> => {
       const idleJobs = this.options.jobs === undefined ? IDLE_JOBS : 0;
       const recording = draft.command === "record";
-      const run = await new Engine(venue, { ...shared, jobs, idleJobs, onProgress, recording, watching }).run(plan);
+      const run = await new Engine(venue, { ...shared, jobs, idleJobs, onProgress, recording, watching, setUp }).run(
+        plan,
+      );
       signal.throwIfAborted();
       return run;
     };
     const shared = { project, redactor, signal, onNote: (note: Note): void => this.#note(note) };
     if (url === undefined) {
-      return Stage.use(shared, (stage) => {
+      const use = (stage: Stage): Promise<History> => {
         draft.dependencies = stage.descriptions;
         return play(stage, stage.shared);
-      });
+      };
+      return Stage.use(shared, use, { fill: setUp?.fill });
     }
     const target = await runningTarget(url, remote, this.#runningEnv());
     return play(target, shared).finally(() => target.agent?.destroy());
@@ -160,6 +167,7 @@ export class Job {
     draft.scenarios = rowsWithKnown(draft.scenarios, run, known);
     draft.complete = draft.scenarios.every(({ status }) => status !== "skipped") && !mayLackDrills(project);
     draft.complete &&= !leavesEffectsUncompared(this.evidence(run)) && !hasUndecided(run);
+    draft.complete &&= !run.observations.some((seen) => seen.kind === "upgrade" && seen.gaps.length > 0);
     for (const { message, file } of project.unsearched ?? []) draft.notes.push({ message, file });
     draft.notes.push(...notesOn(this.evidence(run)), ...notesOnSecrets(project.config));
     if (this.#contract) draft.coverage = this.#contract.coverage(run.observations.flatMap(exchangesOf));

@@ -33,6 +33,8 @@ export interface VerifyOptions extends RecordOptions {
   budgets?: boolean;
   /** Also fails each call of each request. */
   explore?: boolean;
+  /** With `base`: also rehearses the deploy of the branch over it. */
+  upgrade?: boolean;
   /** A cap on the time for exploring, such as `90s`. What is left is listed, and `complete` is false. */
   maxTime?: string;
   /** Runs one share of the drill files; `index` counts from 1. */

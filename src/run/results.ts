@@ -43,6 +43,8 @@ export function scenarioResults(
             : "none of its trials has a verdict",
           ...rest,
         };
+      if (seen.kind === "upgrade" && !seen.hasMigration)
+        return { ...head(seen.task), status: "passed", reason: "the branch has no migration", ...rest };
       if (!wasCutShort(seen)) return { ...head(seen.task), status: "passed", ...rest };
       return {
         ...head(seen.task),

@@ -8,8 +8,13 @@ import type { Draft } from "./conclude.js";
 import type { Sifted } from "./known.js";
 import type { VerifyOptions } from "./options.js";
 
-function kindsOf({ command, explored, budgets }: Draft, { cold }: VerifyOptions): RunKind[] {
-  const extras: (RunKind | false | undefined)[] = [explored && "explore", budgets && "budgets", cold && "cold"];
+function kindsOf({ command, explored, budgets, upgrade }: Draft, { cold }: VerifyOptions): RunKind[] {
+  const extras: (RunKind | false | undefined)[] = [
+    explored && "explore",
+    budgets && "budgets",
+    cold && "cold",
+    upgrade && "upgrade",
+  ];
   return [command, ...extras.flatMap((kind) => kind || [])];
 }
 
@@ -23,7 +28,9 @@ export function notesOnSpareEntries(
   // Under --url the dependencies cannot be seen.
   if (!draft.complete || options.url !== undefined) return [];
   const kinds = kindsOf(draft, options);
+  // A table stays small after the migration for which it was accepted has been merged.
   return spare
+    .filter(({ entry }) => entry.rule !== "migration-blocks")
     .filter(({ entry }) => kinds.includes(entry.seenIn) && levelOf(config, entry.rule) !== "off")
     .map(({ entry, steps }) => ({
       message:

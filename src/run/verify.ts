@@ -2,10 +2,12 @@ import { InconclusiveError, UsageError } from "../core/errors.js";
 import type { GateCheck, Project } from "../model/config.js";
 import type { Skipped } from "../model/history.js";
 import type { Report } from "../model/report.js";
+import type { UpgradeTask } from "../model/task.js";
 import { planDrills, requireComparisons } from "../plan/drills.js";
 import { pathsOfReplays, pathsToExplore } from "../plan/explore.js";
 import { inShard } from "../plan/select.js";
 import { floorTasks } from "../plan/tasks.js";
+import { planUpgrade } from "../plan/upgrade.js";
 import { loadProject } from "../project/load.js";
 import { chargesFrom } from "../rules/index.js";
 import { observed } from "../rules/rule.js";
@@ -27,7 +29,7 @@ import { isFiltered, maxTimeOf, noDrills, nothingToRun, selectDrills, shardOf } 
 /** The checks that the flags and the config's `gate` ask for. Each takes a service that firedrill starts. */
 function checksOf({ project: { config }, draft }: Job, options: VerifyOptions): Record<GateCheck, boolean> {
   const running = options.url !== undefined;
-  const flag = (["cold", "explore"] as const).find((name) => options[name]);
+  const flag = (["cold", "explore", "upgrade"] as const).find((name) => options[name]);
   if (running && flag)
     throw new UsageError(`--${flag} needs fresh starts, and under --url the service is already running.`);
   if (running && config.gate.length > 0)
@@ -37,13 +39,24 @@ function checksOf({ project: { config }, draft }: Job, options: VerifyOptions): 
     });
   const isOn = (name: GateCheck): boolean => !!options[name] || (!running && config.gate.includes(name));
   if (options.maxTime !== undefined && !isOn("explore")) throw new UsageError("--max-time needs --explore.");
-  return { cold: isOn("cold"), budgets: isOn("budgets"), explore: isOn("explore") };
+  return { cold: isOn("cold"), budgets: isOn("budgets"), explore: isOn("explore"), upgrade: isOn("upgrade") };
+}
+
+/** The rehearsal of the deploy. Where there is none to make, the report says why. */
+function upgradeOf({ project: { config }, draft, options }: Job, isAsked = false): UpgradeTask | undefined {
+  const { release } = options;
+  if (!release && isAsked) throw new UsageError("--upgrade needs --base, which names the code that is deployed now.");
+  const found = release?.() ?? "that takes --base";
+  const planned = typeof found === "string" ? found : planUpgrade(config, found);
+  if (typeof planned !== "string") return planned;
+  draft.notes.push({ message: `The deploy was not rehearsed: ${planned}.`, file: config.file });
+  return undefined;
 }
 
 async function replay(job: Job, options: VerifyOptions): Promise<void> {
   const { project, draft } = job;
   const { shard } = options;
-  const { cold, budgets, explore } = checksOf(job, options);
+  const { cold, budgets, explore, upgrade } = checksOf(job, options);
   const running = options.url !== undefined;
   const selected = selectDrills(project, options);
   const whole = !isFiltered(options) && (shard?.index ?? 1) === 1;
@@ -59,8 +72,10 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
     job.enter({ observations: [], skipped, connected: [] }, []);
     throw project.drills.length === 0 ? noDrills() : nothingToRun();
   }
+  const isRehearsed = upgrade && (shard?.index ?? 1) === 1 && (whole || options.upgrade);
   const run = await job.run({
     ...plan,
+    upgrade: isRehearsed ? upgradeOf(job, options.upgrade) : undefined,
     ...(paths.length > 0 && { exploration: { paths, maxMs: maxTimeOf(options) } }),
   });
   const evidence = {
@@ -71,6 +86,8 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
   job.enter(run, chargesFrom(evidence));
   draft.complete &&= !isFiltered(options) && (shard?.count ?? 1) === 1;
   if (explore || paths.length > 0) draft.explored = exploredIn(run);
+  for (const { task, hasMigration } of observed(evidence, "upgrade"))
+    draft.upgrade = { scenario: task.id, hasMigration };
   if (budgets) draft.budgets = observed(evidence, "budget").map(budgetResult);
 
   const budgetCount = selected.flatMap((drill) => drill.budgets).length;

@@ -22,3 +22,11 @@ export function createLimiter(capacity: number): Limiter {
     }
   };
 }
+
+/** Like `Promise.all`, but nothing is still at work when it throws, so what the work uses can be closed. */
+export async function settleAll<T extends readonly Promise<unknown>[] | []>(
+  work: T,
+): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

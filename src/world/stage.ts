@@ -28,6 +28,15 @@ async function closeAll(opened: Map<string, Closable>): Promise<void> {
   await Promise.all([...opened.values()].map((item) => item.close()));
 }
 
+export interface Staging {
+  /** Gives a world the data that it starts with, in place of `setup`. */
+  fill?(world: World): Promise<void>;
+  /** Replaces our own environment. */
+  inherited?: NodeJS.ProcessEnv;
+  /** Is run before any dependency is. */
+  prepare?(isolation: Isolation): Promise<void>;
+}
+
 /** The dependencies of one run, from which any number of worlds can be made. */
 export class Stage {
   /** Starting takes processor time, which the worlds that are already being timed must not be starved of. */
@@ -38,35 +47,51 @@ export class Stage {
     readonly shared: WorldContext,
     private readonly isolation: Isolation,
     private readonly providers: Map<string, Provider>,
+    private readonly fill: (world: World) => Promise<void> = (world) => world.setUp(),
   ) {}
 
   /** Lends `use` the stage. A command that reached a store which the config does not name outranks any other outcome. */
-  static async use<T>(given: WorldContext, use: (stage: Stage) => Promise<T>): Promise<T> {
-    const isolation = new Isolation(given.project, given.signal, given.onNote);
+  static async use<T>(given: WorldContext, use: (stage: Stage) => Promise<T>, staging: Staging = {}): Promise<T> {
+    const isolation = new Isolation(given.project, given.signal, given.onNote, staging.inherited);
     setMaxListeners(0, isolation.signal);
+    const play = async (): Promise<T> => {
+      await staging.prepare?.(isolation);
+      return Stage.#play({ ...given, signal: isolation.signal }, isolation, use, staging.fill);
+    };
     try {
       await isolation.begin();
-      return await Stage.#play({ ...given, signal: isolation.signal }, isolation, use).finally(() => isolation.check());
+      return await play().finally(() => isolation.check());
     } finally {
       await isolation.close();
     }
   }
 
-  static async #play<T>(shared: WorldContext, isolation: Isolation, use: (stage: Stage) => Promise<T>): Promise<T> {
+  static async #play<T>(
+    shared: WorldContext,
+    isolation: Isolation,
+    use: (stage: Stage) => Promise<T>,
+    fill: Staging["fill"],
+    isAlone = true,
+  ): Promise<T> {
     const { dependencies, service } = shared.project.config;
     const providers = await openAll(
       dependencies.map((config) => [config.name, () => provide(config, shared, isolation)]),
     );
-    const stage = new Stage(shared, isolation, providers);
+    const stage = new Stage(shared, isolation, providers, fill);
     try {
-      if (service.setup && !stage.#setsUpEachWorld) {
+      if ((service.setup || !isAlone) && !stage.#setsUpEachWorld) {
         await stage.#seed(new Map());
-        await isolation.check();
+        if (isAlone) await isolation.check();
       }
       return await use(stage);
     } finally {
       await closeAll(providers);
     }
+  }
+
+  /** Lends `use` a second stage for the same code, with dependencies of its own that start as `fill` leaves them. */
+  beside<T>(fill: (world: World) => Promise<void>, use: (stage: Stage) => Promise<T>): Promise<T> {
+    return Stage.#play(this.shared, this.isolation, use, fill, false);
   }
 
   get descriptions(): { name: string; description: string }[] {
@@ -84,9 +109,15 @@ export class Stage {
   /** Lends `use` a world with fresh data, whose service is not yet started. */
   inWorld<T>(use: (world: World) => Promise<T>): Promise<T> {
     return this.#lend(new Map(), new Launcher(this.isolation), async (world) => {
-      if (this.#setsUpEachWorld) await this.#settingUp(() => world.setUp());
+      if (this.#setsUpEachWorld) await this.#settingUp(() => this.fill(world));
       return use(world);
     });
+  }
+
+  /** Lends `use` a world of this stage's code on the dependencies of another's world, and on fresh ones where that has none. */
+  overWorld<T>(other: World, use: (world: World) => Promise<T>): Promise<T> {
+    const shared = [...other.instances].filter(([name]) => this.providers.has(name));
+    return this.#lend(new Map(shared), new Launcher(this.isolation), use);
   }
 
   /** A store that a command starts cannot be copied, so there `setup` has to fill each one. */
@@ -97,7 +128,7 @@ export class Stage {
   /** Runs `setup` once, while every store that can be copied lends its original. */
   async #seed(lent: Map<string, Instance>): Promise<void> {
     const [name, provider] = [...this.providers].find(([name, { seed }]) => seed && !lent.has(name)) ?? [];
-    if (name === undefined) return this.#lend(lent, new Launcher(this.isolation, true), (world) => world.setUp());
+    if (name === undefined) return this.#lend(lent, new Launcher(this.isolation, true), this.fill);
     await provider?.seed?.((instance) => this.#seed(new Map([...lent, [name, instance]])));
   }
 

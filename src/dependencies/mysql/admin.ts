@@ -3,7 +3,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { type Conversation, converse } from "../network/conversation.js";
 import { withShortPath } from "../network/short-path.js";
-import { CAPABILITY, COMMAND, packet, REPLY, readPacket } from "./packets.js";
+import { CAPABILITY, COMMAND, INTEGER_BYTES, messageIn, packet, REPLY, readPacket } from "./packets.js";
 
 export const SOCKET_FILE = "socket";
 
@@ -18,7 +18,7 @@ function overSocketFile(folder: string, talk: (conversation: Conversation) => Pr
 
 async function readSuccess(conversation: Conversation): ReturnType<typeof readPacket> {
   const reply = await readPacket(conversation);
-  if (reply.payload[0] === REPLY.error) throw new Error(reply.payload.toString("utf8", 3).replace(/^#.{5}/, ""));
+  if (reply.payload[0] === REPLY.error) throw new Error(messageIn(reply.payload));
   return reply;
 }
 
@@ -47,6 +47,23 @@ export function runAsRoot(folder: string, statements: string[]): Promise<void> {
       await readSuccess(conversation);
     }
   });
+}
+
+/** Runs a query of one column, none of whose values is null. */
+export async function readAsRoot(folder: string, query: string): Promise<string[]> {
+  const values: string[] = [];
+  await overSocketFile(folder, async (conversation) => {
+    await logIn(conversation, "root", "");
+    conversation.send(packet(0, [COMMAND.query], query));
+    // The count of columns, the column, and the end of those.
+    for (let head = 0; head < 3; head++) await readSuccess(conversation);
+    for (;;) {
+      const { payload } = await readSuccess(conversation);
+      if (payload[0] === REPLY.endOfRows) return;
+      values.push(payload.toString("utf8", 1 + (INTEGER_BYTES[payload[0] ?? 0] ?? 0)));
+    }
+  });
+  return values;
 }
 
 /** Oracle's server takes a first login only over TLS or the socket file. After this one, drivers need neither. */

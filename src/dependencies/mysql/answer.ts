@@ -1,12 +1,12 @@
 import type { ReplyPiece } from "../calls/dialect.js";
 import { OK } from "../calls/reporter.js";
-import { FULL_PAYLOAD, REPLY } from "./packets.js";
+import { FULL_PAYLOAD, INTEGER_BYTES, messageIn, REPLY } from "./packets.js";
 
 /** How an answer is built: `rows` are a result's with no head, and `single` is any one packet. */
 export type AnswerKind = "login" | "results" | "prepared" | "rows" | "single";
 
-/** Enough of a payload for all that is read here. */
-export const ANSWER_HEAD_BYTES = 32;
+/** Enough of a payload for all that is read here, of which an error's message is the longest. */
+export const ANSWER_HEAD_BYTES = 528;
 
 const STATUS = { inTransaction: 0x1, autocommit: 0x2, moreResults: 0x8, cursorExists: 0x40 } as const;
 
@@ -15,9 +15,6 @@ const PROGRESS = 0xffff;
 
 /** The error that rolls back a whole transaction. */
 const DEADLOCK = 1213;
-
-/** The bytes that follow the first, in a length-encoded integer. */
-const INTEGER_BYTES: Record<number, number> = { 252: 2, 253: 3, 254: 8 };
 
 /** In an OK packet, the status follows the count of rows and the last id. */
 function statusOfOk(head: Buffer): number {
@@ -48,7 +45,7 @@ export class Answers {
     if (isRest) return {};
     if (this.#owed > 0) return --this.#owed === 0 ? { outcome: OK } : {};
     const [type] = head;
-    if (type === REPLY.error) return this.#error(head.readUInt16LE(1));
+    if (type === REPLY.error) return this.#error(head.readUInt16LE(1), messageIn(head));
     if (kind === "single") return { outcome: OK };
     if (kind === "prepared") return this.#prepared(head, hasEof);
     if (kind === "login") return type === REPLY.ok ? this.#finish(statusOfOk(head)) : {};
@@ -65,13 +62,13 @@ export class Answers {
     return {};
   }
 
-  #error(code: number): Step {
+  #error(code: number, message: string): Step {
     if (code === PROGRESS) return {};
     this.#within = undefined;
     if (code === DEADLOCK) this.#inTransaction = false;
     // Without autocommit, the statement that failed may have opened one.
     const inTransaction = this.isAutocommit || code === DEADLOCK ? this.#inTransaction : undefined;
-    return { outcome: { kind: "error", code: String(code) }, inTransaction };
+    return { outcome: { kind: "error", code: String(code), message }, inTransaction };
   }
 
   #prepared(head: Buffer, hasEof: boolean): Step {

@@ -5,6 +5,9 @@ export const HEADER_BYTES = 4;
 /** A payload of this length goes on in the next packet. */
 export const FULL_PAYLOAD = 0xff_ffff;
 
+/** The bytes that follow the first, in a length-encoded integer. */
+export const INTEGER_BYTES: Record<number, number> = { 252: 2, 253: 3, 254: 8 };
+
 export const COMMAND = {
   quit: 0x01,
   query: 0x03,
@@ -62,4 +65,9 @@ export function offeredCapabilities(greeting: Buffer): number | undefined {
   const lower = greeting.indexOf(0) + 14;
   if (greeting[0] !== REPLY.greeting || lower + 7 > greeting.length) return undefined;
   return greeting.readUInt16LE(lower) | (greeting.readUInt16LE(lower + 5) << 16);
+}
+
+/** What an error packet says, after its code and SQLSTATE. */
+export function messageIn(error: Buffer): string {
+  return error.toString("utf8", 3).replace(/^#.{5}/, "");
 }

@@ -10,6 +10,7 @@ import { generatePassword, provideStore, requireProgram, runProgram, versionIn }
 import type { Server } from "../network/server.js";
 import { cacheLogin, runAsRoot, SOCKET_FILE } from "./admin.js";
 import { frontMysql, MYSQL } from "./network.js";
+import { schemaOf } from "./schema.js";
 
 const INSTALL = "`apt install mariadb-server`, `brew install mariadb`, or conda-forge's mysql-server";
 
@@ -92,7 +93,7 @@ async function provideOwn(config: DependencyConfig, context: ProvideContext): Pr
         at: config.at,
       });
     }
-    return frontMysql(server, (on) => switchReadOnly(folder, on));
+    return { ...(await frontMysql(server, (on) => switchReadOnly(folder, on))), schema: schemaOf(folder, DATABASE) };
   }
 
   return provideStore(

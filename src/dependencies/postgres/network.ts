@@ -31,6 +31,10 @@ async function front(server: Server, config: DependencyConfig, { root, signal }:
   return {
     ...instance,
     state,
+    schema: state && {
+      describe: async () => (await import("./migration/describe.js")).describeSchema(log.ask),
+      watch: async () => (await import("./migration/watch.js")).watchMigration(log.ask, instance.calls),
+    },
     waitingForLocks: state && (() => waitingForLocks(log.ask)),
     queries: new Tap(config.name, planner, instance.calls),
     readSecrets: (isSecret) => readSecrets(isSecret, (limits) => connect(server, { ssl: tls ?? false, ...limits })),

@@ -63,8 +63,8 @@ export const CONFIG_KEYS: Keys<Omit<Config, "file">, Config> = {
   }),
   stranger: STRANGER_KEY,
   gate: key({
-    schema: orEmpty(oneOrMore(z.enum(["explore", "cold", "budgets"])), []).describe(
-      "Flags that every `verify` has on, the hook's and CI's included: `explore`, `cold`, `budgets`.",
+    schema: orEmpty(oneOrMore(z.enum(["explore", "upgrade", "cold", "budgets"])), []).describe(
+      "Flags that every `verify` has on, the hook's and CI's included: `explore`, `upgrade`, `cold`, `budgets`.",
     ),
     policy: {
       compare: (was, now, { base, branch }) => [

@@ -19,7 +19,7 @@ function holdsPackages(folder: string): boolean {
 }
 
 /** Everything beside `top` and beside the folders above it is linked, so that `..` leads where it did. */
-async function linkSurroundings(top: string, base: string): Promise<void> {
+export async function linkSurroundings(top: string, base: string): Promise<void> {
   let inner = top;
   for (const folder of foldersAbove(top)) {
     await mkdir(join(base, folder), { recursive: true });

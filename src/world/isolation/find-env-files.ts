@@ -9,7 +9,7 @@ export interface EnvFile {
   text?: string;
 }
 
-const ENV_FILE = /^\.env|\.env$|^\.flaskenv$|^\.dev\.vars$|^env\.(example|sample)$/;
+export const ENV_FILE = /^\.env|\.env$|^\.flaskenv$|^\.dev\.vars$|^env\.(example|sample)$/;
 
 const LARGEST_BYTES = 1024 * 1024;
 

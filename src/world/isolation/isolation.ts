@@ -56,6 +56,7 @@ export class Isolation {
     private readonly project: Project,
     signal: AbortSignal,
     readonly note: (note: Note) => void,
+    private readonly inherited = inheritedEnv(),
   ) {
     this.root = realpathSync(project.root);
     this.top = topOf(this.root);
@@ -106,7 +107,7 @@ export class Isolation {
 
   #surveyOf(files: EnvFile[]): Survey {
     const { config } = this.project;
-    return new Survey(config, givenEnv(config), inheritedEnv(), files);
+    return new Survey(config, givenEnv(config), this.inherited, files);
   }
 
   async #chooseViews({ exposed }: Survey, covered: string[]): Promise<Views> {

@@ -15,6 +15,7 @@ export const verifyTool = defineTool({
     cold: z.boolean().optional().describe("Also run each scenario alone, from a fresh start."),
     budgets: z.boolean().optional().describe("Also sample and force the time budgets."),
     explore: z.boolean().optional().describe("Also fail each call inside each request."),
+    upgrade: z.boolean().optional().describe("Also rehearse the deploy: the migration, its locks, and the old code."),
     full: z.boolean().optional().describe(FULL_MEANING),
   }),
   readOnly: false,

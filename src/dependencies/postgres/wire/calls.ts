@@ -6,7 +6,7 @@ import { OK, SKIPPED, UNKNOWN } from "../../calls/reporter.js";
 import { rejected } from "../faults/error.js";
 import { boundaryOf } from "../sql/boundary.js";
 import type { Change } from "./framer.js";
-import { CLIENT, errorCode, HEADER_BYTES, IDLE, message, NOTHING, SERVER } from "./messages.js";
+import { CLIENT, errorCode, errorMessage, HEADER_BYTES, IDLE, message, NOTHING, SERVER } from "./messages.js";
 import type { Request } from "./requests.js";
 
 export interface Entry {
@@ -73,7 +73,8 @@ export class PostgresCalls {
     const type = reply[0] ?? 0;
     const isLost = this.pipeline.isAnswerLost && !PRELIMINARY.has(type);
     if (type === SERVER.ready) this.#ready(reply[HEADER_BYTES] !== IDLE);
-    else if (type === SERVER.error) this.#error({ kind: "error", code: errorCode(reply) });
+    else if (type === SERVER.error)
+      this.#error({ kind: "error", code: errorCode(reply), message: errorMessage(reply) });
     else if (type === SERVER.suspended || type === SERVER.emptyQuery) this.#complete(OK);
     else if (type === SERVER.commandComplete) {
       this.#complete({ kind: "ok", answer: reply.toString("latin1", HEADER_BYTES, reply.length - 1) });

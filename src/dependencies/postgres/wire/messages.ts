@@ -71,6 +71,11 @@ export function errorCode(error: Buffer): string {
   return at < 0 ? "" : error.toString("latin1", at + 2, at + 7);
 }
 
+export function errorMessage(error: Buffer): string | undefined {
+  const fields = error.toString("utf8", HEADER_BYTES).split("\0");
+  return fields.find((field) => field.startsWith("M"))?.slice(1);
+}
+
 export function closeStatement(name: string): Buffer {
   return message(CLIENT.close, Buffer.of(STATEMENT), name);
 }

@@ -1,0 +1,11 @@
+/** What a database offers to the rehearsal of a deploy. */
+import type { Migration, SchemaPart } from "../model/migration.js";
+
+export interface Schema {
+  describe(): Promise<SchemaPart[]>;
+  /**
+   * Has the server note what is done to the tables that it has now, and leaves them fit only to be thrown away. The
+   * returned function reads those notes. Where there are none, either gives the reason: `its login is no superuser`.
+   */
+  watch?(): Promise<(() => Promise<Migration | string>) | string>;
+}

@@ -1,0 +1,50 @@
+/** Whether deploying the branch does anything to a database that the release has made. */
+import { isDatabase } from "../../criteria/effects.js";
+import { driftBetween } from "../../upgrade/drift.js";
+import { type Boot, statementsIn } from "./boot.js";
+import { migrate } from "./deploy.js";
+import type { Setting } from "./setting.js";
+import { StatementLog } from "./statements.js";
+
+/** An edit to one of these may matter though the statements stay the same, as to a tool that keeps checksums. */
+export const MIGRATION_FILE = /migrat|alembic|(^|\/)drizzle\/|db\/changelog|\.sql$/i;
+
+function writesIn(boot: Pick<Boot, "logs">): Set<string> {
+  const writes = statementsIn(boot).filter(({ isWrite, words }) => isWrite || words.includes("setval"));
+  // A definition's literals are part of what it does, as in a `DO` block.
+  return new Set(
+    writes.map(({ dependency, shape, text, tables }) => `${dependency} ${tables.length > 0 ? shape : text}`),
+  );
+}
+
+/** Whether both versions send the same statements to an empty database, and make the same schema of it. */
+export function bootsAlike({ base, branch }: Setting): boolean {
+  const [was, now] = [writesIn(base.fresh), writesIn(branch.fresh)];
+  const isSameSchema = ({ name }: { name: string }): boolean => {
+    const [old, fresh] = [base.fresh.schemas.get(name), branch.fresh.schemas.get(name)];
+    return !!old && !!fresh && driftBetween(fresh, old, name).length === 0;
+  };
+  return (
+    [...base.fresh.logs, ...branch.fresh.logs].every(({ isWhole }) => isWhole) &&
+    was.size === now.size &&
+    [...now].every((write) => was.has(write)) &&
+    base.config.dependencies.filter(isDatabase).every(isSameSchema)
+  );
+}
+
+/** Where `setup` loads a dump, only `service.migrate` itself shows whether it has work to do. */
+export async function isMigrateIdle({ base, branch, limit, oneByOne }: Setting): Promise<boolean> {
+  const { migrate: command, setup } = branch.config.service;
+  if (!command || setup?.includes(command.trim())) return true;
+  const known = writesIn(base.fresh);
+  return limit(() =>
+    base.stage.inWorld((old) =>
+      branch.stage.overWorld(old, (world) =>
+        StatementLog.during(world, branch.config, async (log) => {
+          const failure = await oneByOne(() => migrate(branch.stage, world));
+          return !failure && log.isWhole && [...writesIn({ logs: [log] })].every((write) => known.has(write));
+        }),
+      ),
+    ),
+  );
+}

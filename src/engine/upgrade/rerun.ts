@@ -1,0 +1,54 @@
+/** A project with no `service.migrate` is migrated by its `setup`, which may not be fit to run on a database in use. */
+import { UsageError } from "../../core/errors.js";
+import { statementsIn } from "./boot.js";
+import { type Deploy, migrate } from "./deploy.js";
+import type { Setting } from "./setting.js";
+import type { Statement } from "./statements.js";
+
+export class SetUpCannotRerun extends UsageError {
+  constructor({ branch: { config } }: Setting, reason: string, log?: string[]) {
+    super(`\`setup\` cannot migrate a database in use: ${reason}.`, {
+      at: config.service.at,
+      next: "A seed that cannot run twice is why `service.migrate` exists. Set it to the command that only migrates, as a deploy runs it.",
+      log,
+    });
+  }
+}
+
+export function migratesBySetUp({ branch: { config } }: Pick<Setting, "branch">): boolean {
+  return !config.service.migrate && !!config.service.setup;
+}
+
+/** After a failed deploy: throws if the base's own `setup` fails the second time too. */
+export async function requireSecondSetUp(setting: Setting): Promise<void> {
+  const { base, limit, oneByOne } = setting;
+  if (!migratesBySetUp(setting) || base.config.service.migrate) return;
+  const failure = await limit(() => base.stage.inWorld((world) => oneByOne(() => migrate(base.stage, world))));
+  if (failure)
+    throw new SetUpCannotRerun(setting, "on the base too, it fails when it is run a second time", failure.log);
+}
+
+function wipes({ words }: Statement, served: Set<string>, tables: string[]): boolean {
+  const [verb, noun = ""] = words;
+  if (verb === "dropdatabase" || (verb === "drop" && /^(schema|database|owned)$/.test(noun))) return true;
+  const empties =
+    verb === "truncate" || (verb === "drop" && noun === "table") || (verb === "delete" && !words.includes("where"));
+  return empties && tables.some((table) => served.has(table) && words.includes(table));
+}
+
+/** Throws if `setup` begins by emptying the database, so that the migration would meet no row. */
+export function requireNoWipe(setting: Setting, { log }: Deploy, served: Set<string>): void {
+  const { fresh } = setting.base;
+  if (!migratesBySetUp(setting)) return;
+  const routine = new Set(statementsIn({ logs: fresh.logs.slice(0, -1) }).map(({ text }) => text));
+  const tables = [...fresh.schemas.values()]
+    .flat()
+    .flatMap(({ kind, name }) => (kind === "table" ? bareName(name) : []));
+  const wipe = log.statements.find((statement) => routine.has(statement.text) && wipes(statement, served, tables));
+  if (wipe) throw new SetUpCannotRerun(setting, `it throws the data away, with \`${wipe.shape}\``);
+}
+
+/** As a statement's `words` have it. */
+export function bareName(table: string): string {
+  return table.replace(/^.*\./, "").toLowerCase();
+}

@@ -1,0 +1,130 @@
+/** `migration-fails`, `migration-blocks` and `migration-drift`. */
+import type { Redactor } from "../core/redactor.js";
+import type { SchemaPart } from "../model/migration.js";
+import type { Block, Drift, Hazard, Refusal, UpgradeObservation } from "../model/upgrade.js";
+import { partOf } from "../upgrade/drift.js";
+import { groupBy } from "../util/group.js";
+import { plural, shorten } from "../util/text.js";
+import { adviceOn } from "./migration-advice.js";
+import { type Charge, type Evidence, observed } from "./rule.js";
+
+const SQL_LENGTH = 400;
+const DRIFT_SHOWN = 20;
+
+type Complaint = Omit<Charge, "at" | "seen"> & { sql?: string };
+
+export function showSql(sql: string, redactor: Redactor): string {
+  return shorten(redactor.text(sql).replace(/\s+/g, " ").trim(), SQL_LENGTH);
+}
+
+export function showRefusal({ dependency, call, code, message }: Refusal, redactor: Redactor): string[] {
+  return [showSql(call, redactor), `${dependency}: ${message} (${code})`];
+}
+
+function failureOf({ failure }: UpgradeObservation, redactor: Redactor): Complaint[] {
+  if (!failure) return [];
+  const { message, log, refusal, isOnRows } = failure;
+  const database = isOnRows ? "the rows that the base's drills leave" : "a database that the base has set up";
+  return [
+    {
+      rule: "migration-fails",
+      message: `The migration fails on ${database}: ${refusal ? `${refusal.message}.` : message}`,
+      detail: [...(refusal ? [...showRefusal(refusal, redactor), message] : []), ...log.slice(-8)],
+      next: isOnRows
+        ? undefined
+        : "It works on an empty database, so look for a migration of the base's that was edited, renamed or removed, and for rows of the seed that it cannot take.",
+      dependency: refusal?.dependency,
+      atStake: [(refusal?.message ?? message).replace(/\d{3,}/g, "*")],
+      sql: refusal?.call,
+    },
+  ];
+}
+
+const HAZARDS: Record<Hazard["kind"], { outcome: string; next: string }> = {
+  null: {
+    outcome: "is new, NOT NULL and never filled, so the migration fails on any row",
+    next: "Give it a constant default. Or add it as nullable, fill it, and require it in a later merge.",
+  },
+  duplicate: {
+    outcome: "is new and unique, and every row gets the same value, so the migration fails on any two rows",
+    next: "Add it as nullable, give each row its own value, and then build the unique index concurrently.",
+  },
+  loss: {
+    outcome: "is dropped and made again, so all that it holds is lost",
+    next: "Alter it in place, or copy its data into the new one before dropping it.",
+  },
+};
+
+function hazardOf({ kind, dependency, table, column, sql }: Hazard, redactor: Redactor): Complaint {
+  const place = column ? `${table}.${column}` : table;
+  const { outcome, next } = HAZARDS[kind];
+  const [message, detail] = [`${place} ${outcome}.`, sql ? [showSql(sql, redactor)] : []];
+  return { rule: "migration-fails", message, detail, next, dependency, atStake: [`${dependency}.${place}`], sql };
+}
+
+function blockOf(block: Block, redactor: Redactor): Complaint {
+  const { dependency, table, lock, work, sql, lockedBy } = block;
+  const stopped = `${lock === "ACCESS EXCLUSIVE" ? "every read and write" : "every write"} of ${table}`;
+  const message = work
+    ? `The migration ${work.kind} ${work.table} under the lock ${lock}, which stops ${stopped} until that is done.`
+    : `The migration takes the lock ${lock} with no lock_timeout. While it waits for a long query to end, it stops ${stopped}.`;
+  const detail = [
+    sql ? showSql(sql, redactor) : "A query in the same transaction",
+    ...(lockedBy && work ? [`The lock is held since: ${showSql(lockedBy, redactor)}`] : []),
+  ];
+  const atStake = [`${dependency}.${work?.table ?? table}`];
+  return {
+    rule: "migration-blocks",
+    message,
+    detail,
+    next: adviceOn(block),
+    mild: !work,
+    dependency,
+    atStake,
+    sql: sql ?? lockedBy,
+  };
+}
+
+function driftOf(dependency: string, drift: Drift[], redactor: Redactor): Complaint {
+  const names = drift.map(partOf).map(({ kind, name }) => `${kind} ${name}`);
+  const line = (sign: string, part?: SchemaPart): string[] =>
+    part ? [`${sign} ${showSql(`${part.kind} ${part.name} ${part.definition}`, redactor)}`] : [];
+  const more = names.length > 1 ? ` and ${plural(names.length - 1, "more part")}` : "";
+  return {
+    rule: "migration-drift",
+    message: `Migrating ${dependency} does not give the schema of a fresh setup. They differ in ${names[0]}${more}.`,
+    diff: drift.slice(0, DRIFT_SHOWN).flatMap(({ fresh, migrated }) => [...line("-", fresh), ...line("+", migrated)]),
+    detail: ["- is what a fresh database has, and + what a migrated one has."],
+    dependency,
+    atStake: names,
+  };
+}
+
+export function migrations(evidence: Evidence): Charge[] {
+  const { redactor } = evidence;
+  return observed(evidence, "upgrade").flatMap((seen) => {
+    // The scan that would find a null in a new column is that finding's doing.
+    const blocks = seen.blocks.filter(
+      ({ sql }) => !seen.hazards.some((hazard) => hazard.kind !== "loss" && hazard.sql === sql),
+    );
+    const complaints = [
+      ...failureOf(seen, redactor),
+      ...(seen.failure ? [] : seen.hazards).map((hazard) => hazardOf(hazard, redactor)),
+      ...blocks.map((block) => blockOf(block, redactor)),
+      ...[...groupBy(seen.drift, ({ dependency }) => dependency)].map(([name, drift]) =>
+        driftOf(name, drift, redactor),
+      ),
+    ];
+    return complaints.map(({ sql = "", ...complaint }) => ({
+      ...complaint,
+      seen,
+      at: (Object.hasOwn(seen.places, sql) && seen.places[sql]) || seen.task.at,
+    }));
+  });
+}
+
+export function notesOnUpgrade(evidence: Evidence): { message: string; file: string }[] {
+  return observed(evidence, "upgrade").flatMap(({ gaps, doubts, task }) =>
+    [...gaps, ...doubts].map((message) => ({ message, file: task.at.file })),
+  );
+}

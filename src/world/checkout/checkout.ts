@@ -1,0 +1,63 @@
+/** A release's code in a temporary folder, from which it runs as the branch's does from the work tree. */
+import { existsSync } from "node:fs";
+import { mkdir, realpath } from "node:fs/promises";
+import { delimiter, join, relative } from "node:path";
+import type { Project } from "../../model/config.js";
+import type { Release } from "../../model/upgrade.js";
+import { makeTempFolder, removeTempFolder } from "../../process/temp.js";
+import { shellQuote } from "../../util/text.js";
+import { linkSurroundings } from "../isolation/copy-tree.js";
+import { inheritedEnv } from "../names.js";
+import { carryOver } from "./packages.js";
+
+export interface Checkout {
+  project: Project;
+  /** Our own environment, with the paths that lead into the work tree leading into the checkout. */
+  inherited: NodeJS.ProcessEnv;
+  /** The shell command that readies it, if it needs one. */
+  install?: string;
+}
+
+/** Before an install, even a path that is not there yet moves: `VIRTUAL_ENV` must not have it write into the work tree. */
+function movedEnv(from: string, to: string, isInstalled: boolean): NodeJS.ProcessEnv {
+  const moved = (path: string): string => {
+    const copy = to + path.slice(from.length);
+    return `${path}/`.startsWith(`${from}/`) && (existsSync(copy) || isInstalled) ? copy : path;
+  };
+  const entries = Object.entries(inheritedEnv()).map(([name, value]) => [
+    name,
+    value?.split(delimiter).map(moved).join(delimiter),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** Prisma's client is made from the schema, so the one in the work tree is the branch's. */
+function generator(root: string, top: string): string | undefined {
+  const prisma = [root, top].map((folder) => join(folder, "node_modules/.bin/prisma")).find(existsSync);
+  return prisma && ["prisma", "schema.prisma", "prisma.config.ts"].some((name) => existsSync(join(root, name)))
+    ? `${shellQuote(prisma)} generate`
+    : undefined;
+}
+
+/** Lends `use` the checkout. With `install`, that has no packages until the command has run. */
+export async function withCheckout<T>(
+  release: Release,
+  install: string | undefined,
+  signal: AbortSignal,
+  use: (checkout: Checkout) => Promise<T>,
+): Promise<T> {
+  const folder = await realpath(makeTempFolder("base"));
+  try {
+    const top = join(folder, release.top);
+    await linkSurroundings(release.top, folder);
+    // This marks how far up the `.env` files are looked for.
+    await mkdir(join(top, ".git"), { recursive: true });
+    await release.writeTo(top);
+    await carryOver(release, top, install === undefined, signal);
+    const root = join(top, relative(release.top, release.project.root));
+    const inherited = movedEnv(release.top, top, install !== undefined);
+    return await use({ project: { ...release.project, root }, inherited, install: install ?? generator(root, top) });
+  } finally {
+    await removeTempFolder(folder);
+  }
+}
