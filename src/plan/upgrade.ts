@@ -6,11 +6,11 @@ import type { UpgradeTask } from "../model/task.js";
 import type { Release } from "../model/upgrade.js";
 import { scenarioTask } from "./tasks.js";
 
-function requireOwnDatabases({ dependencies }: Config, whose: string): void {
+function requireOwnDatabases({ dependencies }: Config): void {
   const foreign = dependencies.filter(isDatabase).find(isForeign);
   if (!foreign) return;
   throw new UsageError(
-    `--upgrade migrates only databases that firedrill starts, and ${whose}"${foreign.name}" is already running.`,
+    `--upgrade migrates only databases that firedrill starts, and "${foreign.name}" is already running.`,
     {
       at: foreign.at,
       next: "Remove its `url`, so that firedrill provides one, or give it a `start` command.",
@@ -29,8 +29,9 @@ function scenariosOf({ drills, config: { traffic } }: Project): Scenario[][] {
 export function planUpgrade(config: Config, release: Release): UpgradeTask | string {
   const { project, ref } = release;
   const old = project.config.dependencies;
-  requireOwnDatabases(config, "");
-  requireOwnDatabases(project.config, `on ${ref}, `);
+  requireOwnDatabases(config);
+  const foreign = old.filter(isDatabase).find(isForeign);
+  if (foreign) return `on ${ref}, "${foreign.name}" is a server that is already running`;
   const nowOf = (name: string): string | undefined => config.dependencies.find((one) => one.name === name)?.type;
   const changed = old.find((one) => nowOf(one.name) !== one.type && (isDatabase(one) || nowOf(one.name)));
   if (changed) return `the ${changed.type} dependency "${changed.name}" of ${ref} is not one of the branch's`;

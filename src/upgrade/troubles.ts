@@ -88,9 +88,12 @@ export function confirmed(first: FileRun, second: FileRun, control: FileRun): Tr
   const signsOf = (run: FileRun): Set<string> => new Set([...run.troubles.flatMap(symptomsOf), ...errorsOf(run)]);
   const [again, usual] = [signsOf(second), signsOf(control)];
   const isNew = (sign: string): boolean => again.has(sign) && !usual.has(sign);
-  return first.troubles.flatMap((trouble) => {
+  const all = first.troubles.flatMap((trouble) => {
     const refusals = trouble.refusals.filter((refusal) => errorsOf({ refusals: [refusal] }).some(isNew));
     if (symptomsOf(trouble).some(isNew)) return { ...trouble, refusals };
     return refusals.length > 0 ? { ...trouble, ...NO_SYMPTOMS, mishap: undefined, refusals } : [];
   });
+  // Later scenarios lack the rows of one that was cut short, which only an error of their own tells from a second cause.
+  const cut = all.findIndex(({ differences, mishap }) => differences.length > 0 || mishap);
+  return all.filter(({ refusals }, index) => cut < 0 || index <= cut || refusals.length > 0);
 }

@@ -38,6 +38,7 @@ const FINDERS = {
   jq: () => which("jq"),
   git: () => which("git"),
   python: () => which("python3"),
+  django: () => pythonWith("django, psycopg2"),
   psycopg: () => pythonWith("psycopg"),
 };
 

@@ -33,7 +33,7 @@ function fillAndDeploy({ base, branch, limit, oneByOne }: Setting, files: Scenar
 }
 
 /** A table that no request names, and that is called like a tool's, or that both versions write to as they set up. */
-function ledgerTest({ base }: Setting, { log }: Round, served: Set<string>): (table: string) => boolean {
+function ledgerTest({ base }: Setting, { log }: Deploy, served: Set<string>): (table: string) => boolean {
   const [before, now] = [statementsIn(base.fresh), log.statements].map((statements) =>
     statements.flatMap(({ tables, words }) => (words[0] === "insert" ? tables.map(bareName) : [])),
   );
@@ -84,12 +84,11 @@ export async function migrateRows(setting: Setting, onSeed: Deploy): Promise<OnR
   const rounds: Round[] = [];
   const served = new Set<string>();
   let failure: DeployFailure | undefined;
-  let isLedger = (_table: string): boolean => false;
+  const isLedger = ledgerTest(setting, onSeed, served);
   for (let files: ScenarioTask[][] | undefined = setting.task.drills; files && !failure; ) {
     const round = await fillAndDeploy(setting, files);
     rounds.push(round);
     for (const word of round.served) served.add(word);
-    isLedger = ledgerTest(setting, round, served);
     requireNoWipe(setting, round, served);
     failure = failureIn(round, onSeed);
     // With no error of the database's to show for it, a failure has to come twice.

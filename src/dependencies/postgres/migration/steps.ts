@@ -53,7 +53,7 @@ export class StepReader {
       // The statement that is about to run has taken its own lock already.
       locks: this.#locksIn(isOwn || moment === "commit" ? note : previous),
       scanned: this.#namesOf(scanned),
-      ...this.#newFiles(note.files ?? {}),
+      ...this.#newFiles(note.files ?? {}, scanned),
       newColumns: (note.columns ?? []).flatMap((column) => this.#columnOf(column)),
     });
   }
@@ -69,13 +69,14 @@ export class StepReader {
     return Object.fromEntries(held);
   }
 
-  /** A table that was truncated has no known files, so its next ones tell nothing. */
-  #newFiles(now: Record<string, string[]>): Pick<MigrationStep, "rewritten" | "indexed"> {
+  /** A table that was truncated has no known files, so its next ones tell nothing. An index that is built reads the table. */
+  #newFiles(now: Record<string, string[]>, scanned: string[]): Pick<MigrationStep, "rewritten" | "indexed"> {
     const [rewritten, indexed]: [string[], string[]] = [[], []];
     for (const [oid, [rows, ...indexes]] of Object.entries(now)) {
       const known = this.tables.get(oid)?.files ?? [];
       if (known.length > 0 && rows !== known[0]) rewritten.push(oid);
-      else if (known.length > 0 && indexes.some((file) => file !== "0" && !known.includes(file))) indexed.push(oid);
+      else if (scanned.includes(oid) && indexes.some((file) => file !== "0" && !known.includes(file)))
+        indexed.push(oid);
       known.splice(0, known.length, rows ?? "", ...indexes);
     }
     return { rewritten: this.#namesOf(rewritten), indexed: this.#namesOf(indexed) };
