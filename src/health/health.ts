@@ -11,6 +11,7 @@ import { expectKeys, expectMilliseconds } from "./options.js";
 import { readiness } from "./readiness.js";
 import type { HealthReport } from "./report.js";
 import { createRoutes } from "./routes.js";
+import { drainOnSigterm, type ShutdownOptions } from "./shutdown.js";
 
 export interface HealthOptions {
   /** Each key is the name by which the body reports that dependency. */
@@ -28,6 +29,8 @@ export interface Health {
   ready(): Promise<HealthReport>;
   /** Fails ready from now on, while live still passes. Resolves after `ms`, the time for traffic to move away. */
   drain(ms?: number): Promise<void>;
+  /** On SIGTERM: fails ready, lets the requests that are under way finish, awaits `close`, and exits. */
+  drainOnSigterm(options: ShutdownOptions): void;
   /** For node:http. Answers a probe and returns true, or returns false and leaves the request alone. */
   handle: NodeHandler;
   /** For Express and Nest: `app.use(health.express)`. */
@@ -77,6 +80,7 @@ export function createHealth(options: HealthOptions): Health {
   return {
     ready,
     drain,
+    drainOnSigterm: (shutdown) => drainOnSigterm(shutdown, drain),
     handle: nodeHandler(routes),
     express: expressMiddleware(routes),
     fastify: fastifyPlugin(routes),

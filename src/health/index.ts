@@ -22,3 +22,4 @@ export { createHealth, type Health, type HealthOptions } from "./health.js";
 export type { HealthEvent } from "./log.js";
 export { HealthError } from "./reason.js";
 export type { CheckResult, HealthReport } from "./report.js";
+export type { ShutdownOptions } from "./shutdown.js";

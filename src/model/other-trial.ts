@@ -1,7 +1,7 @@
 /** The trials of `explore` that fail no call. Nothing here is redacted yet. */
 import type { RequestStep } from "./drill.js";
 import type { Effect } from "./effect.js";
-import type { Reading } from "./explore.js";
+import type { CallName, Reading } from "./explore.js";
 import type { ExchangeEvent } from "./history.js";
 import type { RaceProof } from "./race.js";
 
@@ -23,7 +23,22 @@ export interface GrowthProof {
   calls: { dependency: string; call: string; gist: string; counts: number[] }[];
 }
 
+export interface DrainProof {
+  /** Who got the signal: `The service`. */
+  subject: string;
+  held: CallName;
+  exchange: ExchangeEvent;
+  isAnswerLost: boolean;
+  /** The usual effects that had not come even after the next start. */
+  missing: Effect[];
+  /** How the process ended, if it did so before the call was let go. */
+  earlyExit?: string;
+  log: string[];
+  now: number;
+}
+
 interface Proofs {
+  drain: DrainProof;
   race: RaceProof;
   stranger: StrangerProof;
   growth: GrowthProof;

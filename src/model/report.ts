@@ -138,9 +138,9 @@ export interface ExploredCall {
   ways: Partial<Record<CallFailure, TrialCell>>;
 }
 
-/** A trial that fails no call: a second request at once, a stranger in the owner's place, or more rows. */
+/** A trial that fails no call: a second request at once, a stranger in the owner's place, more rows, or SIGTERM. */
 export interface OtherTrialCell extends TrialCell {
-  kind: "race" | "stranger" | "growth";
+  kind: "race" | "stranger" | "growth" | "drain";
   /** What was done: `held before UPDATE coupons, while it is sent again`. */
   name: string;
 }

@@ -7,6 +7,7 @@ import { coldProbes } from "./cold.js";
 import { connectionLeaks } from "./connection-leak.js";
 import { contractBreaches } from "./contract.js";
 import { dataLeaks } from "./data-leak.js";
+import { undrained } from "./drain.js";
 import { changedEffects } from "./effects.js";
 import { failedCalls } from "./explore.js";
 import { migrations } from "./migration.js";
@@ -44,6 +45,7 @@ const ALL_RULES: Rule[] = [
   oldCode,
   failedCalls,
   races,
+  undrained,
   uncheckedOwners,
   unnamedInDrills,
   unfeltFaults,

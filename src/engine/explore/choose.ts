@@ -10,6 +10,7 @@ import type { Config } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { ExploreRule } from "../../model/explore.js";
 import type { ExploreTask, Path } from "../../model/task.js";
+import { DrainTrial } from "./drain.js";
 import type { Errand } from "./errand.js";
 import { GrowthTrial } from "./growth.js";
 import { Races } from "./race/races.js";
@@ -58,6 +59,7 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
   const isOn = (rule: RuleId): boolean => config.rules[rule] !== "off";
   const failsCalls = FAILED_CALL_RULES.some(isOn);
   const acquaintance = { isRecognised: false };
+  const drains = DrainTrial.plan(isOn("no-drain") ? surveys : [], config);
   return surveys.flatMap((survey) =>
     survey.stops.flatMap((stop): Chosen[] => {
       const { path } = survey;
@@ -74,6 +76,7 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
         ...(isOn("owner-unchecked") ? planStranger(stop, survey, config, acquaintance, isNewToStranger) : []),
         ...(isOn("unbounded-query") ? GrowthTrial.plan(stop, survey, isFirst) : []),
         ...(isOn("race") ? Races.plan(stop, survey, config, isNew, isFirst) : []),
+        ...[drains.get(stop) ?? []].flat(),
       ];
       const planned = isNew && failsCalls ? planTrials(route, clean.calls, config, isFirst) : [];
       return (isNew && failsCalls) || errands.length > 0 ? [{ ...chosen, planned, errands }] : [];
