@@ -14,12 +14,13 @@ const shared = {
     "test/queries/shape.test.ts",
     "test/report/{formats,merge,terminal}.test.ts",
   ],
-  exclude: ["test/match/unordered.test.ts"],
+  exclude: ["test/match/unordered.test.ts", "test/project/foreign-file.test.ts"],
   isolate: false,
   testTimeout: 60_000,
 };
 
-const onFakeClock = { name: "clock", include: ["test/engine/{settle,watch}.test.ts"] };
+/** These replace a module, such as the clock. */
+const mocking = { name: "mocks", include: ["test/engine/{settle,watch}.test.ts", "test/project/foreign-file.test.ts"] };
 
 /** `npm run test:fast`: tests that start no service, server or browser. */
-export default defineConfig({ test: { projects: [{ test: shared }, { test: onFakeClock }] } });
+export default defineConfig({ test: { projects: [{ test: shared }, { test: mocking }] } });

@@ -17,7 +17,7 @@ const SERVER = `node ${shellQuote(join(import.meta.dirname, "explore/server.js")
 const CONFIG = JSON.stringify({
   service: { start: SERVER, setup: `${SERVER} migrate`, env: { DATABASE_URL: "${{ db.url }}" } },
   dependencies: { db: { type: "postgres" } },
-  rules: { "no-deadline": "off", "no-recovery": "off", race: "off", unproven: "off" },
+  rules: { "no-deadline": "off", "no-recovery": "off", "no-drain": "off", race: "off", unproven: "off" },
 });
 
 interface Measure {

@@ -8,7 +8,7 @@ const pool = new pg.Pool({ connectionString: process.env.DATABASE_URL, query_tim
 // A lost connection would otherwise end the process: the pool reports an idle one, and a client itself when in use.
 pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
 
-createServer(async (request, response) => {
+const server = createServer(async (request, response) => {
   response.setHeader("content-type", "application/json");
   if (`${request.method} ${request.url}` !== "POST /transfers") return response.writeHead(404).end("{}");
   try {
@@ -19,3 +19,6 @@ createServer(async (request, response) => {
     return response.writeHead(503).end('{"error":"The transfer was not made. Try again."}');
   }
 }).listen(process.env.PORT);
+
+// Every deploy sends this. A transfer that is under way is finished first.
+process.on("SIGTERM", () => server.close(() => pool.end()));

@@ -90,6 +90,7 @@ function combine(reports: [Report, ...Report[]]): Report {
     known: known && distinct(known),
     notes: distinct([...reports.flatMap((report) => report.notes), ...otherErrors]),
     budgets: gather(reports.map((report) => report.budgets)),
+    upgrade: reports.find((report) => report.upgrade)?.upgrade,
     explored: gather(reports.map((report) => report.explored)),
     coverage: coverage && mergeCoverage(coverage),
     digest: digests.find(Boolean) ?? digests.find((digest) => digest === null),

@@ -124,6 +124,7 @@ export const reportSchema: z.ZodType<Report> = object({
   notes: z.array(object({ message: text, ...place })),
   matrix: z.array(cell).optional(),
   budgets: z.array(budget).optional(),
+  upgrade: object({ scenario: text, hasMigration: z.boolean() }).optional(),
   explored: z
     .array(
       object({ route: text, scenario: text, calls: z.array(exploredCall), others: z.array(otherTrial).optional() }),

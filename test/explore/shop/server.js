@@ -188,7 +188,7 @@ if (process.argv[2] === "migrate") {
 } else {
   if (has("scheduler")) setInterval(() => note("tick"), 900);
   if (has("outbox")) setInterval(() => sendReceipts().catch(ignore), 100);
-  createServer(async (request, response) => {
+  const server = createServer(async (request, response) => {
     const body = JSON.parse(String(Buffer.concat(await request.toArray())) || "{}");
     const [, kind, id] = request.url.split("/");
     const [status, answer] = await routes[`${request.method} /${kind}${id ? "/*" : ""}`](
@@ -197,4 +197,5 @@ if (process.argv[2] === "migrate") {
     ).catch((error) => [error.status ?? 503, { error: error.status ? "refused" : "try again shortly" }]);
     response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(answer));
   }).listen(process.env.PORT);
+  process.on("SIGTERM", () => server.close());
 }
