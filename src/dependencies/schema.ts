@@ -4,6 +4,11 @@ import type { Migration, SchemaPart } from "../model/migration.js";
 export interface Schema {
   describe(): Promise<SchemaPart[]>;
   /**
+   * On a server whose worlds share their roles. The returned function gives other names to those that have been made
+   * since, so that a second migration can make them too.
+   */
+  noteRoles?(): Promise<() => Promise<void>>;
+  /**
    * Has the server note what is done to the tables that it has now, and leaves them fit only to be thrown away. The
    * returned function reads those notes. Where there are none, either gives the reason: `its login is no superuser`.
    */

@@ -1,6 +1,7 @@
 /** What the gate asks of git. Nothing here writes to the repository or touches the work tree. */
 import { execFile } from "node:child_process";
-import { join } from "node:path";
+import { writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, messageOf, UsageError } from "../core/errors.js";
 import { type GitResult, gitEnv, runGit, splitPaths } from "../project/git.js";
@@ -127,27 +128,32 @@ export class Repository {
     return entries.flatMap((line) => /^160000 \w+ \w+\t(.+)$/s.exec(line)?.[1] ?? []);
   }
 
-  /** Writes the commit's files into a folder that has an empty `.git`, by way of an index that is kept there. */
+  /**
+   * Makes the folder a repository of its own at that commit, which borrows our objects. A build that asks git then gets
+   * an answer, and one that installs hooks cannot find its way here.
+   */
   async checkOut(commit: string, folder: string): Promise<void> {
-    const index = join(folder, ".git", "index");
-    const settings = [
+    const off = [
       "core.hooksPath=/dev/null",
       "core.fsmonitor=false",
       "core.splitIndex=false",
       "core.sparseCheckout=false",
     ];
-    const git = (...args: string[]): Promise<unknown> =>
-      promisify(execFile)(
-        "git",
-        [...settings.flatMap((setting) => ["-c", setting]), `--work-tree=${folder}`, ...args],
-        {
-          cwd: folder,
-          env: { ...gitEnv(), GIT_DIR: this.gitFolder, GIT_INDEX_FILE: index },
-        },
-      );
+    const git = (args: string[], env: NodeJS.ProcessEnv = {}): Promise<unknown> =>
+      promisify(execFile)("git", [...off.flatMap((setting) => ["-c", setting]), ...args], {
+        cwd: folder,
+        env: { ...gitEnv(), ...env },
+      });
+    const own = join(folder, ".git");
+    // The files are written under our settings, whose filters and line endings the work tree has too.
+    const asHere = { GIT_DIR: this.gitFolder, GIT_WORK_TREE: folder, GIT_INDEX_FILE: join(own, "index") };
+    const objects = resolve(this.top, lineOf(demand(this.top, ["rev-parse", "--git-path", "objects"])));
     try {
-      await git("read-tree", commit);
-      await git("checkout-index", "--all");
+      await git(["init", "--quiet", "--template=", `--object-format=${commit.length > 40 ? "sha256" : "sha1"}`]);
+      const files = { "objects/info/alternates": objects, HEAD: commit, shallow: commit };
+      for (const [name, line] of Object.entries(files)) await writeFile(join(own, name), `${line}\n`);
+      await git(["read-tree", commit], asHere);
+      await git(["checkout-index", "--all"], asHere);
     } catch (error) {
       throw new UsageError(`The base could not be checked out. ${messageOf(error)}`);
     }

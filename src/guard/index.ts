@@ -68,7 +68,7 @@ async function guard(branch: Project, options: GuardOptions): Promise<Report> {
   const helpers = project ? compareHelpers(project, branch, listing) : [];
   const loosenings = [...findMove(earlier, path), ...unreadable, ...found.loosenings, ...helpers];
   const release = (): Release | string =>
-    project ? releaseOf(base, project, earlier, branch) : `the config of ${base.ref} is not valid`;
+    project ? releaseOf(base, project, earlier) : `the config of ${base.ref} is not valid`;
   const reviewed = { ...found, loosenings, branch, baseConfig: project?.config, configPath: earlier };
   const report = await judge(reviewed, { ...options, release });
   return { ...report, notes: [...report.notes, ...notes] };

@@ -1,4 +1,4 @@
-import { dirname, join, posix } from "node:path";
+import { dirname, join } from "node:path";
 import type { Project } from "../model/config.js";
 import type { Release } from "../model/upgrade.js";
 import { withoutUnrecorded } from "../run/unrecorded.js";
@@ -8,15 +8,14 @@ import type { Base } from "./base.js";
 const INSTALLED = /(^|\/)(node_modules|site-packages|__pycache__)\//;
 
 /** The merge base, as `--upgrade` needs it. `project` is the base's, whose config is at `path`. */
-export function releaseOf(base: Base, project: Project, path: string, branch: Project): Release {
+export function releaseOf(base: Base, project: Project, path: string): Release {
   const { repository, commit, ref } = base;
   const { top } = repository;
   const added = repository.untracked("--exclude-standard").filter((file) => !INSTALLED.test(file));
-  const folder = `/${base.pathOf(branch.root)}`;
   return {
     ...{ ref, top, added },
     project: { ...withoutUnrecorded(project), root: dirname(join(top, path)) },
-    changed: [...repository.changedSince(commit), ...added].map((file) => posix.relative(folder, `/${file}`)),
+    changed: [...repository.changedSince(commit), ...added],
     untracked: repository.untracked("--directory"),
     submodules: repository.submodulesAt(commit),
     writeTo: (to) => repository.checkOut(commit, to),

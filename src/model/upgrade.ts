@@ -15,7 +15,7 @@ export interface Release {
   project: Project;
   /** The top of the work tree. */
   top: string;
-  /** The files that the work tree has otherwise, from the branch's project. */
+  /** The files that the work tree has otherwise, from its top. */
   changed: string[];
   /** What the work tree holds outside git, from its top. A folder stands for all that is in it, and ends in a slash. */
   untracked: string[];
@@ -62,7 +62,7 @@ export interface Block extends OnTable {
 
 /** What a migration does to rows that are there, as the catalog shows it with no such rows. */
 export interface Hazard extends OnTable {
-  kind: "null" | "duplicate" | "loss";
+  kind: "null" | "duplicate" | "loss" | "emptied";
   /** Unset for the loss of a whole table. */
   column?: string;
 }

@@ -49,6 +49,10 @@ const HAZARDS: Record<Hazard["kind"], { outcome: string; next: string }> = {
     outcome: "is new and unique, and every row gets the same value, so the migration fails on any two rows",
     next: "Add it as nullable, give each row its own value, and then build the unique index concurrently.",
   },
+  emptied: {
+    outcome: "is emptied, so all that it holds is lost",
+    next: "Keep the rows, or remove only those that are meant. If it holds nothing of worth, run `firedrill accept` on this report.",
+  },
   loss: {
     outcome: "is dropped and made again, so all that it holds is lost",
     next: "Alter it in place, or copy its data into the new one before dropping it.",
@@ -105,7 +109,7 @@ export function migrations(evidence: Evidence): Charge[] {
   return observed(evidence, "upgrade").flatMap((seen) => {
     // The scan that would find a null in a new column is that finding's doing.
     const blocks = seen.blocks.filter(
-      ({ sql }) => !seen.hazards.some((hazard) => hazard.kind !== "loss" && hazard.sql === sql),
+      ({ sql }) => !seen.hazards.some((hazard) => hazard.kind === "null" && hazard.sql === sql),
     );
     const complaints = [
       ...failureOf(seen, redactor),

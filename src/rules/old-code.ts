@@ -22,7 +22,7 @@ function outcomeOf({ request, mishap, differences, effects: [effect], scans }: T
   if (differences.length > 0) return `answers ${line} differently in ${listPlaces(differences)}.`;
   if (effect) return `has other effects for ${line}: ${describePlace(effect)}.`;
   if (scans.length > 0) return `has lost its index on ${scans.join(" and ")} for ${line}.`;
-  return `meets an error of the database's during ${line}, and answers as if it had not.`;
+  return `meets an error of the database's during ${line}, which its answer does not show.`;
 }
 
 function stakesOf({ refusals: [refusal], mishap, differences, effects, scans }: Trouble): string[] {

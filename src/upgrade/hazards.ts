@@ -9,47 +9,66 @@ function mayFill({ writes, scanned, isDefinition }: MigrationStep, table: string
 
 interface Added {
   filling: NewColumn["filling"];
-  /** The statement that added it. */
-  sql?: string;
+  /** Whether it has been seen in place of an old column. */
+  isJudged?: boolean;
 }
 
-function columnHazards({ steps, tables }: Migration): Omit<Hazard, "dependency">[] {
+type Found = Omit<Hazard, "dependency">;
+
+/** Whether one of the steps may have copied the table's data, or that column's, to another place. */
+function isCarried(steps: MigrationStep[], table: string, column = ""): boolean {
+  const reads = ({ scanned, sql = column, writes }: MigrationStep): boolean =>
+    scanned.includes(table) && !(writes?.table === table && writes.verb === "DELETE") && sql.includes(column);
+  return steps.some(reads);
+}
+
+function columnHazards({ steps, tables }: Migration): Found[] {
   const rowsOf = new Map(tables.map(({ name, rows }) => [name, rows]));
   const added = new Map<string, Map<string, Added>>();
-  const hazards = new Map<string, Omit<Hazard, "dependency">>();
-  const filled = new Set<string>();
-  for (const step of steps) {
+  const hazards = new Map<string, Found>();
+  for (const [index, step] of steps.entries()) {
     for (const [table, columns] of added) {
       for (const column of mayFill(step, table) ? columns.values() : []) column.filling = "own";
     }
-    for (const table of rowsOf.keys()) if (mayFill(step, table)) filled.add(table);
     for (const { table, name, isRequired, isUnique, isReplacement, ...now } of step.newColumns) {
       const columns = added.get(table) ?? new Map<string, Added>();
-      const column = columns.get(name) ?? { filling: now.filling, sql: step.sql };
+      const column = columns.get(name) ?? { filling: now.filling };
       added.set(table, columns.set(name, column));
       const rows = rowsOf.get(table) ?? 0;
       const kind =
+        (isReplacement && !column.isJudged && !isCarried(steps.slice(0, index), table, name) && "loss") ||
         (isRequired && column.filling === "none" && rows === 0 && "null") ||
-        (isUnique && column.filling === "constant" && rows < 2 && "duplicate") ||
-        (isReplacement && "loss");
+        (isUnique && column.filling === "constant" && rows < 2 && "duplicate");
+      column.isJudged ||= isReplacement;
       const key = JSON.stringify([table, name]);
       if (kind && !hazards.has(key)) hazards.set(key, { kind, table, column: name, sql: step.sql });
     }
   }
-  // The values may have been carried over, by way of another column or table.
-  const isCarried = (table: string): boolean =>
-    filled.has(table) || steps.some(({ scanned, locks }) => scanned.includes(table) && !locks[table]);
-  const replaced = tables.filter(
-    ({ name, isReplaced }) => isReplaced && !steps.some(({ scanned }) => scanned.includes(name)),
-  );
-  return [
-    ...[...hazards.values()].filter(({ kind, table }) => kind !== "loss" || !isCarried(table)),
-    ...replaced.map(({ name }) => ({ kind: "loss" as const, table: name })),
-  ];
+  return [...hazards.values()];
 }
 
-export function hazardsIn(migration: Migration, dependency: string): Hazard[] {
-  return columnHazards(migration).map((hazard) => ({ ...hazard, dependency }));
+/** A table that is filled again, as one of countries may be, has lost nothing. */
+function tableHazards({ steps, tables }: Migration, isRoutine: (sql: string) => boolean): Found[] {
+  const emptied = steps.flatMap(({ writes, sql = "" }, index): Found[] => {
+    if (writes?.verb !== "TRUNCATE" && (writes?.verb !== "DELETE" || /\b(where|using)\b/i.test(sql))) return [];
+    const { table } = writes;
+    const isRefilled = steps
+      .slice(index)
+      .some((later) => later.writes?.table === table && later.writes.verb === "INSERT");
+    return isRefilled || isRoutine(sql) || isCarried(steps.slice(0, index), table)
+      ? []
+      : [{ kind: "emptied", table, sql }];
+  });
+  const replaced = tables.filter(({ name, isReplaced }) => isReplaced && !isCarried(steps, name));
+  return [...emptied, ...replaced.map(({ name }): Found => ({ kind: "loss", table: name }))];
+}
+
+/** `isRoutine` tells the statements that the base sends in each of its own deploys. */
+export function hazardsIn(migration: Migration, dependency: string, isRoutine: (sql: string) => boolean): Hazard[] {
+  return [...columnHazards(migration), ...tableHazards(migration, isRoutine)].map((found) => ({
+    ...found,
+    dependency,
+  }));
 }
 
 /** The tables whose rows may decide whether the migration succeeds: those that it reads, changes or rebuilds. */

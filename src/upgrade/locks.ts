@@ -49,5 +49,8 @@ export function blocksIn(steps: MigrationStep[], context: LockContext): Block[] 
     for (const block of own.length > 0 ? own : blocking) slow.set(JSON.stringify([sql, block.table]), block);
     for (const { table } of blocking) stopped.add(table);
   }
-  return [...slow.values(), ...[...brief.values()].filter(({ table }) => !stopped.has(table))];
+  // A query that has no name of its own is mostly the one that leads up to a statement which has.
+  const named = new Set([...slow.values()].flatMap(({ sql, table }) => (sql ? table : [])));
+  const told = [...slow.values()].filter(({ sql, table }) => sql || !named.has(table));
+  return [...told, ...[...brief.values()].filter(({ table }) => !stopped.has(table))];
 }

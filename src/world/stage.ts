@@ -53,14 +53,17 @@ export class Stage {
   /** Lends `use` the stage. A command that reached a store which the config does not name outranks any other outcome. */
   static async use<T>(given: WorldContext, use: (stage: Stage) => Promise<T>, staging: Staging = {}): Promise<T> {
     const isolation = new Isolation(given.project, given.signal, given.onNote, staging.inherited);
-    setMaxListeners(0, isolation.signal);
-    const play = async (): Promise<T> => {
+    return Stage.#within(isolation, async () => {
+      await isolation.begin();
       await staging.prepare?.(isolation);
       return Stage.#play({ ...given, signal: isolation.signal }, isolation, use, staging.fill);
-    };
+    });
+  }
+
+  static async #within<T>(isolation: Isolation, work: () => Promise<T>): Promise<T> {
+    setMaxListeners(0, isolation.signal);
     try {
-      await isolation.begin();
-      return await play().finally(() => isolation.check());
+      return await work().finally(() => isolation.check());
     } finally {
       await isolation.close();
     }
@@ -92,6 +95,19 @@ export class Stage {
   /** Lends `use` a second stage for the same code, with dependencies of its own that start as `fill` leaves them. */
   beside<T>(fill: (world: World) => Promise<void>, use: (stage: Stage) => Promise<T>): Promise<T> {
     return Stage.#play(this.shared, this.isolation, use, fill, false);
+  }
+
+  /** Lends `use` this stage with its commands in a copy of the project, so that what they write there is thrown away. */
+  async inCopy<T>(use: (stage: Stage) => Promise<T>): Promise<T> {
+    if (this.isolation.views?.isLeaky) return use(this);
+    const { project, signal, onNote } = this.shared;
+    const isolation = new Isolation(project, signal, () => {});
+    return Stage.#within(isolation, async () => {
+      const obstacle = await isolation.moveToCopy();
+      if (obstacle) onNote({ message: `The migration ran in the work tree, and may have written to it: ${obstacle}.` });
+      await isolation.begin();
+      return use(new Stage({ ...this.shared, signal: isolation.signal }, isolation, this.providers, this.fill));
+    });
   }
 
   get descriptions(): { name: string; description: string }[] {

@@ -86,7 +86,19 @@ const CHANGES: [string | string[], string[]][] = [
   [["ALTER TABLE users ADD bio text", "UPDATE users SET bio = name"], [BRIEF]],
   ["SELECT count(*) FROM users; ALTER TABLE users ADD bio text", [BRIEF]],
   ["LOCK TABLE users IN EXCLUSIVE MODE; UPDATE users SET age = age + 1", ["scans users EXCLUSIVE"]],
-  ["TRUNCATE orders", [`waits for orders ${AE}`]],
+  ["TRUNCATE orders", [`waits for orders ${AE}`, "emptied orders"]],
+  ["DELETE FROM orders", ["emptied orders"]],
+  ["DELETE FROM orders WHERE total > 0", []],
+  ["DELETE FROM orders; INSERT INTO orders (total) VALUES (1)", []],
+  ["ALTER TABLE users ADD bio text; UPDATE users SET bio = name WHERE id > 0 AND id <= 1000", [`scans users ${AE}`]],
+  [
+    "INSERT INTO users (age) VALUES (9); INSERT INTO orders (user_id) SELECT 1 / (currval('users_id_seq') = lastval())::int",
+    [],
+  ],
+  [
+    ["UPDATE users SET name = 'c'", "ALTER TABLE users DROP age, ADD age text"],
+    [BRIEF, "loss users.age"],
+  ],
   ["DROP TABLE events", []],
   ["ALTER TABLE users RENAME TO people; CREATE INDEX ON people (age)", [`indexes users ${AE}`]],
   ["SET session_replication_role = replica; CREATE INDEX ON users (age)", ["indexes users SHARE"]],
@@ -140,7 +152,7 @@ function using(entry: object, schema: string) {
         locks: blocks.map(({ work, table, lock }) =>
           work ? `${work.kind} ${work.table} ${lock}` : `waits for ${table} ${lock}`,
         ),
-        hazards: hazardsIn(migration, "db").map(
+        hazards: hazardsIn(migration, "db", () => false).map(
           ({ kind, table, column }) => `${kind} ${[table, column ?? []].flat().join(".")}`,
         ),
       };

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { describe, expect, test } from "vitest";
 import { commit, git } from "../report/runner.js";
+import { REPOSITORY } from "../support/cli.js";
 import { missing } from "../support/needs.js";
 import { copyOf, found, merge, notesOf, upgrade, withMigration } from "./support.js";
 
@@ -197,7 +198,7 @@ describe.skipIf(missing("postgres", "git")).concurrent("--upgrade", () => {
       "  env:",
       '  migrate: "true"\n  env:',
     );
-    expect(found(await upgrade(sandbox))).toEqual(["migration-drift index ON users USING btree (name)"]);
+    expect(found(await upgrade(sandbox))).toEqual(["weakened", "migration-drift index ON users USING btree (name)"]);
   });
 
   test("a migration in the service's own code is found, and a statement of every start is not held against it", async () => {
@@ -231,8 +232,10 @@ describe.skipIf(missing("postgres", "git")).concurrent("--upgrade", () => {
     });
     expect(listing()).toBe(before);
 
-    const install = `mkdir dist && cp server.js dist && cp -R "${sandbox.path("node_modules")}" .`;
-    sandbox.edit("firedrill.yaml", "  env:", `  install: '${install}'\n  env:`);
+    const install = `mkdir dist node_modules && cp server.js dist && ln -s "${REPOSITORY}/node_modules/pg" node_modules`;
+    sandbox
+      .edit("firedrill.yaml", "  env:", `  install: '${install}'\n  env:`)
+      .edit("firedrill.yaml", "rules:", "gate: [upgrade]\nrules:");
     expect(found(await upgrade(sandbox))).toEqual([expect.stringMatching(/^old-code-breaks column "source"/)]);
   });
 
@@ -273,6 +276,73 @@ describe.skipIf(missing("postgres", "git")).concurrent("--upgrade", () => {
     const { digest } = await upgrade(sandbox.write({ "firedrill.yaml": provided }));
     const approved = await sandbox.report(["verify", "--base", "main", "--upgrade", "--approve", digest]);
     expect(notesOf(approved)).toContain('not rehearsed: on main, "db" is a server that is already running');
+  });
+
+  test.each([
+    ["is seeded", "invoices", { "migrations/000.sql": "SELECT 1" }],
+    [
+      "is called like a ledger",
+      "bird_migrations",
+      { "migrations/000.sql": "CREATE TABLE bird_migrations (amount integer)" },
+    ],
+  ])("a table that no drill names and that %s is not taken for the tool's own", async (_, table, files) => {
+    const sandbox = copyOf()
+      .write(files)
+      .edit("migrations/001_start.sql", /$/, "INSERT INTO invoices (amount) VALUES (1);");
+    const sql = `INSERT INTO invoices (amount) VALUES (2); CREATE INDEX ON ${table} (amount)`;
+    expect(found(await upgrade(withMigration(sql, merge(sandbox))))).toEqual([`migration-blocks db.${table}`]);
+  });
+
+  test("a migration that only loops over rows is found", async () => {
+    const loop = `for (const { id } of (await db.query("SELECT id FROM users")).rows) await db.query("UPDATE users SET email = name WHERE id = $1", [id]);`;
+    const sandbox = merge(
+      copyOf().edit("firedrill.yaml", "node migrate.js", "node migrate.js && node fix.js").write({ "fix.js": "" }),
+    );
+    sandbox.write({ "fix.js": seed("SELECT 1").replace("await db.end", `${loop} await db.end`) });
+    expect(found(await upgrade(sandbox))).toEqual([expect.stringMatching(/^migration-fails duplicate key/)]);
+  });
+
+  test("what the migration and the base's install write stays out of the work tree and of a repository around it", async () => {
+    const commands =
+      "node migrate.js && ls migrations > dump.txt\n  install: git rev-parse HEAD && git config core.hooksPath x";
+    const outer = merge(
+      copyOf().edit("firedrill.yaml", "node migrate.js", commands).edit(".gitignore", /$/, "inner\n"),
+    );
+    git(outer.root, "worktree", "add", "inner");
+    outer.write({ "inner/migrations/002.sql": "CREATE TABLE t ()" });
+    outer.edit("inner/firedrill.yaml", "ls migrations > dump.txt", "echo ran >> dump.txt");
+    const config = outer.read(".git/config");
+    const report = await outer.report(["verify", "--base", "main", "--upgrade", "--config", "inner"]);
+    expect([report.exitCode, found(report), report.upgrade.hasMigration]).toEqual([0, [], true]);
+    expect([outer.read(".git/config"), outer.read("inner/dump.txt")]).toEqual([config, "ran\n"]);
+  });
+
+  test("a role is made again for each database of rows", async () => {
+    const sandbox = copyOf();
+    merge(sandbox.write({ "z.drill.yaml": sandbox.read("team.drill.yaml") }));
+    expect(found(await upgrade(withMigration("CREATE ROLE reader; UPDATE users SET name = name", sandbox)))).toEqual(
+      [],
+    );
+  });
+
+  test("a workspace's package is the base's own, and an installed copy of one is refused", async () => {
+    const sandbox = copyOf().edit(
+      "server.js",
+      "\"INSERT INTO logins (user_id, source) VALUES ($1, 'web')\"",
+      "(await import('sql')).default",
+    );
+    const text = (columns: string) => `module.exports = "INSERT INTO logins (user_id, ${columns}) VALUES ($1, 'web')"`;
+    merge(sandbox.write({ "sql/package.json": '{ "name": "sql" }', "sql/index.js": text("source") }));
+    withMigration(`${TIMEOUT} ALTER TABLE logins RENAME source TO origin`, sandbox).write({
+      "sql/index.js": text("origin"),
+    });
+    symlinkSync(sandbox.path("sql"), sandbox.path("node_modules/sql"));
+    expect(found(await upgrade(sandbox))).toEqual([expect.stringMatching(/^old-code-breaks column "source"/)]);
+    rmSync(sandbox.path("node_modules/sql"));
+    sandbox.write({ "node_modules/sql/index.js": text("origin") });
+    expect(found(await upgrade(sandbox))).toEqual([expect.stringContaining("node_modules holds a copy")]);
+    rmSync(sandbox.path("sql/package.json"));
+    expect(found(await upgrade(sandbox))).toEqual([expect.stringContaining("seems to run code of the branch's")]);
   });
 
   test("a migration that was deleted is drift", async () => {

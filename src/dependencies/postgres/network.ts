@@ -33,6 +33,7 @@ async function front(server: Server, config: DependencyConfig, { root, signal }:
     state,
     schema: state && {
       describe: async () => (await import("./migration/describe.js")).describeSchema(log.ask),
+      ...(!server.runBy && { noteRoles: async () => (await import("./migration/roles.js")).noteRoles(log.ask) }),
       watch: async () => (await import("./migration/watch.js")).watchMigration(log.ask, instance.calls),
     },
     waitingForLocks: state && (() => waitingForLocks(log.ask)),

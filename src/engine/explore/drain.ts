@@ -16,7 +16,7 @@ import { until } from "./until.js";
 import type { Stop } from "./visit.js";
 
 /** How long the call is held after the signal. The shorter is for a service whose own timeout is below the longer. */
-const HOLDS_MS = [500, 50];
+const HOLDS_MS = [1200, 50];
 
 /** `unheld` if the request did not make the call. */
 type Outcome = DrainProof | "drained" | "unheld";

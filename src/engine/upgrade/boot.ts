@@ -43,8 +43,8 @@ export async function startUp(stage: Stage, world: World, log: StatementLog): Pr
   const session = sessionIn(stage, world);
   await awaitReady(session);
   const readyAt = performance.now();
-  const { ready, startTimeout } = session.config.service;
-  const isQuiet = (): boolean => log.quietMs >= QUIET_MS && (!!ready || performance.now() - readyAt >= QUIET_MS);
+  const { startTimeout } = session.config.service;
+  const isQuiet = (): boolean => Math.min(log.quietMs, performance.now() - readyAt) >= QUIET_MS;
   await until(() => session.crashed || isQuiet(), startTimeout, session.signal);
   return session;
 }

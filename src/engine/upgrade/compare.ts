@@ -7,10 +7,12 @@ import type { Stage } from "../../world/stage.js";
 import type { World } from "../../world/world.js";
 import { boot, type Schemas } from "./boot.js";
 import { type Deploy, deploy } from "./deploy.js";
+import { isNamedLikeLedger } from "./ledger.js";
 import { type OldCode, runOldCode } from "./old-code.js";
 import { migrateRows, type OnRows } from "./on-rows.js";
-import { bareName, requireSecondSetUp } from "./rerun.js";
+import { requireSecondSetUp } from "./rerun.js";
 import type { Setting } from "./setting.js";
+import { bareName } from "./statements.js";
 
 export const NOTHING_FOUND: UpgradeFindings = {
   hazards: [],
@@ -44,13 +46,14 @@ function findingsOf(
 ): UpgradeFindings {
   const { branch, base } = setting;
   const unread = base.config.dependencies.filter((one) => isDatabase(one) && !onSeed.schemas.has(one.name));
-  const untried = droppedBy(onSeed, setting).filter(({ table }) => !served.has(bareName(table)) && !isLedger(table));
+  const untried = droppedBy(onSeed, setting).filter(({ table }) => !served.has(bareName(table)));
   const drift = onSeed.failure ? [] : changesBetween(branch.fresh.schemas, onSeed.schemas);
+  const isToolsOwn = (table = ""): boolean => isNamedLikeLedger(table) && isLedger(table);
   const places = untried.map(({ place }) => place).join(", ");
   return {
     ...onRows,
     failure: onRows.failure && { ...onRows.failure, isOnRows: !onSeed.failure },
-    drift: drift.filter((one) => !isLedger(partOf(one).table ?? "")),
+    drift: drift.filter((one) => !isToolsOwn(partOf(one).table)),
     troubles: old?.troubles ?? [],
     refusedStart: old?.refusedStart,
     gaps: [

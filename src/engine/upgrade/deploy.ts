@@ -41,14 +41,23 @@ async function start(stage: Stage, world: World, log: StatementLog): Promise<Dep
   }
 }
 
-export function deploy(branch: Stage, old: World): Promise<Deploy> {
+export async function withOwnRoles<T>({ instances }: World, work: () => Promise<T>): Promise<T> {
+  const endings = await Promise.all([...instances.values()].map(({ schema }) => schema?.noteRoles?.()));
+  const result = await work();
+  await Promise.all(endings.map((setAside) => setAside?.()));
+  return result;
+}
+
+/** With `starts` off, only the command is run, which leaves a fixed port to the release. */
+export function deploy(branch: Stage, old: World, { starts = true } = {}): Promise<Deploy> {
   const { config } = branch.shared.project;
+  const run = async (world: World, log: StatementLog): Promise<Deploy> => {
+    const failure = (await migrate(branch, world)) ?? (starts ? await start(branch, world, log) : undefined);
+    const refusal = log.refusals.at(-1);
+    return { log, failure: failure && { ...failure, refusal }, schemas: await readSchemas(world, config) };
+  };
   return branch.overWorld(old, (world) =>
-    StatementLog.during(world, config, async (log) => {
-      const failure = (await migrate(branch, world)) ?? (await start(branch, world, log));
-      const refusal = log.refusals.at(-1);
-      return { log, failure: failure && { ...failure, refusal }, schemas: await readSchemas(world, config) };
-    }),
+    withOwnRoles(old, () => StatementLog.during(world, config, (log) => run(world, log))),
   );
 }
 

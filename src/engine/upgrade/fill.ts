@@ -2,6 +2,7 @@
 import { hasFailed } from "../../criteria/scenario.js";
 import type { Step } from "../../model/drill.js";
 import type { ScenarioTask } from "../../model/task.js";
+import type { Refusal } from "../../model/upgrade.js";
 import type { Stage } from "../../world/stage.js";
 import type { World } from "../../world/world.js";
 import { runBefore } from "../lifecycle/before.js";
@@ -15,6 +16,7 @@ const FILLING: Step["kind"][] = ["request", "run", "wait", "together", "restart"
 export interface Filling {
   /** Every name in the statements that the requests caused, in lower case. */
   served: Set<string>;
+  refusals: Refusal[];
   /** The files that did not get their usual statuses after the others, as when both sign up one user. */
   left: ScenarioTask[][];
 }
@@ -46,6 +48,7 @@ export async function fill(stage: Stage, world: World, files: ScenarioTask[][]):
     await session.effects?.pause();
     await world.stop();
     return {
+      refusals: log.refusals,
       served: new Set(log.statements.flatMap(({ words }) => words)),
       left: files.slice(1).filter((file) => left.has(file)),
     };

@@ -2,7 +2,7 @@
 import { isDatabase } from "../../criteria/effects.js";
 import { driftBetween } from "../../upgrade/drift.js";
 import { type Boot, statementsIn } from "./boot.js";
-import { migrate } from "./deploy.js";
+import { migrate, withOwnRoles } from "./deploy.js";
 import type { Setting } from "./setting.js";
 import { StatementLog } from "./statements.js";
 
@@ -32,16 +32,34 @@ export function bootsAlike({ base, branch }: Setting): boolean {
   );
 }
 
+/** A migration that loops over rows sends an empty database only a query, and one more write to its ledger. */
+function outlineOf({ logs }: Boot): string {
+  const lines = logs.flatMap(({ statements, inserts }, index) => [
+    `${index}: ${inserts}`,
+    ...statements.map(({ shape }) => shape),
+  ]);
+  return String([...new Set(lines)].sort());
+}
+
+/** Whether there is a sign of a migration that leaves an empty database as it is. */
+export function isHinted({ task, base, branch }: Setting): boolean {
+  const isEdited = task.release.changed.some((file) => MIGRATION_FILE.test(file));
+  return isEdited || outlineOf(base.fresh) !== outlineOf(branch.fresh);
+}
+
 /** Where `setup` loads a dump, only `service.migrate` itself shows whether it has work to do. */
-export async function isMigrateIdle({ base, branch, limit, oneByOne }: Setting): Promise<boolean> {
+export function migratesApart({ branch }: Setting): boolean {
   const { migrate: command, setup } = branch.config.service;
-  if (!command || setup?.includes(command.trim())) return true;
+  return !!command && !setup?.includes(command.trim());
+}
+
+export function isMigrateIdle({ base, branch, limit, oneByOne }: Setting): Promise<boolean> {
   const known = writesIn(base.fresh);
   return limit(() =>
     base.stage.inWorld((old) =>
       branch.stage.overWorld(old, (world) =>
         StatementLog.during(world, branch.config, async (log) => {
-          const failure = await oneByOne(() => migrate(branch.stage, world));
+          const failure = await oneByOne(() => withOwnRoles(world, () => migrate(branch.stage, world)));
           return !failure && log.isWhole && [...writesIn({ logs: [log] })].every((write) => known.has(write));
         }),
       ),

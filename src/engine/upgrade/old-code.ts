@@ -1,5 +1,6 @@
 /** The release's code and drills, on the branch's schema. */
 import { InconclusiveError } from "../../core/errors.js";
+import { routeOf } from "../../effects/places.js";
 import type { ScenarioTask } from "../../model/task.js";
 import type { Trouble, UpgradeFindings } from "../../model/upgrade.js";
 import { confirmed, type FileRun, isFelt, type TroubleContext } from "../../upgrade/troubles.js";
@@ -17,7 +18,7 @@ type Run = (tasks: ScenarioTask[]) => Promise<FileRun>;
 
 class OldCodeTrial {
   readonly gaps: string[] = [];
-  /** How many files the release fails on its own schema, and so say nothing of the branch's. */
+  /** How many files the release fails on its own schema, other than as it has accepted, and so say nothing of the branch's. */
   broken = 0;
 
   constructor(
@@ -36,7 +37,9 @@ class OldCodeTrial {
     const troubles = confirmed(first, second, control);
     const stop = control.troubles.find(({ differences, mishap }) => differences.length > 0 || mishap);
     if (stop) {
-      this.broken++;
+      const route = stop.request && routeOf(stop.request.step);
+      const { accepted = [] } = this.setting.base.stage.shared.project;
+      if (!accepted.some((entry) => entry.rule === "mismatch" && entry.route === route)) this.broken++;
       this.gaps.push(
         `The base's code fails ${stop.at.file}:${stop.at.line} on its own schema too, so what follows that step was not tried on the branch's.`,
       );
@@ -73,19 +76,25 @@ export async function runOldCode(setting: Setting, migrated: Stage, context: Tro
   if (stopped?.refusals.length) return { troubles: [stopped], gaps: [] };
 
   // A tool may decline a database that has a migration which it does not know. Instances that are running meet it anyway.
-  const { port } = base.config.service;
-  if (stopped && port && port === branch.config.service.port) {
-    const gap =
-      "The base's drills were not run on the branch's schema: with `service.port`, the two versions cannot run at once.";
-    return { troubles: [], refusedStart: stopped, gaps: [gap] };
+  const { port, migrate: command, setup } = branch.config.service;
+  const starts = !port || port !== base.config.service.port;
+  if (stopped && !starts && !(command ?? setup)) {
+    throw new InconclusiveError(
+      "The base does not start on the branch's schema, and with `service.port` it cannot run while the branch migrates.",
+      {
+        log: stopped.log,
+        next: "Set `service.migrate` to a command that migrates without listening, or have the service take `PORT`.",
+      },
+    );
   }
-  const inRollout = trial.on(base.stage, { afterStart: (world) => oneByOne(() => deploy(branch.stage, world)) });
+  const afterStart = (world: World): Promise<unknown> => oneByOne(() => deploy(branch.stage, world, { starts }));
+  const inRollout = trial.on(base.stage, { afterStart });
   const troubles = await settleAll(
     files.map((tasks, index) =>
       stopped ? trial.troublesOf(inRollout, tasks) : trial.troublesOf(afterRollback, tasks, firsts[index]),
     ),
   );
-  if (trial.broken === files.length && troubles.flat().length === 0 && !base.stage.shared.project.accepted?.length) {
+  if (trial.broken === files.length && troubles.flat().length === 0) {
     throw new InconclusiveError(
       `${task.release.ref} fails every one of its own drill files, so it cannot be tried on the branch's schema.`,
       {

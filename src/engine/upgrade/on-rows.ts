@@ -1,19 +1,21 @@
 /** The branch's migration, on the rows that the release's drills leave. */
+
+import { InconclusiveError } from "../../core/errors.js";
 import type { Migration } from "../../model/migration.js";
 import type { ScenarioTask } from "../../model/task.js";
 import type { DeployFailure, Refusal, UpgradeFindings } from "../../model/upgrade.js";
-import { driftBetween } from "../../upgrade/drift.js";
 import { hazardsIn, tablesThatMatter } from "../../upgrade/hazards.js";
 import { blocksIn } from "../../upgrade/locks.js";
 import { statementsIn } from "./boot.js";
 import { type Deploy, deployWatched, type WatchedDeploy } from "./deploy.js";
 import { type Filling, fill } from "./fill.js";
-import { bareName, requireNoWipe } from "./rerun.js";
+import { ledgerTest } from "./ledger.js";
+import { requireNoWipe } from "./rerun.js";
 import type { Setting } from "./setting.js";
-import { statementsOf } from "./statements.js";
+import { bareName, type Statement, statementsOf } from "./statements.js";
 
-/** What migration tools call the table in which they note what has been applied. */
-const LEDGER_NAME = /migrat|changelog|sequelizemeta|schema_(version|history)|(alembic|db)_version|^typeorm_metadata$/;
+/** The codes of Postgres and MySQL for a column or a table that is not there. */
+const UNKNOWN_NAME = ["42703", "42P01", "1054", "1146"];
 
 type Round = Filling & WatchedDeploy;
 
@@ -32,32 +34,37 @@ function fillAndDeploy({ base, branch, limit, oneByOne }: Setting, files: Scenar
   );
 }
 
-/** A table that no request names, and that is called like a tool's, or that both versions write to as they set up. */
-function ledgerTest({ base }: Setting, { log }: Deploy, served: Set<string>): (table: string) => boolean {
-  const [before, now] = [statementsIn(base.fresh), log.statements].map((statements) =>
-    statements.flatMap(({ tables, words }) => (words[0] === "insert" ? tables.map(bareName) : [])),
+/** A package or a path may lead the base to the branch's code, which would pass on any schema of the branch's. */
+function requireOwnCode({ base, branch, task }: Setting, { refusals }: Filling): void {
+  const [old, fresh] = [base, branch].map(
+    (side) => new Set([...side.fresh.schemas.values()].flat().map(({ name }) => bareName(name))),
   );
-  return (table) => {
-    const name = bareName(table);
-    return !served.has(name) && (LEDGER_NAME.test(name) || (!!before?.includes(name) && !!now?.includes(name)));
-  };
+  const isBranchs = (word: string): boolean => !!fresh?.has(word) && !old?.has(word);
+  const stray = refusals.find(
+    ({ code, message }) => UNKNOWN_NAME.includes(code) && message.toLowerCase().split(/\W+/).some(isBranchs),
+  );
+  if (!stray) return;
+  throw new InconclusiveError(
+    `The checkout of ${task.release.ref} seems to run code of the branch's. On its own schema: ${stray.message}.`,
+    {
+      next: "Set `service.install` to a command that installs and builds the checkout's own packages.",
+    },
+  );
 }
 
 /** `psql` goes on after an error and exits with 0, and so may a service that migrates as it starts. */
-function failureIn({ failure, log, schemas }: Round, onSeed: Deploy): DeployFailure | undefined {
-  const isUsual = ({ code, call }: Refusal): boolean =>
-    onSeed.log.refusals.some((other) => other.code === code && other.call === call);
-  const refusal = log.refusals.find((each) => !isUsual(each));
-  if (failure) return { ...failure, refusal: refusal ?? failure.refusal };
-  const isLeftUndone = [...onSeed.schemas].some(([name, parts]) =>
-    driftBetween(parts, schemas.get(name) ?? [], name).some(({ fresh }) => fresh),
+function failureIn({ failure, log }: Round, onSeed: Deploy, { base }: Setting): DeployFailure | undefined {
+  const statementsBehind = ({ dependency, call }: Refusal): Statement[] => statementsOf(dependency, call);
+  const keyOf = (refusal: Refusal): string =>
+    String([refusal.code, ...statementsBehind(refusal).map(({ shape }) => shape)]);
+  const usual = new Set(onSeed.log.refusals.map(keyOf));
+  const unusual = log.refusals.filter((refusal) => !usual.has(keyOf(refusal)));
+  if (failure) return { ...failure, refusal: unusual[0] ?? failure.refusal };
+  const routine = new Set(statementsIn(base.fresh).map(({ shape }) => shape));
+  const refusal = unusual.find((one) =>
+    statementsBehind(one).some(({ isWrite, shape }) => isWrite && !routine.has(shape)),
   );
-  const isRowsFault =
-    refusal &&
-    (isLeftUndone || statementsOf(refusal.dependency, refusal.call).some(({ words }) => words[0] === "update"));
-  return isRowsFault
-    ? { message: "A statement failed, and the migration went on as if it had not.", log: [], refusal }
-    : undefined;
+  return refusal && { message: "A statement failed, and the migration went on as if it had not.", log: [], refusal };
 }
 
 function watched({ migrations }: Round): [string, Migration][] {
@@ -66,17 +73,20 @@ function watched({ migrations }: Round): [string, Migration][] {
   );
 }
 
-function emptyTables(rounds: Round[], isLedger: OnRows["isLedger"]): string[] {
-  const all = rounds.flatMap(watched);
-  const isEmpty = (dependency: string, table: string): boolean =>
-    all.every(([name, { tables }]) => name !== dependency || !tables.some((one) => one.name === table && one.rows > 0));
-  return all
-    .flatMap(([dependency, migration]) =>
-      tablesThatMatter(migration).flatMap((table) =>
-        !isLedger(table) && isEmpty(dependency, table) ? `${dependency}.${table}` : [],
-      ),
-    )
-    .filter((table, index, tables) => tables.indexOf(table) === index);
+/** One row shows nothing of a unique index either. */
+function doubtsOn(migrations: [string, Migration][], isLedger: OnRows["isLedger"]): string[] {
+  const most = new Map<string, number>();
+  for (const [dependency, migration] of migrations) {
+    const matters = tablesThatMatter(migration);
+    for (const { name, rows } of migration.tables.filter(({ name }) => matters.includes(name) && !isLedger(name)))
+      most.set(`${dependency}.${name}`, Math.max(rows, most.get(`${dependency}.${name}`) ?? 0));
+  }
+  return ["no row", "only one row"].flatMap((words, count) => {
+    const tables = [...most].flatMap(([table, rows]) => (rows === count ? table : [])).join(", ");
+    return tables
+      ? `The base's drills leave ${words} in ${tables}, which does not show that the migration copes with the rows in production.`
+      : [];
+  });
 }
 
 /** `onSeed` is the same deploy where only the release's `setup` has been. */
@@ -89,10 +99,11 @@ export async function migrateRows(setting: Setting, onSeed: Deploy): Promise<OnR
     const round = await fillAndDeploy(setting, files);
     rounds.push(round);
     for (const word of round.served) served.add(word);
+    requireOwnCode(setting, round);
     requireNoWipe(setting, round, served);
-    failure = failureIn(round, onSeed);
+    failure = failureIn(round, onSeed, setting);
     // With no error of the database's to show for it, a failure has to come twice.
-    if (failure && !failure.refusal) failure = failureIn(await fillAndDeploy(setting, files), onSeed);
+    if (failure && !failure.refusal) failure = failureIn(await fillAndDeploy(setting, files), onSeed, setting);
     const mayMatter = [...round.migrations.values()].some(
       (migration) => typeof migration === "string" || !tablesThatMatter(migration).every(isLedger),
     );
@@ -102,21 +113,15 @@ export async function migrateRows(setting: Setting, onSeed: Deploy): Promise<OnR
   const routine = new Set(statementsIn(setting.base.fresh).map(({ text }) => text));
   const isRoutine = (sql: string): boolean => routine.has(sql);
   const migrations = rounds.flatMap(watched);
-  const empty = emptyTables(rounds, isLedger);
   return {
     ...{ failure, served, isLedger },
     blocks: migrations.flatMap(([dependency, { steps }]) => blocksIn(steps, { dependency, isLedger, isRoutine })),
     hazards: migrations
-      .flatMap(([name, migration]) => hazardsIn(migration, name))
+      .flatMap(([name, migration]) => hazardsIn(migration, name, isRoutine))
       .filter(({ table }) => !isLedger(table)),
     gaps: [...(rounds[0]?.migrations ?? [])].flatMap(([name, reason]) =>
       typeof reason === "string" ? `The migration's locks on ${name} were not watched: ${reason}.` : [],
     ),
-    doubts:
-      empty.length > 0
-        ? [
-            `The base's drills leave no row in ${empty.join(", ")}, so nothing shows that the migration copes with the rows there.`,
-          ]
-        : [],
+    doubts: doubtsOn(migrations, isLedger),
   };
 }

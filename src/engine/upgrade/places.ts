@@ -1,6 +1,8 @@
+import { realpathSync } from "node:fs";
+import { join, relative } from "node:path";
 import type { Span } from "../../core/errors.js";
 import type { Project } from "../../model/config.js";
-import type { UpgradeFindings } from "../../model/upgrade.js";
+import type { Release, UpgradeFindings } from "../../model/upgrade.js";
 import { MIGRATION_FILE } from "./has-migration.js";
 
 const MOST_FILES = 500;
@@ -9,7 +11,8 @@ const MOST_FILES = 500;
 const SOUGHT_LENGTH = 80;
 
 /** Where the changed files have each statement. One that a tool wrote is put down to the migration, if there is just one. */
-export function placesOf(found: UpgradeFindings, changed: string[], { read }: Project): Record<string, Span> {
+export function placesOf(found: UpgradeFindings, release: Release, { root, read }: Project): Record<string, Span> {
+  const changed = release.changed.map((file) => relative(realpathSync(root), join(release.top, file)));
   const statements = [...found.blocks, ...found.hazards].map(({ sql }) => sql).concat(found.failure?.refusal?.call);
   const migrations = changed.filter((file) => MIGRATION_FILE.test(file) && !/\.(json|pyc|lock)$/.test(file));
   const sought = statements.filter((sql) => sql !== undefined);

@@ -8,9 +8,9 @@ import { runInstall } from "../../world/checkout/install.js";
 import { Stage, type Staging } from "../../world/stage.js";
 import { boot, SetUpLog } from "./boot.js";
 import { compareDeploy, NOTHING_FOUND } from "./compare.js";
-import { bootsAlike, isMigrateIdle, MIGRATION_FILE } from "./has-migration.js";
+import { bootsAlike, isHinted, isMigrateIdle, migratesApart } from "./has-migration.js";
 import { placesOf } from "./places.js";
-import { migratesBySetUp, SetUpCannotRerun } from "./rerun.js";
+import { SetUpCannotRerun } from "./rerun.js";
 import type { Setting, Side } from "./setting.js";
 
 export interface Rehearsal {
@@ -28,18 +28,19 @@ async function sideOf(stage: Stage, setUp: SetUpLog, limit: Limiter): Promise<Si
 }
 
 /** Nothing, if the branch has no migration. */
-async function judge(setting: Setting, drillsDone: Promise<unknown>): Promise<UpgradeFindings | undefined> {
+async function judge(setting: Setting): Promise<UpgradeFindings | undefined> {
   const isAlike = bootsAlike(setting);
-  const isEdited = setting.task.release.changed.some((file) => MIGRATION_FILE.test(file));
-  if (isAlike && !isEdited && (await isMigrateIdle(setting))) return undefined;
-  // `setup` may build too, and so replace the files that other worlds are starting from.
-  if (migratesBySetUp(setting)) await drillsDone;
-  try {
-    return await compareDeploy(setting);
-  } catch (error) {
-    if (isAlike && error instanceof SetUpCannotRerun) return undefined;
-    throw error;
-  }
+  const mayMigrate = !isAlike || isHinted(setting);
+  if (!mayMigrate && !migratesApart(setting)) return undefined;
+  // A tool may dump the schema into the project, and `setup` may build anew what other worlds are starting from.
+  return setting.branch.stage.inCopy(async (stage) => {
+    const inCopy = { ...setting, branch: { ...setting.branch, stage } };
+    if (!mayMigrate && (await isMigrateIdle(inCopy))) return undefined;
+    return compareDeploy(inCopy).catch((error: unknown) => {
+      if (isAlike && error instanceof SetUpCannotRerun) return undefined;
+      throw error;
+    });
+  });
 }
 
 function ofTheBase(error: unknown, { release }: UpgradeTask): never {
@@ -68,7 +69,7 @@ async function rehearse(task: UpgradeTask, rehearsal: Rehearsal): Promise<Upgrad
       const limit: Limiter = (work) => own(() => rehearsal.limit(work));
       const branch = await branchSide;
       const base = await sideOf(baseStage, setUp, limit);
-      return judge({ task, branch, base, limit, oneByOne: createLimiter(1) }, drillsDone);
+      return judge({ task, branch, base, limit, oneByOne: createLimiter(1) });
     };
     return Stage.use({ ...stage.shared, project, onNote: () => {} }, use, staging);
   });
@@ -82,7 +83,7 @@ async function rehearse(task: UpgradeTask, rehearsal: Rehearsal): Promise<Upgrad
 export async function runUpgrade(task: UpgradeTask, rehearsal: Rehearsal): Promise<UpgradeObservation> {
   const started = performance.now();
   const found = await rehearse(task, rehearsal);
-  const places = found ? placesOf(found, task.release.changed, rehearsal.stage.shared.project) : {};
+  const places = found ? placesOf(found, task.release, rehearsal.stage.shared.project) : {};
   const trace = { started, ms: performance.now() - started, events: [], log: [], bypassed: [] };
   return { kind: "upgrade", task, ...trace, ...(found ?? NOTHING_FOUND), hasMigration: !!found, places };
 }

@@ -3,7 +3,7 @@ import { UsageError } from "../../core/errors.js";
 import { statementsIn } from "./boot.js";
 import { type Deploy, migrate } from "./deploy.js";
 import type { Setting } from "./setting.js";
-import type { Statement } from "./statements.js";
+import { bareName, type Statement } from "./statements.js";
 
 export class SetUpCannotRerun extends UsageError {
   constructor({ branch: { config } }: Setting, reason: string, log?: string[]) {
@@ -46,9 +46,4 @@ export function requireNoWipe(setting: Setting, { log }: Deploy, served: Set<str
     .flatMap(({ kind, name }) => (kind === "table" ? bareName(name) : []));
   const wipe = log.statements.find((statement) => routine.has(statement.text) && wipes(statement, served, tables));
   if (wipe) throw new SetUpCannotRerun(setting, `it throws the data away, with \`${wipe.shape}\``);
-}
-
-/** As a statement's `words` have it. */
-export function bareName(table: string): string {
-  return table.replace(/^.*\./, "").toLowerCase();
 }

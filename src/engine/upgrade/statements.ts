@@ -20,6 +20,11 @@ export interface Statement {
   tables: string[];
 }
 
+/** As a statement's `words` have it. */
+export function bareName(table: string): string {
+  return table.replace(/^.*\./, "").toLowerCase();
+}
+
 function textOf({ asked }: Call): string {
   if (asked.kind === "command") return [asked.name, ...asked.args.slice(0, 1)].join(" ");
   return (asked.kind === "sql" && asked.sql) || "a long statement";
@@ -42,6 +47,7 @@ export class StatementLog {
   readonly refusals: Refusal[] = [];
   /** Whether all that went by could be read. */
   isWhole = true;
+  inserts = 0;
   readonly #queries = new Set<string>();
   readonly #shapes = new Set<string>();
   readonly #busy = new Set<Call>();
@@ -76,6 +82,7 @@ export class StatementLog {
     const { dependency, asked } = call;
     const query = textOf(call);
     this.isWhole &&= asked.kind !== "sql" || asked.sql !== undefined;
+    if (/^\s*insert\b/i.test(query)) this.inserts++;
     if (this.#queries.size === this.#queries.add(`${dependency} ${query}`).size) return;
     for (const statement of statementsOf(dependency, query)) {
       this.statements.push(statement);

@@ -4,8 +4,10 @@ import * as z from "zod";
 import { isForeign } from "../../criteria/effects.js";
 import type { Config } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
+import type { Change } from "../../policy/change.js";
 import { judgedIn, unguarded } from "../../policy/common.js";
 import type { GuardContext } from "../../policy/policy.js";
+import { respell } from "../../policy/respell.js";
 import { type Keys, key, shapeOf } from "../../schema/key.js";
 import { withNames } from "../../schema/place.js";
 import { mapping, oneOrMore, orEmpty, variableName, version, wholeNumber, words } from "../../schema/values.js";
@@ -27,6 +29,19 @@ function lostTraffic(base: Config, branch: Config, context: GuardContext): Reque
   return acts.flatMap((act) => {
     const now = pairs.get(act);
     return act.step.kind === "request" && (!now || loosened.has(now)) ? { ...act.step, at: now?.step.at ?? at } : [];
+  });
+}
+
+/** Either could do for the rehearsal what no deploy does. They come free with the check, as does a part of `setup`. */
+function newUpgradeCommands(base: Config, { service, gate }: Config): Change[] {
+  const { setup = "" } = base.service;
+  if (gate.includes("upgrade") && !base.gate.includes("upgrade")) return [];
+  return (["migrate", "install"] as const).flatMap((name) => {
+    const now = service[name]?.trim();
+    const isKnown = !now || base.service[name] !== undefined || (name === "migrate" && setup.includes(now));
+    return isKnown
+      ? []
+      : { what: `service.${name} was added, and decides what --upgrade runs`, now: respell(now), at: service.at };
   });
 }
 
@@ -69,6 +84,7 @@ export const CONFIG_KEYS: Keys<Omit<Config, "file">, Config> = {
     policy: {
       compare: (was, now, { base, branch }) => [
         ...was.filter((name) => !now.includes(name)).map((name) => ({ what: `${name} was taken out of the gate` })),
+        ...newUpgradeCommands(base, branch),
         ...(was.includes("explore") ? branch.dependencies : [])
           .filter((each) => isForeign(each) && !base.dependencies.some(({ name }) => name === each.name))
           .map(({ name, at }) => ({

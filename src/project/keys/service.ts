@@ -63,7 +63,7 @@ function timeAllowed(fallback: string, description: string): Key<number> {
   return key({ schema: duration.prefault(fallback).describe(description), policy: allowance });
 }
 
-/** A command that only `--upgrade` runs. A project may come to need one, so the first is no loosening. */
+/** A command that only `--upgrade` runs. The gate's policy judges a new one. */
 function upgradeCommand(description: string): Key<string | undefined, ServiceConfig> {
   return key({
     schema: words.optional().describe(description),

@@ -8,7 +8,7 @@ import { makeTempFolder, removeTempFolder } from "../../process/temp.js";
 import { shellQuote } from "../../util/text.js";
 import { linkSurroundings } from "../isolation/copy-tree.js";
 import { inheritedEnv } from "../names.js";
-import { carryOver } from "./packages.js";
+import { carryOver, requireNoStaleCopy } from "./packages.js";
 
 export interface Checkout {
   project: Project;
@@ -28,7 +28,8 @@ function movedEnv(from: string, to: string, isInstalled: boolean): NodeJS.Proces
     name,
     value?.split(delimiter).map(moved).join(delimiter),
   ]);
-  return Object.fromEntries(entries);
+  // Within a git hook, these lead to the real repository.
+  return Object.fromEntries(entries.filter(([name = ""]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR)$/.test(name)));
 }
 
 /** Prisma's client is made from the schema, so the one in the work tree is the branch's. */
@@ -50,10 +51,10 @@ export async function withCheckout<T>(
   try {
     const top = join(folder, release.top);
     await linkSurroundings(release.top, folder);
-    // This marks how far up the `.env` files are looked for.
-    await mkdir(join(top, ".git"), { recursive: true });
+    await mkdir(top, { recursive: true });
     await release.writeTo(top);
     await carryOver(release, top, install === undefined, signal);
+    if (install === undefined) requireNoStaleCopy(release);
     const root = join(top, relative(release.top, release.project.root));
     const inherited = movedEnv(release.top, top, install !== undefined);
     return await use({ project: { ...release.project, root }, inherited, install: install ?? generator(root, top) });

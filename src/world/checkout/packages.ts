@@ -1,11 +1,12 @@
 /** What a checkout takes from the work tree, since git does not have it. */
-import { existsSync, statSync } from "node:fs";
-import { copyFile, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { copyFile, mkdir, readdir, readFile, readlink, symlink, unlink, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { StartError } from "../../core/errors.js";
 import type { Release } from "../../model/upgrade.js";
 import { runToEnd } from "../../process/child.js";
-import { ENV_FILE } from "../isolation/find-env-files.js";
+import { attempt } from "../../process/procfs.js";
+import { ENV_FILE, foldersAbove } from "../isolation/find-env-files.js";
 
 const PACKAGES = /(^|\/)(node_modules|vendor|deps|\.bundle|\.yarn|\.pnp\.[\w.]+|__pypackages__)(\/|$)/;
 
@@ -38,6 +39,33 @@ async function repoint(virtualenv: string, from: string, to: string): Promise<vo
   }
 }
 
+/** A workspace's package may be linked by its whole path, which would lead back to the branch's code. */
+async function relink(folder: string, from: string, to: string): Promise<void> {
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory() && /^(@|\.bin$)/.test(entry.name)) await relink(path, from, to);
+    const target = entry.isSymbolicLink() ? await readlink(path) : "";
+    if (!`${target}/`.startsWith(`${from}/`)) continue;
+    await unlink(path);
+    await symlink(to + target.slice(from.length), path);
+  }
+}
+
+function packageNameIn(folder: string): string | undefined {
+  const name = attempt((): unknown => JSON.parse(readFileSync(join(folder, "package.json"), "utf8")).name);
+  return typeof name === "string" ? name : undefined;
+}
+
+/** Throws if the branch has changed a package of its own that is installed as a copy, and so cannot be told from others. */
+export function requireNoStaleCopy({ top, changed, project }: Release): void {
+  const folders = new Set(changed.flatMap((file) => foldersAbove(join(top, file))));
+  for (const name of [...folders].flatMap((folder) => (folder.startsWith(`${top}/`) && packageNameIn(folder)) || [])) {
+    const installed = [project.root, top].map((folder) => join(folder, "node_modules", name)).filter(existsSync);
+    if (installed.some((path) => realpathSync(path).includes("/node_modules/")))
+      throw new StartError(`The branch changes the package ${name}, and node_modules holds a copy of that.`);
+  }
+}
+
 /** Copies local settings, submodules and, if asked, installed packages into the checkout whose top is `to`. */
 export async function carryOver(
   release: Release,
@@ -58,6 +86,7 @@ export async function carryOver(
       await copyFile(source, copy);
     if (!stats.isDirectory() || !(isPackage || isSetting || isSubmodule)) return;
     await copyFolder(source, copy, signal);
+    await relink(copy, top, to);
     if (isVirtualenv) await repoint(copy.replace(/\/$/, ""), top, to);
   };
   await Promise.all([...untracked, ...submodules].map(carry));

@@ -79,6 +79,14 @@ export class Isolation {
     if (forbidden.length > 0) this.tripwire = new Tripwire(forbidden, (error) => this.#breach.abort(error));
   }
 
+  /** Has commands run in a copy of the project from now on. Gives the reason if there can be none. */
+  async moveToCopy(): Promise<string | undefined> {
+    const copied = await copiedViews(this.top);
+    if (typeof copied === "string") return copied;
+    this.views = copied;
+    return undefined;
+  }
+
   /** Goes by these `.env` files from now on. */
   async take(files: EnvFile[]): Promise<void> {
     const survey = this.#surveyOf(files);

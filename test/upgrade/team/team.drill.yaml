@@ -13,3 +13,6 @@ scenarios:
       - request: POST /logins
         json: { email: ada@example.com }
         expect: { status: 200 }
+      - request: POST /logins
+        json: { email: ada@example.org }
+        expect: { status: 200 }

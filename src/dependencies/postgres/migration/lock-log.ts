@@ -84,15 +84,17 @@ const WRITE = String.raw`
   CREATE FUNCTION ${LOG}_write(moment text, tag text, rel oid, looks jsonb, more jsonb DEFAULT '{}') RETURNS void ${DEFINER} AS $$
   DECLARE
     sent text := pg_backend_pid() || ' ' || extract(epoch FROM statement_timestamp());
+    -- A sequence would change what lastval() gives the migration.
+    nth integer := coalesce(nullif(current_setting('lock_log.nth', true), ''), '0')::integer + 1;
     stack text;
   BEGIN
     GET DIAGNOSTICS stack = PG_CONTEXT;
-    INSERT INTO ${LOG} (note) VALUES (more || jsonb_build_object(
+    INSERT INTO ${LOG} VALUES (clock_timestamp(), nth, more || jsonb_build_object(
       'transaction', txid_current()::text, 'moment', moment, 'tag', tag, 'rel', rel, 'looks', looks, 'sent', sent,
       'query', CASE WHEN sent IS DISTINCT FROM current_setting('lock_log.sent', true) THEN current_query() END,
       'nested', substring(stack FROM '(?s)SQL statement "((?!SELECT ${LOG})(?:(?!"\n[PS]).)*)"\nPL/pgSQL'),
       'hasTimeout', current_setting('lock_timeout') <> '0' OR current_setting('statement_timeout') <> '0'));
-    PERFORM set_config('lock_log.sent', sent, true);
+    PERFORM set_config('lock_log.sent', sent, true), set_config('lock_log.nth', nth::text, true);
   END $$`;
 
 const TARGETS = "SELECT objid FROM pg_event_trigger_ddl_commands() WHERE classid = 'pg_class'::regclass";
@@ -138,7 +140,7 @@ const ON_ROWS = `
 
 const ON_COMMIT = `
   CREATE FUNCTION ${LOG}_commit() RETURNS trigger ${DEFINER} AS $$ BEGIN
-    IF NEW.note->>'moment' = 'after' AND NEW.id = currval('${LOG}_id_seq') THEN
+    IF NEW.note->>'moment' = 'after' AND NEW.nth::text = current_setting('lock_log.nth', true) THEN
       PERFORM ${LOG}_write('commit', '', NULL, ${LOG}_look());
     END IF;
     RETURN NULL;
@@ -173,7 +175,7 @@ export const DROP_LOG = `
 /** The user's own event triggers must not hear of it. */
 export const CREATE_LOG = `${DROP_LOG};
   BEGIN; SET LOCAL session_replication_role = replica; SET LOCAL search_path = pg_catalog;
-  CREATE TABLE ${LOG} (id serial, note jsonb);
+  CREATE TABLE ${LOG} (at timestamptz, nth integer, note jsonb);
   ${[LOOK, WRITE, ON_DEFINITION, ON_ROWS, ON_COMMIT, OLD_TABLES].join(";")};
   CREATE CONSTRAINT TRIGGER _pg_lock_log AFTER INSERT ON ${LOG} INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION ${LOG}_commit();
   ALTER TABLE ${LOG} ENABLE ALWAYS TRIGGER _pg_lock_log;

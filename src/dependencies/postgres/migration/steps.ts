@@ -1,7 +1,7 @@
 /** From the notes of the lock log to what each statement did. */
 import type { BlockingLock, MigrationStep, NewColumn } from "../../../model/migration.js";
 import { unique } from "../../../util/group.js";
-import type { Column, Look, Note } from "./lock-log.js";
+import type { Column, Note } from "./lock-log.js";
 import { StatementFinder } from "./statements.js";
 
 /** Those that conflict with a write's `ROW EXCLUSIVE`, weakest first. */
@@ -13,6 +13,8 @@ const BLOCKING: [mode: string, lock: BlockingLock][] = [
 ];
 
 const VERBS = ["INSERT", "UPDATE", "DELETE", "TRUNCATE"] as const;
+
+const MANY_KEYS = /\bwhere\b.*([\w")]\s*[<>]|\b(between|select|any)\b)/is;
 
 /** A table that existed. Its `files` are kept up to date. */
 export interface Followed {
@@ -41,9 +43,12 @@ export class StepReader {
     const verb = VERBS.find((each) => isOwn && each === tag);
     // A new table's foreign key is checked on no rows, whichever side the plan begins with.
     const spared = tag === "ALTER TABLE" ? (note.referenced ?? []) : [];
-    const count = (look?: Look): number => (look ? look.scans + (isDefinition ? look.keyScans : 0) : 0);
+    // A unique index that serves a range, or the query before an UPDATE, is how a backfill goes through a table in batches.
+    const isBatch = tag !== "INSERT" && (isOwn ? MANY_KEYS.test(sql ?? "") : tag === "UPDATE");
+    const count = (oid: string, { looks: { [oid]: look } }: Note): number =>
+      look ? look.scans + (isDefinition || (isBatch && oid === rel) ? look.keyScans : 0) : 0;
     const scanned = Object.keys(looks).filter(
-      (oid) => verb !== "TRUNCATE" && !spared.includes(oid) && count(looks[oid]) > count(previous.looks[oid]),
+      (oid) => verb !== "TRUNCATE" && !spared.includes(oid) && count(oid, note) > count(oid, previous),
     );
     if (!isOwn && scanned.length === 0) return;
     if (verb === "TRUNCATE") this.tables.get(rel ?? "")?.files.splice(0);

@@ -54,7 +54,7 @@ function unnotedSteps(old: OldRow[], steps: MigrationStep[], texts: string[]): M
 async function readLog(ask: Ask, texts: string[]): Promise<Migration> {
   const old = await ask<OldRow>(OLD_ROWS, TIMEOUT_MS);
   const reader = new StepReader(new Map(old.map((row) => [row.rel, row])));
-  for (const { note } of await ask<{ note: Note }>(`SELECT note FROM ${LOG} ORDER BY id`, TIMEOUT_MS))
+  for (const { note } of await ask<{ note: Note }>(`SELECT note FROM ${LOG} ORDER BY at, nth`, TIMEOUT_MS))
     reader.read(note);
   const tables = [...groupBy(old, ({ name }) => name)].map(([name, parts]) => ({
     name,
@@ -71,7 +71,7 @@ async function readLog(ask: Ask, texts: string[]): Promise<Migration> {
 async function install(ask: Ask): Promise<string | undefined> {
   try {
     await ask(CREATE_LOG, TIMEOUT_MS);
-    const fired = await ask(`BEGIN; CREATE TEMP TABLE _pg_lock_log (); SELECT id FROM ${LOG}; ROLLBACK`);
+    const fired = await ask(`BEGIN; CREATE TEMP TABLE _pg_lock_log (); SELECT nth FROM ${LOG}; ROLLBACK`);
     return fired.length > 0 ? undefined : "its server fires no event triggers";
   } catch (error) {
     return codeOf(error) === "42501" ? "the login in its `url` is not a superuser's" : messageOf(error);
