@@ -7,7 +7,7 @@ export const EFFECT_CAPTURE = "effect:";
 
 /** Whether its effects are the calls that it gets, as against what it holds. */
 export function changesElsewhere({ type }: Pick<DependencyConfig, "type">): boolean {
-  return type === "http" || type === "command";
+  return type === "http" || type === "command" || type === "smtp";
 }
 
 /** Whether it is a server that was running already, and so may hold somebody's data. */
@@ -25,7 +25,14 @@ export function hasEffects(dependency: Pick<DependencyConfig, "type">): boolean 
   return dependency.type === "postgres" || changesElsewhere(dependency);
 }
 
-/** Each `effect:` capture's name, with its JSONPath. */
+/** `JSONPATH`, or `JSONPATH matching REGEX`. Within the JSONPath's own quotes the word means nothing. */
+export function splitEffectQuery(text: string): { path: string; pattern?: string } {
+  const [, path = text, pattern] =
+    /^((?:[^'"]|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")*?)\s+matching\s+(.+)$/s.exec(text) ?? [];
+  return { path, pattern };
+}
+
+/** Each `effect:` capture's name, with its query. */
 export function effectCaptures({ capture = {} }: Pick<RequestStep, "capture">): [name: string, query: string][] {
   return Object.entries(capture).flatMap(([name, source]): [string, string][] =>
     source.startsWith(EFFECT_CAPTURE) ? [[name, source.slice(EFFECT_CAPTURE.length)]] : [],

@@ -6,9 +6,19 @@ import { mongodb } from "./mongodb/index.js";
 import { mysql } from "./mysql/index.js";
 import { postgres } from "./postgres/index.js";
 import { redis } from "./redis/index.js";
+import { smtp } from "./smtp/index.js";
 import { tcp } from "./tcp/index.js";
 
-const BY_NAME: Record<DependencyTypeName, AnyDependencyType> = { postgres, mysql, redis, mongodb, http, tcp, command };
+const BY_NAME: Record<DependencyTypeName, AnyDependencyType> = {
+  postgres,
+  mysql,
+  redis,
+  mongodb,
+  smtp,
+  http,
+  tcp,
+  command,
+};
 
 export const DEPENDENCY_TYPES = Object.values(BY_NAME);
 

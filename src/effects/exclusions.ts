@@ -3,7 +3,7 @@ import type { DependencyConfig } from "../model/config.js";
 import type { Effect, PinnedRows, RowChange, RowEffect } from "../model/effect.js";
 import type { JsonObject } from "../util/json.js";
 import { isOnlyTouched } from "./columns.js";
-import { isBackground, partsOf } from "./places.js";
+import { isBackground, isMail, MAIL_PLACE, partsOf } from "./places.js";
 
 /** A `*` stands for any part of a name: `events_*`. */
 function fits(pattern: string, text: string | undefined): boolean {
@@ -45,11 +45,12 @@ export class Exclusions {
     );
   }
 
-  /** A request is named by its whole path, and a run by its first arguments. */
+  /** A request is named by its whole path, a run by its first arguments, and a mail by its subject. */
   hasCall(call: JsonObject): boolean {
     const parts = partsOf(call);
     const isRequest = call.request !== undefined;
     const names = (entry: string): boolean => {
+      if (isMail(call)) return entry === MAIL_PLACE || fits(entry, parts[0]);
       const wanted = entry.split(isRequest ? "/" : " ");
       return (!isRequest || wanted.length === parts.length) && wanted.every((part, i) => fits(part, parts[i] ?? ""));
     };

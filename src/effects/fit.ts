@@ -103,10 +103,10 @@ function newPasswords(pattern: JsonObject, call: JsonObject): Fit {
   };
 }
 
-function fitCall(pattern: JsonObject, { call, headers = {} }: CallEffect, fitting: Fitting): Fit[] {
+function fitCall(pattern: JsonObject, { call, details }: CallEffect, fitting: Fitting): Fit[] {
   const isMeant = fitting.against === "expect";
   const skipsQuery = isMeant && !String(pattern.request).includes("?") && typeof call.request === "string";
-  const whole = { ...call, headers, ...(skipsQuery && { request: withoutQuery(String(call.request)) }) };
+  const whole = { ...call, ...details, ...(skipsQuery && { request: withoutQuery(String(call.request)) }) };
   const pinned = Object.entries(pattern).map(([part, wanted]) =>
     fitValue(part, wanted, member(whole, part), { ...fitting, isText: part !== "json" }),
   );

@@ -11,15 +11,24 @@ const WORDS = /^(?:[A-Za-z][a-z]*(?:[ _.:-][A-Za-z][a-z]*)*|[A-Z_]+)$/;
 /** A part of a path or an argument that is the same in every such call: `charges`, `v1`, `--force`, `chat.postMessage`. */
 const FIXED_PART = /^(?:v\d+|[A-Za-z_.:-]{0,24})$/;
 
-/** `POST /charges` as its method and segments, or a run's arguments. A `${{ name }}` becomes a `*`. */
-export function partsOf({ request, args }: JsonObject): string[] {
+export function isMail(call: JsonObject): boolean {
+  return ["from", "to", "subject"].some((key) => Object.hasOwn(call, key));
+}
+
+/** `POST /charges` as its method and segments, a run's arguments, or a mail's subject. A `${{ name }}` becomes a `*`. */
+export function partsOf({ request, args, subject }: JsonObject): string[] {
   const plain = (text: Json): string => renderText(String(text), () => "*");
   if (typeof request === "string") return withoutQuery(plain(request)).split("/");
+  if (subject !== undefined) return [plain(subject)];
   return Array.isArray(args) ? args.map(plain) : [];
 }
 
+/** A subject often holds a name or a number, and nothing tells which of its words do. So all mail has one place. */
+export const MAIL_PLACE = "messages";
+
 /** What `ignoreEffects` would say to leave out such calls: `POST /orders/*`, or a run's first argument. */
 export function placeOfCall(call: JsonObject): string {
+  if (isMail(call)) return MAIL_PLACE;
   const [first = "*", ...rest] = partsOf(call);
   const masked = (part: string): string => (FIXED_PART.test(part) ? part : "*");
   return call.request === undefined ? masked(first) || "*" : [first, ...rest.map(masked)].join("/");
@@ -39,13 +48,18 @@ export function fullPlaceOf(effect: Effect): string {
   return `${effect.dependency}.${placeOf(effect)}`;
 }
 
+/** How a subject begins tells a digest that a timer sends from a welcome. What follows is more often a name. */
+function wordsOfSubject({ subject }: JsonObject): Json {
+  return typeof subject === "string" ? subject.split(/\s+/, 2) : null;
+}
+
 /** The same for two effects that differ only in ids, numbers and times. A heartbeat and an order in one table have two. */
 export function signatureOf(effect: Effect, now: number): string {
   const word = (value: Json | undefined): string =>
     typeof value === "string" && value.length <= 40 && WORDS.test(value) ? value : "";
   const traits =
     effect.kind === "call"
-      ? leavesOf(effect.call.json ?? effect.call.form ?? null).flatMap(
+      ? leavesOf(effect.call.json ?? effect.call.form ?? wordsOfSubject(effect.call)).flatMap(
           ({ leaf, path }) => (path.length < 2 && word(leaf)) || [],
         )
       : tellingColumns(effect, now).map(({ name }) => `${name}=${word(effect.row[name])}`);

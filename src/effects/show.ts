@@ -38,9 +38,7 @@ export function wholeEffects(effects: Effect[]): JsonObject {
   const by = (own: RowEffect[], key: (effect: RowEffect) => string): Record<string, RowEffect[]> =>
     Object.fromEntries(groupBy(own, key));
   return mapValues(Object.fromEntries(groupBy(effects, ({ dependency }) => dependency)), (own): Json => {
-    const calls = own.flatMap((effect) =>
-      effect.kind === "call" ? { ...effect.call, headers: effect.headers ?? {} } : [],
-    );
+    const calls = own.flatMap((effect) => (effect.kind === "call" ? { ...effect.call, ...effect.details } : []));
     const rows = own.filter((effect) => effect.kind !== "call");
     const kindsOf = (table: RowEffect[]): JsonObject =>
       mapValues(

@@ -61,6 +61,7 @@ function nameOfStatement(tokens: Token[]): NamedCall {
 
 export function nameOfCall(asked: Asked, isProgram: boolean): NamedCall {
   if (asked.kind === "http") return { call: routeOf(asked), isWrite: !isRepeatable(asked), tables: [] };
+  if (asked.kind === "mail") return { call: "MAIL", isWrite: true, tables: [] };
   if (asked.kind === "command")
     return { call: asked.name, isWrite: isProgram || !READ_COMMANDS.test(asked.name), tables: [] };
   if (asked.sql === undefined) return { call: "a long statement", isWrite: true, tables: [] };

@@ -1,7 +1,7 @@
 /** What honest services leave behind on purpose when a call fails. */
 import { isSameCall } from "../criteria/call-faults.js";
 import { changesElsewhere, pollGap } from "../criteria/effects.js";
-import { fullPlaceOf } from "../effects/places.js";
+import { fullPlaceOf, isMail } from "../effects/places.js";
 import type { DependencyConfig } from "../model/config.js";
 import type { Effect, Habits, RowEffect } from "../model/effect.js";
 import type { SeenCall, Trial } from "../model/explore.js";
@@ -27,7 +27,7 @@ export const isRow = (effect: Effect): effect is RowEffect => effect.kind !== "c
 export const bareName = ({ table }: RowEffect): string => table.name.replace(/^.*\./, "");
 
 export function isHarmlessTwice(effect: Effect): boolean {
-  return !isRow(effect) && HARMLESS_TWICE.test(fullPlaceOf(effect));
+  return !isRow(effect) && (isMail(effect.call) || HARMLESS_TWICE.test(fullPlaceOf(effect)));
 }
 
 /** The writes that the service made once it knew of the failure. */

@@ -45,8 +45,8 @@ function traitsIn(values: JsonObject, keys: string[], now: number): Traits {
 /** Empty for a row in which only bookkeeping changed. */
 export function traitsOf(effect: Effect, now: number): Traits {
   if (effect.kind === "call") {
-    const { json = null, form = null } = effect.call;
-    return traitsIn({ json, form }, [], now);
+    const { json = null, form = null, to = null, subject = null } = effect.call;
+    return traitsIn({ json, form, to, subject }, [], now);
   }
   const { kind, row, before, table } = effect;
   const keys = table.columns.filter(({ isGenerated, references }) => isGenerated || references).map(({ name }) => name);

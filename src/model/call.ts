@@ -49,7 +49,18 @@ export interface CommandRequest {
   isInputPartial?: true;
 }
 
-export type Asked = SqlRequest | HttpRequest | CommandRequest;
+/** One mail. All but its sender is filled in as it is sent. */
+export interface MailRequest {
+  kind: "mail";
+  /** That of the envelope. */
+  sender: string;
+  /** Those whom the server accepted. */
+  recipients: string[];
+  /** Unset if it never came whole, or was too long. */
+  message?: Buffer;
+}
+
+export type Asked = SqlRequest | HttpRequest | CommandRequest | MailRequest;
 
 /** What the server made of a call, whether or not its caller got to hear. */
 export type CallOutcome =

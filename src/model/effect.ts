@@ -33,14 +33,14 @@ export interface RowEffect {
   count: number;
 }
 
-/** A request to an `http` dependency, or a run of a `command`. */
+/** A request to an `http` dependency, a run of a `command`, or a mail. */
 export interface CallEffect {
   kind: "call";
   dependency: string;
-  /** As a drill writes it: `request` or `args`, and the body. */
+  /** As a drill writes it: `request` or `args`, and the body; or a mail's `from`, `to` and `subject`. */
   call: JsonObject;
-  /** Those of a request. They are never recorded or shown. */
-  headers?: JsonObject;
+  /** What only `expect` and captures see: a request's `headers`, a mail's `text` and `links`. Never recorded. */
+  details?: JsonObject;
   /** Why its body is not in `call`. */
   unread?: string;
 }

@@ -1,6 +1,6 @@
 /** Which calls change something elsewhere, and what each of them says. */
 import { isRepeatable } from "../../criteria/answers.js";
-import type { Asked, Call, CommandRequest, HttpRequest } from "../../model/call.js";
+import type { Asked, Call, CommandRequest, HttpRequest, MailRequest } from "../../model/call.js";
 import type { CallEffect } from "../../model/effect.js";
 import { type HeaderList, withoutQuery } from "../../util/http.js";
 import { stringifyJson } from "../../util/json.js";
@@ -27,7 +27,7 @@ async function readRequest({ method, path, headers: sent, body }: HttpRequest): 
       ...(body && (await contentOf(body, headers))),
       ...(key && { "idempotency-key": key }),
     },
-    headers: Object.fromEntries(headers),
+    details: { headers: Object.fromEntries(headers) },
     ...(!body && { unread: "its body was over 1 MiB, or had not been answered in time" }),
   };
 }
@@ -38,9 +38,22 @@ async function readRun({ args, input, isInputPartial }: CommandRequest): Promise
   return { call: { args, ...(input && (await contentOf(input, []))) } };
 }
 
-/** Whether a call to an `http` or a `command` dependency may change something. */
-export function isEffect(asked: Asked): asked is HttpRequest | CommandRequest {
-  return asked.kind === "command" || (asked.kind === "http" && !isRepeatable(asked));
+type Outgoing = HttpRequest | CommandRequest | MailRequest;
+
+async function read(asked: Outgoing): Promise<Reading> {
+  if (asked.kind === "mail") return (await import("./mail.js")).readMail(asked);
+  return asked.kind === "http" ? readRequest(asked) : readRun(asked);
+}
+
+/** Whether a call to a dependency that is no store may change something. */
+export function isEffect(asked: Asked): asked is Outgoing {
+  return asked.kind === "http" ? !isRepeatable(asked) : asked.kind !== "sql";
+}
+
+/** A request that is answered with an error may have done anything. A mail that is refused, or not yet whole, goes nowhere. */
+function mayHaveHappened({ asked, outcome, intervention }: Call): boolean {
+  if (asked.kind === "mail") return outcome?.kind === "ok" || outcome?.kind === "unknown";
+  return outcome?.kind !== "skipped" && intervention !== "error";
 }
 
 /** Whether a call only repeats an earlier one: under its idempotency key, or as the last `PUT` or `DELETE` of its path. */
@@ -62,14 +75,14 @@ function repeatFinder(): (effect: CallEffect) => boolean {
 /** A call that has ended stays as it is. */
 const readings = new WeakMap<Call, Reading>();
 
-/** The effects of calls to `http` and `command` dependencies, in the order that they were made. */
+/** The effects of calls to dependencies that are no stores, in the order that they were made. */
 export async function callEffects(calls: Call[]): Promise<CallEffect[]> {
   const effects: CallEffect[] = [];
   const isRepeat = repeatFinder();
   for (const call of calls) {
     const { asked, outcome, dependency } = call;
-    if (!isEffect(asked) || outcome?.kind === "skipped" || call.intervention === "error") continue;
-    const reading = readings.get(call) ?? (await (asked.kind === "http" ? readRequest(asked) : readRun(asked)));
+    if (!isEffect(asked) || !mayHaveHappened(call)) continue;
+    const reading = readings.get(call) ?? (await read(asked));
     if (outcome) readings.set(call, reading);
     const effect: CallEffect = { kind: "call", dependency, ...reading };
     if (!isRepeat(effect)) effects.push(effect);

@@ -16,6 +16,7 @@ const GIST_LENGTH = 8000;
 function gistOf(asked: Asked): string {
   if (asked.kind === "http") return `${asked.method} ${withoutQuery(asked.path)}`;
   if (asked.kind === "command") return asked.name;
+  if (asked.kind === "mail") return "MAIL";
   const sql = asked.sql?.slice(0, GIST_LENGTH) ?? "(a statement too long to read)";
   return sql
     .replace(/'[^']*(?:'|$)|(?<![\w$])\d+/g, "?")

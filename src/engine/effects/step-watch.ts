@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRepeatable } from "../../criteria/answers.js";
 import { effectCaptures, pollGap } from "../../criteria/effects.js";
+import { capturable } from "../../effects/capture.js";
 import { judgeEffects } from "../../effects/judge.js";
 import { isBackground, signatureOf } from "../../effects/places.js";
 import { wholeEffects } from "../../effects/show.js";
-import { locate, valueAt } from "../../match/select.js";
 import type { Config } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { Effect, EffectVerdict, JudgedEffects } from "../../model/effect.js";
@@ -91,9 +91,9 @@ export class StepWatch {
     const find = (): [string, Json][] => {
       const whole = wholeEffects(this.#own());
       return queries.flatMap(([name, query]) =>
-        locate(whole, query)
+        capturable(whole, query)
           .slice(0, 1)
-          .map((path): [string, Json] => [name, valueAt(whole, path) ?? null]),
+          .map((value): [string, Json] => [name, value]),
       );
     };
     if (queries.length > 0) await this.#readUntil(() => find().length === queries.length);

@@ -11,7 +11,7 @@ type Ignored = CommonOptions["ignoreEffects"];
 function readEntry(entry: string, type: unknown, place: Place): string {
   const isRequest = requestLine.safeParse(entry).success;
   if (type === "http" && isRequest && !entry.includes("?")) return describeRequest(splitRequestLine(entry));
-  if (type === "command" || (type === "postgres" && !isRequest)) return entry.trim();
+  if (type === "command" || type === "smtp" || (type === "postgres" && !isRequest)) return entry.trim();
   if (type === "http")
     throw errorAt(place, `"${entry}" must be a method and a path with no query, such as POST /search.`);
   if (type === "postgres") throw errorAt(place, `"${entry}" must be a table or a column, such as users.last_seen.`);

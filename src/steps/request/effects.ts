@@ -13,7 +13,11 @@ import { suggest } from "../../util/text.js";
 
 const BODIES = ["json", "form", "multipart", "text", "bytes"];
 
-const CALL_KEYS = { http: ["request", "count", ...BODIES, "idempotency-key", "headers"], command: ["args", ...BODIES] };
+const CALL_KEYS = {
+  http: ["request", "count", ...BODIES, "idempotency-key", "headers"],
+  command: ["args", ...BODIES],
+  smtp: ["from", "to", "subject", "text", "links", "cc", "bcc", "attachments"],
+};
 
 /** What lies below a dependency's name goes by its type, so it is checked as it is read. */
 export const effectsSchema = z.record(z.string(), json, "must be a mapping by dependency. Write {} for no effects");
@@ -54,7 +58,8 @@ function readRows(raw: Json, place: Place): PinnedRows {
 }
 
 function readCall(raw: Json, place: Place, keys: string[]): JsonObject {
-  const call = mappingAt(raw, place, keys.includes("request") ? "{ request: POST /charges }" : "{ args: [-t] }", keys);
+  const example = keys.includes("args") ? "{ args: [-t] }" : "{ to: ada@example.com }";
+  const call = mappingAt(raw, place, keys.includes("request") ? "{ request: POST /charges }" : example, keys);
   const { request, args, headers, count } = call;
   if (count !== undefined && (!Number.isInteger(count) || request === undefined)) {
     throw errorAt(within(place, "count"), '"count" must be a whole number, beside a "request".');
@@ -82,7 +87,7 @@ function readByShape(raw: Json, place: Place, callKeys: string[]): PinnedEffects
 /** A recording may name a dependency that is gone, since it has to load if it is to be recorded again. */
 export function readRecordedEffects(raw: JsonObject, place: Place): PinnedEffects {
   checkTemplates(withNames(place, PLACEHOLDER_NAMES));
-  const callKeys = [...CALL_KEYS.http, ...CALL_KEYS.command];
+  const callKeys = Object.values(CALL_KEYS).flat();
   return mapValues(raw, (own, name) => readByShape(own, within(place, name), callKeys));
 }
 
@@ -102,6 +107,6 @@ export function readExpectedEffects(raw: JsonObject, place: Place): PinnedEffect
           : 'a list of calls, each starting with "- "';
       throw errorAt(here, `The effects on ${name} must be ${form}.`);
     }
-    return readByShape(own, here, type === "command" ? CALL_KEYS.command : CALL_KEYS.http);
+    return readByShape(own, here, CALL_KEYS[type === "command" || type === "smtp" ? type : "http"]);
   });
 }

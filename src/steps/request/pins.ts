@@ -1,7 +1,8 @@
 /** The keys that say what a request step asks of its answer. */
 
 import * as z from "zod";
-import { dependencyIn, EFFECT_CAPTURE } from "../../criteria/effects.js";
+import { messageOf } from "../../core/errors.js";
+import { dependencyIn, EFFECT_CAPTURE, splitEffectQuery } from "../../criteria/effects.js";
 import { locate, queryProblem, selection, valueAt } from "../../match/select.js";
 import type { RequestSpec, RequestStep } from "../../model/drill.js";
 import { lost } from "../../policy/change.js";
@@ -27,8 +28,14 @@ function readSelector(text: string, place: Place, others?: RegExp): string {
 
 function readCapture(text: string, place: Place): string {
   if (!text.startsWith(EFFECT_CAPTURE)) return readSelector(text, place, /^(header|cookie|field):\s*\S/);
-  const query = readSelector(text.slice(EFFECT_CAPTURE.length).trim(), place);
-  const dependency = dependencyIn(query);
+  const query = text.slice(EFFECT_CAPTURE.length).trim();
+  const { path, pattern = "" } = splitEffectQuery(query);
+  const dependency = dependencyIn(readSelector(path, place));
+  try {
+    new RegExp(pattern);
+  } catch (error) {
+    throw errorAt(place, `What follows "matching" must be a regular expression. ${messageOf(error)}.`);
+  }
   if (dependency) findDependency(dependency, place);
   return EFFECT_CAPTURE + query;
 }
@@ -84,7 +91,7 @@ export const PIN_KEYS: Keys<PinKeys, RequestStep> = {
       .record(variableName, words)
       .optional()
       .describe(
-        "Values for later steps, as `vars.NAME`: a JSONPath, `header:NAME`, `cookie:NAME`, `field:NAME` for an HTML input or meta tag, or `effect:JSONPATH`.",
+        "Values for later steps, as `vars.NAME`: a JSONPath, `header:NAME`, `cookie:NAME`, `field:NAME` for an HTML input or meta tag, or `effect:JSONPATH`, which `matching REGEX` may follow.",
       ),
     read: (raw, place) => mapValues(raw, (text) => readCapture(text, place)),
     policy: {
