@@ -21,7 +21,10 @@ function renderPath(spec: RequestSpec, base: URL, scope: Scope): string {
   if (typeof parts[0] === "string") return base.pathname.replace(/\/$/, "") + text;
   const address = URL.canParse(text, base.href) ? new URL(text, base) : undefined;
   if (address && isSameService(address, base)) return address.pathname + address.search;
-  throw new UsageError(`"${text}" is not a path of the service.`, { at: spec.at });
+  throw new UsageError(`"${text}" is not a path of the service.`, {
+    at: spec.at,
+    next: "Give the service its own address, as in `APP_URL: http://127.0.0.1:${{ port }}`, or capture only the path.",
+  });
 }
 
 /** A service may call itself localhost. */
