@@ -47,7 +47,7 @@ export async function runTrial(project: Project, options: VerifyOptions): Promis
     return scenario && row ? { scenario, row } : [];
   });
   const exchanges = history.observations.flatMap(({ events }) =>
-    events.flatMap((event) => (event.kind === "exchange" ? withRepeats(event) : [])),
+    events.flatMap((event) => (event.kind === "exchange" && !event.sentTo ? withRepeats(event) : [])),
   );
   const explored = history.observations.flatMap(({ task }) =>
     task.kind === "explore" && !scenarioOf(task) ? task.step : [],

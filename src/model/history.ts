@@ -34,6 +34,8 @@ export interface ExchangeEvent extends Exchange {
   faults: Faults;
   /** Whether it was sent as the kubelet sends a probe. */
   probe: boolean;
+  /** The dependency that answered, if it went to a presigned URL and not to the service. */
+  sentTo?: string;
   /** Where a redirect sent it. */
   redirectedTo?: string;
 }

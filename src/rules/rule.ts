@@ -60,8 +60,9 @@ export function observed<Kind extends Observation["kind"]>(
   return observations.filter((observation): observation is Observation & { kind: Kind } => observation.kind === kind);
 }
 
+/** Those with the service itself. */
 export function exchangesOf({ events }: Observation): ExchangeEvent[] {
-  return events.filter((event) => event.kind === "exchange");
+  return events.flatMap((event) => (event.kind === "exchange" && !event.sentTo ? event : []));
 }
 
 /** The cells whose probes can be judged: the service was there to answer, and the dependency really failed. */

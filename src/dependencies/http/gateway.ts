@@ -13,6 +13,8 @@ import { answer, formatHead, type Header, headersOf, looksLikeHttp, MAX_HEADER_B
 /** What answers the calls that no fault touches. */
 export interface Backend {
   serve(request: IncomingMessage, response: ServerResponse): void;
+  /** Sends a fault's answer, for a protocol that has its own words for errors. */
+  force?(response: ServerResponse, status: number, body: string): void;
   /** Takes upgrades, and whatever is not HTTP/1. */
   upstream?: Upstream & { address(headers: Header[]): Header[] };
   close?(): Promise<void>;
@@ -94,12 +96,13 @@ export class Gateway {
 
   #serve(request: IncomingMessage, response: ServerResponse, fails: boolean): void {
     const error = fails ? forcedAnswer({ kind: "error" }) : undefined;
+    const { force = answer } = this.backend;
     try {
-      if (error) answer(response, error.status, error.body);
+      if (error) force(response, error.status, error.body);
       else if (this.#forced.times > 0) {
         this.#forced.times--;
         this.reporter.note("fault-met");
-        answer(response, this.#forced.status, this.#forced.body);
+        force(response, this.#forced.status, this.#forced.body);
       } else this.backend.serve(request, response);
     } catch {
       // Node refuses to send some of what it agrees to read.

@@ -33,9 +33,14 @@ const PROTOCOL: Protocol = {
   },
 };
 
-async function openGateway(backend: Backend, parts: UrlParts, reporter: Reporter): Promise<OwnEndpoint> {
+export async function openGateway(
+  backend: Backend,
+  parts: UrlParts,
+  reporter: Reporter,
+  protocol = PROTOCOL,
+): Promise<OwnEndpoint> {
   const gateway = await Gateway.start(backend, reporter);
-  const proxy = await openProxy({ ...gateway.address, parts }, reporter, PROTOCOL);
+  const proxy = await openProxy({ ...gateway.address, parts }, reporter, protocol);
   return {
     fields: proxy.fields,
     setFault(fault) {

@@ -13,6 +13,7 @@ import { buildRequest } from "./http/build.js";
 import { Cookies } from "./http/cookies.js";
 import { type FollowOptions, follow } from "./http/follow.js";
 import { KUBELET_AGENT, KUBELET_READING, probeSequel } from "./http/kubelet.js";
+import { bucketAddressed } from "./http/presigned.js";
 import { nextHop } from "./http/redirect.js";
 import { uploadOf } from "./http/upload.js";
 
@@ -103,8 +104,10 @@ export class Caller {
   async #exchange(spec: RequestSpec, values: Values, probe: boolean): Promise<ExchangeEvent> {
     const { project, signal } = this.shared;
     const { json, body, form, at, timeout = project.config.service.requestTimeout } = spec;
-    const { url: base, env, agent, faults } = this.target;
+    const { url, env, agent, faults } = this.target;
     const scope = scopeOf(values, env, at);
+    const bucket = bucketAddressed(spec, project.config.dependencies, values, scope);
+    const base = bucket?.origin ?? url;
     const payload =
       (await renderPayload({ written: { json, body, form }, names: { values, env, at } }, signal)) ??
       (await uploadOf(spec, scope, project.read));
@@ -112,13 +115,24 @@ export class Caller {
 
     const manner: Omit<FollowOptions, "timeoutMs" | "signal"> = probe
       ? { ...KUBELET_READING, sequelOf: (hop, response) => probeSequel(hop, response, this.target) }
-      : { cookies: this.#cookies, events: spec.events, sequelOf: spec.follow ? nextHop : () => undefined };
+      : {
+          cookies: bucket ? undefined : this.#cookies,
+          events: spec.events,
+          sequelOf: spec.follow ? nextHop : () => undefined,
+        };
     const { passed, ...last } = await follow(
       { origin: base, request },
-      { ...manner, timeoutMs: timeout, signal, agent },
+      { ...manner, timeoutMs: timeout, signal, agent: bucket ? undefined : agent },
     );
 
-    const eventOf = (exchange: Exchange): ExchangeEvent => ({ kind: "exchange", at, faults, probe, ...exchange });
+    const eventOf = (exchange: Exchange): ExchangeEvent => ({
+      kind: "exchange",
+      at,
+      faults,
+      probe,
+      ...(bucket && { sentTo: bucket.name }),
+      ...exchange,
+    });
     const event = eventOf(last);
     for (const hop of passed.filter(this.#leaks)) this.journal.add(eventOf(hop), this.#matters);
     this.journal.add(event, this.#matters);

@@ -65,6 +65,7 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
       const { path } = survey;
       const { position, step, clean, gaps } = stop;
       const chosen = { task: exploreTask(path, position, step), survey, stop, planned: [], errands: [] };
+      if (clean.exchange.sentTo) return [];
       if ((path.only || path.onlyRace) && position < path.steps.length - 1) return [];
       if (path.only) return [{ ...chosen, planned: [{ fault: path.only, isRepeated: path.only.way !== "hang" }] }];
       if (path.onlyRace) return [{ ...chosen, errands: [Races.replay(stop, path.onlyRace, config)] }];

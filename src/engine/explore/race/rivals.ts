@@ -58,6 +58,7 @@ export function rivalsOf(stop: Stop, { path, stops }: Survey, isFirst: IsFirst):
   return stops.filter(
     (other) =>
       path.steps[other.position]?.scenario === scenario &&
+      !other.clean.exchange.sentTo &&
       sentBy(other.step) !== sentBy(stop.step) &&
       canBeSentAt(path, stop.position, other.position, other.step) &&
       isInTheWay(other) &&
