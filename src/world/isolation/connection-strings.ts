@@ -16,6 +16,11 @@ export interface ConnectionString {
   rewrite(field: Field): string;
 }
 
+/** Whether only a loader can tell the value: dotenvx decrypts it, or 1Password looks it up. */
+export function isSealed(value: string): boolean {
+  return /^(encrypted:|op:\/\/)/.test(value);
+}
+
 /** `db`, `db:5432` or `[::1]:5432`, or several with commas between. */
 export function readLocations(hosts: string): Location[] {
   return hosts.split(",").flatMap((item) => {

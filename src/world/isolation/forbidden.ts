@@ -52,7 +52,7 @@ export async function forbiddenServers(
       .map((address) => ({ ...address, what, at: placeOf(variable, root), wasWithheld: !variable.isDormant }));
   };
   const usual = config.dependencies.flatMap(({ type, at }): Forbidden[] => {
-    const port = storeNamedIn(type) && USUAL_PORTS[type];
+    const port = type === "smtp" ? 25 : storeNamedIn(type) && USUAL_PORTS[type];
     return port ? [{ host: "localhost", port, what: `this machine's own ${type} server`, at, wasWithheld: false }] : [];
   });
   const all = [

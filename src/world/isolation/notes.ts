@@ -62,12 +62,12 @@ export function notesOn({ plan, files, unreadable }: Survey, { root, config }: P
   ];
 }
 
-/** A migration that never came to the private store may have gone to another. A cache seldom needs one. */
+/** A migration that never came to the private store may have gone to another. A cache or a bucket seldom needs one. */
 export function unreachedBySetup({ dependencies }: Config, isReached: (name: string) => boolean): Note[] {
   const stores = dependencies.filter(({ type, url, start }) => dependencyType(type)?.stateful && (start ?? !url));
   const unreached = stores.filter(({ name }) => !isReached(name));
   return unreached
-    .filter(({ type }) => type !== "redis" || unreached.length === stores.length)
+    .filter(({ type }) => !["redis", "s3"].includes(type) || unreached.length === stores.length)
     .map(({ name, at }) => ({
       message: `\`setup\` never connected to ${name}. If it is meant to fill that store, it used another server: see where it takes the address from.`,
       ...at,

@@ -42,8 +42,17 @@ function shareAddress(a: StoreVariable, b: StoreVariable): boolean {
   return a.addresses.some((one) => b.addresses.some(({ host, port }) => host === one.host && port === one.port));
 }
 
+function withoutOtherReadings(all: StoreVariable[], { dependencies }: Config): StoreVariable[] {
+  const met = all.filter(
+    ({ needsDependency, store }) => needsDependency && dependencies.some(({ type }) => type === store),
+  );
+  const taken = new Set(met.map(({ variable }) => variable));
+  return [...all.filter(({ needsDependency, variable }) => !needsDependency && !taken.has(variable)), ...met];
+}
+
 /** `given` has those values of `service.env` that do not depend on a world. */
-export function planRedirection(found: StoreVariable[], config: Config, given: Record<string, string>): Redirection {
+export function planRedirection(all: StoreVariable[], config: Config, given: Record<string, string>): Redirection {
+  const found = withoutOtherReadings(all, config);
   const wired = wiredVariables(config);
   const wiredFound = found.filter(({ variable }) => wired.has(variable.name));
   const named = Object.keys(config.service.env).map((name) => ({ name, ...readName(name) }));
@@ -63,7 +72,7 @@ export function planRedirection(found: StoreVariable[], config: Config, given: R
   /** A host that `service.env` gives in so many words takes its port and login with it. */
   function isOnPurpose({ variable, family, spelling }: StoreVariable): boolean {
     if (given[variable.name] === variable.value) return true;
-    const relatives = spelling ? [] : named.filter((other) => other.family === family);
+    const relatives = spelling || !family ? [] : named.filter((other) => other.family === family);
     const givesHost = relatives.some(({ name, part }) => (part === "host" || part === "address") && given[name]);
     return givesHost && !relatives.some(({ name }) => wired.has(name));
   }
@@ -77,7 +86,9 @@ export function planRedirection(found: StoreVariable[], config: Config, given: R
   );
 
   const plan: Redirection = { redirects: [], undeclared: [], overridden: [] };
-  for (const it of found.filter((it) => !isOnPurpose(it) && (isLocator(it.part) || located.has(it.family)))) {
+  for (const it of found.filter(
+    (it) => !isOnPurpose(it) && (isLocator(it.part) || it.store === "s3" || located.has(it.family)),
+  )) {
     const dependency = dependencyFor(it);
     if (dependency) plan.redirects.push({ ...it, dependency });
     else if (it.variable.name in config.service.env) plan.overridden.push(it);

@@ -23,12 +23,28 @@ function fieldsFor(redirect: Redirect, fieldsOf: FieldsOf): Fields {
   return { ...nowhere, ...(isWithheld(redirect) ? {} : fieldsOf(dependency)) };
 }
 
+/** A setting for TLS, which no proxy speaks, as its reader would spell "off". */
+function switchedOff(text: string): string {
+  const opposites: Record<string, string> = {
+    true: "false",
+    True: "False",
+    TRUE: "FALSE",
+    1: "0",
+    yes: "no",
+    on: "off",
+  };
+  return /^(ssl|tls|starttls)$/i.test(text) ? "" : Object.hasOwn(opposites, text) ? (opposites[text] ?? text) : text;
+}
+
 function replace(text: string, redirect: Redirect, fields: Fields): string | undefined {
   const { part, spelling, dependency } = redirect;
   const field: Field = (key) => String(fields[key] ?? "withheld");
   if (spelling) return text.replace(spelling.text, () => spelling.rewrite(field));
   if (part === "socket") return undefined;
   if (part === "sslmode") return "disable";
+  if (part === "tls") return switchedOff(text);
+  if (part === "key") return field("user");
+  if (part === "bucket") return text.replace(/^(s3:\/\/)[^/]*|.*/s, (_, scheme = "") => scheme + field("bucket"));
   if (part === "address") return `${field("host")}:${field("port")}`;
   if (isLocator(part)) return field(part);
   // A server that the user runs may need a login that its `url` leaves out.
@@ -47,7 +63,11 @@ export function replacedValue(value: string, redirects: Redirect[], fieldsOf: Fi
 const PORT_WORDS: Record<string, string> = { HOST: "PORT", Host: "Port", host: "port" };
 const LIBPQ = { PGHOST: "host", PGPORT: "port", PGUSER: "user", PGPASSWORD: "password", PGDATABASE: "database" };
 
-function companionParts({ variable: { name }, part, family }: Redirect): Record<string, string> {
+function companionParts({ variable: { name }, part, family, store }: Redirect): Record<string, string> {
+  // Given no endpoint, an SDK goes to AWS itself.
+  if (part === "bucket" || part === "key") return { AWS_ENDPOINT_URL_S3: "url" };
+  if ((store === "smtp" || store === "s3") && part === "host")
+    return { [name.replace(/[a-z]+$/i, (word) => (word === word.toUpperCase() ? "PORT" : "port"))]: "port" };
   if (/^PG(HOST|HOSTADDR|PORT|SERVICE)$/.test(name)) return LIBPQ;
   if (family === "MYSQL_*" && (part === "host" || part === "socket"))
     return { MYSQL_HOST: "host", MYSQL_PORT: "port", MYSQL_TCP_PORT: "port" };

@@ -58,7 +58,19 @@ export function anyStoreNamedIn(text: string): string | undefined {
 }
 
 /** `socket` is whatever leads to a server without a host: a Unix socket, or an entry of libpq's service file. */
-export type Part = "url" | "address" | "host" | "port" | "socket" | "user" | "password" | "database" | "sslmode";
+export type Part =
+  | "url"
+  | "address"
+  | "host"
+  | "port"
+  | "socket"
+  | "user"
+  | "password"
+  | "database"
+  | "sslmode"
+  | "tls"
+  | "bucket"
+  | "key";
 
 const PART_WORDS: [Part, string][] = [
   ["url", "UR[LI]S?|DSN|CONN(?:ECTION)?_?STR(?:ING)?"],

@@ -3,10 +3,12 @@ import type { Address } from "../../process/addresses.js";
 import {
   type ConnectionString,
   connectionStringsIn,
+  isSealed,
   type Location,
   readLocations,
   readUrl,
 } from "./connection-strings.js";
+import { mailOrBucketIn } from "./mail-and-buckets.js";
 import { anyStoreNamedIn, type NameRole, type Part, readName, USUAL_PORTS } from "./store-names.js";
 
 export interface Variable {
@@ -28,16 +30,13 @@ export interface StoreVariable {
   /** Set where the value was recognised by its spelling. A value may hold several. */
   spelling?: ConnectionString;
   addresses: Address[];
+  /** Set where it counts only if a dependency can stand in, and then in place of any other reading of the variable. */
+  needsDependency?: true;
 }
 
-/** The parts that say where a server is, and not how to log in. */
+/** The parts that say where a server is, and not how to log in. With AWS, a key and a bucket are all the address there is. */
 export function isLocator(part: Part): boolean {
-  return ["url", "address", "host", "port", "socket"].includes(part);
-}
-
-/** Whether only a loader can tell the value: dotenvx decrypts it, or 1Password looks it up. */
-export function isSealed(value: string): boolean {
-  return /^(encrypted:|op:\/\/)/.test(value);
+  return ["url", "address", "host", "port", "socket", "bucket", "key"].includes(part);
 }
 
 /** Fills in `$NAME` and `${NAME:-default}`, as many loaders do. */
@@ -105,7 +104,7 @@ export function storeVariablesIn(variables: Variable[]): StoreVariable[] {
     if (family && part && value)
       families.set(family, (families.get(family) ?? new Map()).set(part, expand(value, values)));
   }
-  return variables.flatMap((variable) => {
+  const stores = variables.flatMap((variable) => {
     const expanded = expand(variable.value, values);
     const spelled = bySpelling(variable, expanded);
     const role = readName(variable.name);
@@ -113,4 +112,8 @@ export function storeVariablesIn(variables: Variable[]): StoreVariable[] {
     const named = role ? byName(variable, expanded, role, families.get(role.family) ?? new Map()) : [];
     return named.length > 0 ? named : byFileName(variable);
   });
+  return [
+    ...stores,
+    ...variables.flatMap((variable) => mailOrBucketIn(variable, expand(variable.value, values), values)),
+  ];
 }

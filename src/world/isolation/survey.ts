@@ -1,12 +1,13 @@
 /** Every store's address that a command could come by, and the same places as a command is to see them. */
 import type { Config } from "../../model/config.js";
+import { isSealed } from "./connection-strings.js";
 import { defaultHost } from "./default-host.js";
 import { type Entry, isExample, readEntries } from "./env-file.js";
 import type { EnvFile } from "./find-env-files.js";
 import { planRedirection, type Redirect, type Redirection, referencesIn, wiredVariables } from "./redirects.js";
 import { companionsOf, type FieldsOf, replacedValue } from "./replacements.js";
 import { readName } from "./store-names.js";
-import { isSealed, storeVariablesIn, type Variable } from "./store-variables.js";
+import { storeVariablesIn, type Variable } from "./store-variables.js";
 
 type FileVariable = Entry & Variable;
 
