@@ -22,7 +22,7 @@ export function isDatabase({ type }: Pick<DependencyConfig, "type">): boolean {
 
 /** Whether its type has effects that can be read. */
 export function hasEffects(dependency: Pick<DependencyConfig, "type">): boolean {
-  return dependency.type === "postgres" || changesElsewhere(dependency);
+  return ["postgres", "s3"].includes(dependency.type) || changesElsewhere(dependency);
 }
 
 /** `JSONPATH`, or `JSONPATH matching REGEX`. Within the JSONPath's own quotes the word means nothing. */

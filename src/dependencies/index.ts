@@ -6,6 +6,7 @@ import { mongodb } from "./mongodb/index.js";
 import { mysql } from "./mysql/index.js";
 import { postgres } from "./postgres/index.js";
 import { redis } from "./redis/index.js";
+import { s3 } from "./s3/index.js";
 import { smtp } from "./smtp/index.js";
 import { tcp } from "./tcp/index.js";
 
@@ -14,6 +15,7 @@ const BY_NAME: Record<DependencyTypeName, AnyDependencyType> = {
   mysql,
   redis,
   mongodb,
+  s3,
   smtp,
   http,
   tcp,

@@ -63,7 +63,7 @@ export function nameOfCall(asked: Asked, isProgram: boolean): NamedCall {
   if (asked.kind === "http") return { call: routeOf(asked), isWrite: !isRepeatable(asked), tables: [] };
   if (asked.kind === "mail") return { call: "MAIL", isWrite: true, tables: [] };
   if (asked.kind === "command")
-    return { call: asked.name, isWrite: isProgram || !READ_COMMANDS.test(asked.name), tables: [] };
+    return { call: asked.name, isWrite: asked.isWrite ?? (isProgram || !READ_COMMANDS.test(asked.name)), tables: [] };
   if (asked.sql === undefined) return { call: "a long statement", isWrite: true, tables: [] };
   const statements = splitStatements(tokenize(asked.sql.slice(0, READ_LENGTH))).map(nameOfStatement);
   const names = statements.slice(0, NAMED_STATEMENTS).map(({ call }) => call);

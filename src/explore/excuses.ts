@@ -3,7 +3,7 @@ import { isSameCall } from "../criteria/call-faults.js";
 import { changesElsewhere, pollGap } from "../criteria/effects.js";
 import { fullPlaceOf, isMail } from "../effects/places.js";
 import type { DependencyConfig } from "../model/config.js";
-import type { Effect, Habits, RowEffect } from "../model/effect.js";
+import type { Effect, Habits, RowChange, RowEffect } from "../model/effect.js";
 import type { SeenCall, Trial } from "../model/explore.js";
 import { keyOf, leavesOf, stringifyJson } from "../util/json.js";
 import type { Gap, UsualEffects } from "./usual-effects.js";
@@ -28,6 +28,13 @@ export const bareName = ({ table }: RowEffect): string => table.name.replace(/^.
 
 export function isHarmlessTwice(effect: Effect): boolean {
   return !isRow(effect) && (isMail(effect.call) || HARMLESS_TWICE.test(fullPlaceOf(effect)));
+}
+
+/** Whether the worst of it is objects that are left over. They cost storage, and no transaction could have covered them. */
+export function leavesOnlyObjects({ missing, extra }: Gap): boolean {
+  const are = (effects: Effect[], kind: RowChange): boolean =>
+    effects.every((effect) => effect.kind === kind && effect.table.isBucket);
+  return missing.length + extra.length > 0 && are(extra, "added") && are(missing, "removed");
 }
 
 /** The writes that the service made once it knew of the failure. */

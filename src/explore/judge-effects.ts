@@ -3,7 +3,16 @@ import { fullPlaceOf } from "../effects/places.js";
 import type { Effect } from "../model/effect.js";
 import type { ExploreRule, Reading, Symptom, Trial } from "../model/explore.js";
 import { unique } from "../util/group.js";
-import { bareName, hasFallback, isHarmlessTwice, isRow, keptForLater, leftOnRecord, type Standard } from "./excuses.js";
+import {
+  bareName,
+  hasFallback,
+  isHarmlessTwice,
+  isRow,
+  keptForLater,
+  leavesOnlyObjects,
+  leftOnRecord,
+  type Standard,
+} from "./excuses.js";
 import { type Told, toldBy } from "./told.js";
 import { countIn, type Gap, slotOf } from "./usual-effects.js";
 
@@ -15,7 +24,7 @@ const AMOUNT = /balance|credit|amount|total|stock|inventory|quantity|points|fund
 const isEmpty = ({ missing, extra }: Gap): boolean => missing.length + extra.length === 0;
 
 function symptom(rule: ExploreRule, gap: Gap, atStake: Effect[], isMild = false): Symptom {
-  return { rule, isMild, atStake: unique(atStake.map(fullPlaceOf)).sort(), ...gap };
+  return { rule, isMild: isMild || leavesOnlyObjects(gap), atStake: unique(atStake.map(fullPlaceOf)).sort(), ...gap };
 }
 
 function duplicate(gap: Gap, doubled: Effect[]): Symptom {

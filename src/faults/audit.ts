@@ -35,7 +35,9 @@ export function faultOfRow(row: AuditFault, offered: FaultKind[]): Fault | undef
 
 /** The rows for a dependency that has these faults. The start without it comes last. */
 export function auditRows(offered: FaultKind[]): AuditFault[] {
-  const rows = AUDIT_FAULTS.filter((row) => row !== "down-at-boot" && faultOfRow(row, offered));
+  // Only a store can be read-only. What it gives back is what it was given, so no answer of its is useless.
+  const applies = (row: AuditFault): boolean => !(isUselessAnswer(row) && offered.includes("read-only"));
+  const rows = AUDIT_FAULTS.filter((row) => row !== "down-at-boot" && applies(row) && faultOfRow(row, offered));
   return [...rows, "down-at-boot"];
 }
 

@@ -41,6 +41,8 @@ export interface CommandRequest {
   kind: "command";
   name: string;
   args: string[];
+  /** Whether it may change something, where the type can tell. */
+  isWrite?: boolean;
   /** Set if it had more arguments than were read. */
   isPartial?: true;
   /** A program's standard input. Set with the outcome; unset if there was none, or it was not asked for. */

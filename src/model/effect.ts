@@ -17,6 +17,8 @@ export interface Table {
   /** With its schema, unless that is `public`. A partition goes by the name of its root. */
   name: string;
   columns: Column[];
+  /** Set if its rows are the objects of a bucket, which no transaction covers. */
+  isBucket?: true;
 }
 
 export type RowChange = "added" | "changed" | "removed";

@@ -10,7 +10,7 @@ import type { Config, DependencyConfig } from "../model/config.js";
 import type { OutageObservation, TrafficResult } from "../model/history.js";
 
 /** The types that are another party's service or program, as opposed to a store. */
-const UPSTREAMS = ["http", "smtp", "tcp", "command"];
+const UPSTREAMS = ["http", "s3", "smtp", "tcp", "command"];
 
 /** By these a service says that something behind it failed. A 500 is what an error that nobody handled gives. */
 const REFUSALS = [424, 502, 503, 504];

@@ -29,6 +29,7 @@ const FINDERS = {
   redis: () => which("redis-server", "valkey-server"),
   mysql: () => which("mariadbd", "mysqld"),
   mongodb: () => which("mongod"),
+  s3: () => which("weed"),
   chromium: () => which("chromium", "chromium-browser", "google-chrome"),
   actionlint: () => which("actionlint"),
   openssl: () => which("openssl"),

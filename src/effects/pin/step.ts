@@ -96,7 +96,8 @@ function pinTable(
   const keys = groups.flatMap((group) => (group.kind === "changed" ? group.keys : []));
   if (keys.some((key) => Object.keys(key).length > 0)) into.keys[`${dependency}.${table}`] = keys;
   const named = groups.flatMap((group) => (group.kind === "removed" ? [] : group.named));
-  if (named.length > 0) into.leftOut[`${dependency}.${table}`] = LeftOut.marksFor(named, pinning.now);
+  if (named.some(({ effect }) => !effect.table.isBucket))
+    into.leftOut[`${dependency}.${table}`] = LeftOut.marksFor(named, pinning.now);
   return Object.fromEntries(groups.map(({ kind, pins }) => [kind, pins]));
 }
 

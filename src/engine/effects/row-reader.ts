@@ -1,4 +1,4 @@
-import { changesElsewhere } from "../../criteria/effects.js";
+import { changesElsewhere, hasEffects } from "../../criteria/effects.js";
 import { type Mark, UnreadableState } from "../../dependencies/state.js";
 import type { Config, DependencyConfig } from "../../model/config.js";
 import type { BlindSpot, RowEffect } from "../../model/effect.js";
@@ -14,7 +14,7 @@ interface Progress {
 /** The dependencies whose effects cannot be read however the run goes. */
 export function blindSpotsOf(world: World, { dependencies }: Config): BlindSpot[] {
   const reasonFor = ({ type }: DependencyConfig): string =>
-    type === "postgres" ? "it is a server that firedrill did not start" : `those of the type ${type} are not read`;
+    hasEffects({ type }) ? "it is a server that firedrill did not start" : `those of the type ${type} are not read`;
   return dependencies
     .filter((dependency) => !changesElsewhere(dependency) && !world.instance(dependency.name).state)
     .map((dependency) => ({ dependency: dependency.name, reason: reasonFor(dependency), isPermanent: true }));

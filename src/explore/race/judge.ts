@@ -6,7 +6,7 @@ import type { Interleaving, Outcome, RaceSymptom, Side } from "../../model/race.
 import { unique } from "../../util/group.js";
 import type { Answer } from "../../util/http.js";
 import { leavesOf, stringifyJson } from "../../util/json.js";
-import { isHarmlessTwice } from "../excuses.js";
+import { isHarmlessTwice, leavesOnlyObjects } from "../excuses.js";
 import { countIn, effectsIn, slotsIn } from "../usual-effects.js";
 import { idsIn, isOneOfAKind, prizeIn } from "./answers.js";
 import { isSelfPair, type Oracle, SIDES } from "./oracle.js";
@@ -104,7 +104,8 @@ function illegality(run: Interleaving, oracle: Oracle): RaceSymptom | undefined 
   const nearest = fitting ?? compared.find(({ legal }) => legal.baseline.once[0].exchanges.every(Boolean));
   if (!nearest || (!fitting && sameEffects.length > 0)) return BOTH_WON;
   const { gap, legal } = nearest;
-  const isMild = !!fitting && gap.missing.length === 0 && gap.extra.every(isHarmlessTwice);
+  const isMild =
+    !!fitting && (leavesOnlyObjects(gap) || (gap.missing.length === 0 && gap.extra.every(isHarmlessTwice)));
   const places = [...gap.missing, ...gap.extra].map(fullPlaceOf);
   return { ...symptom("effects", places, isMild), ...gap, differing: legal.differing(gap, run.now) };
 }

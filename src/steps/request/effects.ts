@@ -104,7 +104,9 @@ export function readExpectedEffects(raw: JsonObject, place: Place): PinnedEffect
       const form =
         type === "postgres"
           ? "tables, such as { orders: { added: [{ sku: A1 }] } }"
-          : 'a list of calls, each starting with "- "';
+          : type === "s3"
+            ? "its objects, such as { objects: { added: [{ key: a.png }] } }"
+            : 'a list of calls, each starting with "- "';
       throw errorAt(here, `The effects on ${name} must be ${form}.`);
     }
     return readByShape(own, here, CALL_KEYS[type === "command" || type === "smtp" ? type : "http"]);
