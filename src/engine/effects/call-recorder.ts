@@ -42,6 +42,8 @@ export class CallRecorder {
   readonly outgoing: Call[] = [];
   /** The dependencies that got anything at all. */
   readonly called = new Set<string>();
+  /** By dependency: why some of what it got could not be read. */
+  readonly unread = new Map<string, string>();
   readonly #listed: Call[] = [];
   #count = 0;
   /** Calls that are under way, and no habit of the service's. */
@@ -80,6 +82,7 @@ export class CallRecorder {
 
   #take(dependency: string, event: CallEvent, keeps: boolean): void {
     this.called.add(dependency);
+    if (event.kind === "unread") this.unread.set(dependency, event.reason);
     if (event.kind === "outcome" && this.#busy.delete(event.call)) this.#lastNews = performance.now();
     if (event.kind !== "call") return;
     const { call } = event;

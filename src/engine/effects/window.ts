@@ -36,10 +36,15 @@ export class EffectWindow {
     const { world, config, wanted, calls, rows } = this;
     await rows.read();
     const called = blindSpotsOf(world, config).filter(({ dependency }) => calls.called.has(dependency));
+    // An upgraded HTTP connection is no call at all, but whatever goes to a mail server unread may be mail.
+    const hidden = wanted.flatMap(({ name, type }) => {
+      const reason = type === "smtp" && calls.unread.get(name);
+      return reason ? { dependency: name, reason, isPermanent: true } : [];
+    });
     return {
       all: [...rows.rows, ...(await callEffects(calls.outgoing))],
       read: [...rows.stores, ...wanted.filter(changesElsewhere).map(({ name }) => name)],
-      unread: [...called, ...rows.failures],
+      unread: [...called, ...hidden, ...rows.failures],
       calls: calls.lines,
       now: Date.now(),
     };

@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { cellsOf, explore, found } from "../../explore/support.js";
 import { Sandbox, verdict } from "../../support/cli.js";
 import { listen } from "../support.js";
+import { LIST_SERVER } from "./support.js";
 
 const DRILL = "signup.drill.yaml";
 
@@ -72,6 +73,18 @@ it("sends nothing to a link that leads to another server", async () => {
   const { error } = await signup().report(["verify"], { ORIGIN: `http://127.0.0.1:${port}` });
   expect(error).toMatchObject({ message: expect.stringContaining("is not a path of the service"), line: 9 });
   expect(connections).toBe(0);
+});
+
+it("does not take mail that it cannot read for none", async () => {
+  const project = signup()
+    .edit("firedrill.yaml", "type: smtp", `type: smtp, start: ${JSON.stringify(LIST_SERVER.start)}`)
+    .write({
+      [DRILL]: "scenarios: [{ name: a, steps: [{ request: POST /signup, expect: { effects: { outbox: [] } } }] }]",
+    });
+  expect(verdict(await project.report(["verify"], { CHANGES: "tls" }))).toMatchObject({
+    exitCode: 4,
+    error: expect.stringContaining("speaks TLS"),
+  });
 });
 
 it("refuses a pattern that is no regular expression", async () => {

@@ -5,7 +5,9 @@ import { createTransport } from "nodemailer";
 
 const { PORT, SMTP_URL, CHANGES = "" } = process.env;
 const has = (change) => CHANGES.split(",").includes(change);
-const mailer = createTransport(`${SMTP_URL}?greetingTimeout=400&socketTimeout=400`);
+const mailer = createTransport(
+  `${SMTP_URL}?greetingTimeout=400&socketTimeout=400${has("tls") ? "&requireTLS=true&tls.rejectUnauthorized=false" : ""}`,
+);
 const secrets = new Set();
 
 async function signUp() {
@@ -25,7 +27,7 @@ async function signUp() {
   });
 }
 
-createServer(async (request, response) => {
+const server = createServer(async (request, response) => {
   const { pathname, searchParams } = new URL(request.url, "http://localhost");
   try {
     if (pathname === "/signup") await signUp();
@@ -36,3 +38,5 @@ createServer(async (request, response) => {
     response.writeHead(503).end("mail is unavailable");
   }
 }).listen(PORT, "127.0.0.1");
+
+process.on("SIGTERM", () => server.close(() => process.exit()));
