@@ -1,6 +1,7 @@
 /** A private SeaweedFS: its master, volume server, filer and S3 gateway in one process. */
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { DependencyConfig } from "../../model/config.js";
 import { Child } from "../../process/child.js";
 import { startListening } from "../../process/listener.js";
@@ -43,6 +44,32 @@ export interface Seaweed {
   close(): Promise<void>;
 }
 
+/** A write that came before the rule was in force, or before the master knew of volume 0, would make another volume. */
+async function configure(ports: Record<string, number>, { signal, startTimeout }: ProvideContext): Promise<void> {
+  const deadline = performance.now() + startTimeout;
+  async function until(isOk: boolean, part: string, path: string, body?: string): Promise<void> {
+    for (;;) {
+      const response = await fetch(`http://127.0.0.1:${ports[part]}${path}`, {
+        method: body ? "PUT" : "GET",
+        body,
+        signal,
+      });
+      await response.arrayBuffer();
+      if (response.ok === isOk) return;
+      if (performance.now() > deadline) throw new Error(`its ${part} kept answering ${response.status}`);
+      await sleep(20, undefined, { signal });
+    }
+  }
+  // The second rule shows when the filer has taken up both.
+  const locations = [
+    { locationPrefix: "/buckets/", collection: COLLECTION },
+    { locationPrefix: "/closed/", readOnly: true },
+  ];
+  await until(true, "filer", "/etc/seaweedfs/filer.conf", JSON.stringify({ locations }));
+  await until(false, "filer", "/closed/probe", "probe");
+  await until(true, "master", "/dir/lookup?volumeId=0");
+}
+
 export async function startSeaweed(
   login: { user: string; password: string },
   config: DependencyConfig,
@@ -56,7 +83,7 @@ export async function startSeaweed(
   await Promise.all(files.map(([name, content]) => writeFile(join(folder, name), content)));
   /** It makes these in /tmp whatever it is told, and leaves them. */
   const sockets: string[] = [];
-  let filerPort = 0;
+  const ports: Record<string, number> = {};
 
   async function launch(s3Port: number): Promise<Child> {
     const options = [
@@ -68,7 +95,7 @@ export async function startSeaweed(
     ];
     for (const part of PARTS) {
       const [port, grpc] = [part === "s3" ? s3Port : await freePort(), await freePort()];
-      if (part === "filer") filerPort = port;
+      ports[part] = port;
       options.push(`-${part}.port=${port}`, `-${part}.port.grpc=${grpc}`);
       sockets.push(`/tmp/seaweedfs-${part}-grpc-${grpc}.sock`);
     }
@@ -86,12 +113,7 @@ export async function startSeaweed(
   });
   return {
     ...listener,
-    async configure() {
-      const body = JSON.stringify({ locations: [{ locationPrefix: "/buckets/", collection: COLLECTION }] });
-      const address = `http://127.0.0.1:${filerPort}/etc/seaweedfs/filer.conf`;
-      const { ok, status } = await fetch(address, { method: "PUT", body, signal: context.signal });
-      if (!ok) throw new Error(`its filer answered ${status}`);
-    },
+    configure: () => configure(ports, context),
     async close() {
       await listener.child.stop(0);
       await cleanUp();

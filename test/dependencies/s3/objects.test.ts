@@ -6,12 +6,15 @@ import { GetObjectCommand, PutObjectCommand } from "@aws-sdk/client-s3";
 import { Upload } from "@aws-sdk/lib-storage";
 import { createPresignedPost } from "@aws-sdk/s3-presigned-post";
 import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import type { Provider } from "../../../src/dependencies/dependency.js";
 import type { State } from "../../../src/dependencies/state.js";
-import { missing, which } from "../../support/needs.js";
+import { findProgram } from "../../../src/process/programs.js";
+import { missing } from "../../support/needs.js";
 import { listen, open, provide, readLog } from "../support.js";
 import { connectS3 } from "./support.js";
+
+vi.mock("../../../src/process/programs.js", { spy: true });
 
 const ODD_KEY = "a b/ü+&(1)%.txt";
 const MIB = 1024 * 1024;
@@ -154,8 +157,9 @@ it("refuses a url with no bucket", async () => {
   );
 });
 
-it.skipIf(/^\/(usr|opt\/homebrew)\//.test(which("weed") ?? ""))("says how to get a server", async () => {
-  await expect(provide({ type: "s3" }, { env: { PATH: "" } })).rejects.toMatchObject({
+it("says how to get a server", async () => {
+  vi.mocked(findProgram).mockReturnValue(undefined);
+  await expect(provide({ type: "s3" })).rejects.toMatchObject({
     message: expect.stringContaining("needs weed"),
     details: { next: expect.stringContaining("conda-forge's seaweedfs") },
   });
