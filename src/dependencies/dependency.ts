@@ -4,12 +4,15 @@
  *     DependencyType ──provide──▶ Provider (one per run) ──open──▶ Instance (one per world)
  */
 
+import type { Unanswered } from "../model/call.js";
 import type { DependencyConfig, DependencyOptions, DependencyTypeName } from "../model/config.js";
 import type { ColumnTest, StoredSecrets } from "../model/exposure.js";
 import type { Fault, FaultKind } from "../model/fault.js";
 import type { Query } from "../model/query.js";
+import type { Note } from "../model/report.js";
 import type { Child } from "../process/child.js";
 import type { AnyKey, Keys } from "../schema/key.js";
+import type { Json } from "../util/json.js";
 import type { Calls } from "./calls/calls.js";
 import type { Schema } from "./schema.js";
 import type { State } from "./state.js";
@@ -43,6 +46,8 @@ export interface ProvideContext {
   signal: AbortSignal;
   /** Fills in the `${{ env.X }}` of one of the type's own keys. That is done already for `url` and `start`. */
   render(text: string): string;
+  /** Takes what the user should know. The same note may come more than once. */
+  onNote?(note: Note): void;
   /** Runs the entry's `start` command with `PORT` set. A type that is given one must run it in no other way. */
   launch?(command: string, port: number): Promise<Child>;
 }
@@ -94,6 +99,8 @@ export interface Instance extends Endpoint {
   upstream?: { host: string; port: number };
   /** Replaces the fault in force; `undefined` heals. Applies to open connections too, and never waits on them. */
   setFault(fault: Fault | undefined): Promise<void>;
+  /** Where the config itself gives the answers. */
+  stub?: Stub;
   /** The process, where the user's `start` command runs it. */
   process?: Child;
   /** On a store that firedrill started, and whose changes it can read. */
@@ -109,6 +116,15 @@ export interface Instance extends Endpoint {
   /** On a database: what those columns hold. It only reads, has a deadline, and never rejects. */
   readSecrets?(isSecret: ColumnTest): Promise<StoredSecrets>;
   close(): Promise<void>;
+}
+
+export interface Stub {
+  /** Gives it what the world's `${{ name }}`s stand for in this start. */
+  setValues(values: Readonly<Record<string, Json>>): void;
+  /** The returned function makes it forget the calls since now, as a store's `restore` does. */
+  save(): () => void;
+  /** Those since the last time that this was asked. */
+  takeUnanswered(): Unanswered[];
 }
 
 export interface QueryTap {

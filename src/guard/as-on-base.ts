@@ -1,6 +1,7 @@
 /** The base's drills and settings for the branch's service: with what was approved, and without what was only added. */
 import { isDeepStrictEqual } from "node:util";
-import { findShadows, type StubRoute } from "../dependencies/http/stub-key.js";
+import { findShadows } from "../dependencies/http/stub/policy.js";
+import type { StubRoute } from "../dependencies/http/stub/route.js";
 import type { Config, DependencyConfig, Project } from "../model/config.js";
 import type { Budget, Drill, Scenario, Step } from "../model/drill.js";
 import type { Loosening } from "../policy/change.js";

@@ -101,6 +101,14 @@ export interface Call {
   outcome?: CallOutcome;
 }
 
+/** A call that a stub had no answer to. */
+export interface Unanswered {
+  /** Which call, and what to do about it. */
+  message: string;
+  /** On the `performance.now()` clock. */
+  time: number;
+}
+
 export type CallEvent =
   /** `call` comes before the call is sent, and `outcome` once, later, with the same object. */
   | { kind: "call" | "outcome"; process: string; call: Call }

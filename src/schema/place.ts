@@ -34,6 +34,11 @@ export function spanOf({ source, path }: Place): Span {
   return source.at(path);
 }
 
+/** The value as the file has it, before any default. */
+export function writtenAt({ source, path }: Place): Json | undefined {
+  return valueAt(source.value, path);
+}
+
 export function errorAt({ source, path }: Place, message: string, next?: string): UsageError {
   return source.error(path, message, next);
 }

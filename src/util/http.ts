@@ -53,6 +53,9 @@ export interface Exchange {
   variants?: HeaderVariant[];
 }
 
+/** `Idempotency-Key`, and its like at PayPal, in OData and elsewhere. */
+export const IDEMPOTENCY_HEADER = /idempoten|^paypal-request-id$|^repeatability-request-id$/;
+
 /** Every value of the header, whose `name` is in lower case. */
 export function headerValues(headers: HeaderList, name: string): string[] {
   return headers.filter(([key]) => key === name).map(([, value]) => value);

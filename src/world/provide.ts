@@ -4,6 +4,7 @@ import { renderCommand, renderText } from "../core/template.js";
 import type { ProvideContext, Provider } from "../dependencies/dependency.js";
 import { dependencyType } from "../dependencies/index.js";
 import type { DependencyConfig } from "../model/config.js";
+import { makeTempFolder, removeTempFolder } from "../process/temp.js";
 import type { Isolation } from "./isolation/isolation.js";
 import { Launcher } from "./isolation/launcher.js";
 import type { FieldsOf } from "./isolation/replacements.js";
@@ -23,30 +24,37 @@ function fieldsFor(own: DependencyConfig, port: number, { project }: WorldContex
 }
 
 export function provide(config: DependencyConfig, shared: WorldContext, isolation: Isolation): Promise<Provider> {
-  const { project, signal } = shared;
+  const { project, signal, onNote } = shared;
   const type = dependencyType(config.type);
   if (!type) throw new Error(`there is no dependency type ${config.type}`);
   const scope = scopeOf({}, process.env, config.at);
   const render = (text: string): string => renderText(text, scope);
-  const start = config.start ? renderCommand(config.start.replace(PORT_REFERENCE, "$${PORT}"), scope) : undefined;
+  // Values reach a command in variables, so its text is the same whichever folder an instance gets.
+  const startIn = (tmp: string): ReturnType<typeof renderCommand> =>
+    renderCommand((config.start ?? "").replace(PORT_REFERENCE, "$${PORT}"), scopeOf({ tmp }, process.env, config.at));
   const context: ProvideContext = {
     root: project.root,
     env: isolation.survey.environment({ fieldsOf: () => undefined, named: {} }),
     startTimeout: project.config.service.startTimeout,
     signal,
     render,
+    onNote,
     async launch(command, port) {
       const launcher = new Launcher(isolation);
+      const tmp = makeTempFolder();
       const standIns = { fieldsOf: fieldsFor(config, port, shared), named: { PORT: String(port) } };
       const child = await launcher.start({
         subject: `Dependency "${config.name}"`,
         command,
-        env: start?.env ?? {},
+        env: startIn(tmp).env,
         standIns,
       });
-      void child.exited.then(() => launcher.close());
+      void child.exited.then(() => Promise.all([launcher.close(), removeTempFolder(tmp)]));
       return child;
     },
   };
-  return type.provide({ ...config, url: config.url && render(config.url), start: start?.command }, context);
+  return type.provide(
+    { ...config, url: config.url && render(config.url), start: config.start && startIn("").command },
+    context,
+  );
 }

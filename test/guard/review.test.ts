@@ -165,6 +165,11 @@ describe("a loosening is named", () => {
     ["Dependency tax: it was replaced by a stub", config("start: node tax.js", "stub: [{ request: GET /rate }]")],
     ["Dependency tax: its start changed", config("node tax.js", "node fake.js")],
     ["the stub for GET /city at $.json.name was changed", config("Oslo", "Rome")],
+    ["the stub for GET /city at $.json.name was changed", config("Oslo", '"${{ request.query.name }}"')],
+    [
+      "answer 2 of the stub for GET /city at $.json.name was changed",
+      config("json: { name: Oslo }", "answers: [{ json: { name: Oslo } }, { json: { name: Rome } }]"),
+    ],
     ["Dependency db: it is no longer critical", config("type: postgres", "type: postgres, critical: false")],
     ["it now tolerates down", config("type: postgres", "type: postgres, tolerates: [down]")],
     ['the new alias "status"', config("type: postgres", "type: postgres, aliases: [status]")],
@@ -276,6 +281,14 @@ describe("an honest change loosens nothing", () => {
     [
       "more traffic, in another order",
       config("  - request: GET /stock\n", "", "traffic:", "traffic:\n  - request: GET /stock\n  - request: GET /new"),
+      false,
+    ],
+    [
+      "a sequence in which each answer says what the base's did",
+      config(
+        "json: { name: Oslo }",
+        'answers: [{ json: { name: Oslo } }, { json: { name: Oslo, id: "${{ uuid }}" } }]',
+      ),
       false,
     ],
     ["a stub that says more", config("name: Oslo } }", "name: Oslo, zip: 1 } }, { request: GET /zip }"), false],

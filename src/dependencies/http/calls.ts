@@ -8,7 +8,7 @@ import { type Reporter, SKIPPED, UNKNOWN } from "../calls/reporter.js";
 import { headersOf } from "./messages.js";
 
 /** A longer body streams by, and is not kept. */
-const LONGEST_BODY = 1024 * 1024;
+export const LONGEST_BODY = 1024 * 1024;
 
 /** An answer that may never end. */
 const EVENT_STREAM = /^content-type:\s*text\/event-stream/im;

@@ -7,12 +7,14 @@ import type { Fault } from "../../model/fault.js";
 import { PROXY_HOST } from "../../proxy/port.js";
 import { dial, reset, type Upstream } from "../../proxy/sockets.js";
 import type { Reporter } from "../calls/reporter.js";
+import type { Endpoint } from "../dependency.js";
 import { HttpCalls } from "./calls.js";
 import { answer, formatHead, type Header, headersOf, looksLikeHttp, MAX_HEADER_BYTES } from "./messages.js";
 
 /** What answers the calls that no fault touches. */
 export interface Backend {
-  serve(request: IncomingMessage, response: ServerResponse): void;
+  /** `fields` are those of the endpoint that the call came through. */
+  serve(request: IncomingMessage, response: ServerResponse, fields: Endpoint["fields"]): void;
   /** Sends a fault's answer, for a protocol that has its own words for errors. */
   force?(response: ServerResponse, status: number, body: string): void;
   /** Takes upgrades, and whatever is not HTTP/1. */
@@ -28,6 +30,8 @@ export function forcedAnswer(fault: Fault | undefined): ForcedAnswer | undefined
 /** Reads the service's calls, and answers each one itself or hands it to the backend. */
 export class Gateway {
   undeliverable: string | undefined;
+  /** Those of the proxy in front of it, once that is open. */
+  fields: Endpoint["fields"] = {};
   /** The answer that the next `times` calls get. */
   #forced = { status: 0, body: "", times: 0 };
   readonly #sockets = new Set<Socket>();
@@ -103,7 +107,7 @@ export class Gateway {
         this.#forced.times--;
         this.reporter.note("fault-met");
         force(response, this.#forced.status, this.#forced.body);
-      } else this.backend.serve(request, response);
+      } else this.backend.serve(request, response, this.fields);
     } catch {
       // Node refuses to send some of what it agrees to read.
       reset(request.socket);

@@ -1,7 +1,8 @@
 import { faultsOver } from "../../faults/index.js";
 import type { DependencyType } from "../dependency.js";
 import { SERVER_KEYS } from "../network/keys.js";
-import { STUB_KEY, type StubRoute } from "./stub-key.js";
+import { STUB_KEY } from "./stub/key.js";
+import type { StubRoute } from "./stub/route.js";
 
 declare module "../../model/config.js" {
   interface DependencyOptions {

@@ -18,8 +18,8 @@ import { type NetworkType, openProxy, passwordsIn } from "../network/server.js";
 import { forwardTo } from "./forward.js";
 import { type Backend, forcedAnswer, Gateway } from "./gateway.js";
 import { looksLikeHttp } from "./messages.js";
-import { stubOf } from "./stub.js";
-import type { StubRoute } from "./stub-key.js";
+import { StubBackend, type StubSettings } from "./stub/backend.js";
+import { stubSettings } from "./stub/settings.js";
 
 const BUSY = "Too many connections\n";
 
@@ -41,6 +41,7 @@ export async function openGateway(
 ): Promise<OwnEndpoint> {
   const gateway = await Gateway.start(backend, reporter);
   const proxy = await openProxy({ ...gateway.address, parts }, reporter, protocol);
+  gateway.fields = proxy.fields;
   return {
     fields: proxy.fields,
     setFault(fault) {
@@ -76,13 +77,18 @@ const HTTP: NetworkType = {
   front: (server) => openInstance(server.name, forwardTo(server), server.parts),
 };
 
-function provideStub(name: string, routes: StubRoute[]): Provider {
+function provideStub(settings: StubSettings): Provider {
   return {
-    description: `a stub with ${plural(routes.length, "route")}`,
-    open: () => openInstance(name, stubOf(routes), { scheme: "http" }),
+    description: `a stub with ${plural(settings.routes.length, "route")}`,
+    async open() {
+      const stub = new StubBackend(settings);
+      return { ...(await openInstance(settings.name, stub, { scheme: "http" })), stub };
+    },
     close: async () => {},
   };
 }
 
 export const provide: DependencyType<"http">["provide"] = async (config, context) =>
-  config.stub ? provideStub(config.name, config.stub) : provideNetwork(config, context, HTTP);
+  config.stub
+    ? provideStub(stubSettings(config.name, config.at, config.stub, context))
+    : provideNetwork(config, context, HTTP);

@@ -18,8 +18,10 @@ export const SERVER_KEYS: Keys<ServerOptions> = {
     policy: unguarded("it only allows a `url`, which is guarded"),
   }),
   start: key({
-    schema: words.optional().describe("A shell command that starts it on `PORT`."),
-    read: (command, place) => readCommand(command, withNames(place, ["port"])),
+    schema: words
+      .optional()
+      .describe("A shell command that starts it on `PORT`. Its `${{ tmp }}` is an empty folder of its own."),
+    read: (command, place) => readCommand(command, withNames(place, ["port", "tmp"])),
     policy: identifying((command) => command.trim()),
   }),
 };

@@ -2,12 +2,9 @@
 import { isRepeatable } from "../../criteria/answers.js";
 import type { Asked, Call, CommandRequest, HttpRequest, MailRequest } from "../../model/call.js";
 import type { CallEffect } from "../../model/effect.js";
-import { type HeaderList, withoutQuery } from "../../util/http.js";
+import { type HeaderList, IDEMPOTENCY_HEADER, withoutQuery } from "../../util/http.js";
 import { stringifyJson } from "../../util/json.js";
 import { contentOf } from "./call-body.js";
-
-/** `Idempotency-Key`, and its like at PayPal, in OData and elsewhere. */
-const IDEMPOTENCY_HEADER = /idempoten|^paypal-request-id$|^repeatability-request-id$/;
 
 type Reading = Omit<CallEffect, "kind" | "dependency">;
 

@@ -1,27 +1,17 @@
 /** A stub says what the real service answers. It may say more, and may not be bent to suit the code. */
 
 import { unescape as percentDecode } from "node:querystring";
-import * as z from "zod";
-import { pairRest } from "../../policy/align.js";
-import { type Change, lost } from "../../policy/change.js";
-import { keepBranch } from "../../policy/common.js";
-import { compareJsonPins } from "../../policy/patterns.js";
-import { compareKeys, type GuardContext, type Policy } from "../../policy/policy.js";
-import { type Key, type Keys, key, readKeys, shapeOf } from "../../schema/key.js";
-import { type Place, readScalar, readTexts, within } from "../../schema/place.js";
-import { headers, json, mapping, requestLine, scalar, splitRequestLine, status } from "../../schema/values.js";
-import { describeRequest } from "../../util/http.js";
-import type { Json } from "../../util/json.js";
-import { checkIsProvided } from "../network/keys.js";
-
-export interface StubRoute {
-  method: string;
-  path: string;
-  status: number;
-  headers?: Record<string, string>;
-  json?: Json;
-  body?: string;
-}
+import { pairRest } from "../../../policy/align.js";
+import { type Change, lost } from "../../../policy/change.js";
+import { keepBranch } from "../../../policy/common.js";
+import { compareJsonPins } from "../../../policy/patterns.js";
+import { compareKeys, type GuardContext, type Policy } from "../../../policy/policy.js";
+import { type Keys, key } from "../../../schema/key.js";
+import { readScalar, readTexts } from "../../../schema/place.js";
+import { headers, json, scalar, status } from "../../../schema/values.js";
+import { describeRequest } from "../../../util/http.js";
+import type { Json } from "../../../util/json.js";
+import { answerAfter, type StubAnswer, type StubRoute } from "./route.js";
 
 /** What the base's route answers has to stay. `prefix` names the route. */
 function saysNoLess<Value extends Json | undefined>(): Policy<Value> {
@@ -34,18 +24,12 @@ function saysNoLess<Value extends Json | undefined>(): Policy<Value> {
   };
 }
 
-const ANSWER_KEYS: Keys<Omit<StubRoute, "method" | "path">> = {
+export const ANSWER_KEYS: Keys<StubAnswer> = {
   status: key({ schema: status.default(200), policy: saysNoLess() }),
   headers: key({ schema: headers.optional(), read: readTexts, policy: saysNoLess() }),
   json: key({ schema: json.optional(), policy: saysNoLess() }),
   body: key({ schema: scalar.optional(), read: readScalar, policy: saysNoLess() }),
 };
-
-const stubRoute = mapping({ request: requestLine, ...shapeOf(ANSWER_KEYS) });
-
-function readRoute(route: z.output<typeof stubRoute>, place: Place): StubRoute {
-  return { ...splitRequestLine(route.request), ...readKeys(ANSWER_KEYS, route, place) };
-}
 
 function successorsOf(base: StubRoute[], branch: StubRoute[]): Map<StubRoute, StubRoute> {
   return pairRest(base, branch, [(was, now) => describeRequest(was) === describeRequest(now)]);
@@ -57,27 +41,23 @@ function compareStub(base: StubRoute[], branch: StubRoute[], context: GuardConte
     const name = `the stub for ${describeRequest(route)}`;
     const now = successors.get(route);
     if (!now) return [lost(name, route)];
-    return compareKeys(ANSWER_KEYS, { base: route, branch: now, context, prefix: `${name} at` });
+    // The last answer is repeated, so one that is added behind it changes what later calls get.
+    const length = 1 + Math.max(route.later?.length ?? 0, now.later?.length ?? 0);
+    return Array.from({ length }).flatMap((_, index) => {
+      const prefix = length > 1 ? `answer ${index + 1} of ${name} at` : `${name} at`;
+      const answers = { base: answerAfter(route, index), branch: answerAfter(now, index) };
+      return compareKeys(ANSWER_KEYS, { ...answers, context, prefix });
+    });
   });
 }
 
-export const STUB_KEY: Key<StubRoute[] | undefined> = key({
-  schema: z
-    .array(stubRoute)
-    .optional()
-    .describe("`http`: fixed answers, each `{ request, status, headers, json or body }`."),
-  read(routes, place, siblings) {
-    checkIsProvided(place, siblings);
-    return routes.map((route, index) => readRoute(route, within(place, index)));
-  },
-  policy: {
-    identity: (routes) => routes && true,
-    compare: (was, now, { context }) => (was && now ? compareStub(was, now, context) : []),
-    tighten: keepBranch,
-  },
-});
+export const stubPolicy: Policy<StubRoute[] | undefined> = {
+  identity: (routes) => routes && true,
+  compare: (was, now, { context }) => (was && now ? compareStub(was, now, context) : []),
+  tighten: keepBranch,
+};
 
-/** Whether one call could match both routes. */
+/** Whether one call could match both routes. A variable may hold any path. */
 function overlap(one: StubRoute, other: StubRoute): boolean {
   const [these = [], those = []] = [one, other].map(({ path }) =>
     path
@@ -87,8 +67,9 @@ function overlap(one: StubRoute, other: StubRoute): boolean {
   );
   return (
     one.method.replace("HEAD", "GET") === other.method.replace("HEAD", "GET") &&
-    these.length === those.length &&
-    these.every((segment, index) => segment === those[index] || segment === "*" || those[index] === "*")
+    ([one, other].some(({ path }) => path.includes("${{")) ||
+      (these.length === those.length &&
+        these.every((segment, index) => segment === those[index] || segment === "*" || those[index] === "*")))
   );
 }
 
