@@ -162,6 +162,7 @@ export class Session {
       ms: this.#logged - this.#started,
       events,
       bypassed,
+      unanswered: [...(world?.instances.values() ?? [])].flatMap(({ stub }) => stub?.takeUnanswered() ?? []),
       log: this.logTail(),
       ...death,
     };

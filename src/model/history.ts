@@ -3,6 +3,7 @@
 import type { Span } from "../core/errors.js";
 import type { Exchange } from "../util/http.js";
 import type { Json } from "../util/json.js";
+import type { Unanswered } from "./call.js";
 import type { RequestStep } from "./drill.js";
 import type { Habits, JudgedEffects } from "./effect.js";
 import type { CallFault, ExploreObservation } from "./explore.js";
@@ -64,6 +65,7 @@ export interface Trace {
   crash?: Crash;
   /** Dependencies to whose real address the service held a connection. */
   bypassed: string[];
+  unanswered?: Unanswered[];
 }
 
 /** A request step, as it was last sent. */

@@ -26,6 +26,7 @@ import { readinessInCells, readinessInDrills } from "./ready.js";
 import type { Charge, Evidence, Rule } from "./rule.js";
 import { secretLeaks } from "./secret-leak.js";
 import { crashes, liveCoupled, noRecovery } from "./survival.js";
+import { unansweredBefore } from "./unanswered.js";
 import { unboundedQueries } from "./unbounded.js";
 
 /** Causes come before their symptoms. */
@@ -89,7 +90,7 @@ export function toFindings(charges: Charge[], { rules }: Pick<Config, "rules">):
       cause,
       ...at,
       diff,
-      detail,
+      detail: [...(detail ?? []), ...unansweredBefore(charge)],
       log,
       replay,
     };

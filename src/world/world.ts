@@ -195,6 +195,7 @@ export class World implements Target {
     const tmp = makeTempFolder();
     this.#folders.push(tmp);
     this.values = { ...fieldValues(this.instances), port, tmp };
+    for (const { stub } of this.instances.values()) stub?.setValues(this.values);
     this.#wiring = new Wiring(project.config, this.values, this.overrides);
     this.env = this.launcher.environment(this.#wiring.through(this.instances));
     hideDeclared(redactor, project.config, this.env);

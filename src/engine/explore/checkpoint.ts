@@ -7,10 +7,12 @@ export class Checkpoint {
   /** By dependency: why it is not read, or not all of. */
   readonly blind = new Map<string, string>();
   readonly #stores = new Map<string, { state: State; mark: Mark }>();
+  readonly #stubs: (() => void)[] = [];
 
   static async take(world: World): Promise<Checkpoint> {
     const checkpoint = new Checkpoint();
-    for (const [name, { state }] of world.instances) {
+    for (const [name, { state, stub }] of world.instances) {
+      if (stub) checkpoint.#stubs.push(stub.save());
       try {
         if (state) checkpoint.#stores.set(name, { state, mark: await state.mark() });
       } catch (error) {
@@ -37,6 +39,7 @@ export class Checkpoint {
 
   /** Tells whether it worked. */
   async restore(): Promise<boolean> {
+    for (const forget of this.#stubs) forget();
     try {
       for (const store of this.#stores.values()) store.mark = await store.state.restore(store.mark);
       return true;
