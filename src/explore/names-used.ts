@@ -9,8 +9,8 @@ export function namesIn(value: unknown): string[] {
   return parseTemplate(JSON.stringify(value) ?? "").flatMap((part) => (typeof part === "string" ? [] : part.name));
 }
 
-export function namesSentBy({ path, headers, json, body, form, multipart }: RequestStep): string[] {
-  return namesIn([path, headers, json, body, form, multipart]);
+export function namesSentBy({ path, headers, json, body, form, multipart, sign }: RequestStep): string[] {
+  return namesIn([path, headers, json, body, form, multipart, sign]);
 }
 
 /** The steps of the scenario that the one at `position` is in, up to but without it. */

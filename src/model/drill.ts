@@ -12,6 +12,12 @@ export type MultipartPart =
 /** A list sends its name once for each part. */
 export type MultipartField = MultipartPart | MultipartPart[];
 
+/** How a webhook is signed. `header` takes the signature, and is in lower case. */
+export type Signing = { secret: string; header: string } & (
+  | { scheme: "stripe" | "github" | "standard" | "svix" }
+  | { scheme: "hmac"; algorithm: "sha256" | "sha1" | "sha512"; encoding: "hex" | "base64"; prefix: string }
+);
+
 /** What to send. At most one of `json`, `body`, `form`, `multipart` and `file` is set. */
 export interface RequestSpec {
   at: Span;
@@ -26,6 +32,8 @@ export interface RequestSpec {
   multipart?: Record<string, MultipartField>;
   /** Relative to the file that holds the step, as are the files in `multipart`. */
   file?: string;
+  /** Set on a webhook. */
+  sign?: Signing;
   /** Follow redirects within the service's origin. */
   follow?: boolean;
   /** Stop reading an event stream after this many events. */

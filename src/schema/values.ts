@@ -57,7 +57,9 @@ export const status = wholeNumber(100, 599);
 
 export const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "must be made of letters, digits and underscores");
 
-export const headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "is not a valid header name"), scalar);
+export const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "is not a valid header name");
+
+export const headers = z.record(headerName, scalar);
 
 export const requestLine = z
   .string()

@@ -15,6 +15,7 @@ import { type FollowOptions, follow } from "./http/follow.js";
 import { KUBELET_AGENT, KUBELET_READING, probeSequel } from "./http/kubelet.js";
 import { bucketAddressed } from "./http/presigned.js";
 import { nextHop } from "./http/redirect.js";
+import { signRequest } from "./http/sign.js";
 import { uploadOf } from "./http/upload.js";
 
 export interface AttemptOptions {
@@ -102,7 +103,7 @@ export class Caller {
   }
 
   async #exchange(spec: RequestSpec, values: Values, probe: boolean): Promise<ExchangeEvent> {
-    const { project, signal } = this.shared;
+    const { project, redactor, signal } = this.shared;
     const { json, body, form, at, timeout = project.config.service.requestTimeout } = spec;
     const { url, env, agent, faults } = this.target;
     const scope = scopeOf(values, env, at);
@@ -111,7 +112,8 @@ export class Caller {
     const payload =
       (await renderPayload({ written: { json, body, form }, names: { values, env, at } }, signal)) ??
       (await uploadOf(spec, scope, project.read));
-    const request = buildRequest(spec, { base, scope, payload, userAgent: probe ? KUBELET_AGENT : "node" });
+    const built = buildRequest(spec, { base, scope, payload, userAgent: probe ? KUBELET_AGENT : "node" });
+    const request = spec.sign ? signRequest(built, spec.sign, { scope, redactor, at }) : built;
 
     const manner: Omit<FollowOptions, "timeoutMs" | "signal"> = probe
       ? { ...KUBELET_READING, sequelOf: (hop, response) => probeSequel(hop, response, this.target) }

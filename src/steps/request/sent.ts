@@ -25,6 +25,7 @@ import {
 } from "../../schema/values.js";
 import { describeRequest } from "../../util/http.js";
 import { lowerCaseKeys, mapValues } from "../../util/objects.js";
+import { SIGN_KEY } from "./sign.js";
 
 export const REQUEST_LINE = "The method and the path: `GET /orders?page=2`.";
 
@@ -91,6 +92,7 @@ export const REQUEST_KEYS: Keys<Omit<RequestSpec, "at" | "method" | "path">, Req
     schema: words.optional().describe("A file to send as the body, relative to this file."),
     policy: identifying((name, request, read) => fileSent(name, request, read)),
   }),
+  sign: SIGN_KEY,
   follow: key({
     schema: flag.optional().describe("Follow redirects within the service. By default the redirect is the answer."),
     policy: identifying((follows) => follows || undefined),

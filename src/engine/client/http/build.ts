@@ -55,7 +55,9 @@ export function buildRequest(spec: RequestSpec, { base, scope, payload, userAgen
     ["user-agent", userAgent],
     ["accept", "*/*"],
   ];
-  if (payload) defaults.push(["content-type", payload.type]);
+  // The senders of webhooks label an event as JSON, and a service's body parser goes by that.
+  const isEvent = spec.sign && spec.sign.scheme !== "hmac" && !spec.form && !spec.multipart;
+  if (payload) defaults.push(["content-type", isEvent ? "application/json" : payload.type]);
   if (payload || /^(POST|PUT|PATCH)$/.test(spec.method))
     defaults.push(["content-length", String(payload?.body.length ?? 0)]);
   const headers = [...defaults.filter(([name]) => !own.some(([given]) => given === name)), ...own];
