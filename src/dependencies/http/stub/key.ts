@@ -33,13 +33,14 @@ function readRoute(raw: z.output<typeof stubRoute>, place: Place): StubRoute {
 export const STUB_KEY: Key<StubRoute[] | undefined> = key({
   schema: z
     .array(stubRoute)
+    .nullable()
     .optional()
     .describe(
       "`http`: routes that answer in its place, each `{ request, status, headers, json or body }` or `{ request, answers }`.",
     ),
   read(routes, place, siblings) {
     checkIsProvided(place, siblings);
-    return routes.map((route, index) => readRoute(route, within(place, index)));
+    return (routes ?? []).map((route, index) => readRoute(route, within(place, index)));
   },
   policy: stubPolicy,
 });
