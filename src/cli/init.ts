@@ -28,14 +28,16 @@ async function withQuestions<Result>(work: (ask: Ask) => Promise<Result>): Promi
   }
 }
 
-function initText({ files, guesses, warnings }: InitResult): string {
+function initText({ files, guesses, warnings, next }: InitResult): string {
   const pen = new Pen(false, WIDTH);
-  const rows = guesses.map(({ key, value, from }) => [key, value, `from ${from}`].map(printable));
+  const rows = guesses.map(({ key, value, from, doubt }) =>
+    [key, value, `from ${from}${doubt ? ", unsure" : ""}`].map(printable),
+  );
   const sections = [
     [`Wrote ${printable(files.join(" and "))}, with these guesses:`],
     align(rows),
     warnings.flatMap((warning) => pen.wrap("! ", warning)),
-    ["Next: check firedrill.yaml, then run `firedrill audit`."],
+    ["Next: check firedrill.yaml, then run", `  ${next}`],
   ];
   return `${sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n")}\n`;
 }

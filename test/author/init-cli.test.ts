@@ -40,6 +40,8 @@ describe("firedrill init", () => {
     expect(stdout).toContain("Wrote firedrill.yaml and src/health.drill.yaml");
     expect(stdout).toMatch(/service\.ready +\/health +from src\/server\.js/);
 
+    expect(stdout).toMatch(/\n {2}firedrill audit\n$/);
+
     const verified = await project.report(["verify"]);
     expect(verified.exitCode).toBe(0);
     expect(verified.scenarios).toContainEqual(

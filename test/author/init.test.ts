@@ -247,10 +247,12 @@ PAY_URL=https://private.invalid`,
   it("are named where init cannot stand in for them", async () => {
     const { said } = await initIn({
       ...EXPRESS,
-      "mail.js": "process.env.SMTP_HOST; process.env.SMTP_PORT; process.env.KAFKA_BROKERS;",
-      ".env": "SMTP_HOST=mail.invalid\nSMTP_PORT=587\nNATS_URL=nats://unread.invalid",
+      "queue.js": "process.env.RABBIT_HOST; process.env.RABBIT_PORT; process.env.KAFKA_BROKERS;",
+      ".env": "RABBIT_HOST=queue.invalid\nRABBIT_PORT=5672\nNATS_URL=nats://unread.invalid",
     });
-    expect(said).toBe("A drill would reach the servers that .env names in SMTP_HOST. Override them under service.env.");
+    expect(said).toBe(
+      "A drill would reach the servers that .env names in RABBIT_HOST. Override them under service.env.",
+    );
   });
 
   it("are no reason to hold the migration back where .env wins, since commands never see it as it is", async () => {

@@ -18,6 +18,27 @@ export interface Guess<Value = string> {
   value: Value;
   /** The file that says so. */
   from: string;
+  /** Why it may be wrong. It completes the sentence `Unsure of service.start: …`. */
+  doubt?: string;
+}
+
+export interface MigrationClue extends Guess {
+  /** What fills an empty database. Where that is `value` too, the command is unfit for a database in use. */
+  fromEmpty?: string;
+}
+
+export interface WorkerClue extends Guess {
+  name: string;
+  env?: Record<string, string>;
+  /** It is written as a comment. */
+  isLeftOut?: boolean;
+}
+
+export interface Setting {
+  name: string;
+  value: string;
+  /** Why it is there. */
+  note: string;
 }
 
 export interface Variable {
@@ -41,7 +62,14 @@ export interface ProbeClue {
 export interface Clues {
   start: Guess[];
   build: Guess[];
-  migrate: Guess[];
+  /** A build that is needed only if a command runs its output. */
+  possibleBuild: Guess[];
+  /** What fetches the project's packages, if they are missing. */
+  install: Guess[];
+  migrate: MigrationClue[];
+  /** The files that show that the service makes its own tables. */
+  migratesAtStart: string[];
+  workers: WorkerClue[];
   /** A port that the service listens on whatever `PORT` says. */
   port: Guess<number>[];
   live: Guess<ProbeClue>[];
@@ -50,7 +78,14 @@ export interface Clues {
   drivers: Guess<StoreType>[];
   /** Stores that are run beside the service. */
   servers: Guess<StoreType>[];
+  /** The database that the framework's settings choose. */
+  selected: Guess<StoreType>[];
+  /** The libraries that the service depends on. */
+  packages: string[];
   variables: Variable[];
+  /** Variables that the framework needs. */
+  settings: Setting[];
+  warnings: string[];
   /** A sentence for each file that could not be read. */
   unread: string[];
 }
@@ -69,13 +104,21 @@ export function mergeClues(parts: Partial<Clues>[]): Clues {
   return {
     start: all("start"),
     build: all("build"),
+    possibleBuild: all("possibleBuild"),
+    install: all("install"),
     migrate: all("migrate"),
+    migratesAtStart: all("migratesAtStart"),
+    workers: all("workers"),
     port: all("port"),
     live: all("live"),
     ready: all("ready"),
     drivers: all("drivers"),
     servers: all("servers"),
+    selected: all("selected"),
+    packages: all("packages"),
     variables: all("variables"),
+    settings: all("settings"),
+    warnings: all("warnings"),
     unread: all("unread"),
   };
 }

@@ -6,36 +6,52 @@ import type { Proposal } from "./proposal.js";
 /** Text from the project's files means itself, even if it holds `${{`. */
 const literal = (text: string): string => writeTemplate([text]);
 
-/** `pricing` for `PRICING_API_URL`. The suffix keeps it clear of the names that are taken. */
-function upstreamName(variable: string): string {
-  return `${variable.replace(/(_(API|SERVICE|BASE))*(_UR[LI]|_ENDPOINT)?$/, "").toLowerCase()}-api`;
+function sourceOf({ from, doubt }: Pick<Guess, "from" | "doubt">): string {
+  return `from ${from}${doubt ? `; unsure: ${doubt}` : ""}`;
+}
+
+function commented(lines: string[], isLeftOut = true): string[] {
+  return isLeftOut ? lines.map((line) => `# ${line}`) : lines;
 }
 
 function probeLine(key: string, probe: Guess<ProbeClue> | undefined, meaning: string): string {
   if (!probe) return `# ${key}: /health/${key}  # ${meaning}`;
   const { path, headers } = probe.value;
-  return entry(key, headers ? { path: literal(path), headers } : literal(path), `${meaning}; from ${probe.from}`);
+  return entry(key, headers ? { path: literal(path), headers } : literal(path), `${meaning}; ${sourceOf(probe)}`);
 }
 
-function setupLines({ setup, heldBack }: Proposal): string[] {
+function setupLines({ setup, migrate, heldBack }: Proposal): string[] {
   const commands = (guesses: Guess[]): string => literal(guesses.map(({ value }) => value).join(" && "));
   const sources = [...new Set(setup.map(({ from }) => from))].join(", ");
   const lines = setup.length > 0 ? [entry("setup", commands(setup), `runs once, before start; from ${sources}`)] : [];
+  if (migrate.length > 0) lines.push(entry("migrate", commands(migrate), "for a database in use; seeds go in setup"));
   if (!heldBack) return lines;
   const note = "only once env points the service at a dependency";
   return [...lines, `# ${entry("setup", commands([...setup, heldBack]), note)}`];
 }
 
+function workerLines({ workers }: Proposal): string[] {
+  const entries = workers.flatMap((worker) => {
+    const { name, value, env = {}, isLeftOut = false } = worker;
+    const own = { start: literal(value), ...(Object.keys(env).length > 0 && { env }) };
+    return commented([entry(name, own, sourceOf(worker))], isLeftOut);
+  });
+  const isEmpty = workers.every(({ isLeftOut }) => isLeftOut);
+  return entries.length > 0 ? [...commented(["workers:"], isEmpty), ...indented(entries)] : [];
+}
+
 function serviceLines(proposal: Proposal, start: Guess): string[] {
-  const { env, upstreams, live, ready, port } = proposal;
+  const { env, outside, live, ready, port } = proposal;
   const timeout = ready?.value.timeoutSeconds;
+  const leftOut = outside.flatMap((it) => (it.isLeftOut ? it.env : []));
   const settings = [
     ...env.map(({ name, value, note }) => entry(name, value, note)),
-    ...upstreams.map((name) => `# ${entry(name, `\${{ ${upstreamName(name)}.url }}`)}`),
+    ...commented(leftOut.map(({ name, value }) => entry(name, value))),
   ];
   return [
-    entry("start", literal(start.value), `must listen on $PORT; from ${start.from}`),
+    entry("start", literal(start.value), `must listen on $PORT; ${sourceOf(start)}`),
     ...setupLines(proposal),
+    ...workerLines(proposal),
     ...(port ? [entry("port", port.value, `fixed in ${port.from}; reading PORT would let drills overlap`)] : []),
     ...(settings.length > 0 ? [`${env.length > 0 ? "" : "# "}env:  # these win over .env`, ...indented(settings)] : []),
     probeLine("live", live, "must pass whatever is broken"),
@@ -44,13 +60,19 @@ function serviceLines(proposal: Proposal, start: Guess): string[] {
   ];
 }
 
-function dependencyLines({ stores, upstreams }: Proposal): string[] {
+function dependencyLines({ stores, outside }: Proposal): string[] {
   const lines = [
-    ...stores.map(({ name, type, from }) => {
-      const hint = type === "redis" ? "; add `critical: false` if the service works without it" : "";
-      return entry(name, { type }, `from ${from}${hint}`);
+    ...stores.map((store) => {
+      const hint = store.type === "redis" ? "; add `critical: false` if the service works without it" : "";
+      return entry(store.name, { type: store.type }, sourceOf(store) + hint);
     }),
-    ...upstreams.map((name) => `# ${upstreamName(name)}: { type: http, stub: [{ request: GET /, json: {} }] }`),
+    ...outside.flatMap((it) => {
+      const keys = { type: it.type, critical: false };
+      if (it.type !== "http") return commented([entry(it.name, keys, sourceOf(it))], !!it.isLeftOut);
+      // As a block, which the routes that a run suggests can be pasted into.
+      const block = [entry("type", it.type, sourceOf(it)), "critical: false", "stub:  # a run names the routes to add"];
+      return commented([`${it.name}:`, ...indented(block)], !!it.isLeftOut);
+    }),
   ];
   return lines.length > 0 ? lines : ["# db: { type: postgres }"];
 }

@@ -1,4 +1,5 @@
 /** Picks the probes, and the routes that are safe to send as traffic. */
+import { withoutQuery } from "../../util/http.js";
 import { wordsOf } from "../draft/words.js";
 import { isParameter, type Route, segmentsOf } from "../routes/route.js";
 import type { Source } from "../routes/sources.js";
@@ -50,11 +51,26 @@ function mountPoints(sources: Source[]): Route[] {
 export function chooseProbes(clues: Clues, routes: Route[], sources: Source[]): Probes {
   const unfollowed = mountPoints(sources).filter((mount) => !routes.some(({ path }) => path.includes(mount.path)));
   const gets = plainGets([...routes, ...unfollowed]);
+  const isRoute = (wanted: string): boolean => gets.some(({ path }) => path === wanted);
+  // A container's check may live with the redirect to the slash, and a drill would not.
+  const withSlash = (probe: Guess<ProbeClue>): Guess<ProbeClue> => {
+    const { path } = probe.value;
+    return !isRoute(path) && isRoute(`${path}/`) ? { ...probe, value: { ...probe.value, path: `${path}/` } } : probe;
+  };
+  const unconfirmed = (probe: Guess<ProbeClue> | undefined): Guess<ProbeClue> | undefined => {
+    const word = segmentsOf(withoutQuery(probe?.value.path ?? "")).at(-1) ?? "";
+    if (!probe || probe.value.path.startsWith("/actuator/") || sources.some(({ text }) => text.includes(word)))
+      return probe;
+    return { ...probe, doubt: "the code was not seen to declare it" };
+  };
   const declared = (probes: Guess<ProbeClue>[]): Guess<ProbeClue> | undefined =>
-    probes.find(({ value }) => gets.some(({ path }) => path === value.path)) ?? probes[0];
+    probes.map(withSlash).find(({ value }) => isRoute(value.path)) ?? unconfirmed(probes[0]);
   const named = (word: RegExp): Guess<ProbeClue> | undefined => {
-    const route = gets.find(({ path }) => word.test(segmentsOf(path).at(-1) ?? ""));
-    return route && { value: { path: route.path }, from: route.file };
+    const fitting = gets.filter(({ path }) => word.test(segmentsOf(path).at(-1) ?? ""));
+    const route = fitting.find(({ mayLackPrefix }) => !mayLackPrefix) ?? fitting[0];
+    const byName = word === PING ? "only its name suggests a probe" : undefined;
+    const doubt = route?.mayLackPrefix ? "it may be mounted under a prefix, which could not be followed" : byName;
+    return route && { value: { path: route.path }, from: route.file, doubt };
   };
   const ready = declared(clues.ready) ?? named(READY) ?? named(HEALTH) ?? named(PING);
   const beside = named(READY) && named(HEALTH);
@@ -74,6 +90,7 @@ export function chooseTraffic(routes: Route[], sources: Source[], { live, ready 
     .filter(({ path }) => ![live?.value.path, ready?.value.path, "/"].includes(path) && !looksUnsafe(path))
     .filter(({ path }) => !segmentsOf(path).some((segment) => avoided.some((words) => words.test(segment))))
     .filter(({ path }, index, all) => all.findIndex((other) => other.path === path) === index)
+    .filter(({ file }) => !/crash|debug|chaos/i.test(file))
     .slice(0, MAX_TRAFFIC)
-    .map((route) => ({ ...route, isSure: route.method === "GET" && !isGuarded }));
+    .map((route) => ({ ...route, isSure: route.method === "GET" && !route.mayLackPrefix && !isGuarded }));
 }

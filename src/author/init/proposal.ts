@@ -1,21 +1,26 @@
 import { listRoutes } from "../routes.js";
-import type { Clues, Folder, Guess } from "./clues.js";
+import type { Clues, Folder, Guess, Setting, WorkerClue } from "./clues.js";
+import { runsBuild } from "./commands.js";
 import { chooseProbes, chooseTraffic, type Probes, type Traffic } from "./endpoints.js";
-import { isOtherServer, isUpstream, settingsFor } from "./settings.js";
-import { mergeVariables } from "./variables.js";
-import { type Setting, type Store, wire } from "./wiring.js";
+import { findOutside, variablesOf, warningsOnOutside } from "./outside/index.js";
+import type { Outside } from "./outside/outside.js";
+import { settingsFor } from "./settings.js";
+import { mergeVariables, valueFor } from "./variables.js";
+import { type Store, wire } from "./wiring.js";
 
 /** What `init` means to write. */
 export interface Proposal extends Probes {
   start?: Guess;
   setup: Guess[];
+  /** The commands of `service.migrate`. */
+  migrate: Guess[];
   /** A migration that is written as a comment, because it might reach a database that is not ours. */
   heldBack?: Guess;
+  workers: WorkerClue[];
   port?: Guess<number>;
   env: Setting[];
   stores: Store[];
-  /** Variables that hold the URL of some other service. */
-  upstreams: string[];
+  outside: Outside[];
   traffic: Traffic[];
   warnings: string[];
   /** A sentence for each file that could not be read. */
@@ -24,45 +29,79 @@ export interface Proposal extends Probes {
 
 const MAKES_TABLES = /create table|synchronize|\.sync\(|create_all|AutoMigrate|migrationsRun|migrate\.latest/i;
 
+const QUEUE_LIBRARY =
+  /^(bull(mq)?|bee-queue|pg-boss|graphile-worker|agenda|celery|rq|django-rq|dramatiq|huey|arq|sidekiq|resque|good_job|solid_queue|laravel\/horizon)$|hibiken\/asynq$|riverqueue\/river$/;
+
+/** One file's workers only, since another file would name the same ones otherwise. */
+function chooseWorkers({ workers }: Clues): WorkerClue[] {
+  const { from } = workers.find(({ isLeftOut }) => !isLeftOut) ?? workers[0] ?? {};
+  return workers.filter((worker) => worker.from === from);
+}
+
+function tableWarnings(
+  { sources }: Folder,
+  clues: Clues,
+  stores: Store[],
+): { warnings: string[]; lacksTables: boolean } {
+  const isKnown = clues.migrate.length + clues.migratesAtStart.length > 0;
+  if (isKnown || stores.every(({ type }) => type === "redis" || type === "mongodb"))
+    return { warnings: [], lacksTables: false };
+  const maker = sources.find(({ text }) => MAKES_TABLES.test(text));
+  const warning = maker
+    ? `No migration command was found. Unless the service runs ${maker.file} as it starts, put one in service.setup.`
+    : "No migration was found, and the database starts empty. Put yours in service.setup.";
+  return { warnings: [warning], lacksTables: !maker };
+}
+
 export function propose(folder: Folder, clues: Clues): Proposal {
   const variables = mergeVariables(clues.variables);
   const { stores, env, warnings } = wire(clues, variables);
-  const routes = listRoutes(folder.sources);
-  const probes = chooseProbes(clues, routes, folder.sources);
+  const isFree = ({ name }: { name: string }): boolean => !env.some((setting) => setting.name === name);
+  const evidence = { variables: variables.filter((it) => it.inCode && isFree(it)), clues, folder };
+  const outside = findOutside(evidence);
+  for (const setting of outside.flatMap((it) => (it.isLeftOut ? [] : it.env))) if (isFree(setting)) env.push(setting);
+  const links = variablesOf(outside.filter(({ type }) => type === "http"));
+  for (const setting of [...clues.settings, ...settingsFor(variables)])
+    if (isFree(setting) && !links.includes(setting.name)) env.push(setting);
+
+  const [start] = clues.start;
+  const workers = chooseWorkers(clues);
+  const commands = [start, ...workers.filter(({ isLeftOut }) => !isLeftOut)];
+  const isBuilt = commands.some((command) => command && runsBuild(command.value));
+  const build = [...clues.build, ...(isBuilt ? clues.possibleBuild : [])].slice(0, 1);
+  const cache = stores.find(({ type }) => type === "redis");
+  if (cache && workers.some(({ value }) => /\brq worker/.test(value)) && isFree({ name: "RQ_REDIS_URL" }))
+    env.push({ name: "RQ_REDIS_URL", value: valueFor("url", cache.name), note: "`rq worker` reads this" });
+  const queue = clues.packages.find((name) => QUEUE_LIBRARY.test(name));
+  if (queue && workers.length === 0)
+    warnings.push(
+      `${queue} is used, and no worker was found. If its jobs run in a process of their own, add that under service.workers.`,
+    );
 
   const databases = stores.filter(({ type }) => type !== "redis");
   const isIsolated = databases.every(({ isWired }) => isWired);
   const [migrate] = clues.migrate;
   const migrates = isIsolated && databases.length > 0 && migrate !== undefined;
-  const lacksTables =
-    !migrate &&
-    databases.some(({ type }) => type !== "mongodb") &&
-    !folder.sources.some(({ text }) => MAKES_TABLES.test(text));
-  if (lacksTables) warnings.push("No migration was found, and the database starts empty. Put yours in service.setup.");
+  const tables = tableWarnings(folder, clues, stores);
+  warnings.push(...tables.warnings);
   if (stores.length === 0) warnings.push("No database or cache was found. List what to break under dependencies.");
 
-  const upstreams = variables.filter(isUpstream).map(({ name }) => name);
-  if (upstreams.length > 0) {
-    warnings.push(`Not redirected: ${upstreams.join(", ")}. To stub one, uncomment its lines in the config.`);
-  }
-  const others = variables.filter(isOtherServer).map(({ name }) => name);
-  if (others.length > 0) {
-    warnings.push(
-      `A drill would reach the servers that .env names in ${others.join(", ")}. Override them under service.env.`,
-    );
-  }
-  const wouldWork = isIsolated && !lacksTables && upstreams.length === 0;
+  const routes = listRoutes(folder.sources);
+  const probes = chooseProbes(clues, routes, folder.sources);
+  const wouldWork = isIsolated && !tables.lacksTables && links.length === 0;
   return {
     ...probes,
-    start: clues.start[0],
-    setup: [...clues.build.slice(0, 1), ...(migrates ? [migrate] : [])],
+    start,
+    setup: [...build, ...(migrates ? [{ ...migrate, value: migrate.fromEmpty ?? migrate.value }] : [])],
+    migrate: migrates && migrate.value !== migrate.fromEmpty ? [...build, migrate] : [],
     heldBack: migrates ? undefined : migrate,
-    port: clues.start[0]?.value.includes("$PORT") ? undefined : clues.port[0],
-    env: [...env, ...settingsFor(variables)],
+    workers,
+    port: start?.value.includes("$PORT") ? undefined : clues.port[0],
+    env,
     stores,
-    upstreams,
+    outside,
     traffic: chooseTraffic(routes, folder.sources, probes).map((it) => ({ ...it, isSure: it.isSure && wouldWork })),
-    warnings,
+    warnings: [...clues.warnings, ...warnings, ...warningsOnOutside(outside, evidence)],
     unread: clues.unread,
   };
 }

@@ -54,3 +54,10 @@ export function valueFor(part: Part, name: string, scheme = ""): string {
   if (part === "address") return `${field("host")}:${field("port")}`;
   return part === "url" ? urlUnder(scheme, field) : field(part);
 }
+
+/** A switch, spelled as its example is, or else as its language does. */
+export function spelled(isOn: boolean, { example = "", from }: KnownVariable): string {
+  if (/^[01]$/.test(example)) return isOn ? "1" : "0";
+  const isCapital = example ? /^(True|False)$/.test(example) : from.endsWith(".py");
+  return String(isOn).replace(/^./, (first) => (isCapital ? first.toUpperCase() : first));
+}

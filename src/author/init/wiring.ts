@@ -1,19 +1,14 @@
 /** Chooses the stores to provide, and points the service's variables at them. */
-import type { Part, StoreType } from "../../world/isolation/store-names.js";
-import type { Clues, Guess } from "./clues.js";
-import { type KnownVariable, type Role, roleOf, valueFor } from "./variables.js";
-
-export interface Setting {
-  name: string;
-  value: string;
-  /** Why it is there. */
-  note: string;
-}
+import { type Part, type StoreType, storeNamedIn } from "../../world/isolation/store-names.js";
+import { chooseStores, isDatabase, SELECTOR } from "./choose-stores.js";
+import type { Clues, Setting } from "./clues.js";
+import { type KnownVariable, type Role, roleOf, spelled, valueFor } from "./variables.js";
 
 export interface Store {
   name: string;
   type: StoreType;
   from: string;
+  doubt?: string;
   /** Whether the code takes its whole address from variables. If not, the service may reach some other server. */
   isWired: boolean;
 }
@@ -24,8 +19,6 @@ export interface Wiring {
   warnings: string[];
 }
 
-type Addressing = KnownVariable & Role;
-
 const USUAL_VARIABLE: Record<StoreType, string> = {
   postgres: "DATABASE_URL",
   mysql: "DATABASE_URL",
@@ -33,26 +26,7 @@ const USUAL_VARIABLE: Record<StoreType, string> = {
   redis: "REDIS_URL",
 };
 
-const isDatabase = (type: Role["store"]): boolean => type !== "redis" && type !== "cache";
-
-/** The stores that the code uses. Files that only list variables or servers count where nothing better is known. */
-function chooseTypes({ drivers, servers }: Clues, variables: Addressing[]): Guess<StoreType>[] {
-  const namedBy = (list: Addressing[]): Guess<StoreType>[] =>
-    list.flatMap(({ store, from }) => (store === "database" || store === "cache" ? [] : { value: store, from }));
-  const hinted = [...namedBy(variables), ...servers];
-  const confirmed = [
-    ...drivers.filter(({ value }) => hinted.some((hint) => hint.value === value)),
-    ...namedBy(variables.filter(({ inCode }) => inCode)),
-  ];
-  const ofKind = (database: boolean): Guess<StoreType>[] => {
-    const lists = [confirmed, drivers, drivers.length === 0 ? hinted : []];
-    const best = lists.map((list) => list.filter(({ value }) => isDatabase(value) === database));
-    return best.find((list) => list.length > 0) ?? [];
-  };
-  return [...ofKind(true), ...ofKind(false)].filter(
-    ({ value }, index, all) => all.findIndex((other) => other.value === value) === index,
-  );
-}
+const SWITCH = /^([A-Z]+)_ENABLED$/;
 
 function nameOf(type: StoreType, index: number): string {
   if (type === "redis") return "cache";
@@ -64,20 +38,22 @@ export function wire(clues: Clues, known: KnownVariable[]): Wiring {
     const role = roleOf(variable);
     return role ? { ...variable, ...role } : [];
   });
-  const types = chooseTypes(clues, variables);
+  const { types, warnings } = chooseStores(clues, variables, known);
   const typeOf = ({ store }: Role): StoreType | undefined => {
     const isKind = store === "database" || store === "cache";
     return types.find(({ value }) => (isKind ? isDatabase(value) === isDatabase(store) : value === store))?.value;
   };
 
-  const wiring: Wiring = { stores: [], env: [], warnings: [] };
-  for (const [index, { value: type, from }] of types.entries()) {
+  const wiring: Wiring = { stores: [], env: [], warnings };
+  for (const [index, { value: type, from, doubt }] of types.entries()) {
     const name = nameOf(type, index);
     const own = variables.filter((variable) => typeOf(variable) === type);
     const reads = (part: Part): boolean => own.some((variable) => variable.inCode && variable.part === part);
     const isWired = reads("url") || reads("address") || (reads("host") && reads("port"));
-    wiring.stores.push({ name, type, from, isWired });
+    wiring.stores.push({ name, type, from, doubt, isWired });
     wiring.env.push(...own.map((it) => ({ name: it.name, value: valueFor(it.part, name, it.scheme), note: it.from })));
+    const switches = known.filter((it) => it.inCode && storeNamedIn(SWITCH.exec(it.name)?.[1] ?? "") === type);
+    wiring.env.push(...switches.map((it) => ({ name: it.name, value: spelled(true, it), note: it.from })));
     if (isWired) continue;
 
     const missing = reads("host") ? "port" : "address";
@@ -89,6 +65,14 @@ export function wire(clues: Clues, known: KnownVariable[]): Wiring {
     wiring.warnings.push(
       `No code was found that reads the ${missing} of ${name} (${type}) from a variable. Make the service read ${usual}, or name its own variable under service.env. Until then it may use your own ${type} server.`,
     );
+  }
+
+  const database = types.find(({ value }) => isDatabase(value))?.value;
+  for (const { name, inCode, example = "" } of known) {
+    if (!database || !inCode || !SELECTOR.test(name) || (name === "DB" && !example)) continue;
+    const isSaid = storeNamedIn(example) === database;
+    wiring.env.push({ name, value: isSaid ? example : database, note: "chooses the database" });
+    if (!isSaid) wiring.warnings.push(`${name} is set to ${database}. Check that the code spells it so.`);
   }
 
   const strays = variables.filter(

@@ -6,6 +6,8 @@ export interface Route {
   /** From the server's root, with parameters as the framework spells them. */
   path: string;
   file: string;
+  /** Set where its router could not be followed to the server's root. */
+  mayLackPrefix?: boolean;
 }
 
 export type RouteReader = (sources: Source[]) => Route[];

@@ -28,12 +28,13 @@ export const routerRoutes: RouteReader = (sources) => {
   return sources.flatMap((source) =>
     DECLARATIONS.flatMap((declaration) => [...source.text.matchAll(declaration)])
       .sort((a, b) => a.index - b.index)
-      .flatMap(({ groups: { router = "", method = "any", path = "" } = {} }) => {
-        if (CLIENT.test(router)) return [];
-        const whole = joinPath(prefixOf(source, router), path);
+      .flatMap(({ 0: text, groups: { router = "", method = "any", path = "" } = {} }) => {
+        if (CLIENT.test(router) && !text.includes(".Handle")) return [];
+        const prefix = prefixOf(source, router);
+        const whole = joinPath(prefix.path, path);
         // Python's frameworks redirect a request that lacks the declared slash.
         const slash = source.file.endsWith(".py") && path.endsWith("/") && whole !== "/" ? "/" : "";
-        return { method: method.toUpperCase(), path: whole + slash, file: source.file };
+        return { method: method.toUpperCase(), path: whole + slash, file: source.file, mayLackPrefix: !prefix.isSure };
       }),
   );
 };

@@ -10,26 +10,27 @@ const READS = [
   // process.env.NAME
   /\benv\.([A-Z][A-Z\d_]*)\b/g,
   // os.environ["NAME"], config.get("NAME"), `env:"NAME"`
-  /(?:[([]\s*|env(?:config)?:)["'`]([A-Z][A-Z\d_]*)["'`,]/g,
+  /(?:[([]\s*|env(?:config)?:)["'`](?!(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b)([A-Z][A-Z\d_]*)["'`,]/g,
   // ${NAME:default}
-  /\$\{([A-Z][A-Z\d_]*):/g,
+  /\$\{([A-Z][A-Z\d_]*):-?/g,
   // NAME: z.string()
   /\b([A-Z][A-Z\d_]*):\s*(?:z|Joi|v|t)\./g,
 ];
 
+/** What follows the name where the code has a default: `|| "x"`, `, "x"`, `) { "x" }`, `string().default("x")`. */
+const FALLBACK = /^(?:[\])]?\s*(?:\|\||\?\?|,|or|\{)?\s*(?:default\s*=\s*)?|[\w().]*\.default\()["'`](.*)/;
+
 function variablesOf({ file, text }: Source): Variable[] {
   const named = READS.flatMap((pattern) => [...text.matchAll(pattern)]).map(({ 0: all, 1: name = "", index }) => {
-    const fallback = /^[\])]?\s*(?:\|\||\?\?|,|or)\s*(?:default\s*=\s*)?["'`](.*)/.exec(
-      text.slice(index + all.length, index + all.length + 80),
-    );
-    return { name, scheme: schemeOf(fallback?.[1] ?? "") };
+    const rest = text.slice(index + all.length, index + all.length + 80);
+    return { name, scheme: schemeOf(all.startsWith("${") ? rest : (FALLBACK.exec(rest)?.[1] ?? "")) };
   });
   const destructured = [...text.matchAll(/\{([^{}]*)\}\s*=\s*process\.env\b/g)].flatMap(
     ([, names = ""]) => names.match(/\b[A-Z][A-Z\d_]*\b/g) ?? [],
   );
-  // pydantic reads each field from the variable of its name, in any case.
+  // pydantic reads each field from the variable of its name, in any case. One that is made of others is left to them.
   const prefix = /env_prefix\s*=\s*["'](\w*)/.exec(text)?.[1] ?? "";
-  const fields = /\(BaseSettings\)/.test(text) ? (text.match(/(?<=^ {4})\w+(?=: )/gm) ?? []) : [];
+  const fields = /\(BaseSettings\)/.test(text) ? (text.match(/(?<=^ {4})\w+(?=: (?!.*= f["']))/gm) ?? []) : [];
   const others = [...destructured, ...fields.map((field) => (prefix + field).toUpperCase())].map((name) => ({ name }));
   return [...named, ...others].map((variable) => ({ ...variable, from: file, origin: "code" }));
 }
@@ -45,8 +46,14 @@ export const readCode: Reader = ({ files, sources, read }) => {
   const settings = files.filter((file) => SETTINGS.test(file)).map((file) => ({ file, text: read(file) ?? "" }));
   const variables = [...sources, ...settings].flatMap(variablesOf);
   const takesPort = variables.some(({ name }) => name === "PORT");
+  // In code, `${NAME}` with no default is as often a constant.
+  const required = settings.flatMap(({ file, text }) =>
+    (text.match(/(?<=\$\{)[A-Z][A-Z\d_]*(?=\})/g) ?? []).map(
+      (name): Variable => ({ name, from: file, origin: "code" }),
+    ),
+  );
   return {
-    variables,
+    variables: [...variables, ...required],
     port: takesPort ? [] : sources.flatMap((source) => guess(fixedPortOf(source), source.file)),
   };
 };

@@ -1,21 +1,14 @@
 import { posix } from "node:path";
-import { isObject, type Json, type JsonObject } from "../../../util/json.js";
+import { isObject, type JsonObject } from "../../../util/json.js";
 import { shellQuote } from "../../../util/text.js";
 import { storeNamedIn } from "../../../world/isolation/store-names.js";
-import { type Clues, type Folder, guess, mergeClues, type Reader, type Variable } from "../clues.js";
+import { type Clues, type Folder, guess, mergeClues, type Reader } from "../clues.js";
 import { schemeOf } from "../stores.js";
+import { environmentOf, ownServices, readProcesses, type Service } from "./compose-processes.js";
 import { probeIn } from "./health-command.js";
 import { readDocuments } from "./yaml-documents.js";
 
 const NAMES = /^(docker-)?compose([.-][\w.-]+)?\.ya?ml$/;
-
-/** Compose takes a mapping, or a list of `NAME=value`. */
-function variablesOf(environment: Json | undefined, from: string): Variable[] {
-  const entries = isObject(environment)
-    ? Object.entries(environment)
-    : [environment ?? []].flat().map((entry) => String(entry).split("="));
-  return entries.map(([name = "", value]) => ({ name, from, origin: "example", scheme: schemeOf(String(value)) }));
-}
 
 /** The SQL files that Postgres's image would run on its first start. */
 function initScripts({ volumes = [] }: JsonObject, { files }: Folder): string[] {
@@ -27,16 +20,21 @@ function initScripts({ volumes = [] }: JsonObject, { files }: Folder): string[] 
   });
 }
 
-function readService(service: JsonObject, from: string, folder: Folder): Partial<Clues> {
-  if (service.build !== undefined) {
-    const test = isObject(service.healthcheck) ? [service.healthcheck.test].flat().join(" ") : "";
-    return { variables: variablesOf(service.environment, from), ready: probeIn(test, from) };
-  }
+function readOwn(service: JsonObject, from: string): Partial<Clues> {
+  const test = isObject(service.healthcheck) ? [service.healthcheck.test].flat().join(" ") : "";
+  return {
+    variables: environmentOf(service).map(([name, it]) => ({ name, from, origin: "example", scheme: schemeOf(it) })),
+    ready: probeIn(test, from),
+  };
+}
+
+function readServer(service: JsonObject, from: string, folder: Folder): Partial<Clues> {
   const type = storeNamedIn(String(service.image));
   const scripts = type === "postgres" ? initScripts(service, folder).map((file) => `-f ${shellQuote(file)}`) : [];
+  const load = `psql "$DATABASE_URL" -v ON_ERROR_STOP=1 ${scripts.join(" ")}`;
   return {
     servers: guess(type, from),
-    migrate: scripts.length > 0 ? guess(`psql "$DATABASE_URL" -v ON_ERROR_STOP=1 ${scripts.join(" ")}`, from) : [],
+    migrate: scripts.length > 0 ? [{ value: load, fromEmpty: load, from }] : [],
     variables: scripts.length > 0 ? [{ name: "DATABASE_URL", from, origin: "example", scheme: "postgres" }] : [],
   };
 }
@@ -50,7 +48,17 @@ export const readCompose: Reader = (folder) =>
           documents: [root],
           unread,
         } = readDocuments(folder.read(file) ?? "", file);
-        const services = isObject(root) && isObject(root.services) ? Object.values(root.services) : [];
-        return [{ unread }, ...services.filter(isObject).map((service) => readService(service, file, folder))];
+        const services = Object.entries(isObject(root) && isObject(root.services) ? root.services : {}).filter(
+          (entry): entry is Service => isObject(entry[1]),
+        );
+        const own = ownServices(services);
+        const parts = services.map((it) => (own.includes(it) ? readOwn(it[1], file) : readServer(it[1], file, folder)));
+        const elsewhere = services.filter((it) => it[1].build !== undefined && !own.includes(it)).map(([name]) => name);
+        const warning = `${file} builds ${elsewhere.join(", ")} from another folder. Add any that the service needs as a worker or a dependency.`;
+        return [
+          { unread, warnings: elsewhere.length > 0 ? [warning] : [] },
+          readProcesses(own, file, folder),
+          ...parts,
+        ];
       }),
   );

@@ -7,16 +7,23 @@ import { readDockerfile } from "./dockerfile.js";
 import { readEnvFiles } from "./env-files.js";
 import { readGoMod } from "./go-mod.js";
 import { readKubernetes } from "./kubernetes.js";
+import { readLaravel } from "./laravel.js";
 import { readPackageJson } from "./package-json.js";
+import { readParent } from "./parent.js";
 import { readPrisma } from "./prisma.js";
 import { readProcfile } from "./procfile.js";
+import { readRails } from "./rails.js";
 import { readRequirements } from "./requirements.js";
+import { readSpring } from "./spring.js";
 
 /** Where two disagree, the earlier one is believed. */
 const READERS: Reader[] = [
   readProcfile,
   readKubernetes,
   readDjango,
+  readRails,
+  readLaravel,
+  readSpring,
   readRequirements,
   readGoMod,
   readPrisma,
@@ -25,6 +32,7 @@ const READERS: Reader[] = [
   readCompose,
   readDockerfile,
   readEnvFiles,
+  readParent,
 ];
 
 export function openFolder(root: string): Folder {

@@ -1,7 +1,10 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { messageOf } from "../../../core/errors.js";
 import { isObject, type Json } from "../../../util/json.js";
 import { shellQuote } from "../../../util/text.js";
 import { guess, type Reader } from "../clues.js";
+import { runsBuild } from "../commands.js";
 import { storesNamedIn } from "../stores.js";
 
 const FILE = "package.json";
@@ -12,6 +15,22 @@ const MIGRATE_SCRIPT = /^(db:|typeorm:|knex:)?(migrate|migrations?:run|run-migra
 
 /** A process manager restarts what crashes, and all its copies share one daemon with the developer's own services. */
 const MANAGED = /\b(pm2|forever)\b/;
+
+const WORKER_SCRIPT = /^(start:)?workers?(:(start|prod))?$/;
+
+/** Why a script that is called `start` or `dev` may not be the service alone, on `PORT`. */
+const DOUBTS: [RegExp, string][] = [
+  [
+    /^(vite|webpack|react-scripts|ng serve|vue-cli-service|parcel)\b/,
+    "the script runs a front end's development server",
+  ],
+  [
+    /\b(turbo|lerna|nx|concurrently|npm-run-all|run-p|docker)\b|--filter|--workspace|\bnpm .*(-w|--prefix) |^cd /,
+    "the script runs other packages or several programs",
+  ],
+  [/nodemon|--watch|ts-node-dev/, "the script runs a watcher, which may hide a crash"],
+  [/(-p|--port)[ =]\d/, "the script fixes its port, which service.port then has to name"],
+];
 
 /** A watcher outlives the service that it runs, and so would hide a crash. */
 function withoutWatcher(script: string): string {
@@ -25,7 +44,7 @@ function textsOf(value: Json | undefined): Record<string, string> {
   return Object.fromEntries(Object.entries(isObject(value) ? value : {}).map(([key, item]) => [key, String(item)]));
 }
 
-export const readPackageJson: Reader = ({ files, read }) => {
+export const readPackageJson: Reader = ({ root, files, read }) => {
   let manifest: Json;
   try {
     manifest = JSON.parse(read(FILE) ?? "null");
@@ -41,12 +60,38 @@ export const readPackageJson: Reader = ({ files, read }) => {
   const script = scripts[name ?? ""] ?? "";
   const main = [manifest.main, "server.js"].find((file) => typeof file === "string" && read(file) !== undefined);
   const byScript = withoutWatcher(script) === script ? run(name) : withoutWatcher(script);
-  const isBuilt = /\b(dist|build|out|lib|\.output)\b|^next start/.test(script);
+  const start = byScript ?? (main ? `node ${shellQuote(String(main))}` : undefined);
+  const doubt = DOUBTS.find(([pattern]) => pattern.test(withoutWatcher(script)))?.[1];
+  const worker = Object.keys(scripts).find((key) => WORKER_SCRIPT.test(key));
+  const work = scripts[worker ?? ""] ?? "";
+  const build = guess(scripts.build && run("build"), FILE);
+  const packages = Object.keys(textsOf(manifest.dependencies));
   const migrate = Object.keys(scripts).find((key) => MIGRATE_SCRIPT.test(key));
+  const used = [script, work, scripts[migrate ?? ""]].join(" ");
+  const absent = used.match(/(?<=--env-file[= ])\S+/g)?.find((file) => read(file) === undefined);
+  const isInstalled = [".", "..", "../.."].some((folder) => existsSync(join(root, folder, "node_modules")));
   return {
-    start: guess(byScript ?? (main ? `node ${shellQuote(String(main))}` : undefined), FILE),
-    build: isBuilt && scripts.build ? guess(run("build"), FILE) : [],
+    start: start ? [{ value: start, from: FILE, doubt }] : [],
+    build: runsBuild(script) || runsBuild(work) ? build : [],
+    possibleBuild: build,
+    install: packages.length > 0 && !isInstalled ? guess(`${manager} install`, FILE) : [],
+    workers: worker
+      ? [
+          {
+            name: "worker",
+            value: withoutWatcher(work) === work ? `${manager} run ${worker}` : withoutWatcher(work),
+            from: FILE,
+          },
+        ]
+      : [],
+    packages,
+    warnings: [
+      ...(manifest.workspaces
+        ? ["The packages of this workspace were not read. Run init in the service's own folder."]
+        : []),
+      ...(absent ? [`A script needs the file ${absent}, which does not exist. An empty one will do.`] : []),
+    ],
     migrate: guess(run(migrate), FILE),
-    drivers: storesNamedIn(Object.keys(textsOf(manifest.dependencies)), FILE),
+    drivers: storesNamedIn(packages, FILE),
   };
 };

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { guess, mergeClues, type Reader, type Variable } from "../clues.js";
+import { mergeClues, type Reader, type Variable } from "../clues.js";
 import { storesNamedIn } from "../stores.js";
 
 export const readPrisma: Reader = ({ files, read }) =>
@@ -11,10 +11,11 @@ export const readPrisma: Reader = ({ files, read }) =>
         if (source === undefined) return {};
         const scheme = /provider\s*=\s*"(\w+)"/.exec(source)?.[1] ?? "";
         const migrations = posix.join(posix.dirname(from), "migrations/");
-        const command = files.some((file) => file.startsWith(migrations)) ? "migrate deploy" : "db push";
+        const hasMigrations = files.some((file) => file.startsWith(migrations));
+        const value = `npx --no prisma ${hasMigrations ? "migrate deploy" : "db push"}`;
         return {
           drivers: storesNamedIn([scheme], from),
-          migrate: guess(`npx --no prisma ${command}`, from),
+          migrate: [{ value, from, fromEmpty: hasMigrations ? undefined : value }],
           variables: [...source.matchAll(/\b(?:url|directUrl)\s*=\s*env\("(\w+)"\)/g)].map(
             ([, name = ""]): Variable => ({ name, from, origin: "code", scheme }),
           ),

@@ -14,6 +14,15 @@ export function pythonOf({ root, files }: Folder): string {
   return files.includes("Pipfile") ? "pipenv run python" : "python3";
 }
 
+const PYTHON_PROGRAM =
+  /^(python3?|gunicorn|uvicorn|daphne|hypercorn|flask|alembic|celery|rq|arq|dramatiq)(?= [^;&|]*$)/;
+
+/** A platform's command finds the project's programs on its PATH, and here they are in the project's environment. */
+export function withPython(folder: Folder, command: string): string {
+  const place = pythonOf(folder).replace(/python3?$/, "");
+  return command.replace(PYTHON_PROGRAM, (program) => place + program);
+}
+
 /** The words of each list of packages, in lower case. */
 export function manifestsOf({ files, read }: Folder): { from: string; packages: string[] }[] {
   return files
