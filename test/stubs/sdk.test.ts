@@ -34,16 +34,22 @@ test("fills in names and echoes, repeats an answer for its key, and keeps a turn
   expect([verdict(report), report.notes]).toEqual([PASSED, []]);
 });
 
-test("explore starts each trial from the same turn, and so needs no fresh world for it", async () => {
+test("explore starts each trial from the same turn of a sequence", async () => {
   const project = billing({ request: "POST /refund/${{ uuid }}", expect: { status: 200 } })
-    .edit("firedrill.yaml", /.*status: 503.*\n/, "")
-    .edit("firedrill.yaml", "start: node", "start: echo >> starts && exec node")
+    .edit("firedrill.yaml", /status: 503.*/, "json: {} }")
+    .edit(
+      "server.js",
+      "} catch (error) {",
+      '} catch (error) { (await import("node:fs")).appendFileSync("errors", error.type);',
+    )
     .edit("server.js", "maxNetworkRetries: 1", "maxNetworkRetries: 0, timeout: 300")
     .edit("server.js", "payment_intent: id }", "payment_intent: id }, { idempotencyKey: id }");
   const report = await project.report(["explore"]);
   expect([report.exitCode, found(report)]).toEqual([0, []]);
   expect(cellsOf(report).map(({ verdict }) => verdict)).toEqual(["passed", "passed", "passed", "passed"]);
-  expect(project.read("starts").length).toBeLessThan(8);
+  expect(project.read("errors")).toContain("StripeConnectionError");
+  // That is the third answer. A race makes two calls, so only a trial that began where another left off gets it.
+  expect(project.read("errors")).not.toContain("StripeCardError");
 });
 
 test("a call that no route answers is a note, and part of the failure after it, with a route that works", async () => {

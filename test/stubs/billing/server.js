@@ -46,7 +46,7 @@ const ROUTES = {
   },
 };
 
-createServer(async (request, response) => {
+const server = createServer(async (request, response) => {
   const [, route, argument] = request.url.split("/");
   response.setHeader("content-type", "application/json");
   try {
@@ -56,3 +56,5 @@ createServer(async (request, response) => {
     response.end(JSON.stringify({ error: error.type ?? "refused" }));
   }
 }).listen(process.env.PORT, "127.0.0.1");
+
+process.once("SIGTERM", () => server.close(() => process.exit()));
