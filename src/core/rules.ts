@@ -38,7 +38,7 @@ export const RULES = {
   },
   "duplicate-effect": {
     level: "error",
-    when: "One call inside a request fails, and what counts as one request has an effect twice. For mail, and for a call that looks like a lookup, it warns.",
+    when: "One call inside a request fails, or a signed webhook is delivered again, and what counts as one request has an effect twice. For mail, and for a call that looks like a lookup, it warns.",
     why: "What was asked for once happens twice, as when a card is charged twice for one order.",
     fix: "Send an idempotency key that is the same in every attempt, the caller's included. List a call that is harmless to repeat under `ignoreEffects`.",
   },

@@ -37,7 +37,15 @@ export interface DrainProof {
   now: number;
 }
 
+export interface RedeliveryProof {
+  exchanges: ExchangeEvent[];
+  /** What two deliveries leave beyond one. */
+  repeated: Effect[];
+  now: number;
+}
+
 interface Proofs {
+  redelivery: RedeliveryProof;
   drain: DrainProof;
   race: RaceProof;
   stranger: StrangerProof;

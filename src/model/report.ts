@@ -138,9 +138,9 @@ export interface ExploredCall {
   ways: Partial<Record<CallFailure, TrialCell>>;
 }
 
-/** A trial that fails no call: a second request at once, a stranger in the owner's place, more rows, or SIGTERM. */
+/** A trial that fails no call: a second request at once, a stranger in the owner's place, more rows, SIGTERM, or a webhook twice. */
 export interface OtherTrialCell extends TrialCell {
-  kind: "race" | "stranger" | "growth" | "drain";
+  kind: "race" | "stranger" | "growth" | "drain" | "redelivery";
   /** What was done: `held before UPDATE coupons, while it is sent again`. */
   name: string;
 }

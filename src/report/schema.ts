@@ -71,7 +71,11 @@ const verdict = { verdict: z.enum(["passed", "finding", "undecided", "not tried"
 
 const trial = object(verdict).optional();
 
-const otherTrial = object({ kind: z.enum(["race", "stranger", "growth", "drain"]), name: text, ...verdict });
+const otherTrial = object({
+  kind: z.enum(["race", "stranger", "growth", "drain", "redelivery"]),
+  name: text,
+  ...verdict,
+});
 
 const exploredCall = object({
   dependency: text,

@@ -23,6 +23,7 @@ import { bypassedDependencies, unfeltFaults, unprovenDependencies, unusedDepende
 import { unindexedQueries } from "./queries.js";
 import { races } from "./race.js";
 import { readinessInCells, readinessInDrills } from "./ready.js";
+import { redeliveries } from "./redelivery.js";
 import type { Charge, Evidence, Rule } from "./rule.js";
 import { secretLeaks } from "./secret-leak.js";
 import { crashes, liveCoupled, noRecovery } from "./survival.js";
@@ -46,6 +47,7 @@ const ALL_RULES: Rule[] = [
   oldCode,
   failedCalls,
   races,
+  redeliveries,
   undrained,
   uncheckedOwners,
   unnamedInDrills,

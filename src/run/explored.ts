@@ -25,7 +25,13 @@ function waysOf(trials: ExploreObservation["trials"]): ExploredCall["ways"] {
   return Object.fromEntries(telling.map(({ fault, verdict }) => [fault.way, cellOf(verdict)]));
 }
 
-const RULE_OF = { race: "race", stranger: "owner-unchecked", growth: "unbounded-query", drain: "no-drain" } as const;
+const RULE_OF = {
+  race: "race",
+  stranger: "owner-unchecked",
+  growth: "unbounded-query",
+  drain: "no-drain",
+  redelivery: "duplicate-effect",
+} as const;
 
 function requestOf({ task, trials, others }: ExploreObservation): ExploredRequest {
   const byCall = groupBy(trials, ({ fault }) => JSON.stringify([fault.dependency, fault.call, fault.nth]));

@@ -14,6 +14,7 @@ import { DrainTrial } from "./drain.js";
 import type { Errand } from "./errand.js";
 import { GrowthTrial } from "./growth.js";
 import { Races } from "./race/races.js";
+import { RedeliveryTrial } from "./redelivery.js";
 import { planStranger } from "./stranger/plan.js";
 import type { Survey } from "./survey.js";
 import type { Stop } from "./visit.js";
@@ -77,6 +78,7 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
         ...(isOn("owner-unchecked") ? planStranger(stop, survey, config, acquaintance, isNewToStranger) : []),
         ...(isOn("unbounded-query") ? GrowthTrial.plan(stop, survey, isFirst) : []),
         ...(isOn("race") ? Races.plan(stop, survey, config, isNew, isFirst) : []),
+        ...(isOn("duplicate-effect") && isNew ? RedeliveryTrial.plan(stop) : []),
         ...[drains.get(stop) ?? []].flat(),
       ];
       const planned = isNew && failsCalls ? planTrials(route, clean.calls, config, isFirst) : [];

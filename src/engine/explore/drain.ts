@@ -37,7 +37,7 @@ export class DrainTrial implements Errand {
     const candidates = surveys
       .flatMap(({ path, stops }) => (path.only || path.onlyRace ? [] : stops))
       .flatMap((stop) => {
-        const held = callToHold(stop.clean, canHold);
+        const held = stop.clean.exchange.sentTo ? undefined : callToHold(stop.clean, canHold);
         return held ? { stop, clean: stop.clean, held } : [];
       });
     return new Map(chooseToDrain(candidates).map(({ stop, held }) => [stop, new DrainTrial(stop, held)]));

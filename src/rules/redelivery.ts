@@ -1,0 +1,37 @@
+/** `duplicate-effect`, for a webhook that is delivered twice. */
+import { fullPlaceOf, routeOf } from "../effects/places.js";
+import { isHarmlessTwice } from "../explore/excuses.js";
+import type { Effect } from "../model/effect.js";
+import { unique } from "../util/group.js";
+import { type Charge, type Evidence, observed } from "./rule.js";
+import { showExchange } from "./show.js";
+import { showEffects } from "./show-effects.js";
+import { stakes } from "./stakes.js";
+
+/** A service may well keep a row for each delivery. */
+const DELIVERY_LOG = /webhook|deliver|(^|_)(logs?|events?|audits?)$/;
+
+function isLesser(effect: Effect): boolean {
+  return effect.kind === "call" ? isHarmlessTwice(effect) : DELIVERY_LOG.test(effect.table.name);
+}
+
+export function redeliveries(evidence: Evidence): Charge[] {
+  const { redactor } = evidence;
+  return observed(evidence, "explore").flatMap((seen) =>
+    seen.others.flatMap((trial): Charge[] => {
+      if (trial.kind !== "redelivery" || !trial.proof) return [];
+      const { exchanges, repeated, now } = trial.proof;
+      const { step, at } = seen.task;
+      const places = unique(repeated.map(fullPlaceOf));
+      const charge: Omit<Charge, "at"> = {
+        rule: "duplicate-effect",
+        message: `Delivered twice, as a webhook may be, ${routeOf(step)} has its effect on ${places.join(", ")} twice.`,
+        next: "Store the event's id under a unique key, in the transaction that acts on it, and answer 200 to one that is there already.",
+        detail: exchanges.map((exchange) => showExchange(exchange, redactor)),
+        diff: showEffects({ all: repeated, now }, redactor).map((line) => `+ ${line}`),
+        mild: repeated.every(isLesser),
+      };
+      return [{ ...charge, ...stakes(step, places, "on a second delivery"), at, seen }];
+    }),
+  );
+}
