@@ -69,7 +69,7 @@ export const RULES = {
   "migration-fails": {
     level: "error",
     when: "The branch cannot migrate a database that the base has filled, or would fail on or lose the rows of a table.",
-    why: "It works on the empty database of a test, and stops the deploy halfway.",
+    why: "It works on the empty database of a test, and in production stops the deploy or destroys data.",
     fix: "Mend the rows that are there in the migration, before it demands anything new of them.",
   },
   "migration-blocks": {
@@ -80,7 +80,7 @@ export const RULES = {
   },
   "migration-drift": {
     level: "error",
-    when: "The base's database, once migrated, has another schema than the branch's fresh one.",
+    when: "The base's database, once migrated, has another schema than the branch's fresh one, or a new migration is never applied.",
     why: "Every test runs on a schema that production will never have.",
     fix: "Leave a migration that is on the base as it is, since it will not run again, and make the change in a new one.",
   },

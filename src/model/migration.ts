@@ -49,6 +49,8 @@ export interface OldTable {
   name: string;
   /** How many it held before, counted up to two. */
   rows: number;
+  /** Whether it holds none now. */
+  isEmpty: boolean;
   /** Whether it was dropped, and an empty one now has its name. */
   isReplaced: boolean;
 }

@@ -97,6 +97,8 @@ export interface UpgradeFindings {
   hazards: Hazard[];
   blocks: Block[];
   drift: Drift[];
+  /** The new migration files, if neither version sent a statement that the other did not. */
+  unapplied: string[];
   /** Those that came twice on the branch's schema, and not on the base's. */
   troubles: Trouble[];
   /** Why the base does not start on the branch's schema, though no statement of its fails. */
@@ -113,4 +115,6 @@ export interface UpgradeObservation extends Trace, UpgradeFindings {
   hasMigration: boolean;
   /** Where the branch's files have the statements that are named above. */
   places: Record<string, Span>;
+  /** One that the release has already, and the branch has changed. */
+  editedMigration?: string;
 }

@@ -1,9 +1,11 @@
 /** `migration-fails`, `migration-blocks` and `migration-drift`. */
+import { posix } from "node:path";
+import type { Span } from "../core/errors.js";
 import type { Redactor } from "../core/redactor.js";
 import type { SchemaPart } from "../model/migration.js";
 import type { Block, Drift, Hazard, Refusal, UpgradeObservation } from "../model/upgrade.js";
 import { partOf } from "../upgrade/drift.js";
-import { groupBy } from "../util/group.js";
+import { groupBy, unique } from "../util/group.js";
 import { plural, shorten } from "../util/text.js";
 import { adviceOn } from "./migration-advice.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
@@ -11,7 +13,8 @@ import { type Charge, type Evidence, observed } from "./rule.js";
 const SQL_LENGTH = 400;
 const DRIFT_SHOWN = 20;
 
-type Complaint = Omit<Charge, "at" | "seen"> & { sql?: string };
+/** With no `at`, it is placed by its statement. */
+type Complaint = Omit<Charge, "at" | "seen"> & { sql?: string; at?: Span };
 
 export function showSql(sql: string, redactor: Redactor): string {
   return shorten(redactor.text(sql).replace(/\s+/g, " ").trim(), SQL_LENGTH);
@@ -21,7 +24,7 @@ export function showRefusal({ dependency, call, code, message }: Refusal, redact
   return [showSql(call, redactor), `${dependency}: ${message} (${code})`];
 }
 
-function failureOf({ failure }: UpgradeObservation, redactor: Redactor): Complaint[] {
+function failureOf({ failure, editedMigration }: UpgradeObservation, redactor: Redactor): Complaint[] {
   if (!failure) return [];
   const { message, log, refusal, isOnRows } = failure;
   const database = isOnRows ? "the rows that the base's drills leave" : "a database that the base has set up";
@@ -30,9 +33,10 @@ function failureOf({ failure }: UpgradeObservation, redactor: Redactor): Complai
       rule: "migration-fails",
       message: `The migration fails on ${database}: ${refusal ? `${refusal.message}.` : message}`,
       detail: [...(refusal ? [...showRefusal(refusal, redactor), message] : []), ...log.slice(-8)],
-      next: isOnRows
-        ? undefined
-        : "It works on an empty database, so look for a migration of the base's that was edited, renamed or removed, and for rows of the seed that it cannot take.",
+      next:
+        editedMigration && !isOnRows
+          ? `Leave ${editedMigration} as the base has it, since it has been applied, and make the change in a new migration.`
+          : undefined,
       dependency: refusal?.dependency,
       atStake: [(refusal?.message ?? message).replace(/\d{3,}/g, "*")],
       sql: refusal?.call,
@@ -66,39 +70,56 @@ function hazardOf({ kind, dependency, table, column, sql }: Hazard, redactor: Re
   return { rule: "migration-fails", message, detail, next, dependency, atStake: [`${dependency}.${place}`], sql };
 }
 
-function blockOf(block: Block, redactor: Redactor): Complaint {
-  const { dependency, table, lock, work, sql, lockedBy } = block;
+/** One finding for a table, led by its gravest statement: mending only that one would leave the rest. */
+function blockOf(all: [Block, ...Block[]], redactor: Redactor): Complaint {
+  const gravest = all.find(({ work }) => work?.kind === "rewrites") ?? all[0];
+  const { dependency, table, lock, work, sql, lockedBy } = gravest;
   const stopped = `${lock === "ACCESS EXCLUSIVE" ? "every read and write" : "every write"} of ${table}`;
   const message = work
     ? `The migration ${work.kind} ${work.table} under the lock ${lock}, which stops ${stopped} until that is done.`
     : `The migration takes the lock ${lock} with no lock_timeout. While it waits for a long query to end, it stops ${stopped}.`;
-  const detail = [
-    sql ? showSql(sql, redactor) : "A query in the same transaction",
+  const show = (block: Block): string => (block.sql ? showSql(block.sql, redactor) : "A query in the same transaction");
+  const others = all.filter((block) => block.work && block.sql !== sql);
+  const detail = unique([
+    show(gravest),
     ...(lockedBy && work ? [`The lock is held since: ${showSql(lockedBy, redactor)}`] : []),
-  ];
-  const atStake = [`${dependency}.${work?.table ?? table}`];
+    ...others.map((block) => `It also ${block.work?.kind} it under ${block.lock}: ${show(block)}`),
+  ]);
+  const next = unique([gravest, ...others].map(adviceOn)).join(" ");
   return {
     rule: "migration-blocks",
     message,
     detail,
-    next: adviceOn(block),
+    next,
     mild: !work,
     dependency,
-    atStake,
+    atStake: [stakeOf(gravest)],
     sql: sql ?? lockedBy,
   };
 }
 
-function driftOf(dependency: string, drift: Drift[], redactor: Redactor): Complaint {
+function stakeOf({ dependency, table, work }: Block): string {
+  return `${dependency}.${work?.table ?? table}`;
+}
+
+function unappliedOf({ unapplied: [file] }: UpgradeObservation): Complaint[] {
+  if (!file) return [];
+  const message = `${file} is new, and was never applied: the branch sends its databases the same statements as the base.`;
+  const next =
+    "If migrations run from a build, have `setup` make it first. If a tool keeps a list of them, add it to that.";
+  return [{ rule: "migration-drift", message, next, atStake: [`${posix.dirname(file)} is not applied`], at: { file } }];
+}
+
+function driftOf(dependency: string, drift: Drift[], file: string | undefined, redactor: Redactor): Complaint {
   const names = drift.map(partOf).map(({ kind, name }) => `${kind} ${name}`);
   const line = (sign: string, part?: SchemaPart): string[] =>
     part ? [`${sign} ${showSql(`${part.kind} ${part.name} ${part.definition}`, redactor)}`] : [];
   const more = names.length > 1 ? ` and ${plural(names.length - 1, "more part")}` : "";
   return {
     rule: "migration-drift",
-    message: `Migrating ${dependency} does not give the schema of a fresh setup. They differ in ${names[0]}${more}.`,
+    message: `Migrating ${dependency} gives another schema (+) than a fresh setup (-), in ${names[0]}${more}.`,
     diff: drift.slice(0, DRIFT_SHOWN).flatMap(({ fresh, migrated }) => [...line("-", fresh), ...line("+", migrated)]),
-    detail: ["- is what a fresh database has, and + what a migrated one has."],
+    ...(file ? { at: { file } } : { next: "Have a migration make the same change to a database that exists already." }),
     dependency,
     atStake: names,
   };
@@ -114,15 +135,18 @@ export function migrations(evidence: Evidence): Charge[] {
     const complaints = [
       ...failureOf(seen, redactor),
       ...(seen.failure ? [] : seen.hazards).map((hazard) => hazardOf(hazard, redactor)),
-      ...blocks.map((block) => blockOf(block, redactor)),
+      ...[...groupBy(blocks, (block) => `${!block.work} ${stakeOf(block)}`).values()].map((own) =>
+        blockOf(own, redactor),
+      ),
+      ...unappliedOf(seen),
       ...[...groupBy(seen.drift, ({ dependency }) => dependency)].map(([name, drift]) =>
-        driftOf(name, drift, redactor),
+        driftOf(name, drift, seen.editedMigration, redactor),
       ),
     ];
     return complaints.map(({ sql = "", ...complaint }) => ({
       ...complaint,
       seen,
-      at: (Object.hasOwn(seen.places, sql) && seen.places[sql]) || seen.task.at,
+      at: complaint.at ?? ((Object.hasOwn(seen.places, sql) && seen.places[sql]) || seen.task.at),
     }));
   });
 }

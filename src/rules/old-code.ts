@@ -1,5 +1,6 @@
 /** `old-code-breaks`. The engine has left only what came twice on the branch's schema, and not on the base's. */
 import type { Redactor } from "../core/redactor.js";
+import { RULES } from "../core/rules.js";
 import { routeOf } from "../effects/places.js";
 import type { Trouble } from "../model/upgrade.js";
 import { isFelt } from "../upgrade/troubles.js";
@@ -25,6 +26,18 @@ function outcomeOf({ request, mishap, differences, effects: [effect], scans }: T
   return `meets an error of the database's during ${line}, which its answer does not show.`;
 }
 
+/** The codes of Postgres and MySQL for a required column that got no value. */
+const NO_VALUE = ["23502", "1364"];
+
+function adviceOn({ refusals: [refusal], differences }: Trouble): string | undefined {
+  if (refusal && NO_VALUE.includes(refusal.code))
+    return "The old code gives that column no value. Keep a default for it in the database (in Django, `db_default`), or let it be null until the next merge.";
+  const isOnlyData = !refusal && differences.length > 0 && differences.every(({ where }) => where !== "status");
+  return isOnlyData
+    ? `${RULES["old-code-breaks"].fix} If the old code may show the migrated rows so, run \`firedrill accept\` on this report.`
+    : undefined;
+}
+
 function stakesOf({ refusals: [refusal], mishap, differences, effects, scans }: Trouble): string[] {
   if (refusal) return [refusal.message.replace(/\d{3,}/g, "*")];
   const parts = [
@@ -45,7 +58,8 @@ function chargeOf(alike: [Trouble, ...Trouble[]], redactor: Redactor): Charge {
   );
   return {
     rule: "old-code-breaks",
-    message: `On the branch's schema, the base's code ${outcomeOf(trouble)}`,
+    message: `On the branch's schema, the base's code ${outcomeOf(trouble)}${refusal ? ` ${refusal.dependency}: ${refusal.message}.` : ""}`,
+    next: adviceOn(trouble),
     at,
     diff: [...showDifferences(differences, redactor), ...showEffectDifferences(effects, redactor)],
     detail: [

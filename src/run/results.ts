@@ -44,7 +44,7 @@ export function scenarioResults(
           ...rest,
         };
       if (seen.kind === "upgrade" && !seen.hasMigration)
-        return { ...head(seen.task), status: "passed", reason: "the branch has no migration", ...rest };
+        return { ...head(seen.task), name: `${seen.task.name}, with no migration`, status: "passed", ...rest };
       if (!wasCutShort(seen)) return { ...head(seen.task), status: "passed", ...rest };
       return {
         ...head(seen.task),

@@ -49,15 +49,16 @@ function columnHazards({ steps, tables }: Migration): Found[] {
 
 /** A table that is filled again, as one of countries may be, has lost nothing. */
 function tableHazards({ steps, tables }: Migration, isRoutine: (sql: string) => boolean): Found[] {
+  // What is written to a new table leaves no step of its own.
+  const hasNewTable = steps.some(({ sql = "" }) => /^create\s+table\b/i.test(sql));
   const emptied = steps.flatMap(({ writes, sql = "" }, index): Found[] => {
-    if (writes?.verb !== "TRUNCATE" && (writes?.verb !== "DELETE" || /\b(where|using)\b/i.test(sql))) return [];
-    const { table } = writes;
-    const isRefilled = steps
-      .slice(index)
-      .some((later) => later.writes?.table === table && later.writes.verb === "INSERT");
-    return isRefilled || isRoutine(sql) || isCarried(steps.slice(0, index), table)
-      ? []
-      : [{ kind: "emptied", table, sql }];
+    const { rows = 0, isEmpty = false } = tables.find(({ name }) => name === writes?.table) ?? {};
+    const takesAll =
+      writes?.verb === "TRUNCATE" || (writes?.verb === "DELETE" && (rows > 0 || !/\b(where|using)\b/i.test(sql)));
+    if (!takesAll || !isEmpty || isRoutine(sql)) return [];
+    // An ORM reads the rows that it is about to delete, and moves them nowhere.
+    const moving = steps.slice(0, index).filter((step) => step.sql !== undefined || hasNewTable);
+    return isCarried(moving, writes.table) ? [] : [{ kind: "emptied", table: writes.table, sql }];
   });
   const replaced = tables.filter(({ name, isReplaced }) => isReplaced && !isCarried(steps, name));
   return [...emptied, ...replaced.map(({ name }): Found => ({ kind: "loss", table: name }))];

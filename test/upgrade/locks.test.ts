@@ -88,7 +88,8 @@ const CHANGES: [string | string[], string[]][] = [
   ["LOCK TABLE users IN EXCLUSIVE MODE; UPDATE users SET age = age + 1", ["scans users EXCLUSIVE"]],
   ["TRUNCATE orders", [`waits for orders ${AE}`, "emptied orders"]],
   ["DELETE FROM orders", ["emptied orders"]],
-  ["DELETE FROM orders WHERE total > 0", []],
+  ["DELETE FROM orders WHERE total > 5", []],
+  ["CREATE TABLE old (LIKE orders); INSERT INTO old SELECT * FROM orders; DELETE FROM orders", []],
   ["DELETE FROM orders; INSERT INTO orders (total) VALUES (1)", []],
   ["ALTER TABLE users ADD bio text; UPDATE users SET bio = name WHERE id > 0 AND id <= 1000", [`scans users ${AE}`]],
   [
@@ -171,6 +172,11 @@ describe.skipIf(missing("postgres")).each([
   test.each(CHANGES)("%s", async (queries, verdicts) => {
     const { locks, hazards } = await migrate(queries);
     expect([...locks, ...hazards]).toEqual(verdicts);
+  });
+
+  test("a DELETE that takes every row there is empties the table", async () => {
+    const { hazards } = await migrate(["SELECT * FROM orders", "DELETE FROM orders WHERE id IN (1, 2)"]);
+    expect(hazards).toEqual(rows === "no rows" ? [] : ["emptied orders"]);
   });
 
   if (rows === "no rows") {

@@ -23,8 +23,8 @@ describe.skipIf(missing("postgres", "git")).concurrent("--upgrade", () => {
     const report = await upgrade(sandbox.edit("server.js", '"failed"', '"broken"'));
     expect(report).toMatchObject({ exitCode: 0, complete: true, findings: [], upgrade: { hasMigration: false } });
     expect(report.scenarios.at(-1)).toMatchObject({
-      name: "upgrade from the base",
-      reason: "the branch has no migration",
+      name: "upgrade from the base, with no migration",
+      status: "passed",
     });
   });
 
@@ -108,6 +108,7 @@ describe.skipIf(missing("postgres", "git")).concurrent("--upgrade", () => {
     expect(report.findings).toMatchObject([
       {
         rule: "migration-drift",
+        file: "migrations/001_start.sql",
         diff: [
           "- column users.name character varying(80) NOT NULL",
           "+ column users.name character varying(50) NOT NULL",
@@ -124,7 +125,7 @@ describe.skipIf(missing("postgres", "git")).concurrent("--upgrade", () => {
     const report = await upgrade(sandbox);
     expect(report.findings[0]).toMatchObject({
       rule: "old-code-breaks",
-      message: "On the branch's schema, the base's code answers POST /users with 500, not 201.",
+      message: expect.stringContaining(`the base's code answers POST /users with 500, not 201. db: column "name"`),
       detail: [
         'POST /users → 500 {"error":"failed"}',
         expect.stringContaining("INSERT INTO users (email, name)"),
@@ -343,6 +344,36 @@ describe.skipIf(missing("postgres", "git")).concurrent("--upgrade", () => {
     expect(found(await upgrade(sandbox))).toEqual([expect.stringContaining("node_modules holds a copy")]);
     rmSync(sandbox.path("sql/package.json"));
     expect(found(await upgrade(sandbox))).toEqual([expect.stringContaining("seems to run code of the branch's")]);
+  });
+
+  test("a new migration that a stale build leaves out is no pass", async () => {
+    const sandbox = copyOf().edit("migrate.js", 'readdirSync("migrations").sort()', '["001_start.sql"]');
+    const report = await upgrade(withMigration("DROP TABLE users", merge(sandbox)));
+    expect(found(report)).toEqual(["migration-drift migrations is not applied"]);
+  });
+
+  test("a migration that adds a row only moves the old code's ids", async () => {
+    const sandbox = copyOf();
+    await sandbox.report(["record"]);
+    withMigration("INSERT INTO users (email, name) VALUES ('system@example.com', 'System')", merge(sandbox));
+    await sandbox.report(["record"]);
+    const { findings } = await upgrade(sandbox);
+    expect(findings.filter(({ rule }) => rule === "old-code-breaks")).toEqual([]);
+  });
+
+  test("every statement that blocks a table is in its finding", async () => {
+    const { findings } = await upgrade(
+      withMigration("CREATE INDEX ON logins (source); ALTER TABLE logins ALTER user_id TYPE bigint"),
+    );
+    expect(findings).toMatchObject([
+      {
+        detail: [
+          "ALTER TABLE logins ALTER user_id TYPE bigint",
+          "It also indexes it under SHARE: CREATE INDEX ON logins (source)",
+        ],
+        next: expect.stringMatching(/new type.*CONCURRENTLY/),
+      },
+    ]);
   });
 
   test("a migration that was deleted is drift", async () => {

@@ -5,8 +5,10 @@ import { driftBetween, partOf } from "../../upgrade/drift.js";
 import { settleAll } from "../../util/limiter.js";
 import type { Stage } from "../../world/stage.js";
 import type { World } from "../../world/world.js";
+import { allowingForRows } from "./added-rows.js";
 import { boot, type Schemas } from "./boot.js";
 import { type Deploy, deploy } from "./deploy.js";
+import { didNothingNew } from "./has-migration.js";
 import { isNamedLikeLedger } from "./ledger.js";
 import { type OldCode, runOldCode } from "./old-code.js";
 import { migrateRows, type OnRows } from "./on-rows.js";
@@ -18,6 +20,7 @@ export const NOTHING_FOUND: UpgradeFindings = {
   hazards: [],
   blocks: [],
   drift: [],
+  unapplied: [],
   troubles: [],
   gaps: [],
   doubts: [],
@@ -43,7 +46,7 @@ function findingsOf(
   onSeed: Deploy,
   { served, isLedger, ...onRows }: OnRows,
   old?: OldCode,
-): UpgradeFindings {
+): Omit<UpgradeFindings, "unapplied"> {
   const { branch, base } = setting;
   const unread = base.config.dependencies.filter((one) => isDatabase(one) && !onSeed.schemas.has(one.name));
   const untried = droppedBy(onSeed, setting).filter(({ table }) => !served.has(bareName(table)));
@@ -72,7 +75,7 @@ function findingsOf(
   };
 }
 
-export async function compareDeploy(setting: Setting): Promise<UpgradeFindings> {
+export async function compareDeploy(setting: Setting, newMigrations: string[]): Promise<UpgradeFindings> {
   const { base, branch, limit, oneByOne } = setting;
   let deployed: Deploy | undefined;
   const fill = async (world: World): Promise<void> => {
@@ -91,10 +94,11 @@ export async function compareDeploy(setting: Setting): Promise<UpgradeFindings> 
     const context = { config: base.config, isDropped: (place: string): boolean => dropped.includes(place) };
     const [onRows, old] = await settleAll([
       migrateRows(setting, onSeed),
-      onSeed.failure ? Promise.resolve(undefined) : runOldCode(setting, migrated, context),
+      onSeed.failure ? Promise.resolve(undefined) : runOldCode(allowingForRows(setting, onSeed), migrated, context),
     ]);
     const findings = findingsOf(setting, onSeed, onRows, old);
-    return { ...findings, failure: findings.failure ?? (onSeed.failure && { ...onSeed.failure, isOnRows: false }) };
+    const failure = findings.failure ?? (onSeed.failure && { ...onSeed.failure, isOnRows: false });
+    return { ...findings, failure, unapplied: !failure && didNothingNew(setting, onSeed) ? newMigrations : [] };
   };
   return base.stage.beside(fill, compare);
 }

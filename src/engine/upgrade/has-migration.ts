@@ -2,12 +2,10 @@
 import { isDatabase } from "../../criteria/effects.js";
 import { driftBetween } from "../../upgrade/drift.js";
 import { type Boot, statementsIn } from "./boot.js";
-import { migrate, withOwnRoles } from "./deploy.js";
+import { MIGRATION_FILE } from "./changed-files.js";
+import { type Deploy, migrate, withOwnRoles } from "./deploy.js";
 import type { Setting } from "./setting.js";
 import { StatementLog } from "./statements.js";
-
-/** An edit to one of these may matter though the statements stay the same, as to a tool that keeps checksums. */
-export const MIGRATION_FILE = /migrat|alembic|(^|\/)drizzle\/|db\/changelog|\.sql$/i;
 
 function writesIn(boot: Pick<Boot, "logs">): Set<string> {
   const writes = statementsIn(boot).filter(({ isWrite, words }) => isWrite || words.includes("setval"));
@@ -45,6 +43,14 @@ function outlineOf({ logs }: Boot): string {
 export function isHinted({ task, base, branch }: Setting): boolean {
   const isEdited = task.release.changed.some((file) => MIGRATION_FILE.test(file));
   return isEdited || outlineOf(base.fresh) !== outlineOf(branch.fresh);
+}
+
+/** Whether the branch's code showed no sign of a migration, on an empty database or on the release's. */
+export function didNothingNew(setting: Setting, { log }: Deploy): boolean {
+  const { base, branch } = setting;
+  const known = writesIn(base.fresh);
+  const isSame = bootsAlike(setting) && outlineOf(base.fresh) === outlineOf(branch.fresh);
+  return isSame && [...writesIn({ logs: [log] })].every((write) => known.has(write));
 }
 
 /** Where `setup` loads a dump, only `service.migrate` itself shows whether it has work to do. */

@@ -7,9 +7,9 @@ import { withCheckout } from "../../world/checkout/checkout.js";
 import { runInstall } from "../../world/checkout/install.js";
 import { Stage, type Staging } from "../../world/stage.js";
 import { boot, SetUpLog } from "./boot.js";
+import { ChangedFiles } from "./changed-files.js";
 import { compareDeploy, NOTHING_FOUND } from "./compare.js";
 import { bootsAlike, isHinted, isMigrateIdle, migratesApart } from "./has-migration.js";
-import { placesOf } from "./places.js";
 import { SetUpCannotRerun } from "./rerun.js";
 import type { Setting, Side } from "./setting.js";
 
@@ -32,12 +32,13 @@ async function judge(setting: Setting): Promise<UpgradeFindings | undefined> {
   const isAlike = bootsAlike(setting);
   const mayMigrate = !isAlike || isHinted(setting);
   if (!mayMigrate && !migratesApart(setting)) return undefined;
+  const { newMigrations } = new ChangedFiles(setting.task.release, setting.branch.stage.shared.project);
   // A tool may dump the schema into the project, and `setup` may build anew what other worlds are starting from.
   return setting.branch.stage.inCopy(async (stage) => {
     const inCopy = { ...setting, branch: { ...setting.branch, stage } };
     if (!mayMigrate && (await isMigrateIdle(inCopy))) return undefined;
-    return compareDeploy(inCopy).catch((error: unknown) => {
-      if (isAlike && error instanceof SetUpCannotRerun) return undefined;
+    return compareDeploy(inCopy, newMigrations).catch((error: unknown) => {
+      if (isAlike && newMigrations.length === 0 && error instanceof SetUpCannotRerun) return undefined;
       throw error;
     });
   });
@@ -83,7 +84,8 @@ async function rehearse(task: UpgradeTask, rehearsal: Rehearsal): Promise<Upgrad
 export async function runUpgrade(task: UpgradeTask, rehearsal: Rehearsal): Promise<UpgradeObservation> {
   const started = performance.now();
   const found = await rehearse(task, rehearsal);
-  const places = found ? placesOf(found, task.release, rehearsal.stage.shared.project) : {};
+  const changed = new ChangedFiles(task.release, rehearsal.stage.shared.project);
+  const files = { places: found ? changed.placesOf(found) : {}, editedMigration: changed.editedMigration };
   const trace = { started, ms: performance.now() - started, events: [], log: [], bypassed: [] };
-  return { kind: "upgrade", task, ...trace, ...(found ?? NOTHING_FOUND), hasMigration: !!found, places };
+  return { kind: "upgrade", task, ...trace, ...(found ?? NOTHING_FOUND), hasMigration: !!found, ...files };
 }

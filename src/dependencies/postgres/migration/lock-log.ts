@@ -149,7 +149,8 @@ const ON_COMMIT = `
 /** The statistics are reset, since the planner scans a table that it knows to be tiny even to find one key. */
 const OLD_TABLES = `
   CREATE TABLE ${OLD} AS
-  SELECT c.oid AS rel, c.oid::regclass::text AS own_name, relkind, relnatts AS width, 0 AS rows, ${filesOf("c.oid")} AS files,
+  SELECT c.oid AS rel, c.oid::regclass::text AS own_name, relkind, relnatts AS width, 0 AS rows, true AS is_empty,
+    ${filesOf("c.oid")} AS files,
     (SELECT ${qualified("relnamespace", "relname")} FROM pg_class WHERE oid = coalesce(pg_partition_root(c.oid), c.oid)) AS name,
     (SELECT jsonb_object_agg(attname, attnum) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0) AS columns,
     ARRAY(SELECT (oid, relfilenode)::text FROM pg_index JOIN pg_class ON oid = indexrelid WHERE indrelid = c.oid) AS indexes
@@ -166,6 +167,14 @@ const OLD_TABLES = `
     END LOOP;
   END $$;
   UPDATE pg_trigger SET tgisinternal = true WHERE tgfoid = '${LOG}_rows'::regproc`;
+
+/** Sets `is_empty`. A table goes by its OID, since it may have another name by now. */
+export const COUNT_AGAIN = `
+  DO $$ DECLARE old record; BEGIN
+    FOR old IN SELECT rel FROM ${OLD} o JOIN pg_class c ON c.oid = rel WHERE o.relkind = 'r' LOOP
+      EXECUTE format('UPDATE ${OLD} SET is_empty = NOT EXISTS (SELECT FROM ONLY %s) WHERE rel = $1', old.rel::regclass) USING old.rel;
+    END LOOP;
+  END $$`;
 
 export const DROP_LOG = `
   BEGIN; SET LOCAL session_replication_role = replica; SET LOCAL lock_timeout = '2s';

@@ -4,7 +4,7 @@ import { groupBy } from "../../../util/group.js";
 import { splitStatements, tokenize } from "../../../util/sql/tokens.js";
 import type { Calls } from "../../calls/calls.js";
 import type { Ask } from "../state/connection.js";
-import { CREATE_LOG, DROP_LOG, LOG, type Note, OLD } from "./lock-log.js";
+import { COUNT_AGAIN, CREATE_LOG, DROP_LOG, LOG, type Note, OLD } from "./lock-log.js";
 import { type Followed, StepReader } from "./steps.js";
 
 const TIMEOUT_MS = 120_000;
@@ -17,12 +17,13 @@ interface OldRow extends Followed {
   rows: number;
   /** The file of its rows now. */
   file: string | null;
+  isEmpty: boolean;
   isReindexed: boolean;
   isReplaced: boolean;
 }
 
 const OLD_ROWS = `
-  SELECT rel::text, name, rows, files, (SELECT relfilenode::text FROM pg_class WHERE oid = rel) AS file,
+  SELECT rel::text, name, rows, is_empty AS "isEmpty", files, (SELECT relfilenode::text FROM pg_class WHERE oid = rel) AS file,
     EXISTS (SELECT FROM pg_index JOIN pg_class ON oid = indexrelid WHERE indrelid = rel AND NOT (oid, relfilenode)::text = ANY (indexes)
       AND EXISTS (SELECT FROM unnest(indexes) i WHERE i LIKE '(' || oid || ',%')) AS "isReindexed",
     coalesce(relkind = 'r' AND NOT EXISTS (SELECT FROM pg_class WHERE oid = rel)
@@ -52,7 +53,7 @@ function unnotedSteps(old: OldRow[], steps: MigrationStep[], texts: string[]): M
 }
 
 async function readLog(ask: Ask, texts: string[]): Promise<Migration> {
-  const old = await ask<OldRow>(OLD_ROWS, TIMEOUT_MS);
+  const old = await ask<OldRow>(`${COUNT_AGAIN}; ${OLD_ROWS}`, TIMEOUT_MS);
   const reader = new StepReader(new Map(old.map((row) => [row.rel, row])));
   for (const { note } of await ask<{ note: Note }>(`SELECT note FROM ${LOG} ORDER BY at, nth`, TIMEOUT_MS))
     reader.read(note);
@@ -62,6 +63,7 @@ async function readLog(ask: Ask, texts: string[]): Promise<Migration> {
       2,
       parts.reduce((sum, { rows }) => sum + rows, 0),
     ),
+    isEmpty: parts.every(({ isEmpty }) => isEmpty),
     isReplaced: parts.every(({ isReplaced }) => isReplaced),
   }));
   return { tables, steps: [...reader.steps, ...unnotedSteps(old, reader.steps, texts)] };
