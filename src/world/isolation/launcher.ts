@@ -11,7 +11,7 @@ export interface ShellCommand {
   subject: string;
   command: string;
   /** The variables that `command` takes its values from. */
-  env: Record<string, string>;
+  env: NodeJS.ProcessEnv;
   standIns: StandIns;
   /** Whether it is meant to end by itself. */
   isBrief?: boolean;
