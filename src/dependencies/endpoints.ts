@@ -3,7 +3,8 @@ import type { CallLog } from "./calls/log.js";
 import { Reporter } from "./calls/reporter.js";
 import type { Endpoint, Instance } from "./dependency.js";
 
-const SERVICE = "service";
+/** How the call log names the service. */
+export const SERVICE = "service";
 
 /** An endpoint, as the instance that it belongs to holds it. */
 export interface OwnEndpoint extends Omit<Endpoint, "processName"> {

@@ -23,6 +23,8 @@ export interface SessionContext extends WorldContext {
 /** How long a dying process may take to be noticed, once a request has found it gone. */
 const DYING_MS = 300;
 
+const [SERVICE_LINES, WORKER_LINES] = [20, 8];
+
 /** One target while it is being drilled, and the record of what is done to it. */
 export class Session {
   readonly journal = new Journal();
@@ -79,9 +81,13 @@ export class Session {
     return Object.keys(this.target.faults).length > 0;
   }
 
-  /** The last lines that the service printed in the task at hand. The first task has those of the start-up too. */
+  /** The last lines that the service and its workers printed in the task at hand. The first task has those of the start-up too. */
   logTail(since = this.#previousEnd && this.#started): string[] {
-    return this.ownWorld?.service.process.log.tail(undefined, since) ?? [];
+    // Each has its share, so that a worker which complains all the time does not bury the service.
+    return (this.ownWorld?.lasting ?? [])
+      .flatMap((process) => process.linesSince(since).slice(process.spec.worker ? -WORKER_LINES : -SERVICE_LINES))
+      .sort((a, b) => a.time - b.time)
+      .map(({ text }) => text);
   }
 
   /** Marks the start of a task. What happened since the last one ended, such as the start-up, goes with it. */
@@ -147,11 +153,12 @@ export class Session {
     if (world) await sleep(1);
     world?.checkDependencies();
     const death = await this.postMortem(at);
-    for (const [name, instance] of world?.instances ?? []) {
-      if (instance.usage().connections > 0) this.shared.connected.add(name);
+    const lasting = world?.lasting ?? [];
+    for (const [name, endpoint] of lasting.flatMap(({ endpoints }) => [...endpoints])) {
+      if (endpoint.usage().connections > 0) this.shared.connected.add(name);
     }
-    const printed = (world?.lasting ?? [])
-      .flatMap(({ log }) => log.since(this.#logged))
+    const printed = lasting
+      .flatMap((process) => process.linesSince(this.#logged))
       .map((line): Event => ({ kind: "log", ...line }));
     const events = [...this.journal.take(), ...printed].sort((a, b) => a.time - b.time);
     const bypassed = [...this.#bypassed];

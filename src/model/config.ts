@@ -14,6 +14,15 @@ export interface Probe {
   headers?: Record<string, string>;
 }
 
+export interface WorkerConfig {
+  /** The line of `start`. */
+  at: Span;
+  name: string;
+  start: string;
+  /** Beside the service's. */
+  env: Record<string, string>;
+}
+
 export interface ServiceConfig {
   /** The line of `start`. */
   at: Span;
@@ -26,6 +35,7 @@ export interface ServiceConfig {
   env: Record<string, string>;
   /** Name under `tmp` to the template's path. */
   files: Record<string, string>;
+  workers: WorkerConfig[];
   live?: Probe;
   ready?: Probe;
   port?: number;

@@ -1,7 +1,8 @@
 import type { Span } from "../core/errors.js";
 import { renderCommand } from "../core/template.js";
+import type { WorkerConfig } from "../model/config.js";
 import type { Child, Exit } from "../process/child.js";
-import { Log } from "../process/log.js";
+import { Log, type LogLine } from "../process/log.js";
 import type { Launcher } from "./isolation/launcher.js";
 import { fieldValues, scopeOf, type Values } from "./names.js";
 import { ServerWatch } from "./server-watch.js";
@@ -15,6 +16,7 @@ export interface ProcessSpec {
   at: Span;
   /** Whether it is meant to end by itself. The end of any other is a crash. */
   isBrief: boolean;
+  worker?: WorkerConfig;
 }
 
 /** What one start of a world gives each of its processes. */
@@ -23,7 +25,7 @@ export interface StartSettings {
   wiring: Wiring;
 }
 
-/** One command of the user's in a world: the service, or a helper. It has its own log and exit. */
+/** One command of the user's in a world: the service, a worker or a helper. It has its own log and exit. */
 export class ServiceProcess {
   /** Of all its starts. */
   readonly log = new Log();
@@ -58,12 +60,25 @@ export class ServiceProcess {
     return !!this.#servers?.unexplained;
   }
 
+  /** How many it has made to all dependencies, in all its starts. */
+  get connections(): number {
+    return [...this.endpoints.values()].reduce((sum, endpoint) => sum + endpoint.usage().connections, 0);
+  }
+
+  /** What it has printed, for a log that the others are in too. */
+  linesSince(time: number): LogLine[] {
+    const { worker } = this.spec;
+    return this.log.since(time).map((line) => (worker ? { ...line, text: `[${worker.name}] ${line.text}` } : line));
+  }
+
   async launch({ values, wiring }: StartSettings): Promise<Child> {
-    const { subject, text, at, isBrief } = this.spec;
-    const standIns = wiring.through(this.endpoints);
+    const { subject, text, at, isBrief, worker } = this.spec;
+    const standIns = wiring.through(this.endpoints, worker);
     const scope = scopeOf({ ...values, ...fieldValues(this.endpoints) }, this.launcher.environment(standIns), at);
-    const command = renderCommand(text, scope);
-    this.#child = await this.launcher.start({ subject, ...command, standIns, isBrief, log: this.log });
+    const { command, env: given } = renderCommand(text, scope);
+    // Our own environment may have a `PORT` too.
+    const env = worker ? { PORT: standIns.named.PORT, ...given } : given;
+    this.#child = await this.launcher.start({ subject, command, env, standIns, isBrief, log: this.log });
     return this.#child;
   }
 

@@ -1,11 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { renderText, type Scope } from "../core/template.js";
-import type { Endpoint } from "../dependencies/dependency.js";
-import type { Config } from "../model/config.js";
+import type { Endpoint, Instance } from "../dependencies/dependency.js";
+import type { Config, WorkerConfig } from "../model/config.js";
+import { mapValues } from "../util/objects.js";
 import type { StandIns } from "./isolation/survey.js";
 import { fieldValues, scopeOf, type Values } from "./names.js";
 
 export type Endpoints = ReadonlyMap<string, Endpoint>;
+
+/** A way of its own to each instance, for the named process. */
+export async function addEndpoints(instances: ReadonlyMap<string, Instance>, processName: string): Promise<Endpoints> {
+  const opening = [...instances].map(async ([name, one]) => [name, await one.addEndpoint(processName)] as const);
+  return new Map(await Promise.all(opening));
+}
 
 /** `service.env` for one start. Every process gets the same from it, but for the ports of its own endpoints. */
 export class Wiring {
@@ -19,15 +26,19 @@ export class Wiring {
     private readonly overrides: Record<string, string>,
   ) {}
 
-  through(endpoints: Endpoints): StandIns {
+  /** A `worker` gets its own variables too, and not the service's `PORT`. */
+  through(endpoints: Endpoints, worker?: WorkerConfig): StandIns {
     const { env, at } = this.config.service;
-    const others = scopeOf({ ...this.values, ...fieldValues(endpoints) }, process.env, at);
+    const values = { ...this.values, ...fieldValues(endpoints) };
+    const others = scopeOf(values, process.env, at);
     let count = 0;
     const scope: Scope = (name) => (name === "uuid" ? this.#uuid(count++) : others(name));
-    const own = Object.entries(env).map(([name, text]) => [name, renderText(text, scope)]);
+    const own = mapValues(env, (text) => renderText(text, scope));
+    const { PORT = String(this.values.port), ...shared } = { ...own, ...this.overrides };
+    const added = worker && mapValues(worker.env, (text) => renderText(text, scopeOf(values, process.env, worker.at)));
     return {
       fieldsOf: ({ name }) => endpoints.get(name)?.fields,
-      named: { PORT: String(this.values.port), ...Object.fromEntries(own), ...this.overrides },
+      named: added ? { ...shared, ...added } : { PORT, ...shared },
     };
   }
 

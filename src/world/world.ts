@@ -1,6 +1,7 @@
 import { describeSpan, InconclusiveError, type Span, StartError } from "../core/errors.js";
 import type { Redactor } from "../core/redactor.js";
 import type { Instance } from "../dependencies/dependency.js";
+import { SERVICE } from "../dependencies/endpoints.js";
 import type { Project } from "../model/config.js";
 import type { Fault } from "../model/fault.js";
 import type { Faults } from "../model/history.js";
@@ -17,7 +18,8 @@ import { hideDeclared, hidePasswords } from "./secrets.js";
 import { Service } from "./service.js";
 import { ServiceProcess, type StartSettings } from "./service-process.js";
 import type { Target } from "./target.js";
-import { Wiring } from "./wiring.js";
+import { addEndpoints, Wiring } from "./wiring.js";
+import { Workers } from "./workers.js";
 
 /** What all worlds of a run share. */
 export interface WorldContext {
@@ -43,8 +45,7 @@ const COMMAND_TIMEOUT_MS = 10 * 60_000;
 /** The service's processes, and their own instance of each dependency. */
 export class World implements Target {
   readonly service: Service;
-  /** The service's first, and then each helper command that has been run. */
-  readonly processes: ServiceProcess[];
+  readonly workers: Workers;
   values: Values = {};
   env: NodeJS.ProcessEnv = {};
   faults: Faults = {};
@@ -53,6 +54,8 @@ export class World implements Target {
   /** Variables that replace those of the config in the next start. */
   overrides: Record<string, string> = {};
   #wiring: Wiring | undefined;
+  /** Those that `setup` and the `run` commands share. They stay open, since one may have written their addresses down. */
+  #helperEndpoints: ServiceProcess["endpoints"] | undefined;
   readonly #folders: string[] = [];
 
   constructor(
@@ -64,7 +67,7 @@ export class World implements Target {
     const { service, dependencies } = project.config;
     const spec = { subject: "The service", text: service.start, at: service.at, isBrief: false };
     this.service = new Service(new ServiceProcess(spec, instances, launcher), service, signal);
-    this.processes = [this.service.process];
+    this.workers = new Workers(service, instances, launcher, signal);
     for (const dependency of dependencies) hidePasswords(redactor, dependency, this.instance(dependency.name));
   }
 
@@ -78,7 +81,12 @@ export class World implements Target {
 
   /** The processes that are meant to keep running. */
   get lasting(): ServiceProcess[] {
-    return this.processes.filter(({ spec }) => !spec.isBrief);
+    return [this.service.process, ...this.workers.all];
+  }
+
+  /** The service or the worker that has this name in the call log. */
+  processNamed(name: string): ServiceProcess | undefined {
+    return name === SERVICE ? this.service.process : this.workers.byName.get(name);
   }
 
   /** The first of those that has ended by itself. */
@@ -113,7 +121,7 @@ export class World implements Target {
     const { setup, at } = project.config.service;
     if (!setup) return;
     const { code, description, log } = await this.runBeforeStart("The setup command", setup);
-    const endpoints = this.processes.at(-1)?.endpoints;
+    const endpoints = this.#helperEndpoints;
     // What `service.files` hold is the service's own address.
     const isReached = (name: string): boolean =>
       [endpoints?.get(name), this.instances.get(name)].some((way) => way?.usage().connections !== 0);
@@ -129,16 +137,27 @@ export class World implements Target {
     return this.#runToEnd(await this.#addHelper(subject, text, at), settings);
   }
 
-  /** Starts afresh with an empty `tmp`, and returns once the service accepts connections. */
+  /**
+   * Starts afresh with an empty `tmp`, and returns once the service accepts connections. The workers are launched only
+   * then, since the service may make their tables. `workers.awaitUp()` waits for them.
+   */
   async start(): Promise<void> {
     await this.stop(RESTART_GRACE_MS);
     await this.service.start((port) => this.#prepareStart(port));
+    await this.launchWorkers();
   }
 
   /** Like `start`, where the service may exit or stay closed. Tells whether it listened within `timeoutMs`. */
   async tryStart(timeoutMs: number): Promise<boolean> {
     await this.stop();
-    return this.service.tryStart((port) => this.#prepareStart(port), timeoutMs);
+    const listens = await this.service.tryStart((port) => this.#prepareStart(port), timeoutMs);
+    await this.launchWorkers();
+    return listens;
+  }
+
+  /** Launches those that are not running, beside the service as it was last started. */
+  async launchWorkers(): Promise<void> {
+    if (this.#wiring) await this.workers.launch({ values: this.values, wiring: this.#wiring });
   }
 
   /** A container outlives a client that is killed before it has passed the signal on. */
@@ -199,26 +218,16 @@ export class World implements Target {
     this.#wiring = new Wiring(project.config, this.values, this.overrides);
     this.env = this.launcher.environment(this.#wiring.through(this.instances));
     hideDeclared(redactor, project.config, this.env);
+    for (const worker of project.config.service.workers)
+      hideDeclared(redactor, project.config, this.#wiring.through(this.instances, worker).named);
     writeServiceFiles(project, tmp, this.values, this.env);
     return { values: this.values, wiring: this.#wiring };
   }
 
-  /**
-   * Helpers run one at a time, so they share their endpoints, and with them a fault's `times`. Those stay open, since a
-   * helper may have written their addresses down.
-   */
+  /** Helpers run one at a time, so they share their endpoints, and with them a fault's `times`. */
   async #addHelper(subject: string, text: string, at: Span): Promise<ServiceProcess> {
-    const endpoints = this.processes.find(({ spec }) => spec.isBrief)?.endpoints ?? (await this.#openEndpoints());
-    const helper = new ServiceProcess({ subject, text, at, isBrief: true }, endpoints, this.launcher);
-    this.processes.push(helper);
-    return helper;
-  }
-
-  async #openEndpoints(): Promise<ServiceProcess["endpoints"]> {
-    const opening = [...this.instances].map(
-      async ([name, instance]) => [name, await instance.addEndpoint(HELPERS)] as const,
-    );
-    return new Map(await Promise.all(opening));
+    this.#helperEndpoints ??= await addEndpoints(this.instances, HELPERS);
+    return new ServiceProcess({ subject, text, at, isBrief: true }, this.#helperEndpoints, this.launcher);
   }
 
   async #runToEnd(helper: ServiceProcess, settings: StartSettings): Promise<Outcome> {

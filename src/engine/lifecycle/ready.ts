@@ -68,7 +68,8 @@ export async function startFailure(session: Session, probe: Probe, exchange: Exc
   const next = isHopeless(exchange)
     ? "The kubelet would fail this probe too. Have the route answer whole, and exempt it from any redirect."
     : "Check the probe's path, and that the service takes each dependency's address from `service.env`.";
-  return new StartError(message.trim(), { at: probe.at, next, log: session.logTail() });
+  const log = crashed?.spec.worker ? crashed.log.lastWords() : session.logTail();
+  return new StartError(message.trim(), { at: probe.at, next, log });
 }
 
 /** No wait mends a probe that is not there, or that responds in a way which the kubelet cannot take. */
@@ -77,8 +78,12 @@ function isHopeless({ answer }: ExchangeEvent): boolean {
   return answer.status === 404 || answer.status === 405;
 }
 
-/** Returns once ready (or else live) passes, and throws if it will not. `first` is an answer already at hand. */
+/**
+ * Returns once the workers are up and ready (or else live) passes, and throws if that will not be. `first` is an answer
+ * already at hand.
+ */
 export async function awaitReady(session: Session, first?: ExchangeEvent): Promise<void> {
+  await session.ownWorld?.workers.awaitUp();
   const { ready, live, detectWithin } = session.config.service;
   const probe = ready ?? live;
   if (!probe || (first && passes(first.answer))) return;

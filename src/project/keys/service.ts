@@ -10,9 +10,10 @@ import { respell } from "../../policy/respell.js";
 import { type Key, type Keys, key, readKeys, shapeOf } from "../../schema/key.js";
 import { checkTemplates, readCommand } from "../../schema/names.js";
 import { errorAt, readTexts, spanOf, within } from "../../schema/place.js";
-import { duration, headers, mapping, scalar, wholeNumber, words } from "../../schema/values.js";
+import { duration, headers, mapping, wholeNumber, words } from "../../schema/values.js";
 import { lowerCaseKeys } from "../../util/objects.js";
-import { dependenciesIn } from "../world-names.js";
+import { envKey, startKey } from "./commands.js";
+import { WORKERS_KEY } from "./workers.js";
 
 const path = z.string().regex(/^\//, "must be a path that starts with /");
 
@@ -80,19 +81,7 @@ function upgradeCommand(description: string): Key<string | undefined, ServiceCon
 }
 
 export const SERVICE_KEYS: Keys<Omit<ServiceConfig, "at">, ServiceConfig> = {
-  start: key({
-    schema: words.describe(
-      "A shell command, run in this file's folder with `PORT` set. It must stay in the foreground.",
-    ),
-    read: readCommand,
-    policy: {
-      compare(before, after, { name, branch: { at } }) {
-        const [was, now] = [before, after].map((command) => respell(command.trim()));
-        return was === now ? [] : [{ what: `${name} was repointed`, was, now, at }];
-      },
-      tighten: keepBranch,
-    },
-  }),
+  start: startKey("A shell command, run in this file's folder with `PORT` set. It must stay in the foreground."),
   setup: key({
     schema: words.optional().describe("A shell command that runs before the service, with the same environment."),
     read: readCommand,
@@ -100,17 +89,7 @@ export const SERVICE_KEYS: Keys<Omit<ServiceConfig, "at">, ServiceConfig> = {
   }),
   migrate: upgradeCommand("For `--upgrade`: the shell command that migrates a database in use. By default, `setup`."),
   install: upgradeCommand("For `--upgrade`: a shell command that installs and builds a checkout of the base."),
-  env: key({
-    schema: z.record(z.string(), scalar).default({}).describe("Variables, added to firedrill's own environment."),
-    read: readTexts,
-    policy: {
-      ...judgedIn("guard/compare/wiring.ts"),
-      tighten(was, now) {
-        const addresses = Object.entries(was).filter(([, value]) => dependenciesIn(value).length > 0);
-        return { ...now, ...Object.fromEntries(addresses) };
-      },
-    },
-  }),
+  env: envKey("Variables, added to firedrill's own environment."),
   files: key({
     schema: z
       .record(z.string(), words)
@@ -123,6 +102,7 @@ export const SERVICE_KEYS: Keys<Omit<ServiceConfig, "at">, ServiceConfig> = {
     },
     policy: judgedIn("guard/compare/wiring.ts"),
   }),
+  workers: WORKERS_KEY,
   live: probe("The liveness probe: a path, or `{ path, headers }`."),
   ready: probe("The readiness probe: a path, or `{ path, headers }`."),
   port: key({

@@ -19,6 +19,7 @@ function needsPrivileges(config: Config): boolean {
   const { service, dependencies } = config;
   const commands = [
     service.start,
+    ...service.workers.map(({ start }) => start),
     service.setup,
     service.migrate,
     service.install,

@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { StartError } from "../core/errors.js";
+import type { Instance } from "../dependencies/dependency.js";
+import type { ServiceConfig, WorkerConfig } from "../model/config.js";
+import { inspector } from "../process/inspector.js";
+import { HAS_PROCFS } from "../process/procfs.js";
+import type { Launcher } from "./isolation/launcher.js";
+import { ServiceProcess, type StartSettings } from "./service-process.js";
+import { addEndpoints } from "./wiring.js";
+
+/** A worker has no port to show that it is up. It is taken to be once it has been at rest for this long. */
+const REST_MS = { connected: 120, unconnected: HAS_PROCFS ? 500 : 3000 };
+
+/** One that polls without a pause is never at rest. This is counted from its first connection. */
+const RESTLESS_MS = 2000;
+
+const SAMPLE_MS = 15;
+
+/** How the call log, and a finding, name a worker. */
+export function processNameOf({ name }: Pick<WorkerConfig, "name">): string {
+  return `worker ${name}`;
+}
+
+/** The processes of a world that run beside the service, and take no requests. */
+export class Workers {
+  /** By the `process` of their calls. Empty until they are first launched. */
+  readonly byName = new Map<string, ServiceProcess>();
+  /** For each that has not been seen to be up since its launch: how many connections it had made before. */
+  readonly #starting = new Map<ServiceProcess, number>();
+
+  constructor(
+    private readonly config: ServiceConfig,
+    private readonly instances: ReadonlyMap<string, Instance>,
+    private readonly launcher: Launcher,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  get all(): ServiceProcess[] {
+    return [...this.byName.values()];
+  }
+
+  /** Launches those that are not running. One at a time, since each is shown its own `.env` files. */
+  async launch(settings: StartSettings): Promise<void> {
+    for (const config of this.config.workers) {
+      const worker = this.byName.get(processNameOf(config)) ?? (await this.#add(config));
+      if (worker.child && !worker.exit) continue;
+      await worker.stop(0);
+      this.#starting.set(worker, worker.connections);
+      await worker.launch(settings);
+    }
+  }
+
+  /** Returns once each that was launched is up or has ended. */
+  async settle(): Promise<void> {
+    const starting = [...this.#starting];
+    this.#starting.clear();
+    await Promise.all(starting.map(([worker, connections]) => this.#awaitRest(worker, connections)));
+  }
+
+  /** Like `settle`, and throws if one has ended in its start. */
+  async awaitUp(): Promise<void> {
+    const starting = [...this.#starting.keys()];
+    await this.settle();
+    const dead = starting.find(({ exit }) => exit);
+    if (!dead?.exit) return;
+    const { code, description } = dead.exit;
+    await dead.exited;
+    const next =
+      code === 0
+        ? "The command has to stay in the foreground, and wait for work."
+        : "Read its last lines, and try the command yourself.";
+    const { subject, at } = dead.spec;
+    throw new StartError(`${subject} ${description} as it started.`, { at, next, log: dead.log.lastWords() });
+  }
+
+  async #add(config: WorkerConfig): Promise<ServiceProcess> {
+    const { name, start: text, at } = config;
+    const endpoints = await addEndpoints(this.instances, processNameOf(config));
+    const spec = { subject: `Worker "${name}"`, text, at, isBrief: false, worker: config };
+    const worker = new ServiceProcess(spec, endpoints, this.launcher);
+    this.byName.set(processNameOf(config), worker);
+    return worker;
+  }
+
+  async #awaitRest(worker: ServiceProcess, earlierConnections: number): Promise<void> {
+    let deadline = performance.now() + this.config.startTimeout;
+    let [restingSince, connections] = [performance.now(), earlierConnections];
+    while (worker.child && !worker.exit && performance.now() < deadline) {
+      const pids = (await worker.child.family()).map(({ pid }) => pid);
+      const isAsleep = await inspector().call("areAsleep", pids);
+      if (!isAsleep || worker.connections !== connections) restingSince = performance.now();
+      connections = worker.connections;
+      const isConnected = connections > earlierConnections;
+      if (isConnected) deadline = Math.min(deadline, performance.now() + RESTLESS_MS);
+      if (performance.now() - restingSince >= REST_MS[isConnected ? "connected" : "unconnected"]) return;
+      await sleep(SAMPLE_MS, undefined, { signal: this.signal });
+    }
+  }
+}
