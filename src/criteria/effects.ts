@@ -22,7 +22,12 @@ export function isDatabase({ type }: Pick<DependencyConfig, "type">): boolean {
 
 /** Whether its type has effects that can be read. */
 export function hasEffects(dependency: Pick<DependencyConfig, "type">): boolean {
-  return ["postgres", "s3"].includes(dependency.type) || changesElsewhere(dependency);
+  return ["postgres", "s3"].includes(dependency.type) || holdsKeys(dependency) || changesElsewhere(dependency);
+}
+
+/** Whether its effects are keys, which a recording covers only if it says so: older ones do not. */
+export function holdsKeys({ type }: Partial<Pick<DependencyConfig, "type">>): boolean {
+  return type === "redis";
 }
 
 /** `JSONPATH`, or `JSONPATH matching REGEX`. Within the JSONPath's own quotes the word means nothing. */

@@ -1,6 +1,7 @@
 /** What a dependency's `ignoreEffects`, and a recording's `unpinned`, leave out. */
+import { holdsKeys } from "../criteria/effects.js";
 import type { DependencyConfig } from "../model/config.js";
-import type { Effect, PinnedRows, RowChange, RowEffect } from "../model/effect.js";
+import type { Effect, PinnedRows, RecordedEffects, RowChange, RowEffect } from "../model/effect.js";
 import type { JsonObject } from "../util/json.js";
 import { isOnlyTouched } from "./columns.js";
 import { isBackground, isMail, MAIL_PLACE, partsOf } from "./places.js";
@@ -22,17 +23,27 @@ export function plainName(name: string): string {
   return name.replaceAll('"', "").replace(/^public\./, "");
 }
 
+type Named = Pick<DependencyConfig, "name" | "ignoreEffects">;
+
 export class Exclusions {
   /** Whether nothing of the dependency is compared. */
   readonly isAll: boolean;
   readonly #dependency: string;
   readonly #entries: string[];
 
-  constructor({ name, ignoreEffects }: Pick<DependencyConfig, "name" | "ignoreEffects">, unpinned: string[] = []) {
+  constructor({ name, ignoreEffects }: Named, unpinned: string[] = []) {
     const own = unpinned.filter((entry) => entry.startsWith(`${name}.`)).map((entry) => entry.slice(name.length + 1));
     this.#dependency = name;
     this.isAll = ignoreEffects === true || unpinned.includes(name);
     this.#entries = [...(Array.isArray(ignoreEffects) ? ignoreEffects : []), ...own];
+  }
+
+  /** All that the config and the recording leave out. */
+  static of(dependency: Named & Partial<Pick<DependencyConfig, "type">>, recorded: RecordedEffects = {}): Exclusions {
+    const { name } = dependency;
+    const { effects = {}, untouched = [], unpinned = [] } = recorded;
+    const isUnnamed = holdsKeys(dependency) && !Object.hasOwn(effects, name) && !untouched.includes(name);
+    return new Exclusions(dependency, isUnnamed ? [name] : unpinned);
   }
 
   hasTable(table: string): boolean {
@@ -76,6 +87,7 @@ export class Exclusions {
     return effects.flatMap((effect): Effect[] => {
       if (effect.dependency !== this.#dependency) return [];
       if (effect.kind === "call") return this.hasCall(effect.call) ? [] : [effect];
+      if (effect.isBookkeeping) return [];
       const { name } = effect.table;
       const trimmed: RowEffect = {
         ...effect,

@@ -138,7 +138,7 @@ export function judgeEffects(
       const meant = new Comparison(name, own, isUnasked, { scope, now, against: "expect" });
       if (expect?.effects) compareExpected(expect.effects, name, meant);
 
-      const exclusions = new Exclusions(dependency, recorded?.unpinned);
+      const exclusions = Exclusions.of(dependency, recorded);
       const replayed = new Comparison(name, exclusions.apply(own), isSpare, { scope, now, against: "recorded" });
       if (recorded?.effects) compareRecorded(recorded, name, exclusions, replayed);
       return [meant.found, replayed.found];

@@ -33,6 +33,8 @@ export interface RowEffect {
   before: JsonObject;
   /** How many rows it stands for: equal ones, or in a large change those that set the same columns. */
   count: number;
+  /** It is a queue's, a cache's, a lock's or a rate limit's own, and so counts only where a step names it. */
+  isBookkeeping?: boolean;
 }
 
 /** A request to an `http` dependency, a run of a `command`, or a mail. */
@@ -69,6 +71,8 @@ export interface RecordedEffects {
   effects?: PinnedEffects;
   /** What `effects` says nothing about: `cache`, `db.events`, `db.users.seen`, `payments.POST /search`. */
   unpinned?: string[];
+  /** The Redis dependencies in which it changes no data. One that is neither here nor in `effects` is not compared. */
+  untouched?: string[];
   /** By table, as `db.users`: which row each of the `changed` ones is, as far as that is known. */
   keys?: Record<string, JsonObject[]>;
   /** By table: a short mark for each column that its rows leave out. See `effects/left-out.ts`. */

@@ -1,6 +1,7 @@
 /** What is worth saying about effects, and fails nothing. */
 import { isRepeatable } from "../criteria/answers.js";
-import { Exclusions } from "../effects/exclusions.js";
+import { holdsKeys } from "../criteria/effects.js";
+import { Exclusions, pinnable } from "../effects/exclusions.js";
 import { fullPlaceOf } from "../effects/places.js";
 import type { DependencyConfig } from "../model/config.js";
 import type { BlindSpot, JudgedEffects } from "../model/effect.js";
@@ -39,7 +40,7 @@ export function notesOnBackground(places: string[], dependencies: DependencyConf
 export function leavesEffectsUncompared(evidence: Evidence): boolean {
   const isLeftOut = ({ step, effects }: StepResult, dependency: DependencyConfig): boolean =>
     !!step.recorded?.effects?.[dependency.name] &&
-    !new Exclusions(dependency, step.recorded.unpinned).isAll &&
+    !Exclusions.of(dependency, step.recorded).isAll &&
     (!effects || (effects.isReplay && !effects.read.includes(dependency.name)));
   const steps = observed(evidence, "scenario").flatMap((seen) => seen.steps);
   return (
@@ -58,6 +59,18 @@ function notesOnBlindSpots(evidence: Evidence): Note[] {
     return reason && ignoreEffects !== true
       ? { message: `The effects on ${name} are not checked: ${reason}.`, ...at }
       : [];
+  });
+}
+
+function notesOnUnrecordedKeys(evidence: Evidence): Note[] {
+  return evidence.config.dependencies.filter(holdsKeys).flatMap((dependency) => {
+    const { name, at } = dependency;
+    const requests = watchedSteps(evidence)
+      .filter(({ step, effects }) => effects.isReplay && Exclusions.of(dependency, step.recorded).isAll)
+      .filter(({ effects }) => pinnable(effects.all, [dependency], [], effects.now).length > 0)
+      .map(({ step }) => describeRequest(step));
+    const message = `The effects on ${name} are not in the recording of ${listOf(requests)}. \`firedrill record\` pins them.`;
+    return requests.length > 0 ? { message, ...at } : [];
   });
 }
 
@@ -102,6 +115,7 @@ export function notesOnEffects(evidence: Evidence): Note[] {
   const background = evidence.recording ? [] : steps.flatMap(({ effects }) => effects.background);
   return [
     ...notesOnBlindSpots(evidence),
+    ...notesOnUnrecordedKeys(evidence),
     ...notesOnRunningService(evidence),
     ...notesOnBackground(background, evidence.config.dependencies),
     ...steps.flatMap((result) =>

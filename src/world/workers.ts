@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { StartError } from "../core/errors.js";
+import { processNameOf } from "../core/workers.js";
 import type { Instance } from "../dependencies/dependency.js";
 import type { ServiceConfig, WorkerConfig } from "../model/config.js";
 import { inspector } from "../process/inspector.js";
@@ -15,11 +16,6 @@ const REST_MS = { connected: 120, unconnected: HAS_PROCFS ? 500 : 3000 };
 const RESTLESS_MS = 2000;
 
 const SAMPLE_MS = 15;
-
-/** How the call log, and a finding, name a worker. */
-export function processNameOf({ name }: Pick<WorkerConfig, "name">): string {
-  return `worker ${name}`;
-}
 
 /** The processes of a world that run beside the service, and take no requests. */
 export class Workers {

@@ -8,18 +8,25 @@ import { provideStore, requireProgram, runProgram, versionIn } from "../network/
 import { behindProxy, type NetworkType, type Server } from "../network/server.js";
 import { type CommandTable, readCommandTable } from "./commands.js";
 import { redisProtocol } from "./protocol.js";
+import { RedisState } from "./state/state.js";
 
 const INSTALL = "`apt install redis-server`, `brew install redis`, or conda-forge's valkey-server";
 
-async function front(server: Server): Promise<Instance> {
+async function front(server: Server, { critical }: DependencyConfig): Promise<Instance> {
   let table: CommandTable | string = "its commands have not been read";
   const instance = await behindProxy({ ...server, defaultDatabase: "0" }, (reporter) =>
     redisProtocol(reporter, () => table),
   );
   /** Reading the table takes a while, and a later change must not be overtaken. */
   let latestChange = 0;
+  const state = server.runBy === "another" ? undefined : new RedisState(server, instance.calls, !critical);
   return {
     ...instance,
+    state,
+    close() {
+      state?.close();
+      return instance.close();
+    },
     async setFault(fault) {
       const change = ++latestChange;
       if (fault?.kind === "read-only" && typeof table === "string") table = await readCommandTable(server);
@@ -40,13 +47,15 @@ function isReady(server: Server): Promise<boolean> {
   ).catch(() => false);
 }
 
-const REDIS: NetworkType = {
-  label: "Redis",
-  schemes: { redis: 6379, rediss: 6379, valkey: 6379, valkeys: 6379 },
-  plainSchemes: { rediss: "redis", valkeys: "valkey" },
-  isReady,
-  front,
-};
+function typeFor(config: DependencyConfig): NetworkType {
+  return {
+    label: "Redis",
+    schemes: { redis: 6379, rediss: 6379, valkey: 6379, valkeys: 6379 },
+    plainSchemes: { rediss: "redis", valkeys: "valkey" },
+    isReady,
+    front: (server) => front(server, config),
+  };
+}
 
 /** It has no password, so that a service can be given its host and port alone. */
 async function provideOwn(config: DependencyConfig, context: ProvideContext): Promise<Provider> {
@@ -62,7 +71,7 @@ async function provideOwn(config: DependencyConfig, context: ProvideContext): Pr
         const options = ["--bind", "127.0.0.1", "--port", String(port), "--save", ...save];
         return new Child([program, ...options], { cwd: folder, env: { ...context.env, LC_ALL: "C" } });
       },
-      typeFor: () => REDIS,
+      typeFor: () => typeFor(config),
     },
     config,
     context,
@@ -70,4 +79,4 @@ async function provideOwn(config: DependencyConfig, context: ProvideContext): Pr
 }
 
 export const provide: DependencyType<"redis">["provide"] = (config, context) =>
-  provideNetwork(config, context, REDIS, () => provideOwn(config, context));
+  provideNetwork(config, context, typeFor(config), () => provideOwn(config, context));

@@ -1,7 +1,7 @@
 /** From what a step did in two runs to what its recording says of that. */
 
 import { asText } from "../../core/template.js";
-import { changesElsewhere, effectCaptures } from "../../criteria/effects.js";
+import { changesElsewhere, effectCaptures, holdsKeys } from "../../criteria/effects.js";
 import { Calendar } from "../../match/noise/dates/calendar.js";
 import { type Both, mapBoth } from "../../match/noise/known.js";
 import type { Noise, Runs } from "../../match/noise/noise.js";
@@ -44,7 +44,7 @@ export interface PinnedStep {
 /** The rules for responses get the effects as a body, and nothing of what the step says about its answer. */
 function noiseOf({ step, seen, knowns, scopes, redactor, now }: StepRuns): Noise {
   const asResponse = ({ all }: StepEffects): Response => {
-    const text = stringifyJson(wholeEffects(all));
+    const text = stringifyJson(wholeEffects(all.filter((effect) => effect.kind === "call" || !effect.isBookkeeping)));
     return { status: 200, ms: 0, headers: [], body: { bytes: Buffer.from(text), text } };
   };
   // Pinned where it was taken from, a capture is compared with itself. That loses nothing of a random value, and ties
@@ -117,6 +117,7 @@ function pinDependency(name: string, runs: Both<Effect[]>, old: RecordedEffects,
 /** What was pinned where it could be read is not lost where it cannot. */
 function keepOld(name: string, old: RecordedEffects, into: Pins): void {
   if (old.effects?.[name]) into.effects[name] = old.effects[name];
+  if (old.untouched?.includes(name)) into.untouched.push(name);
   for (const key of ["keys", "leftOut"] as const) {
     Object.assign(
       into[key],
@@ -135,11 +136,12 @@ function pinAllBut(
   const { step, seen, dependencies, scopes, now } = context;
   const old = step.recorded ?? {};
   const leaveOut = (row: RowEffect, column: string): void => void unpinned.add(`${fullPlaceOf(row)}.${column}`);
-  const pins: Pins = { effects: {}, keys: {}, leftOut: {} };
+  const pins: Pins = { effects: {}, keys: {}, leftOut: {}, untouched: [] };
   for (const dependency of dependencies.filter(({ name }) => !unpinned.has(name))) {
     const { name } = dependency;
     const own = mapBoth(runs, (all) => pinnable(all, [dependency], [], now, [...unpinned]));
     if (seen.some(({ read }) => !read.includes(name))) keepOld(name, old, pins);
+    else if (holdsKeys(dependency) && own[0].length === 0) pins.untouched.push(name);
     else pinDependency(name, own, old, { values, scope: scopes[0], now, leaveOut }, pins);
   }
   const { effects, ...beside } = { ...pins, unpinned: [...unpinned].sort() };
@@ -150,8 +152,8 @@ function pinAllBut(
 }
 
 /** The keys of a recording that are about effects. */
-export function effectsIn({ effects, keys, leftOut, unpinned }: RecordedEffects = {}): RecordedEffects {
-  return given({ effects, keys, leftOut, unpinned });
+export function effectsIn({ effects, keys, leftOut, untouched, unpinned }: RecordedEffects = {}): RecordedEffects {
+  return given({ effects, keys, leftOut, untouched, unpinned });
 }
 
 /** `effects: {}` would claim too much for a step that called something unread, so there each one that was read is named. */

@@ -31,7 +31,7 @@ function isReplayed(
   config: Config,
 ): boolean {
   const isCompared = config.dependencies.some(
-    (each) => each.name === dependency && !new Exclusions(each, step.recorded?.unpinned).isAll,
+    (each) => each.name === dependency && !Exclusions.of(each, step.recorded).isAll,
   );
   return isReplay && isCompared && !isPermanent;
 }

@@ -70,8 +70,8 @@ export const recordedEffects: Policy<PinnedEffects | undefined, RecordedEffects>
     if (was === undefined) return [];
     if (now === undefined) return [lost(name, was)];
     return unique([...Object.keys(was), ...Object.keys(now)]).flatMap((dependency) => {
-      const { ignoreEffects } = context.baseDependencies.find((each) => each.name === dependency) ?? {};
-      const free = new Exclusions({ name: dependency, ignoreEffects }, base.unpinned);
+      const known = context.baseDependencies.find((each) => each.name === dependency);
+      const free = Exclusions.of(known ?? { name: dependency }, base);
       const [before, after] = [recordedOn(base, dependency), recordedOn(branch, dependency)];
       const [calls = [], callsNow = []] = [before, after].map((pins) =>
         pins.calls.filter((call) => !free.hasCall(call)),
@@ -96,11 +96,19 @@ export const unpinnedEffects: Policy<string[] | undefined, RecordedEffects> = {
     const wasCompared = (entry: string): boolean =>
       context.baseDependencies.some(
         (dependency) =>
-          dependency.name === entry.split(".")[0] && hasEffects(dependency) && !new Exclusions(dependency, was).isAll,
+          dependency.name === entry.split(".")[0] && hasEffects(dependency) && !Exclusions.of(dependency, base).isAll,
       );
     const added = base.effects ? now.filter((entry) => !was.includes(entry) && wasCompared(entry)) : [];
     return added.map((entry) => ({ what: `the effects on ${entry} were pinned and are now unpinned` }));
   },
+};
+
+/** Keys that the branch pins in its place are a change of `effects`. */
+export const untouchedStores: Policy<string[] | undefined, RecordedEffects> = {
+  compare: (was = [], now = [], { branch: { effects, unpinned = [] } }) =>
+    was
+      .filter((name) => effects && !now.includes(name) && !unpinned.includes(name) && !Object.hasOwn(effects, name))
+      .map((name) => ({ what: `the effects on ${name} were pinned and are now unpinned` })),
 };
 
 /** Without its mark, a column passes for a new one, whatever it holds. */

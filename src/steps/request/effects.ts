@@ -102,7 +102,7 @@ export function readExpectedEffects(raw: JsonObject, place: Place): PinnedEffect
     const isNothing = typeof own === "object" && own !== null && Object.keys(own).length === 0;
     if (!isNothing && Array.isArray(own) !== changesElsewhere(dependency)) {
       const form =
-        type === "postgres"
+        type === "postgres" || type === "redis"
           ? "tables, such as { orders: { added: [{ sku: A1 }] } }"
           : type === "s3"
             ? "its objects, such as { objects: { added: [{ key: a.png }] } }"

@@ -12,7 +12,7 @@ import { errorAt, type Place, readScalar, readTexts, within, withNames } from ".
 import { json, oneOrMore, scalar, status, words } from "../../schema/values.js";
 import { lowerCaseKeys, mapValues } from "../../util/objects.js";
 import { effectsSchema, readRecordedEffects } from "./effects.js";
-import { leftOutColumns, recordedEffects, unpinnedEffects } from "./effects-policy.js";
+import { leftOutColumns, recordedEffects, unpinnedEffects, untouchedStores } from "./effects-policy.js";
 import { RECORDED_QUERIES_KEY } from "./recorded-queries.js";
 
 /** For a key that pins the body, which asked nothing if the base ignored that. */
@@ -82,5 +82,6 @@ export const RECORDED_KEYS: Keys<Recorded> = {
     policy: leftOutColumns,
   }),
   unpinned: key({ schema: oneOrMore(words).optional(), policy: unpinnedEffects }),
+  untouched: key({ schema: oneOrMore(words).optional(), policy: untouchedStores }),
   queries: RECORDED_QUERIES_KEY,
 };

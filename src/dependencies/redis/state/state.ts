@@ -1,0 +1,91 @@
+import { messageOf } from "../../../core/errors.js";
+import type { RowEffect } from "../../../model/effect.js";
+import { unique } from "../../../util/group.js";
+import { createLimiter } from "../../../util/limiter.js";
+import type { Calls } from "../../calls/calls.js";
+import type { Server } from "../../network/server.js";
+import { type Changes, type Mark, type State, UnreadableState } from "../../state.js";
+import { Refused } from "./client.js";
+import type { KeyName } from "./keys.js";
+import { type KeyChange, Mirror } from "./mirror.js";
+import { Purposes } from "./purpose.js";
+import { effectOf, patternOf, pendingOf, rowsOf } from "./rows.js";
+
+/** The keys of a Redis as rows. Keys that differ only in their ids are one table. */
+export class RedisState implements State {
+  readonly #mirror: Mirror;
+  readonly #purposes: Purposes;
+  readonly #inTurn = createLimiter(1);
+  /** A reading that broke off has left the mirror behind for good. */
+  #failure: UnreadableState | undefined;
+
+  constructor(
+    private readonly server: Server,
+    calls: Calls,
+    isOptional: boolean,
+  ) {
+    this.#mirror = new Mirror(server);
+    this.#purposes = new Purposes(calls, this.#mirror, isOptional);
+  }
+
+  mark(): Promise<Mark> {
+    return this.#upToDate((now) => now);
+  }
+
+  changesSince({ moment }: Mark): Promise<Changes> {
+    return this.#upToDate((until) => ({
+      rows: this.#mirror.since(Number(moment)).flatMap((change) => this.#effectsOf(change)),
+      until,
+    }));
+  }
+
+  async restore({ moment }: Mark): Promise<Mark> {
+    await this.#upToDate(() => this.#mirror.undo(this.#mirror.since(Number(moment))));
+    return this.mark();
+  }
+
+  /** A counter is a key like any other, so `restore` has put it back. */
+  async saveCounters(): Promise<() => Promise<void>> {
+    return async () => {};
+  }
+
+  tables(): Promise<string[]> {
+    return this.#upToDate(() => unique(this.#mirror.names.map((name) => this.#tableOf(name))));
+  }
+
+  close(): void {
+    this.#mirror.close();
+  }
+
+  #tableOf({ database, key }: KeyName): string {
+    const usual = this.server.parts.path?.slice(1) || "0";
+    return (database === usual ? "" : `${database}/`) + patternOf(key);
+  }
+
+  #effectsOf(read: KeyChange): RowEffect[] {
+    // A key that has run out is nobody's doing.
+    const hasExpired = !read.after && !!read.before?.expiresAt && read.before.expiresAt <= Date.now();
+    if (hasExpired) return [];
+    const [table, { key }, { name }] = [this.#tableOf(read), read, this.server];
+    const isBookkeeping = this.#purposes.isBookkeeping(read);
+    return [
+      ...rowsOf(read).map((row) => ({ ...effectOf(name, table, key, row), isBookkeeping })),
+      ...pendingOf(read).map((row) => ({ ...effectOf(name, `${table} pending`, key, row), isBookkeeping: true })),
+    ];
+  }
+
+  #upToDate<T>(use: (now: Mark) => T | Promise<T>): Promise<T> {
+    return this.#inTurn(async () => {
+      try {
+        if (this.#failure) throw this.#failure;
+        return await use({ moment: String(await this.#mirror.catchUp()) });
+      } catch (error) {
+        const refusal = `it takes Redis 6, and a login that may track keys and run scripts (${messageOf(error)})`;
+        if (error instanceof UnreadableState) this.#failure = error;
+        this.#failure ??=
+          error instanceof Refused ? new UnreadableState(refusal, true) : new UnreadableState(messageOf(error));
+        throw this.#failure;
+      }
+    });
+  }
+}
