@@ -1,3 +1,4 @@
+import { workerBehind } from "../../../core/workers.js";
 import type { Connection, SqlRequest } from "../../../model/call.js";
 import type { Query } from "../../../model/query.js";
 import type { Calls } from "../../calls/calls.js";
@@ -32,6 +33,8 @@ export class Tap implements QueryTap {
     calls: Calls,
   ) {
     calls.subscribe((event) => {
+      // Whether a job's statements come before the reply is chance.
+      if (workerBehind(event.process)) return;
       if (event.kind === "unread") this.#missed(event.reason);
       else if (event.kind === "call" && event.call.asked.kind === "sql")
         this.#hear(event.call.asked, event.call.connection);
