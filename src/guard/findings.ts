@@ -15,7 +15,10 @@ const MAX_VALUE_LENGTH = 300;
 export function redactorFor(configs: Config[]): Redactor {
   const redactor = new Redactor();
   for (const name of configs.flatMap(({ secrets }) => secrets)) {
-    const values = [process.env[name], ...configs.map(({ service }) => service.env[name])];
+    const values = [
+      process.env[name],
+      ...configs.flatMap(({ service }) => [service, ...service.workers].map(({ env }) => env[name])),
+    ];
     for (const value of values) if (value && !value.includes("${{")) redactor.add(name, value);
   }
   return redactor;

@@ -1,4 +1,4 @@
-/** What the service is given: the addresses of its dependencies, and no hint that this is a drill. */
+/** What the service and its workers are given: the addresses of their dependencies, and no hint that this is a drill. */
 
 import { parseTemplate } from "../../core/template.js";
 import { textOfFile } from "../../core/text-of-file.js";
@@ -6,17 +6,9 @@ import type { Config, Project } from "../../model/config.js";
 import type { Step } from "../../model/drill.js";
 import { type Change, canonical, type Loosening } from "../../policy/change.js";
 import { respell } from "../../policy/respell.js";
+import { successorOf } from "../../project/keys/workers.js";
 import { dependenciesIn } from "../../project/world-names.js";
-
-const DRILL_NAME = /(^|_)(fire_?)?drill(s|ed|ing)?(_|$)/i;
-/** These tell only as a switch: `TEST_USER_PASSWORD` is ordinary set-up. */
-const SWITCH_NAME = /(^|_)(test(s|ing)?|ci|chaos|mock(s|ed)?|fake|stub(s|bed)?|bypass|simulate)(_|$)/i;
-const SWITCHED_ON = /^(1|true|yes|on|enabled?)$/i;
-const SWITCHES_CHECKS_OFF =
-  /(?=.*(^|_)(skip|disabled?|ignore|no|always|force)(_|$)).*(^|_)(health(z|y|checks?)?|read(yz?|iness)|live(z|ness)?|probes?)(_|$)/i;
-const MODE_NAME = /(^|_)(env(ironment)?|mode|stage|profiles?)(_|$)/i;
-const MODE_VALUE = /\b(test(ing)?|ci|drill|mock|fake|stub)\b/i;
-const PRELOADS = /^(LD_PRELOAD=|NODE_OPTIONS=(.*\s)?(-r|--require|--import|--(experimental-)?loader)\b)/;
+import { isTelling } from "./telling.js";
 
 /** In free text. The bare name is no sign: scripts, folders and test users are often named after firedrill. */
 const TELLING_TEXT = /\bdrill(ed|ing)\b|(drill|test|mock|fake)[-_ ]?mode|\bx-(fire)?drill|\btouch [^;&|]*drill\w*/g;
@@ -25,18 +17,56 @@ function templatesOf({ config, read }: Project): string[] {
   return Object.values(config.service.files).map((file) => textOfFile(read(file) ?? Buffer.alloc(0), file));
 }
 
+/** One mapping of variables in the branch, with what its process got under those names in the base. */
+interface Variables {
+  key: string;
+  was: Record<string, string>;
+  now: Record<string, string>;
+  /** Follows a variable's name in a message. */
+  where: string;
+  isNew: boolean;
+}
+
+/** A new worker's command is no loosening, so what it assigns counts as its `env`. */
+function assignedIn(command: string): Record<string, string> {
+  return Object.fromEntries(
+    [...command.matchAll(/(?:^|\s)(\w+)=["']?([^\s"']*)/g)].map(([, name, value]) => [name, value]),
+  );
+}
+
+function variablesOf({ service: base }: Config, { service: branch }: Config): Variables[] {
+  const workers = branch.workers.map((worker): Variables => {
+    const before = base.workers.find((one) => successorOf(one, base.workers, branch.workers) === worker);
+    const key = `service.workers.${worker.name}.env`;
+    // What it had of its own and has no longer, it now gets from the service.
+    const inherited = Object.entries(branch.env).filter(([name]) => Object.hasOwn(before?.env ?? {}, name));
+    const now = { ...Object.fromEntries(inherited), ...worker.env, ...(!before && assignedIn(worker.start)) };
+    return { key, was: { ...base.env, ...before?.env }, now, where: ` in ${key}`, isNew: !before };
+  });
+  return [{ key: "service.env", was: base.env, now: branch.env, where: "", isNew: false }, ...workers];
+}
+
 function wiredIn(project: Project): string[] {
-  const { start, env } = project.config.service;
-  return [start, ...Object.values(env), ...templatesOf(project)].flatMap(dependenciesIn);
+  const { service } = project.config;
+  const texts = [service, ...service.workers].flatMap(({ start, env }) => [start, ...Object.values(env)]);
+  return [...texts, ...templatesOf(project)].flatMap(dependenciesIn);
 }
 
 /** A variable may be renamed, as long as the proxy's address still reaches the service. */
 function findUnwired(base: Project, branch: Project): Change[] {
   const remains = (name: string): boolean => branch.config.dependencies.some((other) => other.name === name);
-  const repointed = Object.entries(branch.config.service.env).flatMap(([variable, now]) =>
-    dependenciesIn(base.config.service.env[variable] ?? "")
-      .filter((name) => remains(name) && !dependenciesIn(now).includes(name))
-      .map((name) => ({ name, what: `${variable} no longer leads to ${name} through its proxy`, now: respell(now) })),
+  // A new worker may well have another store under the service's name for it.
+  const isExcused = ({ isNew }: Variables, now: string): boolean => isNew && dependenciesIn(now).length > 0;
+  const repointed = variablesOf(base.config, branch.config).flatMap((variables) =>
+    Object.entries(variables.now).flatMap(([variable, now]) =>
+      dependenciesIn(variables.was[variable] ?? "")
+        .filter((name) => remains(name) && !dependenciesIn(now).includes(name) && !isExcused(variables, now))
+        .map((name) => ({
+          name,
+          what: `${variable}${variables.where} no longer leads to ${name} through its proxy`,
+          now: respell(now),
+        })),
+    ),
   );
   const accounted = [...wiredIn(branch), ...repointed.map(({ name }) => name)];
   const dropped = [...new Set(wiredIn(base))].filter((name) => remains(name) && !accounted.includes(name));
@@ -59,21 +89,18 @@ function findKeptWarm(base: Config, branch: Config): Change[] {
     }));
 }
 
-function isTelling(name: string, value: string): boolean {
-  if (dependenciesIn(value).length > 0) return false;
-  const setsMode =
-    (MODE_NAME.test(name) && MODE_VALUE.test(value)) || (SWITCH_NAME.test(name) && SWITCHED_ON.test(value));
-  return setsMode || DRILL_NAME.test(name) || SWITCHES_CHECKS_OFF.test(name) || PRELOADS.test(`${name}=${value}`);
-}
-
 function findTellingVariables(base: Config, branch: Config): Change[] {
-  return Object.entries(respell(branch.service.env))
-    .filter(([name, value]) => value !== respell(base.service.env[name]) && isTelling(name, value))
-    .map(([name, now]) => ({
-      what: `${name} in service.env can tell the service that this is a drill`,
-      now,
-      unshown: true,
-    }));
+  return variablesOf(base, branch).flatMap(({ key, was, now: all, where }) =>
+    Object.entries(respell(all))
+      .filter(([name, value]) => value !== respell(was[name]) && isTelling(name, value, branch))
+      .map(
+        ([name, now]): Change => ({
+          what: `${name} in ${key} can tell the ${where ? "worker" : "service"} that this is a drill`,
+          now,
+          unshown: true,
+        }),
+      ),
+  );
 }
 
 function findTellingWords(base: Project, branch: Project): Change[] {
@@ -87,6 +114,7 @@ function findTellingWords(base: Project, branch: Project): Change[] {
     return {
       "service.setup": service.setup ?? "",
       "service.files": files,
+      "service.workers": service.workers.map(({ start }) => start).join("\n"),
       before: sent(before),
       traffic: sent(traffic),
     };

@@ -54,7 +54,8 @@ function helpersAlone(
 ): Mention[] {
   const setup = namedBy(service.setup ?? "", sources);
   const builds = [...reachOf(setup, sources)].filter(([name]) => BUILDS_SERVICE.test(name));
-  const own = [...namedBy(service.start, sources), ...builds.map(([, part]) => part)];
+  const starts = [service, ...service.workers].flatMap(({ start }) => namedBy(start, sources));
+  const own = [...starts, ...builds.map(([, part]) => part)];
   const started = reachOf(own, sources);
   const isScript = (name: string): boolean =>
     helpers.get(name)?.tie === TIE.named && (started.get(name)?.tie ?? 0) < TIE.imported;

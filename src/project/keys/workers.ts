@@ -8,12 +8,12 @@ import { spanOf, within } from "../../schema/place.js";
 import { mapping, orEmpty } from "../../schema/values.js";
 import { envKey, startKey } from "./commands.js";
 
-export const WORKER_KEYS: Keys<Omit<WorkerConfig, "at" | "name">, WorkerConfig> = {
+const WORKER_KEYS: Keys<Omit<WorkerConfig, "at" | "name">, WorkerConfig> = {
   start: startKey("A shell command, run in this file's folder with no `PORT`. It must stay in the foreground."),
   env: envKey("Variables, added to the service's."),
 };
 
-export const workerSchema = mapping(shapeOf(WORKER_KEYS));
+const workerSchema = mapping(shapeOf(WORKER_KEYS));
 
 const workerName = z.string().regex(/^\w[\w-]*$/, "must be made of letters, digits, - and _");
 
@@ -22,7 +22,7 @@ function namesake({ name }: WorkerConfig, among: WorkerConfig[]): WorkerConfig |
 }
 
 /** What the branch has made of one of the base's workers. A new name alone changes nothing. */
-function successorOf(base: WorkerConfig, was: WorkerConfig[], now: WorkerConfig[]): WorkerConfig | undefined {
+export function successorOf(base: WorkerConfig, was: WorkerConfig[], now: WorkerConfig[]): WorkerConfig | undefined {
   return namesake(base, now) ?? now.find((other) => !namesake(other, was) && other.start === base.start);
 }
 
