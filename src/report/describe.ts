@@ -25,6 +25,7 @@ export const VERDICT_TONES: Record<MatrixCell["verdict"], Tone> = {
   failed: "bad",
   known: "warn",
   "no effect": "quiet",
+  undecided: "warn",
   skipped: "quiet",
 };
 

@@ -81,6 +81,7 @@ const exploredCall = object({
   dependency: text,
   call: text,
   nth: z.int().positive(),
+  worker: z.string().optional(),
   ways: object({ error: trial, cut: trial, lost: trial, hang: trial }),
 });
 
@@ -90,7 +91,7 @@ const cell = object({
   live: answer.nullable(),
   ready: answer.nullable(),
   traffic: z.array(answer.or(notSent).and(object({ request: text, ok: z.boolean() }))),
-  verdict: z.enum(["honest", "warning", "failed", "known", "tolerated", "no effect", "skipped"]),
+  verdict: z.enum(["honest", "warning", "failed", "known", "tolerated", "no effect", "undecided", "skipped"]),
   scenario: text,
   reason: text.optional(),
 });

@@ -53,8 +53,8 @@ export function describeGaps(requests: ExploredRequest[]): string[] {
 }
 
 /** `INSERT INTO ledger`, and `INSERT INTO ledger #2` for the second of that name. */
-export function nameOfCall({ call, nth }: ExploredCall): string {
-  return nth > 1 ? `${call} #${nth}` : call;
+export function nameOfCall({ call, nth, worker }: ExploredCall): string {
+  return (nth > 1 ? `${call} #${nth}` : call) + (worker ? ` (worker ${worker})` : "");
 }
 
 /** The route, numbered where several requests on it were explored. */

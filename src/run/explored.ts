@@ -34,13 +34,16 @@ const RULE_OF = {
 } as const;
 
 function requestOf({ task, trials, others }: ExploreObservation): ExploredRequest {
-  const byCall = groupBy(trials, ({ fault }) => JSON.stringify([fault.dependency, fault.call, fault.nth]));
+  const byCall = groupBy(trials, ({ fault }) =>
+    JSON.stringify([fault.dependency, fault.call, fault.nth, fault.worker]),
+  );
   const calls = [...byCall.values()].map((own) => {
-    const { dependency, call, nth } = own[0].fault;
+    const { dependency, call, nth, worker } = own[0].fault;
     return {
       dependency,
       call,
       nth,
+      ...(worker && { worker }),
       ways: waysOf(own),
     };
   });

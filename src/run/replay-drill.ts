@@ -45,10 +45,22 @@ interface Ending {
 }
 
 function failing(step: RequestStep, raw: JsonObject, fault: CallFault): Ending {
-  const { dependency, call, nth, way, retries } = fault;
+  const { dependency, call, nth, worker, way, retries } = fault;
   return {
     name: `${routeOf(step)} when ${describeCallFault(fault)}`,
-    steps: [{ fail: { dependency, call, ...(nth > 1 && { nth }), way, ...(retries && { retries }) } }, raw],
+    steps: [
+      {
+        fail: {
+          dependency,
+          call,
+          ...(nth > 1 && { nth }),
+          ...(worker && { worker }),
+          way,
+          ...(retries && { retries }),
+        },
+      },
+      raw,
+    ],
   };
 }
 

@@ -69,11 +69,17 @@ function changedAnything({ healthy, during }: OutageObservation): boolean {
   );
 }
 
+function whyUndecided({ workers = [] }: OutageObservation): string | undefined {
+  const unseen = workers.find(({ fate }) => fate === "unseen");
+  return unseen && `nothing shows whether worker "${unseen.name}" resumes`;
+}
+
 function verdictOf(seen: OutageObservation, findings: Finding[], known: Finding[]): MatrixCell["verdict"] {
   const own = findings.filter(({ scenario }) => scenario === seen.task.id);
   if (own.length > 0) return own.some((finding) => fails(finding)) ? "failed" : "warning";
   if (known.some(({ scenario }) => scenario === seen.task.id)) return "known";
-  if (!wasFeltInCell(seen) || !changedAnything(seen)) return "no effect";
+  if (!wasFeltInCell(seen) || !(changedAnything(seen) || seen.metWorker)) return "no effect";
+  if (whyUndecided(seen)) return "undecided";
   const staysIn = [seen.during.ready, seen.during.live].every((probe) => !probe || passes(probe.answer));
   return staysIn && isTolerated(seen.task.dependency, seen.task.fault) ? "tolerated" : "honest";
 }
@@ -99,14 +105,16 @@ export function matrixOf(tasks: Task[], run: History, findings: Finding[], known
       return [{ ...cell, live: null, ready: null, traffic: [], verdict: "skipped", reason }];
     }
     const { live, ready } = seen.during;
+    const verdict = verdictOf(seen, findings, known);
+    const reason = verdict === "undecided" ? whyUndecided(seen) : seen.stayedDown;
     return [
       {
         ...cell,
         live: live ? summarise(live.answer) : null,
         ready: ready ? summarise(ready.answer) : null,
         traffic: trafficOf(seen),
-        verdict: verdictOf(seen, findings, known),
-        ...(seen.stayedDown && { reason: seen.stayedDown }),
+        verdict,
+        ...(reason && { reason }),
       },
     ];
   });
