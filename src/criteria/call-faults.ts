@@ -11,8 +11,13 @@ const WHAT_HAPPENS: Record<CallFailure, string> = {
 
 export const CALL_FAILURES = ["error", "cut", "lost", "hang"] as const satisfies CallFailure[];
 
+/** The same for the calls that `nth` counts together. A client sends a script whole once, and then by its hash. */
+export function familyOf({ dependency, call, worker }: Omit<CallName, "nth">): string {
+  return `${worker ? "worker" : "service"} ${dependency} ${call.toLowerCase().replace(/^evalsha/, "eval")}`;
+}
+
 export function isSameCall(a: CallName, b: CallName): boolean {
-  return a.dependency === b.dependency && a.call.toLowerCase() === b.call.toLowerCase() && a.nth === b.nth;
+  return familyOf(a) === familyOf(b) && a.nth === b.nth;
 }
 
 /** `INSERT INTO ledger`, or `INSERT INTO ledger #2`. */
@@ -22,7 +27,8 @@ export function describeCall({ call, nth }: CallName): string {
 
 /** `COMMIT on db is cut off`. */
 export function describeCallFault(fault: CallFault): string {
-  return `${describeCall(fault)} on ${fault.dependency} ${WHAT_HAPPENS[fault.way]}${fault.retries ? " each time" : ""}`;
+  const maker = fault.worker ? ` in worker "${fault.worker}"` : "";
+  return `${describeCall(fault)} on ${fault.dependency}${maker} ${WHAT_HAPPENS[fault.way]}${fault.retries ? " each time" : ""}`;
 }
 
 /** How many of the calls have that one's name. */

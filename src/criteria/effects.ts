@@ -64,6 +64,7 @@ export function pollGap({ calls }: Pick<Habits, "calls">, tables: string[]): num
   const names = tables.map((table) => table.replace(/^.*\./, "").toLowerCase());
   const mentionsOne = (call: string): boolean =>
     call
+      .replace(/ \(worker [\w-]+\)$/, "")
       .toLowerCase()
       .split(/[^\p{L}\p{N}_$]+/u)
       .slice(1)

@@ -71,6 +71,11 @@ export function isBackground(effect: Effect, background: string[], now: number):
   return background.length > 0 && background.includes(signatureOf(effect, now));
 }
 
+/** Whether it is a queue's or a cache's own. */
+export function isBookkeeping(effect: Effect): boolean {
+  return effect.kind !== "call" && !!effect.isBookkeeping;
+}
+
 /** The `fullPlaceOf` the effects that have this signature. */
 export function placeInSignature(signature: string): string {
   return JSON.parse(signature)[0];

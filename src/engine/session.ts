@@ -10,6 +10,7 @@ import { World, type WorldContext } from "../world/world.js";
 import { Caller } from "./client/caller.js";
 import { EffectObserver } from "./effects/observer.js";
 import { NATURAL, NO_HABITS, type Watching } from "./effects/pace.js";
+import { JobWatch } from "./jobs/job-watch.js";
 import { Journal } from "./observers/journal.js";
 
 /** What all sessions of a run share. */
@@ -32,6 +33,8 @@ export class Session {
   readonly caller: Caller;
   /** Unset under `--url`. */
   readonly effects: EffectObserver | undefined;
+  /** Unset unless the service has workers. */
+  readonly jobs: JobWatch | undefined;
   readonly config: Config;
   readonly signal: AbortSignal;
   /** A traffic request that ran into the service's rate limit. What follows says nothing of any fault. */
@@ -51,9 +54,12 @@ export class Session {
     readonly target: Target,
     readonly watching: Watching = { pace: NATURAL, habits: NO_HABITS, isRerun: false },
   ) {
-    this.effects = target instanceof World ? new EffectObserver(target, shared, watching) : undefined;
+    const { config } = shared.project;
+    const world = target instanceof World ? target : undefined;
+    this.jobs = world && config.service.workers.length > 0 ? new JobWatch(world, config, shared.signal) : undefined;
+    this.effects = world && new EffectObserver(world, shared, watching, this.jobs);
     this.caller = new Caller(shared, target, this.journal);
-    this.config = shared.project.config;
+    this.config = config;
     this.signal = shared.signal;
   }
 
@@ -114,7 +120,7 @@ export class Session {
 
   /** Gives a process that may be on its way out the time to go. */
   async awaitExit(ms: number): Promise<void> {
-    const ends = this.ownWorld?.lasting.map(({ exited }) => exited);
+    const ends = this.ownWorld?.lasting.filter(({ mayExit }) => !mayExit).map(({ exited }) => exited);
     if (ends) await Promise.race([...ends, sleep(ms, undefined, { ref: false })]);
   }
 

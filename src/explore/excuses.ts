@@ -3,8 +3,8 @@ import { isSameCall } from "../criteria/call-faults.js";
 import { changesElsewhere, pollGap } from "../criteria/effects.js";
 import { fullPlaceOf, isMail } from "../effects/places.js";
 import type { DependencyConfig } from "../model/config.js";
-import type { Effect, Habits, RowChange, RowEffect } from "../model/effect.js";
-import type { SeenCall, Trial } from "../model/explore.js";
+import type { Effect, Habits, RowChange, RowEffect, WaitingJob } from "../model/effect.js";
+import type { Reading, SeenCall, Trial } from "../model/explore.js";
 import { keyOf, leavesOf, stringifyJson } from "../util/json.js";
 import type { Gap, UsualEffects } from "./usual-effects.js";
 
@@ -67,6 +67,14 @@ export function leftOnRecord(extra: Effect[], trial: Trial, { usual }: Standard)
         dependency === effect.dependency && TAKES_BACK.test(call) && !once.calls.some((one) => one.call === call),
     );
   return extra.filter((effect) => (isRow(effect) ? marked.includes(effect) || isChild(effect) : isTakenBack(effect)));
+}
+
+/** A job that may yet be done, beyond those that a clean send leaves for later too. */
+export function leftWaiting({ waiting = [] }: Reading, { usual }: Standard): WaitingJob | undefined {
+  const countIn = (jobs: WaitingJob[], { place }: WaitingJob): number =>
+    jobs.filter((job) => job.place === place).length;
+  const clean = usual.baseline.once[0].waiting ?? [];
+  return waiting.find((job) => !job.hasNoLease && countIn(waiting, job) > countIn(clean, job));
 }
 
 /** A row that holds the missing work for a worker that comes by too seldom to be waited for. */

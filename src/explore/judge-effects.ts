@@ -11,8 +11,10 @@ import {
   keptForLater,
   leavesOnlyObjects,
   leftOnRecord,
+  leftWaiting,
   type Standard,
 } from "./excuses.js";
+import { describeWaiting } from "./jobs/describe.js";
 import { type Told, toldBy } from "./told.js";
 import { countIn, type Gap, slotOf } from "./usual-effects.js";
 
@@ -111,6 +113,9 @@ export function judgeEffects(trial: Trial, reading: Reading, told: Told, standar
   if (told === "refusal") return undefined;
   const judgement =
     told === "failure" ? afterRetry(trial, reading, standard) : afterSuccess(trial, reading, told, standard);
+  const job = leftWaiting(reading, standard);
+  const isTwice = typeof judgement === "object" && judgement.rule === "duplicate-effect";
+  if (job && !isTwice) return `the job ${describeWaiting(job)}`;
   if (typeof judgement !== "object") return judgement;
   return { ...judgement, differing: standard.usual.differing(judgement, reading.now) };
 }

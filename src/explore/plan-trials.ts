@@ -22,7 +22,7 @@ export type IsFirst = (...what: string[]) => boolean;
 
 function whyNot(call: SeenCall, alike: SeenCall[], dependency: DependencyConfig): string | undefined {
   if (isForeign(dependency)) return `firedrill did not start ${dependency.name}`;
-  if (call.isBackground) return A_WORKERS;
+  if (call.isBackground && !call.worker) return A_WORKERS;
   const isSkipped = alike.indexOf(call) >= ALIKE_CALLS && call !== alike.at(-1);
   return isSkipped ? `the same call was failed ${ALIKE_CALLS + 1} times in this request` : undefined;
 }
@@ -40,7 +40,8 @@ export function planTrials(route: string, calls: SeenCall[], config: Config, isF
     const { name } = dependency;
     const isStore = !changesElsewhere(dependency);
     const own = calls.filter((call) => call.dependency === name);
-    const tried = own.filter((call) => !whyNot(call, alike.get(call.gist) ?? [], dependency));
+    // Nobody waits for a worker, and its pool is not the request's.
+    const tried = own.filter((call) => !call.worker && !whyNot(call, alike.get(call.gist) ?? [], dependency));
     // The run of a quick program may be noticed only after the reply.
     const awaited = tried.filter(({ afterReplyMs }) => hangs && (afterReplyMs < 0 || dependency.type === "command"));
     const hung = awaited.filter(({ call }) => isFirst("hang", name, ...(isStore ? [] : [route, call])));
@@ -51,7 +52,7 @@ export function planTrials(route: string, calls: SeenCall[], config: Config, isF
       const ways: CallFailure[] = hung.includes(seen) ? ["error", "cut", "lost", "hang"] : ["error", "cut", "lost"];
       return ways.map((way) => ({
         seen,
-        fault: { dependency: name, call: seen.call, nth: seen.nth, way },
+        fault: { dependency: name, call: seen.call, nth: seen.nth, ...(seen.worker && { worker: seen.worker }), way },
         // After an `error` a store's connection stays, and it shows by itself whether it is used again.
         isRepeated: seen === repeated && (way === "cut" || (way === "error" && !isStore)),
         whyNot: whyNot(seen, alike.get(seen.gist) ?? [], dependency),

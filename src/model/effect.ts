@@ -51,6 +51,18 @@ export interface CallEffect {
 
 export type Effect = RowEffect | CallEffect;
 
+/** A job that is in a queue, and not over. */
+export interface WaitingJob {
+  /** `cache.bull:mail:delayed`, `db.jobs (receipt)`. */
+  place: string;
+  /** 0 if it is due, or does not say. */
+  dueInMs: number;
+  /** Whether a worker has marked it as its own. */
+  isTaken: boolean;
+  /** Set if it is taken, and has nothing by which another worker could tell that it was dropped. */
+  hasNoLease?: boolean;
+}
+
 /** Stands for more rows than a reviewer would read. */
 export interface RowSummary {
   count: number;

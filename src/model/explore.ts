@@ -1,7 +1,7 @@
 /** What `explore` does to a request, and what comes of it. Nothing here is redacted yet. */
 
 import type { CallFailure, CallOutcome } from "./call.js";
-import type { Effect } from "./effect.js";
+import type { Effect, WaitingJob } from "./effect.js";
 import type { Crash, ExchangeEvent, Trace } from "./history.js";
 import type { OtherTrial } from "./other-trial.js";
 import type { ExploreTask } from "./task.js";
@@ -13,6 +13,8 @@ export interface CallName {
   call: string;
   /** Which of the request's calls of that name it is, from 1. */
   nth: number;
+  /** The worker that makes it, for a job of the request's. Workers may share a queue, so any other's fits too. */
+  worker?: string;
 }
 
 export interface CallFault extends CallName {
@@ -35,7 +37,7 @@ export interface SeenCall extends CallName {
   tookMs: number;
   /** Whether it had ended by the time of the reply. */
   isAwaited: boolean;
-  /** It came after the reply, once a poller had looked at what the request wrote, and so is a worker's. */
+  /** It is a worker's, or came after the reply, once a poller within the service had looked at what the request wrote. */
   isBackground: boolean;
   /** Set on the one that was failed. */
   way?: CallFailure;
@@ -50,6 +52,7 @@ export interface Send {
 
 /** The effects that count: none that is ignored, or a habit of the service's. */
 export interface Reading {
+  waiting?: WaitingJob[];
   effects: Effect[];
   /** In ms since 1970. */
   now: number;

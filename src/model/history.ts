@@ -5,7 +5,7 @@ import type { Exchange } from "../util/http.js";
 import type { Json } from "../util/json.js";
 import type { Unanswered } from "./call.js";
 import type { RequestStep } from "./drill.js";
-import type { Habits, JudgedEffects } from "./effect.js";
+import type { Habits, JudgedEffects, WaitingJob } from "./effect.js";
 import type { CallFault, ExploreObservation } from "./explore.js";
 import type { Exposure } from "./exposure.js";
 import type { Fault } from "./fault.js";
@@ -88,6 +88,8 @@ export interface StepResult extends Attempt {
   failed?: CallFault;
   /** Unset under `--url`. */
   effects?: JudgedEffects;
+  /** The jobs that it queued, and that were waited for in vain. */
+  waiting?: WaitingJob[];
   /** The secrets among the fields that the step's recording lacks. Unset if it lacks none. */
   exposure?: Exposure;
   /** For each dependency under `needs`: the request with that one down. */
@@ -98,7 +100,7 @@ export interface StepResult extends Attempt {
   bestMs: number;
 }
 
-/** What a dependency's proxy saw of the service while a fault was on. */
+/** What a dependency's proxy saw of the service and its workers while a fault was on. */
 export interface Contact {
   /** The fault met a connection or a call. A closed port counts no callers. */
   met: boolean;
@@ -151,6 +153,14 @@ export interface Answers {
   traffic: TrafficResult[];
 }
 
+/** What became of a worker that outlived a fault. It is `unseen` if no request gave it a job. */
+export interface WorkerFate {
+  name: string;
+  fate: "resumed" | "stuck" | "unseen";
+  /** For one that is stuck though it may take jobs: the dependencies that they no longer reach. */
+  without?: string[];
+}
+
 export interface OutageObservation extends Trace {
   kind: "outage";
   task: OutageTask;
@@ -166,6 +176,10 @@ export interface OutageObservation extends Trace {
   lateReady?: ExchangeEvent;
   /** The last answers, if the service did not recover. */
   unrecovered?: Answers;
+  /** Unset unless the service has workers, and recovered. */
+  workers?: WorkerFate[];
+  /** Whether the fault was on something that a worker uses. */
+  metWorker?: boolean;
 }
 
 export interface LeakObservation extends Trace {

@@ -96,7 +96,7 @@ export interface MatrixCell {
   live: AnswerSummary | null;
   ready: AnswerSummary | null;
   traffic: ((AnswerSummary | NotSent) & { request: string; ok: boolean })[];
-  verdict: "honest" | "warning" | "failed" | "known" | "tolerated" | "no effect" | "skipped";
+  verdict: "honest" | "warning" | "failed" | "known" | "tolerated" | "no effect" | "undecided" | "skipped";
   /** The id of the scenario, which its findings carry too. */
   scenario: string;
   reason?: string;
@@ -134,6 +134,8 @@ export interface ExploredCall {
   call: string;
   /** Which of the request's calls of that name it is, from 1. */
   nth: number;
+  /** The worker that made it. Unset if the service did. */
+  worker?: string;
   /** A way that is missing was not planned for this call, as `hang` is not for most. */
   ways: Partial<Record<CallFailure, TrialCell>>;
 }

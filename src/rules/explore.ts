@@ -1,7 +1,7 @@
 /** The findings of `explore`. The engine has left only symptoms that came again in a fresh world. */
 import { describeCallFault } from "../criteria/call-faults.js";
 import { routeOf } from "../effects/places.js";
-import type { ExploreObservation, Symptom, Trial } from "../model/explore.js";
+import type { ExploreObservation, ExploreRule, Symptom, Trial } from "../model/explore.js";
 import type { Note } from "../model/report.js";
 import { describeDuration } from "../util/duration.js";
 import { groupBy, unique } from "../util/group.js";
@@ -13,6 +13,12 @@ const CRASH_LOG =
   "Read the log, and handle that error. In node-postgres, a client that is checked out of its pool needs an `error` listener of its own.";
 const GIVE_BACK =
   "End the transaction and give the connection back on every path, in a `finally`. The `ROLLBACK` can fail too.";
+
+const FOR_JOBS = {
+  "lost-write": "Let the job fail, and have the queue try it again. Take it off the queue only once it is done.",
+  "duplicate-effect":
+    "A job is run again after any failure, so each of its steps has to bear that: send an idempotency key, and write with a unique key.",
+};
 
 interface Proven {
   seen: ExploreObservation;
@@ -36,7 +42,7 @@ function describeSymptom({ symptom, proof, seen }: Proven, { config }: Evidence)
   const again = retry && `${answers}. Sent again it answers ${describeAnswer(retry.exchange.answer)}`;
   switch (symptom.rule) {
     case "crash":
-      return `takes the service down: it ${crash?.description}`;
+      return `takes ${crash?.subject.replace(/^./, (first) => first.toLowerCase())} down: it ${crash?.description}`;
     case "no-deadline":
       return `gets no answer within ${describeDuration(seen.task.step.timeout ?? config.service.requestTimeout)}`;
     case "no-recovery":
@@ -69,14 +75,20 @@ function byCause(proven: Proven[]): [Proven, ...Proven[]][] {
 function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
   const [{ seen, symptom, proof }] = cause;
   const { rule, isMild } = symptom;
-  const { fault } = proof;
+  // Of two workers on one queue, either may have got the job.
+  const { worker = proof.fault.worker } = proof.first.calls.find(({ way }) => way) ?? {};
+  const fault = { ...proof.fault, worker };
   const route = routeOf(seen.task.step);
   const atStake = unique(cause.flatMap((one) => one.symptom.atStake)).sort();
   // An accepted finding goes by this, so it must not depend on which trial speaks for the cause.
   const dependency = symptom.cause ?? atStake[0]?.split(".")[0];
   const isAboutEffects = symptom.missing.length + symptom.extra.length > 0;
   const isAnyRoute = rule === "no-deadline" && isMild;
-  const next = { crash: CRASH_LOG, "no-recovery": proof.leftOpen || proof.repeats ? GIVE_BACK : undefined };
+  const next: Partial<Record<ExploreRule, string>> = {
+    crash: CRASH_LOG,
+    "no-recovery": proof.leftOpen || proof.repeats ? GIVE_BACK : undefined,
+    ...(worker && FOR_JOBS),
+  };
   return {
     rule,
     mild: isMild,
@@ -89,7 +101,7 @@ function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
     atStake,
     detail: showCourse(proof, evidence.redactor),
     diff: showGap(symptom, proof, evidence.redactor),
-    next: rule === "crash" || rule === "no-recovery" ? next[rule] : undefined,
+    next: next[rule],
     replay: seen.task.path.only ? undefined : evidence.replayOf?.(seen, fault),
   };
 }

@@ -29,6 +29,7 @@ import { secretLeaks } from "./secret-leak.js";
 import { crashes, liveCoupled, noRecovery } from "./survival.js";
 import { unansweredBefore } from "./unanswered.js";
 import { unboundedQueries } from "./unbounded.js";
+import { stuckWorkers } from "./workers.js";
 
 /** Causes come before their symptoms. */
 const ALL_RULES: Rule[] = [
@@ -40,6 +41,7 @@ const ALL_RULES: Rule[] = [
   unnamedInCells,
   liveCoupled,
   noRecovery,
+  stuckWorkers,
   coldProbes,
   mismatches,
   changedEffects,

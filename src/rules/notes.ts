@@ -16,6 +16,7 @@ import { notesOnLoneTimeouts } from "./no-deadline.js";
 import { notesOnOwnership } from "./owner.js";
 import { notesOnQueries } from "./query-notes.js";
 import { type Evidence, exchangesOf, observed } from "./rule.js";
+import { notesOnWorkers } from "./workers.js";
 
 function stepNotes({ step, exchange: { answer }, differences }: StepResult): string[] {
   if (answer.status === null || differences.length > 0) return [];
@@ -52,6 +53,7 @@ export function notesOn(evidence: Evidence): Note[] {
     ...fromSteps,
     ...notesOnEffects(evidence),
     ...notesOnExploring(evidence),
+    ...notesOnWorkers(evidence),
     ...notesOnOwnership(evidence),
     ...notesOnQueries(evidence),
     ...notesOnUpgrade(evidence),

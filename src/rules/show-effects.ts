@@ -1,6 +1,6 @@
 /** Effects as lines of a report. They are redacted before they are cut. */
 import type { Redactor } from "../core/redactor.js";
-import { countOf, fullPlaceOf } from "../effects/places.js";
+import { countOf, fullPlaceOf, isBookkeeping } from "../effects/places.js";
 import { showEffect } from "../effects/show.js";
 import type { EffectDifference, StepEffects } from "../model/effect.js";
 import { shorten } from "../util/text.js";
@@ -35,10 +35,12 @@ export function showEffectDifferences(differences: EffectDifference[], redactor:
 }
 
 export function showEffects({ all, now }: Pick<StepEffects, "all" | "now">, redactor: Redactor): string[] {
-  const lines = all.map((effect) => {
-    const count = countOf([effect]);
-    const place = effect.kind === "call" ? effect.dependency : `${fullPlaceOf(effect)} ${effect.kind}`;
-    return `${place}${count > 1 ? ` ${count} times` : ""}: ${showEffect(effect, now)}`;
-  });
+  const lines = all
+    .filter((effect) => !isBookkeeping(effect))
+    .map((effect) => {
+      const count = countOf([effect]);
+      const place = effect.kind === "call" ? effect.dependency : `${fullPlaceOf(effect)} ${effect.kind}`;
+      return `${place}${count > 1 ? ` ${count} times` : ""}: ${showEffect(effect, now)}`;
+    });
   return cut(lines, redactor);
 }

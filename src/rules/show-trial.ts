@@ -33,9 +33,11 @@ type Difference = Pick<Symptom, "missing" | "extra" | "differing">;
 const FAILED_AS = { error: "got an error", cut: "cut off", lost: "carried out, answer lost", hang: "hung" };
 
 function showCall(seen: SeenCall): string {
-  const { dependency, way, outcome, afterReplyMs } = seen;
+  const { dependency, way, outcome, afterReplyMs, worker } = seen;
   const fate = way ? FAILED_AS[way] : outcome?.kind === "error" ? `error ${outcome.code}` : undefined;
-  const remarks = [fate, afterReplyMs > 0 && "after the reply"].filter(Boolean).join(", ");
+  const remarks = [fate, worker ? `worker ${worker}` : afterReplyMs > 0 && "after the reply"]
+    .filter(Boolean)
+    .join(", ");
   return `${way ? "✗" : " "} ${dependency}: ${describeCall(seen)}${remarks && `  (${remarks})`}`;
 }
 

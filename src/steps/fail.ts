@@ -2,7 +2,7 @@ import * as z from "zod";
 import { CALL_FAILURES, describeCallFault } from "../criteria/call-faults.js";
 import type { CallFault } from "../model/explore.js";
 import { errorAt, spanOf, within } from "../schema/place.js";
-import { flag, mapping } from "../schema/values.js";
+import { flag, mapping, words } from "../schema/values.js";
 import { CALL_NAME, readCallName } from "./call-name.js";
 import type { StepType } from "./step-type.js";
 
@@ -14,6 +14,7 @@ declare module "../model/drill.js" {
 
 const schema = mapping({
   ...CALL_NAME,
+  worker: words.optional().describe("The worker that makes the call, in a job of the request's."),
   way: z.enum(CALL_FAILURES),
   retries: flag.optional().describe("Also fail each later call of that name, as the service's own retries are."),
 });

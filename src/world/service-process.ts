@@ -29,6 +29,8 @@ export interface StartSettings {
 export class ServiceProcess {
   /** Of all its starts. */
   readonly log = new Log();
+  /** Until its next launch, an exit is no crash. */
+  mayExit = false;
   #child: Child | undefined;
   /** What ended while the command lived on. */
   #loss: Exit | undefined;
@@ -73,6 +75,7 @@ export class ServiceProcess {
 
   async launch({ values, wiring }: StartSettings): Promise<Child> {
     const { subject, text, at, isBrief, worker } = this.spec;
+    this.mayExit = false;
     const standIns = wiring.through(this.endpoints, worker);
     const scope = scopeOf({ ...values, ...fieldValues(this.endpoints) }, this.launcher.environment(standIns), at);
     const { command, env: given } = renderCommand(text, scope);

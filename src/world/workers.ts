@@ -35,11 +35,11 @@ export class Workers {
     return [...this.byName.values()];
   }
 
-  /** Launches those that are not running. One at a time, since each is shown its own `.env` files. */
+  /** Launches those that were stopped, or have ended by right. One at a time, since each is shown its own `.env` files. */
   async launch(settings: StartSettings): Promise<void> {
     for (const config of this.config.workers) {
       const worker = this.byName.get(processNameOf(config)) ?? (await this.#add(config));
-      if (worker.child && !worker.exit) continue;
+      if (worker.child && !(worker.exit && worker.mayExit)) continue;
       await worker.stop(0);
       this.#starting.set(worker, worker.connections);
       await worker.launch(settings);

@@ -7,6 +7,7 @@ import type { Fault } from "../model/fault.js";
 import type { Faults } from "../model/history.js";
 import type { Note } from "../model/report.js";
 import { awaitEnd, type Outcome } from "../process/child.js";
+import { usesContainers } from "../process/listener.js";
 import { freePort } from "../process/ports.js";
 import { makeTempFolder, removeTempFolder } from "../process/temp.js";
 import { bypassedBy } from "./bypass.js";
@@ -91,7 +92,7 @@ export class World implements Target {
 
   /** The first of those that has ended by itself. */
   get crashed(): ServiceProcess | undefined {
-    return this.lasting.find(({ exit }) => exit);
+    return this.lasting.find(({ exit, mayExit }) => exit && !mayExit);
   }
 
   instance(name: string): Instance {
@@ -144,24 +145,27 @@ export class World implements Target {
   async start(): Promise<void> {
     await this.stop(RESTART_GRACE_MS);
     await this.service.start((port) => this.#prepareStart(port));
-    await this.launchWorkers();
+    await this.#launchWorkers();
   }
 
-  /** Like `start`, where the service may exit or stay closed. Tells whether it listened within `timeoutMs`. */
+  /** Like `start`, where a worker may exit, and the service exit or stay closed. Tells whether it listened within `timeoutMs`. */
   async tryStart(timeoutMs: number): Promise<boolean> {
     await this.stop();
     const listens = await this.service.tryStart((port) => this.#prepareStart(port), timeoutMs);
-    await this.launchWorkers();
+    await this.#launchWorkers();
+    for (const worker of this.workers.all) worker.mayExit = true;
     return listens;
   }
 
-  /** Launches those that are not running, beside the service as it was last started. */
-  async launchWorkers(): Promise<void> {
-    if (this.#wiring) await this.workers.launch({ values: this.values, wiring: this.#wiring });
+  /** Launches each worker again that gave up after `tryStart`, as an orchestrator would. */
+  async reviveWorkers(): Promise<void> {
+    if (this.workers.all.some(({ exit, mayExit }) => exit && mayExit)) await this.#launchWorkers();
   }
 
   /** A container outlives a client that is killed before it has passed the signal on. */
-  async stop(graceMs = this.service.isDelegated ? RESTART_GRACE_MS : CLOSE_GRACE_MS): Promise<void> {
+  async stop(
+    graceMs = this.lasting.some(({ spec }) => usesContainers(spec.text)) ? RESTART_GRACE_MS : CLOSE_GRACE_MS,
+  ): Promise<void> {
     const message = "A worker process of the service ended, with no sign of why. Its log may say whether it crashed.";
     for (const { hasUnexplainedEnd, spec } of this.lasting) {
       if (hasUnexplainedEnd) this.shared.onNote({ message, ...spec.at });
@@ -206,6 +210,11 @@ export class World implements Target {
   async close(): Promise<void> {
     await this.stop();
     await Promise.all([this.launcher.close(), ...this.#folders.map(removeTempFolder)]);
+  }
+
+  /** Beside the service as it was last started. */
+  async #launchWorkers(): Promise<void> {
+    if (this.#wiring) await this.workers.launch({ values: this.values, wiring: this.#wiring });
   }
 
   /** Makes a new `tmp`, and renders the environment and the files for it. */

@@ -15,7 +15,7 @@ import { given } from "../../util/objects.js";
 import { pinnable } from "../exclusions.js";
 import { judgeEffects, ROW_CHANGES } from "../judge.js";
 import { LeftOut } from "../left-out.js";
-import { countOf, fullPlaceOf, pinsOn, signatureOf } from "../places.js";
+import { countOf, fullPlaceOf, isBookkeeping, pinsOn, signatureOf } from "../places.js";
 import { wholeEffects } from "../show.js";
 import { type Pinning, pinCalls, pinRows } from "./group.js";
 import type { GeneratedIds } from "./ids.js";
@@ -44,7 +44,7 @@ export interface PinnedStep {
 /** The rules for responses get the effects as a body, and nothing of what the step says about its answer. */
 function noiseOf({ step, seen, knowns, scopes, redactor, now }: StepRuns): Noise {
   const asResponse = ({ all }: StepEffects): Response => {
-    const text = stringifyJson(wholeEffects(all.filter((effect) => effect.kind === "call" || !effect.isBookkeeping)));
+    const text = stringifyJson(wholeEffects(all.filter((effect) => !isBookkeeping(effect))));
     return { status: 200, ms: 0, headers: [], body: { bytes: Buffer.from(text), text } };
   };
   // Pinned where it was taken from, a capture is compared with itself. That loses nothing of a random value, and ties

@@ -1,4 +1,6 @@
+import { workerBehind } from "../../core/workers.js";
 import { changesElsewhere } from "../../criteria/effects.js";
+import { blocks } from "../../explore/jobs/queues.js";
 import type { Asked, Call, CallEvent } from "../../model/call.js";
 import type { Config } from "../../model/config.js";
 import { withoutQuery } from "../../util/http.js";
@@ -25,8 +27,8 @@ function gistOf(asked: Asked): string {
 }
 
 /** The same each time that a poller makes the call. */
-export function habitOf({ dependency, asked }: Call): string {
-  return `${dependency}: ${gistOf(asked)}`;
+export function habitOf({ dependency, asked, process }: Call): string {
+  return `${dependency}: ${gistOf(asked)}${workerBehind(process) ? ` (${process})` : ""}`;
 }
 
 function lineOf(call: Call): string {
@@ -88,6 +90,6 @@ export class CallRecorder {
     const { call } = event;
     if (++this.#count <= LISTED_CALLS) this.#listed.push(call);
     if (keeps && isEffect(call.asked)) this.outgoing.push(call);
-    if (!this.isHabit(call)) this.#busy.add(call);
+    if (!blocks(call.asked) && !this.isHabit(call)) this.#busy.add(call);
   }
 }

@@ -1,6 +1,6 @@
 /** Leaves a service alone, to learn what it does when nobody calls it. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { signatureOf } from "../../effects/places.js";
+import { isBookkeeping, signatureOf } from "../../effects/places.js";
 import type { Call } from "../../model/call.js";
 import type { Habits } from "../../model/effect.js";
 import type { Session } from "../session.js";
@@ -58,7 +58,7 @@ export async function learnHabits(
       .then(() => window.read())
       .finally(() => window.close());
     previous = window;
-    for (const effect of all) sight(effects, signatureOf(effect, now), elapsed());
+    for (const effect of all) if (!isBookkeeping(effect)) sight(effects, signatureOf(effect, now), elapsed());
     const habits = habitsFrom(effects, calls);
     if (isEnough(habits) || elapsed() > (habits.startUpMs > 0 ? 2 : 1) * LISTEN_MS) return habits;
   }

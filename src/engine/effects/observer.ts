@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { workerBehind } from "../../core/workers.js";
 import { asksForEffects } from "../../criteria/effects.js";
 import type { Call } from "../../model/call.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { World, WorldContext } from "../../world/world.js";
+import type { JobWatch } from "../jobs/job-watch.js";
 import { habitOf } from "./call-recorder.js";
 import type { Watching } from "./pace.js";
 import { requireProof } from "./proof.js";
@@ -25,6 +27,7 @@ export class EffectObserver {
     private readonly world: World,
     private readonly shared: WorldContext,
     private readonly watching: Watching,
+    private readonly jobs: JobWatch | undefined,
   ) {}
 
   /** Is called right before the request is sent. */
@@ -39,7 +42,10 @@ export class EffectObserver {
 
     this.#hasGivenUp ||= !watching.isRerun && !!this.#current?.isLacking;
     const previous = await (wanted.length > 0 ? this.#close() : this.pause());
-    const isHabit = (call: Call): boolean => watching.pace.quietMs === 0 || habitOf(call) in watching.habits.calls;
+    const isHabit = (call: Call): boolean =>
+      watching.pace.quietMs === 0 ||
+      habitOf(call) in watching.habits.calls ||
+      (!!workerBehind(call.process) && !this.jobs?.isWork(call));
     const window = await EffectWindow.open(world, config, { wanted, isHabit, previous });
     const isHopeless = this.#hasGivenUp && !asksForEffects(step);
     const patienceMs = isHopeless ? PAUSE_MS : Math.max(config.service.detectWithin, step.expect?.eventually ?? 0);

@@ -3,7 +3,7 @@ import { isRepeatable } from "../../criteria/answers.js";
 import { effectCaptures, pollGap } from "../../criteria/effects.js";
 import { capturable } from "../../effects/capture.js";
 import { judgeEffects } from "../../effects/judge.js";
-import { isBackground, signatureOf } from "../../effects/places.js";
+import { isBackground, isBookkeeping, signatureOf } from "../../effects/places.js";
 import { wholeEffects } from "../../effects/show.js";
 import type { Config } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
@@ -77,7 +77,7 @@ export class StepWatch {
   }
 
   get isWrite(): boolean {
-    return !isRepeatable(this.step) || this.effects.all.length > 0;
+    return !isRepeatable(this.step) || !this.effects.all.every(isBookkeeping);
   }
 
   /** For how long it has been over. */
@@ -89,7 +89,7 @@ export class StepWatch {
   async capture(): Promise<Record<string, Json>> {
     const queries = effectCaptures(this.step);
     const find = (): [string, Json][] => {
-      const whole = wholeEffects(this.#own());
+      const whole = wholeEffects([...this.#own(), ...this.effects.all.filter(isBookkeeping)]);
       return queries.flatMap(([name, query]) =>
         capturable(whole, query)
           .slice(0, 1)
@@ -100,11 +100,11 @@ export class StepWatch {
     return Object.fromEntries(find());
   }
 
-  /** Waits for the work that follows the reply, as far as the pace allows and the step's pins call for. */
-  async settle(attempt: Attempt): Promise<void> {
+  /** Waits for the work that follows the reply, as far as the pace allows and the step's pins call for. Its jobs were over at `jobsOverAt`. */
+  async settle(attempt: Attempt, jobsOverAt = 0): Promise<void> {
     const { pace, habits, faulted } = this.around;
     const { calls } = this.window;
-    const answeredAt = attempt.exchange.time + attempt.exchange.answer.ms;
+    const answeredAt = Math.max(jobsOverAt, attempt.exchange.time + attempt.exchange.answer.ms);
     this.#names = { ...attempt, step: this.step };
     await this.#until(() => calls.outgoing.every(({ outcome, dependency }) => outcome || faulted.includes(dependency)));
     if (pace.quietMs > 0) {
@@ -136,7 +136,9 @@ export class StepWatch {
 
   #own(): Effect[] {
     const { effects: background } = this.around.habits;
-    return this.effects.all.filter((effect) => !isBackground(effect, background, this.effects.now));
+    return this.effects.all.filter(
+      (effect) => !isBookkeeping(effect) && !isBackground(effect, background, this.effects.now),
+    );
   }
 
   async #read(): Promise<void> {

@@ -1,7 +1,8 @@
+import { namesLibraryTable } from "../../core/workers.js";
 import { changesElsewhere } from "../../criteria/effects.js";
 import type { Call } from "../../model/call.js";
 import type { Config, DependencyConfig } from "../../model/config.js";
-import type { StepEffects } from "../../model/effect.js";
+import type { RowEffect, StepEffects } from "../../model/effect.js";
 import type { World } from "../../world/world.js";
 import { callEffects } from "./call-effects.js";
 import { CallRecorder } from "./call-recorder.js";
@@ -41,8 +42,11 @@ export class EffectWindow {
       const reason = type === "smtp" && calls.unread.get(name);
       return reason ? { dependency: name, reason, isPermanent: true } : [];
     });
+    // With no worker to do it, a job's row is all that shows of it.
+    const marked = (row: RowEffect): RowEffect =>
+      config.service.workers.length > 0 && namesLibraryTable(row.table.name) ? { ...row, isBookkeeping: true } : row;
     return {
-      all: [...rows.rows, ...(await callEffects(calls.outgoing))],
+      all: [...rows.rows.map(marked), ...(await callEffects(calls.outgoing))],
       read: [...rows.stores, ...wanted.filter(changesElsewhere).map(({ name }) => name)],
       unread: [...called, ...hidden, ...rows.failures],
       calls: calls.lines,

@@ -1,7 +1,9 @@
-import { isSameCall } from "../../criteria/call-faults.js";
+import { isLibraryKey, workerBehind } from "../../core/workers.js";
+import { familyOf, isSameCall } from "../../criteria/call-faults.js";
 import { changesElsewhere, isForeign, pollGap } from "../../criteria/effects.js";
 import type { Trap } from "../../dependencies/calls/calls.js";
 import { type NamedCall, nameOfCall } from "../../explore/call-name.js";
+import { blocks } from "../../explore/jobs/queues.js";
 import type { Call, CallEvent, Intervention } from "../../model/call.js";
 import type { DependencyConfig } from "../../model/config.js";
 import type { Habits } from "../../model/effect.js";
@@ -9,6 +11,8 @@ import type { CallFault, SeenCall } from "../../model/explore.js";
 import type { World } from "../../world/world.js";
 import { isEffect } from "../effects/call-effects.js";
 import { habitOf } from "../effects/call-recorder.js";
+import type { JobWatch } from "../jobs/job-watch.js";
+import type { Session } from "../session.js";
 
 const ENDS_TRANSACTION = /^(COMMIT|END|ROLLBACK)$/;
 
@@ -20,13 +24,15 @@ interface Entry {
   named: NamedCall;
   gist: string;
   isHabit: boolean;
+  /** The name of the worker that made it. */
+  worker?: string;
   time: number;
   endedAt?: number;
 }
 
 const transactionOf = ({ dependency, transaction }: Call): string => `${dependency} ${transaction}`;
 
-/** The calls of a request and of its retries, told from those that the service makes unasked. */
+/** The calls of a request, of its jobs and of its retries, told from those that the service makes unasked. */
 export class CallWatch {
   /** Those that may be effects, whoever's they are. */
   readonly outgoing: Call[] = [];
@@ -40,14 +46,16 @@ export class CallWatch {
   #isInFlight = false;
   readonly #stops: (() => void)[];
 
-  constructor(
-    private readonly world: World,
-    private readonly dependencies: DependencyConfig[],
-    private readonly habits: Habits,
-  ) {
+  private readonly world: World;
+  private readonly dependencies: DependencyConfig[];
+  private readonly habits: Habits;
+  private readonly jobs: JobWatch | undefined;
+
+  constructor({ world, config: { dependencies }, watching, jobs }: Session) {
+    [this.world, this.dependencies, this.habits, this.jobs] = [world, dependencies, watching.habits, jobs];
     this.#stops = dependencies.flatMap((dependency) => {
-      const { calls, processName } = world.instance(dependency.name);
-      const stop = calls.subscribe((event) => event.process === processName && this.#take(dependency, event));
+      const { calls } = world.instance(dependency.name);
+      const stop = calls.subscribe((event) => world.processNamed(event.process) && this.#take(dependency, event));
       return changesElsewhere(dependency) ? [stop, calls.wantInput()] : [stop];
     });
   }
@@ -57,20 +65,20 @@ export class CallWatch {
     return this.#busy.size > 0 ? 0 : performance.now() - this.#lastNews;
   }
 
-  /** The calls of the latest send, as the log has them. */
+  /** The calls that the service itself made in the latest send, as the log has them. */
   get raw(): Call[] {
-    return this.#own().map(({ raw }) => raw);
+    return this.#own().flatMap(({ raw, worker }) => (worker ? [] : raw));
   }
 
   /** Those of them that have not ended. */
   get inFlight(): Call[] {
-    return [...this.#busy];
+    return [...this.#busy].filter(({ process }) => !workerBehind(process));
   }
 
   /** The dependency on which the latest send has a transaction open. */
   get openOn(): string | undefined {
-    return this.raw.find(({ transaction, connection }) => transaction && connection.transaction === transaction)
-      ?.dependency;
+    return this.#own().find(({ raw }) => raw.transaction && raw.connection.transaction === raw.transaction)?.raw
+      .dependency;
   }
 
   /** Calls are numbered afresh from here. */
@@ -86,16 +94,17 @@ export class CallWatch {
 
   /** Fails the named call, or holds it. */
   trap(fault: Omit<CallFault, "way"> & { way: Intervention }): Trap {
-    const { calls, processName } = this.world.instance(fault.dependency);
-    const isNamedSo = ({ raw, named }: Entry): boolean =>
-      isSameCall(fault, { ...fault, ...named, dependency: raw.dependency });
+    const { calls } = this.world.instance(fault.dependency);
+    const isNamedSo = ({ raw, named, worker }: Entry): boolean =>
+      isSameCall(fault, { ...fault, ...named, worker, dependency: raw.dependency });
     const isMeant = (entry: Entry): boolean => {
-      const mayBeOwn = this.#isOwn(entry) || (!!entry.raw.transaction && !ENDS_TRANSACTION.test(entry.named.call));
+      const mayBecomeOwn = !entry.worker && !!entry.raw.transaction && !ENDS_TRANSACTION.test(entry.named.call);
+      const mayBeOwn = this.#isOwn(entry) || mayBecomeOwn;
       if (!isNamedSo(entry) || !mayBeOwn) return false;
       return traps.length > 1 || this.#own().filter((one) => one !== entry && isNamedSo(one)).length + 1 === fault.nth;
     };
     const choose = (raw: Call): boolean => {
-      const isChosen = raw.process === processName && isMeant(this.#enter(raw));
+      const isChosen = !!this.world.processNamed(raw.process) && isMeant(this.#enter(raw));
       if (isChosen && fault.retries) traps.push(arm());
       return isChosen;
     };
@@ -139,21 +148,22 @@ export class CallWatch {
     const own = this.#own();
     const isWorkers = this.#workersCalls(own, repliedAt);
     return own.map((entry) => {
-      const { raw, named, gist, time, endedAt = Infinity } = entry;
+      const { raw, named, gist, worker, time, endedAt = Infinity } = entry;
       const { dependency, intervention, outcome } = raw;
-      const key = `${dependency} ${named.call}`;
+      const key = familyOf({ dependency, call: named.call, worker });
       const nth = (counts.get(key) ?? 0) + 1;
       counts.set(key, nth);
       return {
         ...named,
         dependency,
         nth,
+        ...(worker && { worker }),
         gist,
         isInTransaction: raw.transaction !== undefined,
         afterReplyMs: time - repliedAt,
         tookMs: endedAt - time,
-        isAwaited: endedAt < repliedAt,
-        isBackground: isWorkers(entry),
+        isAwaited: !worker && endedAt < repliedAt,
+        isBackground: !!worker || isWorkers(entry),
         way: intervention === "hold" ? undefined : intervention,
         outcome,
       };
@@ -168,8 +178,8 @@ export class CallWatch {
   #workersCalls(own: Entry[], repliedAt: number): (entry: Entry) => boolean {
     const writing = own.filter(({ named }) => named.tables.length > 0);
     const writtenBefore = (time: number): Entry[] => writing.filter((entry) => entry.time < time);
-    const polls = [...this.#entries.values()].filter(({ raw, isHabit, gist, time }) => {
-      const writes = isHabit ? writtenBefore(time) : [];
+    const polls = [...this.#entries.values()].filter(({ raw, isHabit, gist, worker, time }) => {
+      const writes = isHabit && !worker ? writtenBefore(time) : [];
       const isWithin = writes.some((write) => raw.transaction && transactionOf(write.raw) === transactionOf(raw));
       return (
         !isWithin &&
@@ -187,7 +197,8 @@ export class CallWatch {
       polling.includes(transactionOf(raw)) || (time >= from && !begun.includes(transactionOf(raw)));
   }
 
-  #isOwn({ isHabit, raw }: Entry): boolean {
+  #isOwn({ isHabit, raw, worker }: Entry): boolean {
+    if (worker && this.jobs?.isBookkeeping(raw)) return false;
     return !isHabit || !!raw.intervention || this.#ownTransactions.has(transactionOf(raw));
   }
 
@@ -203,8 +214,11 @@ export class CallWatch {
     const gist = habitOf(raw);
     const [named, time] = [nameOfCall(raw.asked, isProgram), performance.now()];
     const gap = Object.hasOwn(this.habits.calls, gist) ? this.habits.calls[gist] : undefined;
-    const isHabit = gap !== undefined && !(this.#isInFlight && named.isWrite && gap > SELDOM_MS);
-    const entry = { raw, named, gist, isHabit, time };
+    const worker = workerBehind(raw.process);
+    const isAsked = !worker && this.#isInFlight && named.isWrite && (gap ?? 0) > SELDOM_MS;
+    const followsQueue = raw.asked.kind === "command" && blocks(raw.asked) && raw.asked.args.some(isLibraryKey);
+    const isHabit = (gap !== undefined && !isAsked) || followsQueue || (!!worker && !this.jobs?.isWork(raw));
+    const entry = { raw, named, gist, isHabit, worker, time };
     this.#entries.set(raw, entry);
     if (!isHabit && raw.transaction) this.#ownTransactions.add(transactionOf(raw));
     return entry;

@@ -1,6 +1,7 @@
 import { describeCall, describeCallFault } from "../../criteria/call-faults.js";
 import type { CallFault } from "../../model/explore.js";
 import type { ExchangeEvent, StepFailure } from "../../model/history.js";
+import { suggest } from "../../util/text.js";
 import type { Session } from "../session.js";
 import { CallWatch } from "./call-watch.js";
 import { sendWatched } from "./round.js";
@@ -14,9 +15,19 @@ export async function sendFailing(
   fault: CallFault,
   send: () => Promise<ExchangeEvent>,
 ): Promise<StepFailure | undefined> {
-  const watch = new CallWatch(session.world, session.config.dependencies, session.watching.habits);
+  const { workers } = session.config.service;
+  if (fault.worker && !workers.some(({ name }) => name === fault.worker)) {
+    const names = workers.map(({ name }) => name);
+    return { message: `There is no worker "${fault.worker}". ${suggest(fault.worker, names)}`, output: [] };
+  }
+  const awaitJobs = await session.jobs?.mark();
+  const watch = new CallWatch(session);
   session.journal.note("fault", describeCallFault(fault));
-  const { isDelivered, calls } = await sendWatched(session, watch, send, LINGER_MS, fault).finally(() => watch.stop());
+  const { isDelivered, calls } = await sendWatched(session, watch, send, {
+    lingerMs: LINGER_MS,
+    fault,
+    awaitJobs,
+  }).finally(() => watch.stop());
   if (isDelivered) return undefined;
   return {
     message: `The request made no call ${describeCall(fault)} to ${fault.dependency} that could be failed so, and proves nothing.`,

@@ -107,7 +107,7 @@ export class Inquiry {
     const all = this.#usual.baseline.once;
     for (const one of this.task.path.only ? [] : this.open) {
       const { length } = all.filter(({ calls }) =>
-        calls.some((call) => call.isBackground && isSameCall(call, one.fault)),
+        calls.some((call) => call.isBackground && !call.worker && isSameCall(call, one.fault)),
       );
       if (2 * length > all.length) one.verdict = { kind: "not tried", text: A_WORKERS };
     }
@@ -137,7 +137,15 @@ export class Inquiry {
       (each) => each.name === fault.dependency && changesElsewhere(each),
     );
     const wasRetried = countNamesakes(first.calls, fault) > countNamesakes(this.stop.clean.calls, fault);
-    if (isOutside && wasRetried && fault.way === "error" && !fault.retries && !isRepeated && !this.task.path.only)
+    if (
+      isOutside &&
+      wasRetried &&
+      fault.way === "error" &&
+      !fault.retries &&
+      !fault.worker &&
+      !isRepeated &&
+      !this.task.path.only
+    )
       this.cases.push({ fault: { ...fault, retries: true }, isRepeated: false, needsFreshWorld: true });
   }
 }

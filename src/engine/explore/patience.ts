@@ -18,7 +18,8 @@ export interface Patience {
 /** How long the service is watched after a call has failed that it does not wait for: it may try again, or exit. */
 export const AFTERMATH_MS = 1500;
 
-export function hasAftermath(fault: CallFault, { clean }: Stop): boolean {
+export function hasAftermath(fault: CallFault, { clean, showsJobs }: Stop): boolean {
+  if (fault.worker && showsJobs) return false;
   const isLoose = clean.calls.some((call) => isSameCall(call, fault) && !call.isAwaited);
   return isLoose && (fault.way === "error" || fault.way === "lost");
 }
@@ -39,7 +40,8 @@ export function patient({ step, pollMs }: Stop, { service }: Config): Patience {
 }
 
 /** Whether an outside effect's answer was lost, and the service has done nothing about that yet. */
-export function mayBeRepeatedLater({ fault, first: { calls } }: Trial, { clean }: Stop): boolean {
+export function mayBeRepeatedLater({ fault, first: { calls } }: Trial, { clean, showsJobs }: Stop): boolean {
+  if (fault.worker && showsJobs) return false;
   const isEffect = clean.effects.some(({ kind, dependency }) => kind === "call" && dependency === fault.dependency);
   const isWrite = calls.some((call) => call.way && call.isWrite);
   return (

@@ -1,5 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { pinnable } from "../../effects/exclusions.js";
+import { holdsKeys } from "../../criteria/effects.js";
+import { UnreadableState } from "../../dependencies/state.js";
+import { Exclusions, pinnable } from "../../effects/exclusions.js";
+import type { DependencyConfig } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { CallFault, Reading, Send } from "../../model/explore.js";
 import type { ExchangeEvent } from "../../model/history.js";
@@ -29,14 +32,19 @@ export interface Sent extends Send {
   isDelivered: boolean;
 }
 
+/** Keys count where the recording covers them. With none, they do unless the service can do without their store. */
+function isJudged(dependency: DependencyConfig, { recorded }: RequestStep): boolean {
+  if (!holdsKeys(dependency)) return true;
+  return recorded?.effects ? !Exclusions.of(dependency, recorded).isAll : dependency.critical;
+}
+
 /** The sends of one request by one caller, who has the same `${{ uuid }}` in each, and all that comes of them. */
 export class Round {
   readonly watch: CallWatch;
   readonly #uuid = randomUUID();
 
   private constructor(private readonly spot: Spot) {
-    const { world, config, watching } = spot.session;
-    this.watch = new CallWatch(world, config.dependencies, watching.habits);
+    this.watch = new CallWatch(spot.session);
   }
 
   static async play<T>(spot: Spot, use: (round: Round) => Promise<T>): Promise<T> {
@@ -61,16 +69,32 @@ export class Round {
 
   async #watched(send: () => Promise<ExchangeEvent>, fault?: CallFault): Promise<Sent> {
     const { session, lingerMs } = this.spot;
-    const sent = await sendWatched(session, this.watch, send, lingerMs, fault);
+    const awaitJobs = session.jobs && ((): Promise<void> => this.awaitJobs());
+    const sent = await sendWatched(session, this.watch, send, { lingerMs, fault, awaitJobs });
     session.journal.take();
     return sent;
   }
 
-  async read(): Promise<Reading> {
+  /** Waits for the jobs of all its sends so far. */
+  async awaitJobs(options?: { isClean: boolean }): Promise<void> {
     const { session, checkpoint } = this.spot;
-    const all = [...(await checkpoint.changes()), ...(await callEffects(this.watch.outgoing))];
+    try {
+      await session.jobs?.awaitJobs(() => checkpoint.changes(), options);
+    } catch (error) {
+      // The reading that follows meets it again, and there it is told.
+      if (!(error instanceof UnreadableState)) throw error;
+    }
+  }
+
+  async read(): Promise<Reading> {
+    const { session, checkpoint, step } = this.spot;
+    const { jobs, config, watching } = session;
+    const rows = await checkpoint.changes();
+    // A job is judged by what it does, and not by the record of its attempts.
+    const all = [...rows.filter((row) => !jobs?.isJob(row)), ...(await callEffects(this.watch.outgoing))];
+    const judged = config.dependencies.filter((dependency) => isJudged(dependency, step));
     const now = Date.now();
-    return { effects: pinnable(all, session.config.dependencies, session.watching.habits.effects, now), now };
+    return { effects: pinnable(all, judged, watching.habits.effects, now), waiting: jobs?.waitingIn(rows), now };
   }
 }
 
@@ -91,13 +115,19 @@ export async function awaitQuiet(
   await until(isQuiet, lingerMs + session.config.service.detectWithin, session.signal);
 }
 
-/** Has `send` send a request, fails one of its calls if asked to, and returns once it has been quiet for `lingerMs`. */
+interface Watched {
+  lingerMs: number;
+  fault?: CallFault;
+  /** Unset unless the service has workers. */
+  awaitJobs?(): Promise<unknown>;
+}
+
+/** Has `send` send a request, fails one of its calls if asked to, and returns once it and its jobs have been quiet for `lingerMs`. */
 export async function sendWatched(
   session: Session,
   watch: CallWatch,
   send: () => Promise<ExchangeEvent>,
-  lingerMs: number,
-  fault?: CallFault,
+  { lingerMs, fault, awaitJobs }: Watched,
 ): Promise<Sent> {
   const { signal } = session;
   watch.nextSend();
@@ -111,11 +141,16 @@ export async function sendWatched(
     exchange = await send();
     watch.answered();
     if (trap) await until(() => isDelivered || session.crashed, lingerMs + LATE_CALL_MS, signal);
+    if (fault?.worker && !isDelivered) await awaitJobs?.();
   } finally {
     trap?.release();
   }
   const repliedAt = exchange.time + exchange.answer.ms;
   if (exchange.answer.status !== null) await awaitQuiet(session, watch, repliedAt, lingerMs);
   else if (exchange.answer.why !== "timeout") await session.checkPulse();
+  if (awaitJobs && exchange.answer.status !== null) {
+    await awaitJobs();
+    await awaitQuiet(session, watch, repliedAt, lingerMs);
+  }
   return { exchange, calls: watch.calls(repliedAt), isDelivered };
 }

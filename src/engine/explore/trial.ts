@@ -3,7 +3,7 @@
 import { timedOut } from "../../criteria/answers.js";
 import { changesElsewhere } from "../../criteria/effects.js";
 import { UnreadableState } from "../../dependencies/state.js";
-import type { Standard } from "../../explore/excuses.js";
+import { leftWaiting, type Standard } from "../../explore/excuses.js";
 import { judgeTrial, REPEATS } from "../../explore/judge.js";
 import { askedToWait, isStillDown, toldBy } from "../../explore/told.js";
 import type { Call } from "../../model/call.js";
@@ -78,7 +78,8 @@ async function failOnce(round: Round, trial: Trial, attempting: Attempting): Pro
 
   const isWell = (): boolean => !!trial.reading && judgeTrial(trial, standard) === undefined;
   trial.reading ??= await round.read();
-  if (isWell()) return;
+  // Its jobs have had their time.
+  if (isWell() || leftWaiting(trial.reading, standard)) return;
   onIdle?.();
   const hasSettled = async (): Promise<boolean> => {
     trial.reading = await round.read();

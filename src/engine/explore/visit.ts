@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { changesElsewhere, pollGap } from "../../criteria/effects.js";
 import { pinsOn } from "../../effects/places.js";
 import { changesSchema } from "../../explore/call-name.js";
+import { describeWaiting } from "../../explore/jobs/describe.js";
 import { slotsIn } from "../../explore/usual-effects.js";
 import type { DependencyConfig } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
@@ -27,6 +28,8 @@ export interface Stop {
   lingerMs: number;
   /** How long a worker may take to pick up what it wrote. */
   pollMs: number;
+  /** Whether its jobs stay in sight until they are over, through all their attempts. */
+  showsJobs: boolean;
   /** Whether a restore undoes all that it writes to stores. */
   isRestorable: boolean;
   /** Whether it leaves a transaction open even so. */
@@ -69,16 +72,25 @@ function lingerOf(calls: SeenCall[], dependencies: DependencyConfig[]): number {
   return Math.max(LEAST_LINGER_MS[runsProgram ? "program" : "other"], trailMs > 0 ? 1.3 * trailMs + 10 : 0);
 }
 
+/** Where a job is out of sight, only its calls show that it goes on. This is the time to allow between two. */
+function longestPause(calls: SeenCall[], showsJobs: boolean): number {
+  const own = calls.filter(({ worker }) => worker);
+  if (showsJobs || own.length === 0) return 0;
+  const ends = [0, ...own.map(({ afterReplyMs, tookMs }) => afterReplyMs + tookMs)];
+  return 30 + 1.3 * Math.max(0, ...own.map(({ afterReplyMs }, index) => afterReplyMs - (ends[index] ?? 0)));
+}
+
 export function visit(spot: Spot, position: number, send: () => Promise<ExchangeEvent>): Promise<Stop> {
   const { session, step, checkpoint } = spot;
-  const { config, signal, watching } = session;
+  const { config, signal, watching, jobs } = session;
   const { dependencies } = config;
   return Round.play(spot, async (round) => {
     const { watch } = round;
-    const { exchange, calls: early } = await sendWatched(session, watch, send, spot.lingerMs);
+    const awaitJobs = jobs && ((): Promise<void> => round.awaitJobs({ isClean: true }));
+    const { exchange, calls: early } = await sendWatched(session, watch, send, { lingerMs: spot.lingerMs, awaitJobs });
     const gap = pollGap(
       watching.habits,
-      early.flatMap(({ tables }) => tables),
+      early.flatMap(({ dependency, tables }) => tables.filter((table) => !jobs?.follows(dependency, table))),
     );
     const pollMs = gap > 0 ? gap + JOB_MS : 0;
     await sleep(pollMs, undefined, { signal });
@@ -90,6 +102,10 @@ export function visit(spot: Spot, position: number, send: () => Promise<Exchange
     await until(hasAll, config.service.detectWithin, signal);
 
     const calls = watch.calls(exchange.time + exchange.answer.ms);
+    const showsJobs = !!jobs?.showsJobs;
+    const left = (reading.waiting ?? []).map(
+      (job) => `The calls of a job were not failed: it ${describeWaiting(job)}.`,
+    );
     const gapsOf = (each: DependencyConfig): string[] => {
       const [unread, unseen] = [whyUnread(each, watch, session), whyUnseen(each, calls, spot)];
       return [
@@ -103,12 +119,13 @@ export function visit(spot: Spot, position: number, send: () => Promise<Exchange
       position,
       step,
       clean: { exchange, calls, ...reading },
-      lingerMs: lingerOf(calls, dependencies),
+      lingerMs: Math.max(lingerOf(calls, dependencies), longestPause(calls, showsJobs)),
+      showsJobs,
       pollMs,
       isRestorable: !calls.some(changesSchema) && dependencies.every(isUndone),
       leavesOpen: watch.openOn !== undefined,
       unsteady: new Set(),
-      gaps: dependencies.flatMap(gapsOf),
+      gaps: [...dependencies.flatMap(gapsOf), ...left],
     };
   });
 }

@@ -83,6 +83,7 @@ export class Walk {
     const [here, next] = [path.steps[position], path.steps[position + 1]];
     if (!here) throw new Error("the path has no more steps");
     const { step } = here;
+    const awaitJobs = through ? undefined : await session.jobs?.mark();
     const failure = await stepType(step).run(step, {
       ...controlsOf(session, this.caller, step.at),
       list: "scenario",
@@ -96,6 +97,7 @@ export class Walk {
     this.#wasDisturbed ||= this.isDisturbed || step.kind === "restart";
     const stop = this.known.stops.find((each) => each.position === position);
     if (stop) await sleep(stop.lingerMs + stop.pollMs, undefined, { signal: session.signal });
+    await awaitJobs?.();
     session.journal.take();
     this.position++;
     if (next && next.scenario !== here.scenario && !this.stuck) await this.#nextScenario();

@@ -22,6 +22,7 @@ async function send(session: Session, step: RequestStep): Promise<StepFailure | 
 /** Runs `before`. After a restart on old data it is run leniently: a login has to be made again, and a seed cannot be. */
 export async function runBefore(session: Session, { lenient = false } = {}): Promise<void> {
   const { before } = session.config;
+  const awaitJobs = before.length > 0 ? await session.jobs?.mark() : undefined;
   for (const [index, step] of before.entries()) {
     const type = stepType(step);
     // A service that is already running has been set up by whoever started it.
@@ -39,4 +40,5 @@ export async function runBefore(session: Session, { lenient = false } = {}): Pro
     const next = "Every step of `before` has to succeed on a fresh start.";
     throw new StartError(failure.message, { at: step.at, next, log: failure.output });
   }
+  await awaitJobs?.();
 }

@@ -27,7 +27,8 @@ export async function afterTask(
   amend: (result: Result) => void,
 ): Promise<void> {
   if (disturbs(result)) await session.effects?.pause();
-  const fit = isLast || !disturbs(result) || (await isFit(session));
+  const isStuck = result.kind === "outage" && result.workers?.some(({ fate }) => fate === "stuck");
+  const fit = isLast || !disturbs(result) || (!isStuck && (await isFit(session)));
   if (isLast && result.kind === "scenario") await session.awaitExit(AFTERSHOCK_MS);
   if (result.kind !== "skipped" && !result.crash) amend({ ...result, ...(await session.postMortem(result.task.at)) });
   if (!isLast && (!fit || session.crashed)) await restartHealthy(session);

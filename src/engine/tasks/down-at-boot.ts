@@ -48,7 +48,9 @@ export async function bootWithout(session: Session, task: OutageTask, healthy: A
   const stayedDown = (): string =>
     `the service ${world.crashed?.exit?.description ?? `had not listened after ${describeDuration(waitMs)}`}`;
   session.journal.note("restart", `started while ${task.dependency.name} is down`);
-  if (!(await world.tryStart(waitMs))) return stayedDown();
+  const listens = await world.tryStart(waitMs);
+  await world.workers.settle();
+  if (!listens) return stayedDown();
   // A server that listens before it has loaded is not yet late in noticing anything.
   const probe = ready ?? live;
   if (probe) await firstProbe(session, probe);
@@ -61,6 +63,7 @@ export async function bootWithout(session: Session, task: OutageTask, healthy: A
 
 /** After healing: the service may have been waiting to listen, or have given up and left its restart to an orchestrator. */
 export async function finishBoot(session: Session, stayedDown: boolean): Promise<void> {
+  await session.world.reviveWorkers();
   await logInWhenReady(session, session.config.service.recoverWithin);
   if (stayedDown && session.crashed) await restartHealthy(session);
 }

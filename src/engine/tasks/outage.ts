@@ -6,6 +6,7 @@ import type { Fault } from "../../model/fault.js";
 import type { Answers, ExchangeEvent, OutageObservation, Skipped } from "../../model/history.js";
 import type { OutageTask } from "../../model/task.js";
 import { checkNotThrottled } from "../client/traffic.js";
+import { Resumption } from "../jobs/resumption.js";
 import { connectionsTo, watchContact } from "../observers/contact.js";
 import type { Session } from "../session.js";
 import { awaitHealth, takeBaseline } from "../wait/baseline.js";
@@ -56,18 +57,22 @@ async function healAndWatch(
 /** The task is skipped if the dependency turns out to be unable to deliver the fault. */
 export async function runOutage(session: Session, task: OutageTask): Promise<OutageObservation | Skipped> {
   const { name } = task.dependency;
-  const healthy = await takeBaseline(session);
+  const [healthy, resumption] = await Resumption.learn(session, () => takeBaseline(session));
 
   const contact = watchContact(session.world, name);
   const outcome = await applyFault(session, task, healthy);
   const [calm, stayedDown] = typeof outcome === "string" ? [undefined, outcome] : [outcome, undefined];
   const lateReady = calm && (await lateAnswer(session, calm));
   const rushed = calm && task.fault === "reject-new" ? await underBurst(session, task, healthy, calm) : undefined;
+  if (calm) await resumption?.awaitContact(task);
   const { met, undeliverable } = contact();
   // Reading every socket of the machine is dear, and a way round the proxy shows best while the proxy is closed.
   if (task.fault === "down") await session.lookForBypass();
   const logUnderFault = session.logTail();
   const unrecovered = await healAndWatch(session, task, healthy, !calm);
+  const deadline = performance.now() + session.config.service.recoverWithin;
+  const fates = unrecovered || session.isOver ? undefined : await resumption?.watch(deadline);
+  const workers = session.crashed ? undefined : fates;
 
   // A burst that fails with no fault on says nothing about the fault.
   const burstCounts =
@@ -79,6 +84,7 @@ export async function runOutage(session: Session, task: OutageTask): Promise<Out
   const trace = await session.end(task.at);
   if (undeliverable && !trace.crash) return { kind: "skipped", task, reason: undeliverable };
   // What healing makes the service print would bury what the fault did.
-  const log = trace.crash || unrecovered ? trace.log : logUnderFault;
-  return { kind: "outage", task, healthy, during, stayedDown, lateReady, met, connected, unrecovered, ...trace, log };
+  const log = trace.crash || unrecovered || workers?.some(({ fate }) => fate === "stuck") ? trace.log : logUnderFault;
+  const ending = { unrecovered, workers, metWorker: !!resumption?.usersOf(name).length, ...trace, log };
+  return { kind: "outage", task, healthy, during, stayedDown, lateReady, met, connected, ...ending };
 }

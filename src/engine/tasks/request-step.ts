@@ -1,9 +1,10 @@
 /** One request step of a scenario, with everything that its `expect` asks the engine to find out. */
 
 import { isRepeatable, passes } from "../../criteria/answers.js";
+import { asksForEffects } from "../../criteria/effects.js";
 import { passesInOutage } from "../../criteria/readiness.js";
 import { unaskedFailure } from "../../criteria/unpinned-status.js";
-import type { RequestStep } from "../../model/drill.js";
+import type { RequestStep, Step } from "../../model/drill.js";
 import type { Attempt, ExchangeEvent, StepResult } from "../../model/history.js";
 import type { Query } from "../../model/query.js";
 import { type Body, describeRequest } from "../../util/http.js";
@@ -58,6 +59,12 @@ function mayBeWarmingUp({ config }: Session, { step, exchange, differences }: At
   return asksReady && passes(exchange.answer) && onlyBodyDiffers;
 }
 
+/** Whether the drill goes on to expect one answer at once and another `eventually`, as it does of a job in progress. */
+function watchesJob(later: Step[]): boolean {
+  const [first, second] = later.map((step) => (step.kind === "request" && isRepeatable(step) ? step : undefined));
+  return !!first?.expect && !first.expect.eventually && !!second?.expect?.eventually && first.path === second.path;
+}
+
 export interface StepContext {
   session: Session;
   caller: Caller;
@@ -68,9 +75,11 @@ export interface StepContext {
   purpose: Purpose;
 }
 
+/** `later` are the steps that follow it in its scenario. */
 export async function runRequestStep(
   { session, caller, healthy, faultsSince, purpose }: StepContext,
   written: RequestStep,
+  later: Step[],
 ): Promise<StepResult> {
   const step = session.shared.recording ? { ...written, recorded: undefined } : written;
   const needs = step.expect?.needs ?? [];
@@ -81,6 +90,8 @@ export async function runRequestStep(
 
   const { isRerun } = session.watching;
   const watch = await session.effects?.watch(written, purpose);
+  const hasEffects = purpose === "record" || !!written.recorded || asksForEffects(written);
+  const awaitJobs = hasEffects && !watchesJob(later) ? await session.jobs?.mark() : undefined;
   const captureEffects = watch && (() => watch.capture());
   let queries: Query[] = [];
   const send = async (): Promise<Attempt> => {
@@ -101,7 +112,8 @@ export async function runRequestStep(
   const { answer } = attempt.exchange;
   if (answer.status === null) await session.checkPulse();
   else if (!session.faulted && passes(answer)) healthy.set(describeRequest(step), answer.body);
-  await watch?.settle(attempt);
+  const waiting = await awaitJobs?.();
+  await watch?.settle(attempt, waiting && performance.now());
   // What follows may send the request again.
   if (step.expect?.maxLatency || session.faulted) await session.effects?.pause();
 
@@ -111,6 +123,7 @@ export async function runRequestStep(
     step: written,
     queries: await withoutBackground(session, written, queries),
     effects: watch?.effects,
+    waiting,
     without,
     settledReady: await settleReady(session, attempt, faultsSince),
     bestMs: await bestTime(caller, step, attempt),

@@ -71,11 +71,11 @@ export async function runScenario(session: Session, task: ScenarioTask, isLast: 
   let at = task.at;
   const isCutShort = (): boolean => session.crashed || hasFailed({ steps, failure });
   let pending: CallFault | undefined;
-  const send = async (request: RequestStep): Promise<StepFailure | undefined> => {
+  const send = async (request: RequestStep, later: Step[]): Promise<StepFailure | undefined> => {
     const failed = pending;
     pending = undefined;
     const run = async (): Promise<ExchangeEvent> => {
-      const attempt = (): Promise<StepResult> => runRequestStep(context, request);
+      const attempt = (): Promise<StepResult> => runRequestStep(context, request, later);
       const result = await (session.watching.leftovers?.around(session, request, attempt) ?? attempt());
       steps.push({ ...result, failed });
       return result.exchange;
@@ -90,7 +90,7 @@ export async function runScenario(session: Session, task: ScenarioTask, isLast: 
       ...controlsOf(session, context.caller, at),
       list: "scenario",
       next: written[index + 1],
-      send: (request) => send(request),
+      send: (request) => send(request, written.slice(index + 1)),
       failNext(fault) {
         pending = fault;
       },

@@ -37,7 +37,7 @@ function jsonOf(value: Value): Json {
 export function patternOf(key: string): string {
   const masked = (part: string, at: number): string =>
     FIXED.test(part) ? part : `${(at === 0 && /^[a-z]{3,}[_-]/.exec(part)?.[0].replace(/^[a-f]{6,}.$/, "")) || ""}*`;
-  return textOf(key).replace(/[^:/|#{}]+/g, masked) || "*";
+  return textOf(key).replace(key.includes(":") ? /[^:/|#{}]+/g : /[^./|#{}]+/g, masked) || "*";
 }
 
 function pairsIn(flat: Value[]): [string, Json][] {

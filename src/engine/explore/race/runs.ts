@@ -36,6 +36,7 @@ function afterLead<T>(
     const uuid = randomUUID();
     const read = async (): Promise<Reading> => {
       if (pair.pollMs > 0) await sleep(pair.pollMs, undefined, { signal: spot.session.signal });
+      await round.awaitJobs();
       return round.read();
     };
     return use(round, [uuid, pair.sharesUuid ? uuid : randomUUID()], read);
@@ -104,11 +105,15 @@ export function runAtOnce(
     const exchanges = bySide(hold.side, held, other);
     const endOf = ({ time, answer }: ExchangeEvent): number => time + answer.ms;
     const usualCalls = (side: Side): SeenCall[] => oracle.runs.find(({ first }) => first === side)?.calls[side] ?? [];
-    const course = sortCalls(watch.calls(0), watch.raw, {
-      ...{ held: hold.side, heldFrom, heldUntil },
-      repliedAt: [endOf(exchanges[0]), endOf(exchanges[1])],
-      usual: [usualCalls(0), usualCalls(1)],
-    });
+    const course = sortCalls(
+      watch.calls(0).filter(({ worker }) => !worker),
+      watch.raw,
+      {
+        ...{ held: hold.side, heldFrom, heldUntil },
+        repliedAt: [endOf(exchanges[0]), endOf(exchanges[1])],
+        usual: [usualCalls(0), usualCalls(1)],
+      },
+    );
     const isStuck =
       session.crashed || exchanges.some(({ answer }) => answer.status === null && answer.why === "timeout");
     const reading = isStuck ? { effects: [], now: Date.now() } : await read();

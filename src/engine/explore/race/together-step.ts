@@ -42,12 +42,12 @@ export async function sendTogether(
   caller: Caller,
   { requests, succeed, hold }: Step<"together">,
 ): Promise<StepFailure | undefined> {
-  const { world, config, watching } = session;
+  const { config } = session;
   const sends = requests.map((step) => () => {
     const timeout = (step.timeout ?? config.service.requestTimeout) + HOLD_ALLOWANCE_MS;
     return sendBare(caller, { ...step, timeout });
   }) as Schedule["sends"];
-  const watch = new CallWatch(world, config.dependencies, watching.habits);
+  const watch = new CallWatch(session);
   const sending = hold
     ? overlap(session, watch, { hold, sends, ...GUESS }).then((result) => result?.exchanges)
     : sendAbreast(session, watch, sends);

@@ -1,0 +1,139 @@
+import { namesLibraryTable, workerBehind } from "../../core/workers.js";
+import { isNamedLikeQueue } from "../../explore/jobs/queues.js";
+import { isInQueueTable, waitingJobs } from "../../explore/jobs/waiting.js";
+import type { Call, CallEvent } from "../../model/call.js";
+import type { Config } from "../../model/config.js";
+import type { RowEffect, WaitingJob } from "../../model/effect.js";
+import type { World } from "../../world/world.js";
+import { RowReader } from "../effects/row-reader.js";
+import { until } from "../explore/until.js";
+import { type Known, knownIn } from "./known.js";
+
+/** How long the jobs of one request are waited for, with their polls and the pauses between their attempts. */
+const JOB_WAIT_MS = 10_000;
+
+/** A job may be out of sight, so the workers have to be quiet for this long too. Some never are. */
+const QUIET = { ms: 40, limitMs: 1000 };
+
+const ENDS_TRANSACTION = /^\s*(commit|end|rollback)\s*;?\s*$/i;
+
+/** A little more than workers usually take until their first poll. */
+const FIRST_POLL_MS = 2300;
+
+/** What a worker's call that has ended was: a part of a job, the taking of one, or a poll that found none. */
+export type Deed = "work" | "take" | "poll";
+
+/** Follows a world's workers from their start: where they get their jobs, and whether they are at one. */
+export class JobWatch {
+  readonly #known: Known;
+  readonly #busy = new Set<Call>();
+  readonly #listeners = new Set<(deed: Deed, call: Call) => void>();
+  /** The processes that have popped a job from a list, and not yet come back for another. */
+  readonly #away = new Set<string>();
+  #lastNews = 0;
+
+  constructor(
+    private readonly world: World,
+    config: Config,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#known = knownIn(config);
+    for (const { calls } of world.instances.values()) calls.subscribe((event) => this.#take(event));
+  }
+
+  /** Whether a job can be seen for as long as it is not over. */
+  get showsJobs(): boolean {
+    return [...this.#known.queues].some(([name, { showsJobs }]) => showsJobs && this.world.instance(name).state);
+  }
+
+  /** Whether a worker's call is a part of some job, or may be. */
+  isWork(call: Call): boolean {
+    const isEnding = call.asked.kind === "sql" && ENDS_TRANSACTION.test(call.asked.sql ?? "");
+    return !isEnding && !this.isBookkeeping(call);
+  }
+
+  isBookkeeping(call: Call): boolean {
+    return !!this.#known.queues.get(call.dependency)?.isBookkeeping(call);
+  }
+
+  /** Whether a worker polls the table, and its jobs can be seen there. */
+  follows(dependency: string, table: string): boolean {
+    return !!this.#known.queues.get(dependency)?.tables.has(table) && !!this.world.instance(dependency).state;
+  }
+
+  /** Whether the row is a job, and nothing else. */
+  isJob(effect: RowEffect): boolean {
+    const queues = this.#known.queues.get(effect.dependency);
+    const { name } = effect.table;
+    return namesLibraryTable(name) || (!!queues && isInQueueTable(effect, queues) && isNamedLikeQueue(name));
+  }
+
+  /** `listener` is told of each call of a worker's that went well, until the returned function is called. */
+  listen(listener: (deed: Deed, call: Call) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  /** Of the jobs among these changes, those that are not over. */
+  waitingIn(rows: RowEffect[]): WaitingJob[] {
+    return [...this.#known.queues].flatMap(([name, queues]) =>
+      waitingJobs(
+        rows.filter(({ dependency }) => dependency === name),
+        queues,
+        Date.now(),
+      ),
+    );
+  }
+
+  /** Returns once the jobs among the changes that `read` gives are over, or will not be in time. Gives those that are not. */
+  async awaitJobs(read: () => Promise<RowEffect[]>, { isClean = false } = {}): Promise<WaitingJob[]> {
+    const deadline = performance.now() + JOB_WAIT_MS;
+    let waiting: WaitingJob[] = [];
+    const isDue = ({ place, dueInMs }: WaitingJob): boolean =>
+      !this.#known.unserved.has(place) && (dueInMs === 0 || performance.now() + dueInMs < deadline);
+    const areOver = async (): Promise<boolean> => {
+      waiting = this.waitingIn(await read());
+      return !!this.world.crashed || (!waiting.some(isDue) && this.#away.size === 0);
+    };
+    const isQuiet = (): boolean => this.#busy.size === 0 && performance.now() - this.#lastNews >= QUIET.ms;
+    // A job may put itself back, or queue another, with its last call.
+    for (let news = -1, count = 0; news !== this.#lastNews && count < 3; count++) {
+      news = this.#lastNews;
+      if (!(await until(areOver, deadline - performance.now(), this.signal))) break;
+      if (this.world.crashed || !(await until(isQuiet, QUIET.limitMs, this.signal))) return waiting;
+    }
+    this.#away.clear();
+    const wasIdle = performance.now() - this.#lastNews > JOB_WAIT_MS / 2;
+    for (const job of isClean && wasIdle ? waiting : [])
+      if (isDue(job) && !job.isTaken) this.#known.unserved.add(job.place);
+    return waiting;
+  }
+
+  /** The returned function waits for the jobs that are queued from now on, and gives those that are not over. */
+  async mark(): Promise<() => Promise<WaitingJob[]>> {
+    const { unheard } = this.#known;
+    await until(() => unheard.size === 0 || !!this.world.crashed, FIRST_POLL_MS, this.signal);
+    unheard.clear();
+    const reader = await RowReader.open(this.world, [...this.#known.queues.keys()]);
+    const read = (): Promise<RowEffect[]> => reader.read().then(() => reader.rows);
+    return async () => (Object.keys(this.world.faults).length > 0 ? [] : this.awaitJobs(read, { isClean: true }));
+  }
+
+  #take(event: CallEvent): void {
+    if ((event.kind !== "call" && event.kind !== "outcome") || !workerBehind(event.process)) return;
+    const { call } = event;
+    const queues = this.#known.queues.get(call.dependency);
+    queues?.learn(call);
+    if (queues?.isPoll(call)) this.#known.unheard.delete(call.process);
+    if (event.kind === "call") {
+      if (this.isWork(call)) this.#busy.add(call);
+      if (queues?.isPoll(call)) this.#away.delete(call.process);
+      return;
+    }
+    const wasWork = this.#busy.delete(call) && this.isWork(call);
+    const deed = queues?.showsTake(call) ? "take" : wasWork ? "work" : queues?.isPoll(call) ? "poll" : undefined;
+    if (deed === "take" && call.asked.kind === "command" && queues?.isPoll(call)) this.#away.add(call.process);
+    if (deed === "take" || deed === "work") this.#lastNews = performance.now();
+    if (deed && call.outcome?.kind === "ok") for (const listener of this.#listeners) listener(deed, call);
+  }
+}

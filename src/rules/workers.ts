@@ -1,0 +1,50 @@
+/** `no-recovery` for a worker, and what could not be seen of workers and their jobs. */
+
+import { describeWaiting } from "../explore/jobs/describe.js";
+import { describeCondition } from "../faults/audit.js";
+import type { Note } from "../model/report.js";
+import { describeDuration } from "../util/duration.js";
+import { describeRequest } from "../util/http.js";
+import { inCell } from "./circumstances.js";
+import { listOf } from "./effect-notes.js";
+import { type Charge, type Evidence, observed } from "./rule.js";
+import { stakes } from "./stakes.js";
+
+const NEXT =
+  "Have its loop outlive an error, give each call a deadline, and connect again once a connection has ended.";
+
+export function stuckWorkers(evidence: Evidence): Charge[] {
+  const { workers, recoverWithin } = evidence.config.service;
+  return observed(evidence, "outage").flatMap((seen) =>
+    (seen.workers ?? []).flatMap(({ name, fate, without }): Charge[] => {
+      if (fate !== "stuck") return [];
+      const condition = describeCondition(seen.task.dependency.name, seen.task.fault);
+      const lack = without ? `its jobs still make none of their calls to ${listOf(without)}` : "it still takes no job";
+      const message = `Worker "${name}" is alive, but ${lack} ${describeDuration(recoverWithin)} after the end of the fault (${condition}).`;
+      const about = stakes(undefined, [`Worker "${name}"`], `does not resume after ${condition}`);
+      const at = workers.find((worker) => worker.name === name)?.at;
+      return [{ rule: "no-recovery", message, next: NEXT, ...inCell(seen, at), ...about }];
+    }),
+  );
+}
+
+export function notesOnWorkers(evidence: Evidence): Note[] {
+  const fates = observed(evidence, "outage").flatMap(({ workers = [] }) => workers);
+  const unseen = evidence.config.service.workers
+    .filter(({ name }) => fates.some((one) => one.name === name && one.fate === "unseen"))
+    .map(({ name, at }) => ({
+      message: `Nothing shows whether worker "${name}" resumes after a fault. Add \`traffic\` that queues a job for it.`,
+      ...at,
+    }));
+  const left = observed(evidence, "scenario")
+    .flatMap(({ steps }) => steps)
+    .flatMap(({ step, waiting: [job] = [] }) =>
+      job
+        ? {
+            message: `A job of ${describeRequest(step)} ${describeWaiting(job)}, so its effects are not checked.`,
+            ...step.at,
+          }
+        : [],
+    );
+  return [...unseen, ...left];
+}
