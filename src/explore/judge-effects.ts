@@ -1,4 +1,6 @@
 /** Holds what a trial left behind against what one clean send leaves, and two. */
+import { countNamesakes } from "../criteria/call-faults.js";
+import { holdsKeys } from "../criteria/effects.js";
 import { fullPlaceOf } from "../effects/places.js";
 import type { Effect } from "../model/effect.js";
 import type { ExploreRule, Reading, Symptom, Trial } from "../model/explore.js";
@@ -109,6 +111,16 @@ function afterSuccess(trial: Trial, reading: Reading, told: Told, standard: Stan
   return { ...symptom("lost-write", gap, gap.missing, isMild), cause: trial.fault.dependency };
 }
 
+/** Redis's usual clients send a command again by themselves once its answer is lost, so any counter there may count twice. */
+function isOnlyResent({ atStake }: Symptom, { fault, first }: Trial, { usual, dependencies }: Standard): boolean {
+  return (
+    fault.way === "lost" &&
+    dependencies.some((one) => one.name === fault.dependency && holdsKeys(one)) &&
+    countNamesakes(first.calls, fault) > countNamesakes(usual.baseline.once[0].calls, fault) &&
+    atStake.every((place) => place.startsWith(`${fault.dependency}.`))
+  );
+}
+
 export function judgeEffects(trial: Trial, reading: Reading, told: Told, standard: Standard): Judgement {
   if (told === "refusal") return undefined;
   const judgement =
@@ -117,5 +129,9 @@ export function judgeEffects(trial: Trial, reading: Reading, told: Told, standar
   const isTwice = typeof judgement === "object" && judgement.rule === "duplicate-effect";
   if (job && !isTwice) return `the job ${describeWaiting(job)}`;
   if (typeof judgement !== "object") return judgement;
-  return { ...judgement, differing: standard.usual.differing(judgement, reading.now) };
+  if (trial.isQueueHidden && judgement.rule === "lost-write")
+    return "the job was not done again in time, and its queue cannot be looked into";
+  const resent =
+    isOnlyResent(judgement, trial, standard) && ({ rule: "duplicate-effect", isMild: true, cause: undefined } as const);
+  return { ...judgement, ...resent, differing: standard.usual.differing(judgement, reading.now) };
 }

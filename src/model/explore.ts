@@ -84,6 +84,8 @@ export interface Trial {
   reading?: Reading;
   /** Why nothing can be made of it. */
   obstacle?: string;
+  /** Set if the call was a worker's whose queue cannot be looked into. */
+  isQueueHidden?: boolean;
   crash?: Crash;
   leftOpen?: OpenTransaction;
   /** How often it was failed in a row, and how many more connections to stores were open after that. */

@@ -41,7 +41,7 @@ export function notesOnWorkers(evidence: Evidence): Note[] {
     .flatMap(({ step, waiting: [job] = [] }) =>
       job
         ? {
-            message: `A job of ${describeRequest(step)} ${describeWaiting(job)}, so its effects are not checked.`,
+            message: `A job of ${describeRequest(step)} ${describeWaiting(job)}, so what that job does is not checked.`,
             ...step.at,
           }
         : [],

@@ -64,7 +64,7 @@ export class Inquiry {
       needsFreshWorld: !stop.isRestorable || fault.way === "hang" || (!isRepeated && hasAftermath(fault, stop)),
       verdict: whyNot === undefined ? undefined : { kind: "not tried", text: whyNot },
     });
-    const repeated = planned.filter(({ isRepeated }) => isRepeated);
+    const repeated = planned.filter(({ isRepeated, fault }) => isRepeated && !fault.worker);
     this.cases = [...planned.map((trial) => caseOf(trial, false)), ...repeated.map((trial) => caseOf(trial, true))];
   }
 
@@ -115,7 +115,7 @@ export class Inquiry {
 
   repeatAlso(fault: CallFault): void {
     const isKnown = this.cases.some((one) => one.fault === fault && one.isRepeated);
-    if (!isKnown && this.surroundings.config.rules["no-recovery"] !== "off")
+    if (!isKnown && !fault.worker && this.surroundings.config.rules["no-recovery"] !== "off")
       this.cases.push({ fault, isRepeated: true, needsFreshWorld: false });
   }
 

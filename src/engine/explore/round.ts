@@ -33,7 +33,7 @@ export interface Sent extends Send {
 }
 
 /** Keys count where the recording covers them. With none, they do unless the service can do without their store. */
-function isJudged(dependency: DependencyConfig, { recorded }: RequestStep): boolean {
+export function isJudged(dependency: DependencyConfig, { recorded }: RequestStep): boolean {
   if (!holdsKeys(dependency)) return true;
   return recorded?.effects ? !Exclusions.of(dependency, recorded).isAll : dependency.critical;
 }

@@ -120,7 +120,9 @@ export async function runTrial(fault: CallFault, isRepeated: boolean, attempting
   const [since, openBefore] = [performance.now(), openToStores(spot)];
   const trial = await Round.play(spot, async (round) => {
     const { isDelivered, ...first } = await round.send(patience.answer, fault);
-    const trial: Trial = { fault, isDelivered, first, log: [] };
+    const { worker } = first.calls.find(({ way }) => way) ?? {};
+    const isQueueHidden = !!worker && !session.jobs?.knowsQueueOf(worker);
+    const trial: Trial = { fault, isDelivered, first, isQueueHidden, log: [] };
     onCalls?.(round.watch.raw, isDelivered);
     try {
       if (isDelivered)

@@ -1,6 +1,7 @@
 /** Watches one clean send of a request, to learn what it calls and does, and how it can be explored. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { changesElsewhere, pollGap } from "../../criteria/effects.js";
+import { changesElsewhere, holdsKeys, pollGap } from "../../criteria/effects.js";
+import { pinnable } from "../../effects/exclusions.js";
 import { pinsOn } from "../../effects/places.js";
 import { changesSchema } from "../../explore/call-name.js";
 import { describeWaiting } from "../../explore/jobs/describe.js";
@@ -11,7 +12,7 @@ import type { CleanRun, Reading, SeenCall } from "../../model/explore.js";
 import type { ExchangeEvent } from "../../model/history.js";
 import type { Session } from "../session.js";
 import type { CallWatch } from "./call-watch.js";
-import { Round, type Spot, sendWatched } from "./round.js";
+import { isJudged, Round, type Spot, sendWatched } from "./round.js";
 import { until } from "./until.js";
 
 /** The runs of a program are polled for. */
@@ -102,12 +103,15 @@ export function visit(spot: Spot, position: number, send: () => Promise<Exchange
     await until(hasAll, config.service.detectWithin, signal);
 
     const calls = watch.calls(exchange.time + exchange.answer.ms);
+    const rows = dependencies.some(holdsKeys) ? await checkpoint.changes() : [];
     const showsJobs = !!jobs?.showsJobs;
     const left = (reading.waiting ?? []).map(
       (job) => `The calls of a job were not failed: it ${describeWaiting(job)}.`,
     );
     const gapsOf = (each: DependencyConfig): string[] => {
-      const [unread, unseen] = [whyUnread(each, watch, session), whyUnseen(each, calls, spot)];
+      const unread = whyUnread(each, watch, session);
+      const isUnjudged = !isJudged(each, step) && pinnable(rows, [each], [], reading.now).length > 0;
+      const unseen = whyUnseen(each, calls, spot) ?? (isUnjudged && "no recording pins its keys");
       return [
         ...(unread ? [`Calls to ${each.name} were not failed: ${unread}.`] : []),
         ...(unseen ? [`A write to ${each.name} that is lost or half done cannot be seen: ${unseen}.`] : []),

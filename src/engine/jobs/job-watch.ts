@@ -61,6 +61,14 @@ export class JobWatch {
     return !!this.#known.queues.get(dependency)?.tables.has(table) && !!this.world.instance(dependency).state;
   }
 
+  /** Whether it is known where the worker gets its jobs, and so where one would wait for its next attempt. */
+  knowsQueueOf(worker: string): boolean {
+    return (
+      this.#known.polling.has(worker) &&
+      [...this.#known.queues].every(([name, { isEmpty }]) => isEmpty || this.world.instance(name).state)
+    );
+  }
+
   /** Whether the row is a job, and nothing else. */
   isJob(effect: RowEffect): boolean {
     const queues = this.#known.queues.get(effect.dependency);
@@ -93,14 +101,14 @@ export class JobWatch {
       !this.#known.unserved.has(place) && (dueInMs === 0 || performance.now() + dueInMs < deadline);
     const areOver = async (): Promise<boolean> => {
       waiting = this.waitingIn(await read());
-      return !!this.world.crashed || (!waiting.some(isDue) && this.#away.size === 0);
+      return this.#hasDeadWorker || (!waiting.some(isDue) && this.#away.size === 0);
     };
     const isQuiet = (): boolean => this.#busy.size === 0 && performance.now() - this.#lastNews >= QUIET.ms;
     // A job may put itself back, or queue another, with its last call.
     for (let news = -1, count = 0; news !== this.#lastNews && count < 3; count++) {
       news = this.#lastNews;
       if (!(await until(areOver, deadline - performance.now(), this.signal))) break;
-      if (this.world.crashed || !(await until(isQuiet, QUIET.limitMs, this.signal))) return waiting;
+      if (this.#hasDeadWorker || !(await until(isQuiet, QUIET.limitMs, this.signal))) return waiting;
     }
     this.#away.clear();
     const wasIdle = performance.now() - this.#lastNews > JOB_WAIT_MS / 2;
@@ -111,20 +119,27 @@ export class JobWatch {
 
   /** The returned function waits for the jobs that are queued from now on, and gives those that are not over. */
   async mark(): Promise<() => Promise<WaitingJob[]>> {
-    const { unheard } = this.#known;
-    await until(() => unheard.size === 0 || !!this.world.crashed, FIRST_POLL_MS, this.signal);
-    unheard.clear();
+    const known = this.#known;
+    const havePolled = (): boolean => known.polling.size === this.world.workers.all.length;
+    await until(() => known.wereAwaited || havePolled() || this.#hasDeadWorker, FIRST_POLL_MS, this.signal);
+    known.wereAwaited = true;
     const reader = await RowReader.open(this.world, [...this.#known.queues.keys()]);
     const read = (): Promise<RowEffect[]> => reader.read().then(() => reader.rows);
     return async () => (Object.keys(this.world.faults).length > 0 ? [] : this.awaitJobs(read, { isClean: true }));
   }
 
+  /** The service's own end stops no job. */
+  get #hasDeadWorker(): boolean {
+    return this.world.workers.all.some(({ exit }) => exit);
+  }
+
   #take(event: CallEvent): void {
-    if ((event.kind !== "call" && event.kind !== "outcome") || !workerBehind(event.process)) return;
+    const worker = workerBehind(event.process);
+    if ((event.kind !== "call" && event.kind !== "outcome") || !worker) return;
     const { call } = event;
     const queues = this.#known.queues.get(call.dependency);
     queues?.learn(call);
-    if (queues?.isPoll(call)) this.#known.unheard.delete(call.process);
+    if (queues?.isPoll(call)) this.#known.polling.add(worker);
     if (event.kind === "call") {
       if (this.isWork(call)) this.#busy.add(call);
       if (queues?.isPoll(call)) this.#away.delete(call.process);

@@ -1,4 +1,3 @@
-import { processNameOf } from "../../core/workers.js";
 import { Queues } from "../../explore/jobs/queues.js";
 import type { Config } from "../../model/config.js";
 
@@ -8,8 +7,10 @@ export interface Known {
   queues: Map<string, Queues>;
   /** The places from which no worker took a job, though no fault was on. */
   unserved: Set<string>;
-  /** The workers that have not polled, and have not been given the time to. */
-  unheard: Set<string>;
+  /** The workers that have been seen to poll, by name. */
+  polling: Set<string>;
+  /** Whether all have been given the time to. */
+  wereAwaited: boolean;
 }
 
 const knownOf = new WeakMap<Config, Known>();
@@ -19,7 +20,8 @@ export function knownIn(config: Config): Known {
   const known = knownOf.get(config) ?? {
     queues: new Map(stores.map(({ name }) => [name, new Queues()])),
     unserved: new Set(),
-    unheard: new Set(stores.length > 0 ? config.service.workers.map(processNameOf) : []),
+    polling: new Set(),
+    wereAwaited: stores.length === 0,
   };
   knownOf.set(config, known);
   return known;

@@ -42,9 +42,10 @@ function keysIn({ name, args }: CommandRequest): string[] {
   return rest.filter((word) => !/^([\d.-]+|[>$]|left|right|min|max|count)$/i.test(word));
 }
 
+/** A poll may write other tables beside the queue's. */
 function tableIn(asked: Asked): string | undefined {
   const { call, tables } = nameOfCall(asked, false);
-  return tables[0] ?? /SELECT FROM ([^;]+)/.exec(call)?.[1];
+  return tables.find((table) => QUEUE_TABLE.test(table)) ?? tables[0] ?? /SELECT FROM ([^;]+)/.exec(call)?.[1];
 }
 
 function foundNothing({ outcome }: Call): boolean {
@@ -60,6 +61,10 @@ export class Queues {
   readonly prefixes = new Set<string>();
   /** The statements that have been seen to poll. */
   readonly #polls = new Set<string>();
+
+  get isEmpty(): boolean {
+    return !this.showsJobs && this.keys.size === 0;
+  }
 
   /** Whether a job stays in sight until it is done. One that is popped from a list does not. */
   get showsJobs(): boolean {

@@ -82,9 +82,10 @@ function jobsInKey(rows: [RowEffect, ...RowEffect[]], now: number): WaitingJob[]
   }));
 }
 
-/** Whether the row is in a table that a worker polls. */
+/** Whether the row is in a table that a worker polls. A library may do that within a function. */
 export function isInQueueTable(effect: RowEffect, queues: Queues): boolean {
-  return queues.tables.has(bareName(effect));
+  const { name } = effect.table;
+  return queues.tables.has(bareName(effect)) || (namesLibraryTable(name) && /[._]jobs?$/.test(name));
 }
 
 /** `rows` are those of the one store that has these `queues`. */

@@ -37,6 +37,11 @@ export class Mirror {
     return this.#held.has(idOf(name));
   }
 
+  /** Has them read again, if they are keys. */
+  suspect(keys: string[]): void {
+    for (const key of keys) this.#stale?.add(key);
+  }
+
   /** Brings the copy up to date, and gives the moment. The first time, that takes all keys. */
   async catchUp(): Promise<number> {
     const client = await this.#connect();
@@ -76,7 +81,7 @@ export class Mirror {
 
   async #connect(): Promise<TrackingClient> {
     this.#client ??= await TrackingClient.open(this.server, (keys) => {
-      if (keys) for (const key of keys) this.#stale?.add(key);
+      if (keys) this.suspect(keys);
       else this.#stale = undefined;
     });
     return this.#client;

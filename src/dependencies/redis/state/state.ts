@@ -11,6 +11,9 @@ import { type KeyChange, Mirror } from "./mirror.js";
 import { Purposes } from "./purpose.js";
 import { effectOf, patternOf, pendingOf, rowsOf } from "./rows.js";
 
+/** These change a stream's groups, which the server does not report as a change of its key. */
+const UNREPORTED = /^X(READGROUP|ACK|(AUTO)?CLAIM|GROUP)$/;
+
 /** The keys of a Redis as rows. Keys that differ only in their ids are one table. */
 export class RedisState implements State {
   readonly #mirror: Mirror;
@@ -26,6 +29,11 @@ export class RedisState implements State {
   ) {
     this.#mirror = new Mirror(server);
     this.#purposes = new Purposes(calls, this.#mirror, isOptional);
+    calls.subscribe((event) => {
+      const asked = event.kind === "outcome" ? event.call.asked : undefined;
+      if (asked?.kind === "command" && UNREPORTED.test(asked.name))
+        this.#mirror.suspect(asked.args.map((word) => Buffer.from(word).toString("latin1")));
+    });
   }
 
   mark(): Promise<Mark> {
