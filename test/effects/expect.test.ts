@@ -145,10 +145,10 @@ describe("where effects cannot be read", () => {
     const sandbox = expecting("POST /redeem", "{ cache: {} }").edit(
       "firedrill.yaml",
       "dependencies:",
-      "dependencies:\n  cache: { type: redis }",
+      "dependencies:\n  cache: { type: mysql }",
     );
     expect(errorsOf(await verify(sandbox))).toEqual([
-      "The effects on cache cannot be read: those of the type redis are not.",
+      "The effects on cache cannot be read: those of the type mysql are not.",
     ]);
   });
 });

@@ -1,6 +1,6 @@
 /** Services that `explore` must pass. */
 import { describe, expect, it } from "vitest";
-import { missing } from "../support/needs.js";
+import { missing, which } from "../support/needs.js";
 import { cellsOf, explore, found, shop } from "./support.js";
 
 const NO_STRANGER = expect.stringContaining("Ownership was not tried");
@@ -61,32 +61,33 @@ describe.concurrent("passes", () => {
     expect([found(report), report.complete, report.explored.length]).toEqual([[], true, 2]);
   });
 
-  it.skipIf(missing("redis"))(
-    "a counter in Redis, from a fresh world each time, and says what it cannot see",
-    async () => {
-      const sandbox = shop("no such purchase").link("ioredis");
-      sandbox.edit(
-        "firedrill.yaml",
-        "dependencies:",
-        "    REDIS_URL: ${{ cache.url }}\ndependencies:\n  cache: { type: redis }",
-      );
-      sandbox.edit("shop.drill.yaml", /.*POST \/users.*\n/, "");
-      sandbox.edit(
-        "server.js",
-        '"GET /orders/*": ({ id }) =>',
-        `"GET /orders/*": async ({ id }) => (await cache.incr("visits")) > 3 ? [429, {}] :`,
-      );
-      const client = `import Redis from "ioredis";
+  const UNREAD = `${which("redis-server", "valkey-server")} --bind 127.0.0.1 --port $PORT --rename-command CLIENT ''`;
+  const UNSEEN = [
+    expect.stringMatching(/^A write to cache .* cannot be seen/),
+    expect.stringContaining("a fresh world for each trial"),
+  ];
+  it.skipIf(missing("redis")).each([
+    ["in one world", {}, []],
+    ["that cannot be read, from a fresh world each time, and says what it cannot see", { start: UNREAD }, UNSEEN],
+  ])("a counter in a Redis %s", async (_, entry, notes) => {
+    const sandbox = shop("no such purchase").link("ioredis");
+    sandbox.edit(
+      "firedrill.yaml",
+      "dependencies:",
+      `    REDIS_URL: \${{ cache.url }}\ndependencies:\n  cache: ${JSON.stringify({ type: "redis", ...entry })}`,
+    );
+    sandbox.edit("shop.drill.yaml", /.*POST \/users.*\n/, "");
+    sandbox.edit(
+      "server.js",
+      '"GET /orders/*": ({ id }) =>',
+      `"GET /orders/*": async ({ id }) => (await cache.incr("visits")) > 3 ? [429, {}] :`,
+    );
+    const client = `import Redis from "ioredis";
       const cache = process.argv[2] ? null : new Redis(process.env.REDIS_URL, { commandTimeout: 1500 }).on("error", () => {});`;
-      const report = await explore(sandbox.edit("server.js", "const ignore", `${client}\nconst ignore`));
-      expect(found(report)).toEqual([]);
-      const tried = cellsOf(report).filter(({ way, verdict }) => way === "lost" && verdict === "passed");
-      expect(tried.map(({ call }) => call)).toEqual(["INCR", "SELECT FROM orders"]);
-      expect(report.notes.map(({ message }) => message)).toEqual([
-        expect.stringMatching(/^A write to cache .* cannot be seen/),
-        expect.stringContaining("a fresh world for each trial"),
-        NO_STRANGER,
-      ]);
-    },
-  );
+    const report = await explore(sandbox.edit("server.js", "const ignore", `${client}\nconst ignore`));
+    expect(found(report)).toEqual([]);
+    const tried = cellsOf(report).filter(({ way, verdict }) => way === "lost" && verdict === "passed");
+    expect(tried.map(({ call }) => call)).toEqual(["INCR", "SELECT FROM orders"]);
+    expect(report.notes.map(({ message }) => message)).toEqual([...notes, NO_STRANGER]);
+  });
 });

@@ -1,0 +1,18 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import type { Report } from "../../src/model/report.js";
+import { Sandbox } from "../support/cli.js";
+
+export const DRILL = "orders.drill.yaml";
+
+/** A copy of the system, on one of its queues. `run` takes the changes that are made to it, and the command. */
+export function system(QUEUE: "bullmq" | "pg-boss" | "table" | "list") {
+  const sandbox = new Sandbox();
+  cpSync(join(import.meta.dirname, "system"), sandbox.root, { recursive: true });
+  sandbox.link("pg", "ioredis", "bullmq", "pg-boss");
+  return { sandbox, run: (CHANGES: string, ...args: string[]) => sandbox.report(args, { QUEUE, CHANGES }) };
+}
+
+export function messagesOf({ findings, error }: Report) {
+  return [...findings.map(({ rule, message }) => `${rule}: ${message}`), ...(error ? [error.message] : [])];
+}
