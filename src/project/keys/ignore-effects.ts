@@ -11,7 +11,8 @@ type Ignored = CommonOptions["ignoreEffects"];
 function readEntry(entry: string, type: unknown, place: Place): string {
   const isRequest = requestLine.safeParse(entry).success;
   if (type === "http" && isRequest && !entry.includes("?")) return describeRequest(splitRequestLine(entry));
-  if (type === "command" || type === "smtp" || type === "redis" || (type === "postgres" && !isRequest)) return entry.trim();
+  if (type === "command" || type === "smtp" || type === "redis" || (type === "postgres" && !isRequest))
+    return entry.trim();
   if (type === "s3" && /^objects(\.(key|size|type))?$/.test(entry)) return entry;
   if (type === "s3") throw errorAt(place, `"${entry}" must be objects.key, objects.size or objects.type.`);
   if (type === "http")
