@@ -1,7 +1,6 @@
 /** One request step of a scenario, with everything that its `expect` asks the engine to find out. */
 
 import { isRepeatable, passes } from "../../criteria/answers.js";
-import { asksForEffects } from "../../criteria/effects.js";
 import { passesInOutage } from "../../criteria/readiness.js";
 import { unaskedFailure } from "../../criteria/unpinned-status.js";
 import type { RequestStep, Step } from "../../model/drill.js";
@@ -90,8 +89,7 @@ export async function runRequestStep(
 
   const { isRerun } = session.watching;
   const watch = await session.effects?.watch(written, purpose);
-  const hasEffects = purpose === "record" || !!written.recorded || asksForEffects(written);
-  const awaitJobs = hasEffects && !watchesJob(later) ? await session.jobs?.mark() : undefined;
+  const awaitJobs = watchesJob(later) ? undefined : await session.jobs?.mark();
   const captureEffects = watch && (() => watch.capture());
   let queries: Query[] = [];
   const send = async (): Promise<Attempt> => {
