@@ -61,7 +61,7 @@ describe.concurrent("passes", () => {
     expect([found(report), report.complete, report.explored.length]).toEqual([[], true, 2]);
   });
 
-  const UNREAD = `${which("redis-server", "valkey-server")} --bind 127.0.0.1 --port $PORT --rename-command CLIENT ''`;
+  const UNREAD = `${which("redis-server", "valkey-server")} --bind 127.0.0.1 --port $PORT --save '' --rename-command CLIENT ''`;
   const UNSEEN = [
     expect.stringMatching(/^A write to cache .* cannot be seen/),
     expect.stringContaining("a fresh world for each trial"),

@@ -48,4 +48,14 @@ describe.skipIf(missing("redis") || missing("postgres")).concurrent("exploring a
     const report = await ordering(queue, failing(way), ORDER).run(changes, "verify");
     expect(messagesOf(report)).toEqual([expect.stringMatching(message)]);
   });
+
+  it("only warns of a counter that the Redis client sends again by itself", async () => {
+    const fail = { dependency: "cache", call: "INCR", way: "lost" };
+    const { sandbox, run } = ordering("list", { fail }, { request: "GET /orders/${{ uuid }}" });
+    sandbox
+      .edit("firedrill.yaml", "type: redis, critical: false", "type: redis")
+      .edit("firedrill.yaml", "  ready: /ready\n", "");
+    const { findings } = await run("counted", "verify");
+    expect(findings).toMatchObject([{ rule: "duplicate-effect", severity: "warning", atStake: ["cache.views"] }]);
+  });
 });
