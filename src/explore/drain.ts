@@ -15,17 +15,24 @@ export function callToHold(clean: CleanRun, canHold: (dependency: string) => boo
   return calls.find(({ isAwaited, dependency }) => isAwaited && canHold(dependency));
 }
 
+/** The first call of each worker that has a job from the request. */
+export function jobCallsToHold({ calls }: CleanRun, canHold: (dependency: string) => boolean): SeenCall[] {
+  const own = calls.filter(({ worker, dependency }) => worker && canHold(dependency));
+  return own.filter((call) => own.find(({ worker }) => worker === call.worker) === call);
+}
+
 /** What a hasty shutdown may have closed by the time that the request needs it: a client, a pool, or the process. */
 function needsOf(clean: CleanRun, held: SeenCall): string[] {
-  const calls = ownCalls(clean);
+  const calls = held.worker ? clean.calls.filter(({ worker }) => worker === held.worker) : ownCalls(clean);
   const later = calls.slice(calls.indexOf(held) + 1);
   const takesConnection = ({ isInTransaction, call }: SeenCall): boolean => !isInTransaction || call === "BEGIN";
   const clients = later.filter(takesConnection).map(({ dependency }) => dependency);
-  return unique([
-    "its answer",
+  const needs = [
+    "to go on",
     ...clients,
     ...(later.some(({ isAwaited }) => !isAwaited) ? ["time after the reply"] : []),
-  ]);
+  ];
+  return unique(needs).map((need) => `${held.worker ?? ""} ${need}`);
 }
 
 /** A shutdown is the same for every route, so these are the fewest requests that need all that any of them does. */

@@ -1,10 +1,19 @@
 /** `no-drain` */
 import { describeCall } from "../criteria/call-faults.js";
 import { fullPlaceOf, routeOf } from "../effects/places.js";
+import type { DrainProof } from "../model/other-trial.js";
 import { groupBy, unique } from "../util/group.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
 import { showExchange } from "./show.js";
 import { showEffects } from "./show-effects.js";
+
+const FOR_A_WORKER =
+  "On SIGTERM, stop taking jobs and wait for those under way, as BullMQ's `await worker.close()` does. Otherwise a job is lost, or waits out its lease and runs again.";
+
+function stakesOf({ held, isAnswerLost, missing }: DrainProof): string[] {
+  if (held.worker) return [`a job of ${held.worker}`];
+  return isAnswerLost ? ["an answer"] : missing.map(fullPlaceOf);
+}
 
 /** A process has one way of shutting down, so all the requests that lose their answer to it are one finding. */
 export function undrained(evidence: Evidence): Charge[] {
@@ -26,7 +35,8 @@ export function undrained(evidence: Evidence): Charge[] {
       message: `${subject} does not finish its work after SIGTERM: ${routeOf(seen.task.step)} loses ${loss}.`,
       diff: showEffects({ all: missing, now }, redactor).map((line) => `- ${line}`),
       detail,
-      atStake: unique(alike.flatMap((one) => (one.isAnswerLost ? "an answer" : one.missing.map(fullPlaceOf)))).sort(),
+      next: held.worker && FOR_A_WORKER,
+      atStake: unique(alike.flatMap(stakesOf)).sort(),
       ...{ at: seen.task.at, seen },
     };
   });

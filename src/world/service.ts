@@ -7,6 +7,7 @@ import type { ServiceProcess, StartSettings } from "./service-process.js";
 /** The process of a world that takes requests, and where it does. */
 export class Service {
   url = new URL("http://127.0.0.1");
+  readonly formerUrls: URL[] = [];
   /** How long the latest start took to listen. */
   startMs = 0;
   /** Whether a container engine listens for it. */
@@ -68,6 +69,7 @@ export class Service {
   }
 
   #pointAt(host: string, port: number): void {
+    if (this.#port !== 0) this.formerUrls.push(this.url);
     this.#port = port;
     this.url = new URL(`http://${joinHostPort(host, port)}`);
   }

@@ -9,6 +9,8 @@ import type { Values } from "./names.js";
 export interface Target {
   /** With any path that all requests go under. */
   url: URL;
+  /** Those of its earlier starts. */
+  formerUrls?: URL[];
   values: Values;
   env: NodeJS.ProcessEnv;
   faults: Faults;

@@ -76,6 +76,10 @@ export class World implements Target {
     return this.service.url;
   }
 
+  get formerUrls(): URL[] {
+    return this.service.formerUrls;
+  }
+
   get tmp(): string {
     return String(this.values.tmp);
   }

@@ -112,7 +112,13 @@ export class Caller {
     const payload =
       (await renderPayload({ written: { json, body, form }, names: { values, env, at } }, signal)) ??
       (await uploadOf(spec, scope, project.read));
-    const built = buildRequest(spec, { base, scope, payload, userAgent: probe ? KUBELET_AGENT : "node" });
+    const built = buildRequest(spec, {
+      base,
+      former: this.target.formerUrls,
+      scope,
+      payload,
+      userAgent: probe ? KUBELET_AGENT : "node",
+    });
     const request = spec.sign ? signRequest(built, spec.sign, { scope, redactor, at }) : built;
 
     const manner: Omit<FollowOptions, "timeoutMs" | "signal"> = probe

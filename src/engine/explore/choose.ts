@@ -79,7 +79,7 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
         ...(isOn("unbounded-query") ? GrowthTrial.plan(stop, survey, isFirst) : []),
         ...(isOn("race") ? Races.plan(stop, survey, config, isNew, isFirst) : []),
         ...(isOn("duplicate-effect") && isNew ? RedeliveryTrial.plan(stop) : []),
-        ...[drains.get(stop) ?? []].flat(),
+        ...drains.filter((drain) => drain.stop === stop),
       ];
       const planned = isNew && failsCalls ? planTrials(route, clean.calls, config, isFirst) : [];
       return (isNew && failsCalls) || errands.length > 0 ? [{ ...chosen, planned, errands }] : [];

@@ -1,7 +1,7 @@
 /** Holds a call, sends SIGTERM, and lets the call go. */
 import { describeCall } from "../../criteria/call-faults.js";
 import { isForeign } from "../../criteria/effects.js";
-import { callToHold, chooseToDrain, lacking } from "../../explore/drain.js";
+import { callToHold, chooseToDrain, jobCallsToHold, lacking } from "../../explore/drain.js";
 import { toldBy } from "../../explore/told.js";
 import type { Config } from "../../model/config.js";
 import type { Effect } from "../../model/effect.js";
@@ -9,6 +9,7 @@ import type { CallName } from "../../model/explore.js";
 import type { DrainProof, OtherTrial } from "../../model/other-trial.js";
 import { describeAnswer } from "../../util/http.js";
 import { terminate } from "../../world/terminate.js";
+import { awaitReady } from "../lifecycle/ready.js";
 import type { Errand, Lend } from "./errand.js";
 import { Round, type Spot } from "./round.js";
 import type { Survey } from "./survey.js";
@@ -26,21 +27,24 @@ export class DrainTrial implements Errand {
   readonly trials: [OtherTrial<"drain">];
 
   private constructor(
-    private readonly stop: Stop,
+    readonly stop: Stop,
     private readonly held: CallName,
   ) {
-    this.trials = [{ kind: "drain", name: `held before ${describeCall(held)}, while SIGTERM is sent` }];
+    const whom = held.worker ? `worker "${held.worker}"` : "the service";
+    this.trials = [{ kind: "drain", name: `held before ${describeCall(held)}, while ${whom} gets SIGTERM` }];
   }
 
-  static plan(surveys: Survey[], { dependencies }: Config): Map<Stop, DrainTrial> {
+  static plan(surveys: Survey[], { dependencies }: Config): DrainTrial[] {
     const canHold = (name: string): boolean => dependencies.some((one) => one.name === name && !isForeign(one));
     const candidates = surveys
       .flatMap(({ path, stops }) => (path.only || path.onlyRace ? [] : stops))
+      .filter(({ clean }) => !clean.exchange.sentTo)
       .flatMap((stop) => {
-        const held = stop.clean.exchange.sentTo ? undefined : callToHold(stop.clean, canHold);
-        return held ? { stop, clean: stop.clean, held } : [];
+        const { clean } = stop;
+        const calls = [callToHold(clean, canHold) ?? [], jobCallsToHold(clean, canHold)].flat();
+        return calls.map((held) => ({ stop, clean, held }));
       });
-    return new Map(chooseToDrain(candidates).map(({ stop, held }) => [stop, new DrainTrial(stop, held)]));
+    return chooseToDrain(candidates).map(({ stop, held }) => new DrainTrial(stop, held));
   }
 
   /** It ends the process, so no warm world is of use. */
@@ -71,14 +75,16 @@ export class DrainTrial implements Errand {
 
   async #attempt({ session, step }: Spot, round: Round, holdMs: number, isSignalled: boolean): Promise<Outcome> {
     const { world } = session;
-    const { process: target } = world.service;
-    const { dependency, call, nth } = this.held;
-    const trap = round.watch.trap({ dependency, call, nth, way: "hold" });
+    const { dependency, call, nth, worker } = this.held;
+    const trap = round.watch.trap({ dependency, call, nth, worker, way: "hold" });
+    let target = world.service.process;
     const sending = round.sendOther(step);
     let earlyExit: string | undefined;
     try {
-      if (!(await Promise.race([trap.caught, sending.then(() => undefined)]))) return "unheld";
-      if (isSignalled) await terminate(target, Number(world.url.port));
+      const caught = await Promise.race([trap.caught, sending.then(() => undefined)]);
+      if (!caught) return "unheld";
+      target = world.processNamed(caught.process) ?? target;
+      if (isSignalled) await terminate(target, worker ? undefined : Number(world.url.port));
       await session.awaitExit(holdMs);
       earlyExit = target.exit?.description;
     } finally {
@@ -87,7 +93,7 @@ export class DrainTrial implements Errand {
     const { exchange } = await sending;
     const told = toldBy(exchange.answer, { once: [this.stop.clean], twice: [] });
     const isAnswerLost = told === "failure";
-    const log = session.logTail();
+    const log = target.log.tail();
     const missing = isAnswerLost ? [] : await this.#missing(session, round);
     if (!isAnswerLost && missing.length === 0) return "drained";
     const { subject } = target.spec;
@@ -95,7 +101,8 @@ export class DrainTrial implements Errand {
   }
 
   /** What is left in a queue is done by the next instance. */
-  async #missing({ world, config, signal }: Spot["session"], round: Round): Promise<Effect[]> {
+  async #missing(session: Spot["session"], round: Round): Promise<Effect[]> {
+    const { world, config, signal } = session;
     const { clean, unsteady, pollMs } = this.stop;
     const patienceMs = config.service.detectWithin + pollMs;
     let missing: Effect[] = [];
@@ -106,6 +113,8 @@ export class DrainTrial implements Errand {
     await until(async () => (await isWhole()) || !!world.crashed, patienceMs, signal);
     if (missing.length === 0) return [];
     await world.start();
+    await awaitReady(session);
+    await round.awaitJobs();
     await until(isWhole, patienceMs, signal);
     return missing;
   }

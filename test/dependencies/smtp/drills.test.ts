@@ -67,6 +67,15 @@ it("holds a mail's text to what is expected", async () => {
   expect(verdict(await expecting("Bye").report(["verify"]))).toEqual({ exitCode: 1, rules: ["mismatch"] });
 });
 
+it("follows a link that was mailed before a restart, on the service's new port", async () => {
+  const sandbox = signup().edit(
+    DRILL,
+    /- request: GET \$\{\{ vars.link.*/s,
+    "- restart: true\n      - { request: 'GET ${{ vars.link }}', expect: { status: [200, 403, 404] } }\n",
+  );
+  expect(await sandbox.report(["verify"])).toMatchObject({ error: null, exitCode: 0 });
+});
+
 it("sends nothing to a link that leads to another server", async () => {
   let connections = 0;
   const port = await listen(createServer(() => connections++));

@@ -70,7 +70,8 @@ const QUEUES = {
       add: (order) => queue.add("charge", order, { jobId: `order-${order.id}`, attempts, backoff: backoffMs }),
       work(handle) {
         const options = { connection: connect({ maxRetriesPerRequest: null }), prefix: "shop", runRetryDelay: 100 };
-        new Worker("orders", ({ data }) => handle(data), options).on("error", complain);
+        const worker = new Worker("orders", ({ data }) => handle(data), options).on("error", complain);
+        if (changed("drains")) process.once("SIGTERM", () => worker.close().then(() => process.exit()));
       },
     };
   },

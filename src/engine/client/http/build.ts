@@ -8,7 +8,7 @@ import type { HeaderList, Request } from "../../../util/http.js";
 import type { Payload } from "./written-payload.js";
 
 /** A value inside a path is one piece of it, whatever it holds. A value that starts the path is a whole address. */
-function renderPath(spec: RequestSpec, base: URL, scope: Scope): string {
+function renderPath(spec: RequestSpec, { base, former = [], scope }: BuildOptions): string {
   const parts = parseTemplate(spec.path);
   const text = parts
     .map((part, index) =>
@@ -20,7 +20,7 @@ function renderPath(spec: RequestSpec, base: URL, scope: Scope): string {
     );
   if (typeof parts[0] === "string") return base.pathname.replace(/\/$/, "") + text;
   const address = URL.canParse(text, base.href) ? new URL(text, base) : undefined;
-  if (address && isSameService(address, base)) return address.pathname + address.search;
+  if (address && [base, ...former].some((own) => isSameService(address, own))) return address.pathname + address.search;
   throw new UsageError(`"${text}" is not a path of the service.`, {
     at: spec.at,
     next: "Give the service its own address, as in `APP_URL: http://127.0.0.1:${{ port }}`, or capture only the path.",
@@ -35,12 +35,15 @@ export function isSameService(address: URL, base: URL): boolean {
 
 export interface BuildOptions {
   base: URL;
+  /** Where the service was before its restarts, which a link that it mailed still names. */
+  former?: URL[];
   scope: Scope;
   payload?: Payload;
   userAgent: string;
 }
 
-export function buildRequest(spec: RequestSpec, { base, scope, payload, userAgent }: BuildOptions): Request {
+export function buildRequest(spec: RequestSpec, options: BuildOptions): Request {
+  const { base, scope, payload, userAgent } = options;
   const own = Object.entries(spec.headers ?? {}).map(([name, text]): [string, string] => {
     const value = renderText(text, scope);
     if (/[^\t -~\x80-\xff]/.test(value)) {
@@ -61,5 +64,5 @@ export function buildRequest(spec: RequestSpec, { base, scope, payload, userAgen
   if (payload || /^(POST|PUT|PATCH)$/.test(spec.method))
     defaults.push(["content-length", String(payload?.body.length ?? 0)]);
   const headers = [...defaults.filter(([name]) => !own.some(([given]) => given === name)), ...own];
-  return { method: spec.method, path: renderPath(spec, base, scope), headers, body: payload?.body };
+  return { method: spec.method, path: renderPath(spec, options), headers, body: payload?.body };
 }
