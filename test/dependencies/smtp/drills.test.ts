@@ -71,7 +71,7 @@ it("follows a link that was mailed before a restart, on the service's new port",
   const sandbox = signup().edit(
     DRILL,
     /- request: GET \$\{\{ vars.link.*/s,
-    "- restart: true\n      - { request: 'GET ${{ vars.link }}', expect: { status: [200, 403, 404] } }\n",
+    "- restart: true\n      - { request: 'GET ${{ vars.link }}', expect: { status: 403 } }\n",
   );
   expect(await sandbox.report(["verify"])).toMatchObject({ error: null, exitCode: 0 });
 });
