@@ -39,7 +39,7 @@ export interface DrainProof {
 
 export interface RedeliveryProof {
   exchanges: ExchangeEvent[];
-  /** What two deliveries leave beyond one. */
+  /** What two deliveries leave beyond one. With none, it is the second answer that is wrong. */
   repeated: Effect[];
   now: number;
 }

@@ -23,15 +23,21 @@ export function redeliveries(evidence: Evidence): Charge[] {
       const { exchanges, repeated, now } = trial.proof;
       const { step, at } = seen.task;
       const places = unique(repeated.map(fullPlaceOf));
+      const outcome =
+        places.length > 0
+          ? `has its effect on ${places.join(", ")} twice`
+          : "fails the second time, so its sender keeps trying";
       const charge: Omit<Charge, "at"> = {
         rule: "duplicate-effect",
-        message: `Delivered twice, as a webhook may be, ${routeOf(step)} has its effect on ${places.join(", ")} twice.`,
+        message: `Delivered twice, as a webhook may be, ${routeOf(step)} ${outcome}.`,
         next: "Store the event's id under a unique key, in the transaction that acts on it, and answer 200 to one that is there already.",
         detail: exchanges.map((exchange) => showExchange(exchange, redactor)),
         diff: showEffects({ all: repeated, now }, redactor).map((line) => `+ ${line}`),
         mild: repeated.every(isLesser),
       };
-      return [{ ...charge, ...stakes(step, places, "on a second delivery"), at, seen }];
+      return [
+        { ...charge, ...stakes(step, places.length > 0 ? places : ["its answer"], "on a second delivery"), at, seen },
+      ];
     }),
   );
 }

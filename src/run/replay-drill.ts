@@ -17,6 +17,8 @@ import { isObject, type Json, type JsonObject, type JsonPath, mapLeaves } from "
 /** In a `together` step each request has a `${{ uuid }}` of its own, so one that two share is written out. */
 const [UUID, SHARED_UUID] = [/(?<!\$)\$\{\{\s*uuid\s*\}\}/g, "00000000-0000-4000-8000-000000000002"];
 
+const SECRET = "${{ env.SIGNING_SECRET }}";
+
 type Entry = Path["steps"][number];
 
 function placeOf({ step, scenario }: Entry, { config, drills }: Project): JsonPath {
@@ -36,6 +38,12 @@ function asGroundwork(raw: JsonObject, { step }: Entry, seen: number | undefined
 function unpinned(raw: JsonObject): JsonObject {
   const pins = ["expect", "recorded", "capture", "ignore", "unordered"];
   return Object.fromEntries(Object.entries(raw).filter(([key]) => !pins.includes(key)));
+}
+
+/** A report hides a secret that is written out, which would leave no valid drill. */
+function withoutSecret(raw: JsonObject): JsonObject {
+  const { sign } = raw;
+  return isObject(sign) && !String(sign.secret).includes("${{") ? { ...raw, sign: { ...sign, secret: SECRET } } : raw;
 }
 
 /** The scenario's name, and the steps that take the place of the request. */
@@ -89,7 +97,7 @@ export function replayDrill(
   const { value } = new YamlSource(project.read(file) ?? Buffer.alloc(0), file);
   const rawOf = (entry: Entry | undefined): JsonObject => {
     const raw = entry && valueAt(value, placeOf(entry, project));
-    return isObject(raw) ? raw : {};
+    return isObject(raw) ? withoutSecret(raw) : {};
   };
   const sentBy = (step: RequestStep): JsonObject =>
     unpinned(rawOf(task.path.steps.find((entry) => entry.step === step)));
@@ -104,5 +112,6 @@ export function replayDrill(
     const steps = own.flatMap(stepsOf).map((step) => `      - ${writeYaml(step, { flow: true })}`);
     return [`  - name: ${writeYaml(name ?? "", { flow: true })}`, "    steps:\n", ...steps];
   });
-  return `# Its place is beside ${JSON.stringify(file)}. firedrill verify then reports it until the cause is gone.\nscenarios:\n${scenarios.join("")}`;
+  const hint = scenarios.join("").includes(SECRET) ? `# Put the secret of "sign" in place of SIGNING_SECRET.\n` : "";
+  return `# Its place is beside ${JSON.stringify(file)}. firedrill verify then reports it until the cause is gone.\n${hint}scenarios:\n${scenarios.join("")}`;
 }

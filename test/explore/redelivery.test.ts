@@ -3,7 +3,7 @@ import { Sandbox } from "../support/cli.js";
 import { missing } from "../support/needs.js";
 import { found, othersOf } from "./support.js";
 
-function explored(sql: string, isSigned = true) {
+function explored(sql: string, isSigned = true, answer = ".then(() => 200, () => 500)") {
   const server = `import { createServer } from "node:http";
     import { json } from "node:stream/consumers";
     import pg from "pg";
@@ -12,7 +12,7 @@ function explored(sql: string, isSigned = true) {
     await pool.query(\`CREATE TABLE seen (id text PRIMARY KEY); CREATE TABLE deliveries (event text);
       CREATE TABLE wallets (id int PRIMARY KEY, credit int, event text); INSERT INTO wallets VALUES (1, 0)\`);
     createServer(async (request, response) => {
-      const status = await pool.query(${JSON.stringify(sql)}, [(await json(request)).id]).then(() => 200, () => 500);
+      const status = await pool.query(${JSON.stringify(sql)}, [(await json(request)).id])${answer};
       response.writeHead(status).end();
     }).listen(process.env.PORT);`;
   const off = ["no-deadline", "no-recovery", "no-drain", "race", "unproven"].map((rule) => [rule, "off"]);
@@ -56,6 +56,17 @@ describe.skipIf(missing("postgres")).concurrent("a webhook that is delivered twi
       0,
       expect.arrayContaining([expect.stringContaining("(warning) POST /hooks [db.deliveries on a")]),
     ]);
+  });
+
+  test("warns if the second delivery is answered with an error", async () => {
+    const report = await explored("INSERT INTO seen VALUES ($1)");
+    expect(found(report)).toContain("duplicate-effect (warning) POST /hooks [its answer on a second delivery]");
+  });
+
+  test("has a replay that holds no secret, and says where to put it", async () => {
+    const { findings } = await explored(CREDIT, true, ".then(() => 200, () => 200)");
+    const { replay } = findings.find(({ rule }) => rule === "lost-write");
+    expect(replay).toMatch(/# Put the secret.*secret: "\$\{\{ env.SIGNING_SECRET \}\}"/s);
   });
 
   test("is not expected of a request that is not signed", async () => {

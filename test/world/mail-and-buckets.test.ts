@@ -41,6 +41,15 @@ it.each([
   ],
   [{ AWS_STORAGE_BUCKET_NAME: "real" }, { AWS_STORAGE_BUCKET_NAME: "app-1", ...ENDPOINT }],
   [{ BACKUPS: "s3://real/daily" }, { BACKUPS: "s3://app-1/daily", ...ENDPOINT }],
+  ...["MINIO_SERVER_URL", "S3_API_ENDPOINT", "S3_UPLOAD_ENDPOINT", "BUCKET_ENDPOINT", "OBJECT_STORE_ENDPOINT"].map(
+    (name) => [{ [name]: "http://real.invalid:9000" }, { [name]: FIELDS.s3.url }],
+  ),
+  ...["UPLOADS_BUCKET", "S3_BUCKET_UPLOADS"].map((name) => [{ [name]: "real" }, { [name]: "app-1", ...ENDPOINT }]),
+  [{ S3_URL: "http://key:secret@real.invalid/real" }, { S3_URL: "http://app:pw@127.0.0.1:4002/app-1" }],
+  [
+    { SMTP_HOST_NAME: "real.invalid:25", SMTPHOST: "real.invalid:25" },
+    { SMTP_HOST_NAME: "127.0.0.1:4001", SMTPHOST: "127.0.0.1:4001" },
+  ],
   [{ S3_ENDPOINT: "https://real.invalid" }, { S3_ENDPOINT: FIELDS.s3.url }],
   [{ AWS_ENDPOINT_URL: "http://real.invalid:4566" }, { AWS_ENDPOINT_URL: FIELDS.s3.url }],
   [

@@ -3,6 +3,7 @@ import type { Handler, Protocol, Wire } from "../../proxy/protocol.js";
 import type { Reporter } from "../calls/reporter.js";
 import type { Instance, ProvideContext } from "../dependency.js";
 import { behindProxy, type NetworkType, type Server } from "../network/server.js";
+import { isOlderThan, WAS_RUNNING } from "./age.js";
 import { answersQueries, connect } from "./client.js";
 import { tlsOptions, withoutTls } from "./encryption.js";
 import { refuse } from "./faults/reject-new.js";
@@ -15,7 +16,12 @@ import { readSecrets } from "./stored-secrets.js";
 import { PostgresHandler } from "./wire/handler.js";
 import { TlsHandler } from "./wire/tls.js";
 
-async function front(server: Server, config: DependencyConfig, { root, signal }: ProvideContext): Promise<Instance> {
+async function front(
+  server: Server,
+  config: DependencyConfig,
+  { root, signal }: ProvideContext,
+  since: number,
+): Promise<Instance> {
   const tls = await tlsOptions(server, config, root);
   const planner = new Planner((login) => connect(server, { ssl: tls ?? false, ...login }), server.parts);
   const protocolFor = (reporter: Reporter): Protocol => {
@@ -25,7 +31,9 @@ async function front(server: Server, config: DependencyConfig, { root, signal }:
   const parts = { ...server.parts, query: withoutTls(server.parts.query) };
   const instance = await behindProxy({ ...server, parts }, protocolFor);
   const log = new LogConnection((settings) => connect(server, { ssl: tls ?? false, ...settings }));
-  const state = server.runBy === "another" ? undefined : new PostgresState(config.name, log, instance.calls);
+  const wasRunning = async (): Promise<boolean> => !!server.runBy && isOlderThan(since, log.ask);
+  const state =
+    server.runBy === "another" ? undefined : new PostgresState(config.name, log, instance.calls, wasRunning);
   const interrupt = (): void => log.close();
   signal.addEventListener("abort", interrupt);
   return {
@@ -34,7 +42,10 @@ async function front(server: Server, config: DependencyConfig, { root, signal }:
     schema: state && {
       describe: async () => (await import("./migration/describe.js")).describeSchema(log.ask),
       ...(!server.runBy && { noteRoles: async () => (await import("./migration/roles.js")).noteRoles(log.ask) }),
-      watch: async () => (await import("./migration/watch.js")).watchMigration(log.ask, instance.calls),
+      watch: async () =>
+        (await wasRunning())
+          ? WAS_RUNNING
+          : (await import("./migration/watch.js")).watchMigration(log.ask, instance.calls),
     },
     waitingForLocks: state && (() => waitingForLocks(log.ask)),
     queries: new Tap(config.name, planner, instance.calls),
@@ -51,10 +62,11 @@ async function front(server: Server, config: DependencyConfig, { root, signal }:
 
 /** What is done with a server's address, whoever runs the server. */
 export function postgresType(config: DependencyConfig, context: ProvideContext): NetworkType {
+  const since = performance.now();
   return {
     label: "PostgreSQL",
     schemes: { postgresql: 5432, postgres: 5432 },
     isReady: answersQueries,
-    front: (server) => front(server, config, context),
+    front: (server) => front(server, config, context, since),
   };
 }

@@ -78,7 +78,7 @@ export async function frontS3(server: Server, sharing?: Sharing): Promise<Instan
     ...endpoints,
     secrets: passwordsIn(server.parts),
     upstream: { host: server.host, port: server.port },
-    state: isOurs ? new BucketState(bucket, log, sharing?.template?.objects) : undefined,
+    state: isOurs ? new BucketState(bucket, log, sharing?.template?.objects, !server.runBy) : undefined,
     async close() {
       await endpoints.close();
       bucket.close();

@@ -41,6 +41,7 @@ export class BucketState implements State {
     private readonly bucket: Bucket,
     private readonly log: CallLog,
     known: Objects = new Map(),
+    private readonly isProvided = true,
   ) {
     this.#objects = known;
     log.subscribe((event) => this.#take(event));
@@ -69,6 +70,9 @@ export class BucketState implements State {
     const [then, now] = [mark as Moment, await this.mark()];
     if (now.settings > then.settings) throw new UnreadableState("a change to tags or settings cannot be undone");
     const { added: missing, removed: extra } = compareObjects(now.objects, then.objects);
+    // A `start` command may be a tunnel, to a bucket that others write to.
+    if (!this.isProvided && missing.length + extra.length > 0)
+      throw new UnreadableState("only a provided server's objects are put back");
     const putBack = async ({ key, headers, body }: StoredObject): Promise<void> => {
       if (!body) throw new UnreadableState(`the object ${key} is too large to be put back`);
       await this.bucket.put(key, headers, body);

@@ -21,6 +21,7 @@ export class RedeliveryTrial extends SingleTrial<"redelivery"> {
   }
 
   protected describe({ repeated }: RedeliveryProof): string {
+    if (repeated.length === 0) return "the second delivery failed";
     return `it had its effect on ${unique(repeated.map(fullPlaceOf)).join(", ")} again`;
   }
 
@@ -38,8 +39,9 @@ export class RedeliveryTrial extends SingleTrial<"redelivery"> {
       const usual = new UsualEffects({ once: [stop.clean, once], twice: [] });
       // A row that only says "seen before" is in a place that the first delivery left alone.
       const repeated = usual.gap(twice, once).extra.filter((effect) => usual.places.has(fullPlaceOf(effect)));
-      trial.isSuspect = repeated.length > 0;
-      if (repeated.length > 0) return { exchanges: [once.exchange, twice.exchange], repeated, now: twice.now };
+      const isRefused = passes(once.exchange.answer) && (twice.exchange.answer.status ?? 500) >= 500;
+      trial.isSuspect = repeated.length > 0 || isRefused;
+      if (trial.isSuspect) return { exchanges: [once.exchange, twice.exchange], repeated, now: twice.now };
       const answers = [once, twice].map(({ exchange }) => describeAnswer(exchange.answer)).join(", then ");
       trial.verdict = { kind: passes(once.exchange.answer) ? "passed" : "undecided", text: answers };
       return undefined;

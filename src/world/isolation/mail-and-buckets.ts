@@ -2,22 +2,30 @@
  * The variables that lead to a mail server or a bucket. Their names are looser than a database's, so they count only
  * where the config has a dependency of that type.
  */
-import { isSealed, readLocations, readUrl } from "./connection-strings.js";
+import { type Field, isSealed, readLocations, readUrl } from "./connection-strings.js";
 import type { Part } from "./store-names.js";
 import type { StoreVariable, Variable } from "./store-variables.js";
 
 type Endings = [Part | "locator", RegExp][];
 
-const MAIL_NAME = /^((?:.*_)?(SMTP|E?MAIL|MAILER|MAILHOG|MAILPIT|MAILTRAP))_+(?:(?:SERVER|HOST|RELAY|AUTH)_)?(.+)$/;
+const MAIL_NAME =
+  /^((?:.*_)?(SMTP|E?MAIL|MAILER|MAILHOG|MAILPIT|MAILTRAP))(?:_+|(?<=SMTP))(?:(?:SERVER|HOST(?!_NAME)|RELAY|AUTH)_)?(.+)$/;
 const MAIL_ENDINGS: Endings = [
-  ["locator", /^(HOST(NAME)?|SERVER|RELAY|ADDR(ESS)?|ENDPOINT|URL)$/],
+  ["locator", /^(HOST(_?NAME)?|SERVER|RELAY|ADDR(ESS)?|ENDPOINT|URL)$/],
   ["port", /^PORT$/],
   ["user", /^(USER(_?NAME)?|LOGIN)$/],
   ["password", /^PASS(WORD|WD)?$/],
   ["tls", /^(SECURE|(USE_|ENABLE_|REQUIRE_)?(SSL|TLS|STARTTLS)|ENCRYPTION)$/],
 ];
 
-const BUCKET_NAME = /^((?:.*_)?(S3|MINIO|R2|SPACES)|AWS(?:_STORAGE)?|(?:.*_)?STORAGE)_+(.+)$/;
+const BUCKET_NAME =
+  /^((?:.*_)?(S3|MINIO|R2|SPACES|OBJECT_?STOR(?:E|AGE))|AWS(?:_STORAGE)?|(?:.*_)?(?:STORAGE|BUCKET))_+(.+)$/;
+
+/** After the name of a store, any words may come before these, as in `S3_UPLOAD_ENDPOINT`. */
+const LOOSE_ENDING = /(?:^|_)(ENDPOINT|URL|HOST)$|^(BUCKET)_(?!ACL|POLICY|PREFIX|REGION|PATH|PUBLIC|STYLE)[A-Z]+$/;
+
+/** What files are kept for. A rate limiter has buckets too. */
+const NAMED_BUCKET = /^((UPLOAD|MEDIA|ASSET|FILE|ATTACHMENT|IMAGE|AVATAR|BACKUP|EXPORT|DOCUMENT)S?_)?BUCKET(_NAME)?$/;
 const BUCKET_ENDINGS: Endings = [
   ["locator", /^(ENDPOINT(_UR[LI])?(_S3)?|URL|HOST(NAME)?)$/],
   ["port", /^PORT$/],
@@ -59,6 +67,15 @@ function asUrl(value: string, port: number): Pick<StoreVariable, "part" | "addre
   };
 }
 
+/** An endpoint that holds a login, and then mostly a bucket, keeps that form. */
+function endpointIn(text: string): StoreVariable["spelling"] {
+  const [, login, path] = /^https?:\/\/([^/]*@)?[^/]*(\/[^/?]+)?/.exec(text) ?? [];
+  if (!login) return undefined;
+  const rewrite = (field: Field): string =>
+    `http://${field("user")}:${field("password")}@${field("host")}:${field("port")}${path ? `/${field("bucket")}` : ""}`;
+  return { ...readUrl(text), text, rewrite };
+}
+
 /** `portOf` gives the value of `PREFIX_PORT`, as a number. */
 type PortOf = (prefix: string) => number | undefined;
 
@@ -78,15 +95,18 @@ function asMail(variable: Variable, value: string, portOf: PortOf): Partial<Stor
 function asBucket(variable: Variable, value: string, portOf: PortOf): Partial<StoreVariable> | undefined {
   const name = spaced(variable.name);
   if (OTHER_LOGINS.test(name)) return { part: "socket" };
-  if (/^s3:\/\//.test(value) || /^BUCKET(_NAME)?$/.test(name)) return { part: "bucket" };
-  const [, prefix = "", word, ending = ""] = BUCKET_NAME.exec(name) ?? [];
+  if (/^s3:\/\//.test(value) || NAMED_BUCKET.test(name)) return { part: "bucket" };
+  const [, prefix = "", word, rest = ""] = BUCKET_NAME.exec(name) ?? [];
+  const [, locator, bucket] = (word && LOOSE_ENDING.exec(rest)) || [];
+  const ending = locator ?? bucket ?? rest;
   const [part] = BUCKET_ENDINGS.find(([, pattern]) => pattern.test(ending)) ?? [];
   // `STORAGE_KEY` and `AWS_URL` are as often something else, and other clouds have a storage too.
   const isVague =
     !word && (/^(KEY|SECRET|URL|HOST|PORT)$/.test(ending) || /AZURE|GOOGLE|GC[SP]|FIREBASE|SUPABASE/.test(prefix));
   if (!part || isVague) return undefined;
   if (part !== "locator") return { part };
-  if (/^https?:\/\//.test(value)) return asUrl(value, value.startsWith("https") ? 443 : 80);
+  if (/^https?:\/\//.test(value))
+    return { ...asUrl(value, value.startsWith("https") ? 443 : 80), spelling: endpointIn(value) };
   return asLocator(variable, value, portOf(prefix) ?? 9000);
 }
 

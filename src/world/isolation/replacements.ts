@@ -71,7 +71,7 @@ function companionParts({ variable: { name }, part, family, store }: Redirect): 
   if (/^PG(HOST|HOSTADDR|PORT|SERVICE)$/.test(name)) return LIBPQ;
   if (family === "MYSQL_*" && (part === "host" || part === "socket"))
     return { MYSQL_HOST: "host", MYSQL_PORT: "port", MYSQL_TCP_PORT: "port" };
-  const port = name.replace(/(.*)(HOST|Host|host)(NAME|name|S|s)?/, (_, start, word) => start + PORT_WORDS[word]);
+  const port = name.replace(/(.*)(HOST|Host|host)(_?NAME|_?name|S|s)?/, (_, start, word) => start + PORT_WORDS[word]);
   return part === "host" && port !== name ? { [port]: "port" } : {};
 }
 

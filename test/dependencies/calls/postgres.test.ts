@@ -99,7 +99,7 @@ describe.skipIf(missing("postgres"))("postgres.js", () => {
     await sql`SELECT 1`;
     expect(log.calls.map((call) => call.outcome)).toEqual([
       { kind: "ok" },
-      { kind: "error", code: "58030" },
+      { kind: "error", code: "58030", message: expect.any(String) },
       { kind: "ok", answer: "SELECT 1" },
     ]);
   });
@@ -153,7 +153,11 @@ describe.skipIf(missing("postgres"))("pg, the extended protocol", () => {
     await client.query(ADD, ["a"]);
     const log = readLog(instance());
     expect(await outcome(client.query(ADD, ["a"]))).toBe("23505");
-    expect(log.calls[0].outcome).toEqual({ kind: "error", code: "23505" });
+    expect(log.calls[0].outcome).toEqual({
+      kind: "error",
+      code: "23505",
+      message: expect.stringContaining("duplicate key"),
+    });
   });
 
   it("hold: the call has taken no lock and no snapshot yet", async () => {

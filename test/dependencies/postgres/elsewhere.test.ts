@@ -35,3 +35,22 @@ it("starts a server by its command, with faults and the tap in front of it", asy
   await instance.setFault({ kind: "read-only" });
   expect(await outcome(client.query("DROP TABLE notes"))).toBe("25006");
 });
+
+it("undoes nothing on a server that its command only leads to", async () => {
+  const running = await open({ type: "postgres", provider: "embedded" });
+  const tunnel = `require("net").createServer((from) => {
+    const to = require("net").connect(${running.upstream.port}, "127.0.0.1").on("error", () => {});
+    from.on("error", () => {}).pipe(to).pipe(from);
+  }).listen(process.env.PORT, "127.0.0.1")`;
+  const entry = { type: "postgres", start: 'exec "$NODE" -e "$TUNNEL"', url: running.fields.url };
+  const { state, schema } = await open(entry, { env: { NODE: process.execPath, TUNNEL: tunnel } });
+  const colleague = await session(running);
+  await colleague.query("CREATE TABLE notes (note text)");
+  const mark = await state.mark();
+  await colleague.query("INSERT INTO notes VALUES ('mine')");
+  await expect(state.restore(mark)).rejects.toThrow("may be somebody's");
+  expect([await schema.watch(), (await colleague.query("TABLE notes")).rowCount]).toEqual([
+    expect.stringContaining("may be somebody's"),
+    1,
+  ]);
+});

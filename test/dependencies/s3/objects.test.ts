@@ -148,6 +148,7 @@ describe.skipIf(missing("s3"))("a provided server", () => {
     const mark = await (started.state as State).mark();
     await connectS3(started.fields).put("a", "1");
     expect(await started.state?.changesSince(mark)).toMatchObject({ rows: [{ kind: "added", row: { key: "a" } }] });
+    await expect(started.state?.restore(mark)).rejects.toThrow("only a provided server's");
   });
 });
 

@@ -3,6 +3,7 @@ import { codeOf, messageOf } from "../../../core/errors.js";
 import type { RowEffect } from "../../../model/effect.js";
 import type { Calls } from "../../calls/calls.js";
 import { type Changes, type Mark, type State, UnreadableState } from "../../state.js";
+import { WAS_RUNNING } from "../age.js";
 import { tallyChanges } from "./changes.js";
 import type { LogConnection } from "./connection.js";
 import { committedBetween, createLog, DROP_LOG, LOG, UNWATCHED, type Unwatched, watch } from "./row-log.js";
@@ -47,6 +48,7 @@ export class PostgresState implements State {
     private readonly dependency: string,
     private readonly connection: LogConnection,
     calls: Calls,
+    private readonly wasRunning: () => Promise<boolean>,
   ) {
     this.#catalog = new Catalog(connection.ask);
     calls.subscribe((event) => {
@@ -74,6 +76,7 @@ export class PostgresState implements State {
     return this.#reading(async () => {
       const look = await this.#look(mark.moment);
       if (!look.oids) return this.#markOf(look);
+      if (await this.wasRunning()) throw new UnreadableState(WAS_RUNNING);
       const window = committedBetween(`'${mark.moment}'`, `'${look.snapshot}'`);
       const [result] = await ask<{ isUndone: boolean }>(
         undoing(await this.#catalog.describe(look.oids), window),
@@ -90,7 +93,7 @@ export class PostgresState implements State {
     const run = async (sql: string): Promise<string> =>
       (sql === "" ? [] : await this.connection.ask<{ sql: string | null }>(sql)).map((row) => row.sql ?? "").join("");
     return this.#reading(async () => {
-      const rewind = await run(await run(COUNTERS));
+      const rewind = (await this.wasRunning()) ? "" : await run(await run(COUNTERS));
       return () => this.#reading(async () => void (await run(rewind)));
     });
   }
