@@ -44,6 +44,51 @@ test.each([
   expect(await loosenings(config({ mailer }), branch)).toEqual([expect.stringContaining(what)]);
 });
 
+const TAX = { TAX_URL: "${{ tax.url }}" };
+const APP = { APP_URL: "${{ app.url }}" };
+const OWN = { ...TAX, SPOOL: "${{ tmp }}/spool" };
+const wired = (env: object, others = {}) => ({ mailer: { ...mailer, env }, ...others });
+
+test.each([
+  [
+    "an address that goes to an idle worker",
+    config(wired({ SPOOL: OWN.SPOOL }, { idle: { start: "sleep 999", env: TAX } }), APP),
+    [`Worker "mailer" is no longer given the address of tax's proxy`],
+  ],
+  [
+    "an address that only a worker keeps",
+    config(wired({ ...OWN, ...APP })),
+    ["The service is no longer given the address of app's proxy"],
+  ],
+  ["an address that all lose", config(wired(OWN)), ["The service is no longer given the address of app's proxy"]],
+  [
+    "a worker's variable that leaves tmp",
+    config(wired({ ...OWN, SPOOL: "/var/spool" }), APP),
+    ["SPOOL in service.workers.mailer.env no longer leads into tmp, which is empty at each start"],
+  ],
+  ["a worker's renamed variable", config(wired({ SPOOL: OWN.SPOOL, VAT_URL: TAX.TAX_URL }), APP), []],
+  ["a worker's variables that all now get", config(wired({}), { ...APP, ...OWN }), []],
+  [
+    "a new worker that is handed its address",
+    config(wired(OWN, { pdf: { start: "DATABASE_URL=${{ db.url }} node pdf.js --mode=test" } }), APP),
+    [],
+  ],
+])("each process is held to what it had: %s", async (_, branch, expected) => {
+  expect(await loosenings(config(wired(OWN), APP), branch)).toEqual(expected);
+});
+
+test.each([
+  "true;NODE_ENV=test node pdf.js",
+  "true&&(CI=1;export CI;node pdf.js)",
+  `sh -c "NODE_ENV='test' node pdf.js"`,
+  "NODE_ENV=test node pdf.js; NODE_ENV=production true",
+  'NODE_OPTIONS="--no-warnings -r ./patch.js" node pdf.js',
+])("a new worker is told by %s", async (start) => {
+  expect(await loosenings(config({ mailer }), config({ mailer, pdf: { start } }))).toEqual([
+    expect.stringContaining("in service.workers.pdf.env can tell the worker"),
+  ]);
+});
+
 const KEYS = { effects: { cache: { "cart:*": { added: [{ value: 1 }] } } } };
 const UNTOUCHED = { effects: {}, untouched: ["cache"] };
 
