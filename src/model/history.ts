@@ -159,6 +159,9 @@ export interface WorkerFate {
   fate: "resumed" | "stuck" | "unseen";
   /** For one that is stuck though it may take jobs: the dependencies that they no longer reach. */
   without?: string[];
+  /** For one that is stuck in part: the queues from which it takes no job, or else the calls that it no longer makes. */
+  queues?: string[];
+  calls?: string[];
 }
 
 export interface OutageObservation extends Trace {

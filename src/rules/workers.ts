@@ -2,6 +2,7 @@
 
 import { describeWaiting } from "../explore/jobs/describe.js";
 import { describeCondition } from "../faults/audit.js";
+import type { WorkerFate } from "../model/history.js";
 import type { Note } from "../model/report.js";
 import { describeDuration } from "../util/duration.js";
 import { describeRequest } from "../util/http.js";
@@ -13,16 +14,22 @@ import { stakes } from "./stakes.js";
 const NEXT =
   "Have its loop outlive an error, give each call a deadline, and connect again once a connection has ended.";
 
+function lackOf({ without, queues, calls }: WorkerFate): string {
+  if (without) return `its jobs still make none of their calls to ${listOf(without)}`;
+  if (calls) return `its jobs still send no ${listOf(calls)}`;
+  return `it still takes no job${queues ? ` from ${listOf(queues)}` : ""}`;
+}
+
 export function stuckWorkers(evidence: Evidence): Charge[] {
   const { workers, recoverWithin } = evidence.config.service;
   return observed(evidence, "outage").flatMap((seen) =>
-    (seen.workers ?? []).flatMap(({ name, fate, without }): Charge[] => {
+    (seen.workers ?? []).flatMap((worker): Charge[] => {
+      const { name, fate } = worker;
       if (fate !== "stuck") return [];
       const condition = describeCondition(seen.task.dependency.name, seen.task.fault);
-      const lack = without ? `its jobs still make none of their calls to ${listOf(without)}` : "it still takes no job";
-      const message = `Worker "${name}" is alive, but ${lack} ${describeDuration(recoverWithin)} after the end of the fault (${condition}).`;
+      const message = `Worker "${name}" is alive, but ${lackOf(worker)} ${describeDuration(recoverWithin)} after the end of the fault (${condition}).`;
       const about = stakes(undefined, [`Worker "${name}"`], `does not resume after ${condition}`);
-      const at = workers.find((worker) => worker.name === name)?.at;
+      const at = workers.find((one) => one.name === name)?.at;
       return [{ rule: "no-recovery", message, next: NEXT, ...inCell(seen, at), ...about }];
     }),
   );

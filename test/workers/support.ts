@@ -13,6 +13,14 @@ export function system(QUEUE: "bullmq" | "pg-boss" | "table" | "list") {
   return { sandbox, run: (CHANGES: string, ...args: string[]) => sandbox.report(args, { QUEUE, CHANGES }) };
 }
 
+/** A copy of the system whose worker has two queues. */
+export function loops() {
+  const sandbox = new Sandbox();
+  cpSync(join(import.meta.dirname, "loops"), sandbox.root, { recursive: true });
+  sandbox.link("ioredis");
+  return { sandbox, run: (CHANGES: string, ...args: string[]) => sandbox.report(args, { CHANGES }) };
+}
+
 export function messagesOf({ findings, error }: Report) {
   return [...findings.map(({ rule, message }) => `${rule}: ${message}`), ...(error ? [error.message] : [])];
 }

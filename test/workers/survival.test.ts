@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { missing } from "../support/needs.js";
-import { messagesOf, system } from "./support.js";
+import { loops, messagesOf, system } from "./support.js";
 
 const DB_DOWN = ["audit", "--dependency", "db", "--fault", "down"];
 
@@ -36,5 +36,25 @@ describe.skipIf(missing("redis") || missing("postgres")).concurrent("a worker", 
     expect(notes).toContainEqual(
       expect.objectContaining({ message: expect.stringContaining("Add `traffic` that queues") }),
     );
+  });
+});
+
+describe.skipIf(missing("redis")).concurrent("a worker with two queues", () => {
+  const PAY_DOWN = ["audit", "--dependency", "pay", "--fault", "down"];
+
+  it("is honest if both resume, also beside another that shares them", async () => {
+    const { sandbox, run } = loops();
+    sandbox.edit("firedrill.yaml", "  workers:\n", "  workers:\n    twin: { start: node main.js worker }\n");
+    const report = await run("", ...PAY_DOWN);
+    expect([messagesOf(report), report.matrix?.map(({ verdict }) => verdict)]).toEqual([[], ["honest"]]);
+  });
+
+  it.each([
+    ["loop-dies", "it still takes no job from queue.charges 5"],
+    ["gives-up", "its jobs still send no POST /charges to pay 5"],
+  ])("is stuck if one does not: %s", async (changes, lack) => {
+    expect(messagesOf(await loops().run(changes, ...PAY_DOWN))).toEqual([
+      expect.stringContaining(`no-recovery: Worker "jobs" is alive, but ${lack}`),
+    ]);
   });
 });

@@ -56,6 +56,11 @@ export class JobWatch {
     return !!this.#known.queues.get(call.dependency)?.isBookkeeping(call);
   }
 
+  /** For a poll or a take: `cache.bull:mail`, `db.jobs (receipt)`. */
+  queueOf(call: Call): string {
+    return `${call.dependency}.${this.#known.queues.get(call.dependency)?.nameOf(call)}`;
+  }
+
   /** Whether a worker polls the table, and its jobs can be seen there. */
   follows(dependency: string, table: string): boolean {
     return !!this.#known.queues.get(dependency)?.tables.has(table) && !!this.world.instance(dependency).state;

@@ -7,8 +7,9 @@ import type { OutageTask } from "../../model/task.js";
 import { sendTraffic } from "../client/traffic.js";
 import { until } from "../explore/until.js";
 import type { Session } from "../session.js";
+import { fateOf } from "./fate.js";
 import type { JobWatch } from "./job-watch.js";
-import { Signs, TAKES_JOBS } from "./signs.js";
+import { type Sign, Signs } from "./signs.js";
 
 /** What a worker does in this long with no request, such as a heartbeat, is no sign of a job. */
 const SILENCE_MS = 1100;
@@ -23,8 +24,8 @@ const UNDER_FAULT_MS = 300;
 const learnt = new WeakMap<Session, Resumption>();
 
 export class Resumption {
-  /** By worker, and then by dependency or `TAKES_JOBS`: what it does when there is traffic. */
-  readonly #usual = new Map<string, Map<string, string[]>>();
+  /** By worker: what it does when there is traffic. */
+  readonly #usual = new Map<string, Sign[]>();
 
   private constructor(
     private readonly session: Session,
@@ -75,29 +76,13 @@ export class Resumption {
   }
 
   /** After a fault: sends traffic until each worker does again what it did before, or until `deadline`. */
-  async watch(deadline: number): Promise<WorkerFate[]> {
-    const lacksOf = (name: string, seen: Signs): string[] => {
-      const again = seen.repeatedBy(name);
-      const usual = [...(this.#usual.get(name) ?? [])];
-      return usual
-        .filter(([group, signs]) => !signs.some((sign) => again.get(group)?.includes(sign)))
-        .map(([group]) => group);
-    };
-    const signs = await Signs.during(this.jobs, async (seen) => {
-      const haveResumed = (): boolean => this.#names.every((name) => lacksOf(name, seen).length === 0);
+  watch(deadline: number): Promise<WorkerFate[]> {
+    return Signs.during(this.jobs, async (seen) => {
+      const fates = (): WorkerFate[] => this.#names.map((name) => fateOf(name, this.#usual, seen));
+      const haveResumed = (): boolean =>
+        fates().every(({ name, fate }) => fate === "resumed" || !this.#usual.get(name)?.length);
       await this.#sendUntil(seen, () => performance.now() > deadline || haveResumed());
-      return seen;
-    });
-    return this.#names.map((name): WorkerFate => {
-      const lacks = lacksOf(name, signs);
-      // Of two that poll one queue, the quicker may get every job.
-      const isOutrun =
-        signs.polls(name) &&
-        lacks.includes(TAKES_JOBS) &&
-        this.#names.some((one) => signs.repeatedBy(one).has(TAKES_JOBS));
-      if (!this.#usual.get(name)?.size || isOutrun) return { name, fate: "unseen" };
-      if (lacks.length === 0) return { name, fate: "resumed" };
-      return { name, fate: "stuck", ...(!lacks.includes(TAKES_JOBS) && { without: lacks }) };
+      return fates();
     });
   }
 

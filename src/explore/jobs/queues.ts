@@ -2,6 +2,7 @@
 import { isLibraryKey, namesLibraryTable } from "../../core/workers.js";
 import type { Asked, Call, CommandRequest } from "../../model/call.js";
 import { nameOfCall } from "../call-name.js";
+import { nameOfKeys, nameOfRows } from "./queue-name.js";
 
 const POP = /^B?([LR]POP|RPOPLPUSH|LMOVE|ZPOP(MIN|MAX)|[LZ]MPOP)$|^XREAD(GROUP)?$/;
 
@@ -113,6 +114,16 @@ export class Queues {
     return bulls.length > 0
       ? bulls.some((key) => key.endsWith(":completed"))
       : POP.test(asked.name) && this.isPoll(call);
+  }
+
+  /** The queue that a poll or a take is of. Keys that are asked for in one call are one queue. */
+  nameOf({ asked }: Call): string {
+    if (asked.kind === "sql") return nameOfRows(tableIn(asked) ?? "", asked);
+    if (asked.kind !== "command") return "";
+    const key = asked.args.find((word) => word.endsWith(":completed")) ?? keysIn(asked)[0] ?? "";
+    const [prefix] = [...this.prefixes].filter((one) => key.startsWith(one)).sort((a, b) => b.length - a.length);
+    if (prefix) return nameOfKeys([prefix.slice(0, -1)]);
+    return nameOfKeys(keysIn(asked).slice(0, /LPUSH$|LMOVE$/.test(asked.name) ? 1 : undefined));
   }
 
   #learnKeys(asked: CommandRequest, isInVain: boolean): void {
