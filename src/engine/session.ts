@@ -10,6 +10,7 @@ import { World, type WorldContext } from "../world/world.js";
 import { Caller } from "./client/caller.js";
 import { EffectObserver } from "./effects/observer.js";
 import { NATURAL, NO_HABITS, type Watching } from "./effects/pace.js";
+import { heardOfWorkers } from "./jobs/first-poll.js";
 import { JobWatch } from "./jobs/job-watch.js";
 import { Journal } from "./observers/journal.js";
 
@@ -176,6 +177,7 @@ export class Session {
       events,
       bypassed,
       unanswered: [...(world?.instances.values() ?? [])].flatMap(({ stub }) => stub?.takeUnanswered() ?? []),
+      ...(this.jobs && { heardOfWorkers: heardOfWorkers(this.config) }),
       log: this.logTail(),
       ...death,
     };

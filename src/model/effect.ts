@@ -61,6 +61,8 @@ export interface WaitingJob {
   isTaken: boolean;
   /** Set if it is taken, and has nothing by which another worker could tell that it was dropped. */
   hasNoLease?: boolean;
+  /** Set if no worker polls its queue, so that it was not waited for. */
+  isStray?: boolean;
 }
 
 /** Stands for more rows than a reviewer would read. */

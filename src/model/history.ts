@@ -66,6 +66,8 @@ export interface Trace {
   /** Dependencies to whose real address the service held a connection. */
   bypassed: string[];
   unanswered?: Unanswered[];
+  /** Whether each has polled or worked so far in the run. It is `late` if it first polled after the wait for that. */
+  heardOfWorkers?: { name: string; heard: "yes" | "late" | "never" }[];
 }
 
 /** A request step, as it was last sent. */

@@ -35,6 +35,19 @@ export function stuckWorkers(evidence: Evidence): Charge[] {
   );
 }
 
+/** The workers whose jobs may have been missed. A run with one is not complete. */
+export function notesOnUnheardWorkers({ config, observations }: Evidence): Note[] {
+  const all = observations.flatMap(({ heardOfWorkers = [] }) => heardOfWorkers);
+  return config.service.workers.flatMap(({ name, at }) => {
+    const states = new Set(all.filter((one) => one.name === name).map(({ heard }) => heard));
+    if (!states.has("late") && (states.has("yes") || states.size === 0)) return [];
+    const message = states.has("late")
+      ? `Worker "${name}" first asked for a job after firedrill had stopped waiting for that, so the effects of its jobs may have been missed. Have it ask as it starts.`
+      : `Worker "${name}" was never seen to ask for a job or to do one, so its jobs are not checked. Give it a job, or raise \`startTimeout\` if it is slow to connect.`;
+    return { message, ...at };
+  });
+}
+
 export function notesOnWorkers(evidence: Evidence): Note[] {
   const fates = observed(evidence, "outage").flatMap(({ workers = [] }) => workers);
   const unseen = evidence.config.service.workers
@@ -53,5 +66,5 @@ export function notesOnWorkers(evidence: Evidence): Note[] {
           }
         : [],
     );
-  return [...unseen, ...left];
+  return [...notesOnUnheardWorkers(evidence), ...unseen, ...left];
 }

@@ -5,11 +5,12 @@ import type { Instance } from "../dependencies/dependency.js";
 import type { ServiceConfig, WorkerConfig } from "../model/config.js";
 import { inspector } from "../process/inspector.js";
 import { HAS_PROCFS } from "../process/procfs.js";
+import { FirstConnection } from "./first-connection.js";
 import type { Launcher } from "./isolation/launcher.js";
 import { ServiceProcess, type StartSettings } from "./service-process.js";
 import { addEndpoints } from "./wiring.js";
 
-/** A worker has no port to show that it is up. It is taken to be once it has been at rest for this long. */
+/** A worker has no port to show that it is up. Past its first connection or the wait for one, this much rest does. */
 const REST_MS = { connected: 120, unconnected: HAS_PROCFS ? 500 : 3000 };
 
 /** One that polls without a pause is never at rest. This is counted from its first connection. */
@@ -17,22 +18,34 @@ const RESTLESS_MS = 2000;
 
 const SAMPLE_MS = 15;
 
+interface Launch {
+  config: WorkerConfig;
+  time: number;
+  /** How many it had made before. */
+  connections: number;
+}
+
 /** The processes of a world that run beside the service, and take no requests. */
 export class Workers {
   /** By the `process` of their calls. Empty until they are first launched. */
   readonly byName = new Map<string, ServiceProcess>();
-  /** For each that has not been seen to be up since its launch: how many connections it had made before. */
-  readonly #starting = new Map<ServiceProcess, number>();
+  /** Those that have not been seen to be up since their launch. */
+  readonly #starting = new Map<ServiceProcess, Launch>();
 
   constructor(
     private readonly config: ServiceConfig,
     private readonly instances: ReadonlyMap<string, Instance>,
     private readonly launcher: Launcher,
     private readonly signal: AbortSignal,
+    private readonly isFaulted: () => boolean,
   ) {}
 
   get all(): ServiceProcess[] {
     return [...this.byName.values()];
+  }
+
+  get areUp(): boolean {
+    return this.#starting.size === 0;
   }
 
   /** Launches those that were stopped, or have ended by right. One at a time, since each is shown its own `.env` files. */
@@ -41,16 +54,15 @@ export class Workers {
       const worker = this.byName.get(processNameOf(config)) ?? (await this.#add(config));
       if (worker.child && !(worker.exit && worker.mayExit)) continue;
       await worker.stop(0);
-      this.#starting.set(worker, worker.connections);
+      this.#starting.set(worker, { config, time: performance.now(), connections: worker.connections });
       await worker.launch(settings);
     }
   }
 
   /** Returns once each that was launched is up or has ended. */
   async settle(): Promise<void> {
-    const starting = [...this.#starting];
+    await Promise.all([...this.#starting].map(([worker, launch]) => this.#awaitRest(worker, launch)));
     this.#starting.clear();
-    await Promise.all(starting.map(([worker, connections]) => this.#awaitRest(worker, connections)));
   }
 
   /** Like `settle`, and throws if one has ended in its start. */
@@ -78,17 +90,25 @@ export class Workers {
     return worker;
   }
 
-  async #awaitRest(worker: ServiceProcess, earlierConnections: number): Promise<void> {
-    let deadline = performance.now() + this.config.startTimeout;
-    let [restingSince, connections] = [performance.now(), earlierConnections];
+  async #awaitRest(worker: ServiceProcess, launch: Launch): Promise<void> {
+    const { startTimeout } = this.config;
+    const first = FirstConnection.of(launch.config);
+    const awaitedUntil = first.deadline(launch.time, startTimeout, this.isFaulted() || this.instances.size === 0);
+    let deadline = performance.now() + startTimeout;
+    let [restingSince, connections, unconnectedAt] = [performance.now(), launch.connections, launch.time];
     while (worker.child && !worker.exit && performance.now() < deadline) {
       const pids = (await worker.child.family()).map(({ pid }) => pid);
       const isAsleep = await inspector().call("areAsleep", pids);
-      if (!isAsleep || worker.connections !== connections) restingSince = performance.now();
+      const now = performance.now();
+      if (!isAsleep || worker.connections !== connections) restingSince = now;
       connections = worker.connections;
-      const isConnected = connections > earlierConnections;
-      if (isConnected) deadline = Math.min(deadline, performance.now() + RESTLESS_MS);
-      if (performance.now() - restingSince >= REST_MS[isConnected ? "connected" : "unconnected"]) return;
+      const isConnected = connections > launch.connections;
+      if (isConnected) {
+        first.came(unconnectedAt - launch.time);
+        deadline = Math.min(deadline, now + RESTLESS_MS);
+      } else unconnectedAt = now;
+      const isRested = now - restingSince >= REST_MS[isConnected ? "connected" : "unconnected"];
+      if (isRested && (isConnected || now >= awaitedUntil)) return;
       await sleep(SAMPLE_MS, undefined, { signal: this.signal });
     }
   }

@@ -68,7 +68,8 @@ export class World implements Target {
     const { service, dependencies } = project.config;
     const spec = { subject: "The service", text: service.start, at: service.at, isBrief: false };
     this.service = new Service(new ServiceProcess(spec, instances, launcher), service, signal);
-    this.workers = new Workers(service, instances, launcher, signal);
+    const isFaulted = (): boolean => Object.keys({ ...this.faults, ...this.fixedFaults }).length > 0;
+    this.workers = new Workers(service, instances, launcher, signal, isFaulted);
     for (const dependency of dependencies) hidePasswords(redactor, dependency, this.instance(dependency.name));
   }
 

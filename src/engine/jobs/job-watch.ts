@@ -1,12 +1,13 @@
 import { namesLibraryTable, workerBehind } from "../../core/workers.js";
 import { isNamedLikeQueue } from "../../explore/jobs/queues.js";
-import { isInQueueTable, waitingJobs } from "../../explore/jobs/waiting.js";
+import { isInQueueTable, strayJobs, waitingJobs } from "../../explore/jobs/waiting.js";
 import type { Call, CallEvent } from "../../model/call.js";
 import type { Config } from "../../model/config.js";
 import type { RowEffect, WaitingJob } from "../../model/effect.js";
 import type { World } from "../../world/world.js";
 import { RowReader } from "../effects/row-reader.js";
 import { until } from "../explore/until.js";
+import { awaitFirstPolls } from "./first-poll.js";
 import { type Known, knownIn } from "./known.js";
 
 /** How long the jobs of one request are waited for, with their polls and the pauses between their attempts. */
@@ -16,9 +17,6 @@ const JOB_WAIT_MS = 10_000;
 const QUIET = { ms: 40, limitMs: 1000 };
 
 const ENDS_TRANSACTION = /^\s*(commit|end|rollback)\s*;?\s*$/i;
-
-/** A little more than workers usually take until their first poll. */
-const FIRST_POLL_MS = 2300;
 
 /** What a worker's call that has ended was: a part of a job, the taking of one, or a poll that found none. */
 export type Deed = "work" | "take" | "poll";
@@ -34,7 +32,7 @@ export class JobWatch {
 
   constructor(
     private readonly world: World,
-    config: Config,
+    private readonly config: Config,
     private readonly signal: AbortSignal,
   ) {
     this.#known = knownIn(config);
@@ -89,13 +87,7 @@ export class JobWatch {
 
   /** Of the jobs among these changes, those that are not over. */
   waitingIn(rows: RowEffect[]): WaitingJob[] {
-    return [...this.#known.queues].flatMap(([name, queues]) =>
-      waitingJobs(
-        rows.filter(({ dependency }) => dependency === name),
-        queues,
-        Date.now(),
-      ),
-    );
+    return this.#inEachStore(rows, waitingJobs);
   }
 
   /** Returns once the jobs among the changes that `read` gives are over, or will not be in time. Gives those that are not. */
@@ -124,13 +116,24 @@ export class JobWatch {
 
   /** The returned function waits for the jobs that are queued from now on, and gives those that are not over. */
   async mark(): Promise<() => Promise<WaitingJob[]>> {
-    const known = this.#known;
-    const havePolled = (): boolean => known.polling.size === this.world.workers.all.length;
-    await until(() => known.wereAwaited || havePolled() || this.#hasDeadWorker, FIRST_POLL_MS, this.signal);
-    known.wereAwaited = true;
+    await awaitFirstPolls(this.world, this.config, this.signal);
     const reader = await RowReader.open(this.world, [...this.#known.queues.keys()]);
     const read = (): Promise<RowEffect[]> => reader.read().then(() => reader.rows);
-    return async () => (Object.keys(this.world.faults).length > 0 ? [] : this.awaitJobs(read, { isClean: true }));
+    return async () => {
+      if (Object.keys(this.world.faults).length > 0) return [];
+      const waiting = await this.awaitJobs(read, { isClean: true });
+      return [...waiting, ...this.#inEachStore(reader.rows, strayJobs)];
+    };
+  }
+
+  #inEachStore(rows: RowEffect[], find: typeof waitingJobs): WaitingJob[] {
+    return [...this.#known.queues].flatMap(([name, queues]) =>
+      find(
+        rows.filter(({ dependency }) => dependency === name),
+        queues,
+        Date.now(),
+      ),
+    );
   }
 
   /** The service's own end stops no job. */
@@ -144,7 +147,11 @@ export class JobWatch {
     const { call } = event;
     const queues = this.#known.queues.get(call.dependency);
     queues?.learn(call);
-    if (queues?.isPoll(call)) this.#known.polling.add(worker);
+    const { polling, late, working, wereAwaited } = this.#known;
+    if (queues?.isPoll(call) && !polling.has(worker)) {
+      polling.add(worker);
+      if (wereAwaited) late.add(worker);
+    }
     if (event.kind === "call") {
       if (this.isWork(call)) this.#busy.add(call);
       if (queues?.isPoll(call)) this.#away.delete(call.process);
@@ -153,6 +160,7 @@ export class JobWatch {
     const wasWork = this.#busy.delete(call) && this.isWork(call);
     const deed = queues?.showsTake(call) ? "take" : wasWork ? "work" : queues?.isPoll(call) ? "poll" : undefined;
     if (deed === "take" && call.asked.kind === "command" && queues?.isPoll(call)) this.#away.add(call.process);
+    if (deed === "work" && this.world.workers.areUp) working.add(worker);
     if (deed === "take" || deed === "work") this.#lastNews = performance.now();
     if (deed && call.outcome?.kind === "ok") for (const listener of this.#listeners) listener(deed, call);
   }

@@ -9,7 +9,11 @@ export interface Known {
   unserved: Set<string>;
   /** The workers that have been seen to poll, by name. */
   polling: Set<string>;
-  /** Whether all have been given the time to. */
+  /** Those of them whose first poll came after the wait for it. */
+  late: Set<string>;
+  /** The workers that have made a job's call, or what may be one, once they were up. */
+  working: Set<string>;
+  /** Whether all have been given the time to poll. */
   wereAwaited: boolean;
 }
 
@@ -21,6 +25,8 @@ export function knownIn(config: Config): Known {
     queues: new Map(stores.map(({ name }) => [name, new Queues()])),
     unserved: new Set(),
     polling: new Set(),
+    late: new Set(),
+    working: new Set(),
     wereAwaited: stores.length === 0,
   };
   knownOf.set(config, known);

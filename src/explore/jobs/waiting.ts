@@ -96,3 +96,17 @@ export function waitingJobs(rows: RowEffect[], queues: Queues, now: number): Wai
     ...[...groupBy(members, ({ row }) => String(row.key)).values()].flatMap((own) => jobsInKey(own, now)),
   ];
 }
+
+/** The jobs in a library's queue that no worker here polls. Bull's may have any prefix, and counts its jobs beside them. */
+export function strayJobs(rows: RowEffect[], queues: Queues, now: number): WaitingJob[] {
+  const keys = new Set(rows.map(({ row }) => String(row.key)));
+  const isStray = (key: string): boolean =>
+    !isOf(queues, key) &&
+    (KEY_ENDS.queued.test(key)
+      ? isLibraryKey(key) || keys.has(key.replace(/[^:]*$/, "id"))
+      : /(^|:)queues?:[^:]+$|^celery$/.test(key) && isLibraryKey(key));
+  const members = rows.filter(({ row }) => Object.hasOwn(row, "member") && isStray(String(row.key)));
+  return [...groupBy(members, ({ row }) => String(row.key)).values()]
+    .flatMap((own) => jobsInKey(own, now))
+    .map((job) => ({ ...job, isStray: true }));
+}

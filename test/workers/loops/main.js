@@ -33,5 +33,7 @@ if (process.argv[2] === "api") {
   }).listen(process.env.PORT);
 } else {
   setInterval(() => {}, 1000);
+  if (changed("connects-first")) connect();
+  if (changed("slow")) await sleep(4500);
   if (!changed("idle")) await Promise.all(["charges", "emails"].map(loop));
 }

@@ -15,12 +15,15 @@ if (process.argv[2] === "migrate") {
 
 const queue = await openQueue();
 const cache = connect({ commandTimeout: 1000 });
+const other =
+  changed("exported") && new (await import("bullmq")).Queue("exports", { connection: cache, prefix: "shop" });
 
 async function answer(request) {
   if (["/ready", "/about"].includes(request.url)) return [200, {}];
   if (request.method === "POST") {
     const order = await json(request);
     await queue.add(order);
+    if (changed("exported")) await other.add("export", order);
     return [202, { id: order.id }];
   }
   const id = request.url.split("/").at(-1);
