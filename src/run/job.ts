@@ -19,6 +19,7 @@ import { leavesEffectsUncompared } from "../rules/effect-notes.js";
 import { toFindings } from "../rules/index.js";
 import { notesOn } from "../rules/notes.js";
 import { type Charge, type Evidence, exchangesOf } from "../rules/rule.js";
+import { notesOnUnheardWorkers } from "../rules/workers.js";
 import { inheritedEnv, literalEnv } from "../world/names.js";
 import { hideDeclared } from "../world/secrets.js";
 import { Stage } from "../world/stage.js";
@@ -168,6 +169,7 @@ export class Job {
     draft.complete = draft.scenarios.every(({ status }) => status !== "skipped") && !mayLackDrills(project);
     draft.complete &&= !leavesEffectsUncompared(this.evidence(run)) && !hasUndecided(run);
     draft.complete &&= !run.observations.some((seen) => seen.kind === "upgrade" && seen.gaps.length > 0);
+    draft.complete &&= notesOnUnheardWorkers(this.evidence(run)).length === 0;
     for (const { message, file } of project.unsearched ?? []) draft.notes.push({ message, file });
     draft.notes.push(...notesOn(this.evidence(run)), ...notesOnSecrets(project.config));
     if (this.#contract) draft.coverage = this.#contract.coverage(run.observations.flatMap(exchangesOf));
