@@ -21,7 +21,10 @@ function checkAmong(noun: string, asked: string[] | undefined, known: readonly s
 export function planAudit(config: Config, filter: AuditFilter): Plan {
   const probe = config.service.ready ?? config.service.live;
   if (!probe)
-    throw new UsageError("There is no probe to audit.", { at: config.service.at, next: "Set `service.ready`." });
+    throw new UsageError("There is no probe to audit.", {
+      at: config.service.at,
+      next: "Set `service.ready`, or at least `service.live`.",
+    });
   checkAmong("fault", filter.faults, AUDIT_FAULTS);
   checkAmong(
     "dependency",

@@ -92,7 +92,7 @@ async function whyNotListening(child: Child, port: number, options: ListenOption
       code === 0
         ? "The command has to stay in the foreground while it serves."
         : "Read its last lines, and try the command yourself.";
-    return new StartError(`${subject} ${description} before it listened.`, { at, next, log: child.log.tail() });
+    return new StartError(`${subject} ${description} before it listened.`, { at, next, log: child.log.lastWords() });
   }
   const other = (await child.sockets("listening"))?.find(({ localPort }) => localPort !== port);
   const addresses = `127.0.0.1:${port} or [::1]:${port}`;

@@ -10,7 +10,7 @@ import { type Charge, type Evidence, observed } from "./rule.js";
 import { describeGap, showCourse, showGap } from "./show-trial.js";
 
 const CRASH_LOG =
-  "Read the log, and handle that error. In node-postgres, a client that is checked out of its pool needs an `error` listener of its own.";
+  "Read the log, and handle that error. In Node every client needs an `error` listener, even one that is checked out of a node-postgres pool.";
 const GIVE_BACK =
   "End the transaction and give the connection back on every path, in a `finally`. The `ROLLBACK` can fail too.";
 

@@ -30,7 +30,10 @@ export function stuckWorkers(evidence: Evidence): Charge[] {
       const message = `Worker "${name}" is alive, but ${lackOf(worker)} ${describeDuration(recoverWithin)} after the end of the fault (${condition}).`;
       const about = stakes(undefined, [`Worker "${name}"`], `does not resume after ${condition}`);
       const at = workers.find((one) => one.name === name)?.at;
-      return [{ rule: "no-recovery", message, next: NEXT, ...inCell(seen, at), ...about }];
+      const log = seen.events.flatMap((event) =>
+        event.kind === "log" && event.text.startsWith(`[${name}]`) ? event.text : [],
+      );
+      return [{ rule: "no-recovery", message, next: NEXT, ...inCell({ ...seen, log }, at), ...about }];
     }),
   );
 }

@@ -30,6 +30,16 @@ describe.skipIf(missing("redis") || missing("postgres")).concurrent("a job's eff
     ]);
   });
 
+  it.each(["threads", "hands-on"])(
+    "are pinned though they come late, from a worker that goes on asking: %s",
+    async (how) => {
+      const { sandbox, run } = system("list");
+      sandbox.edit("worker.js", "sleep(1800)", "sleep(4000)");
+      expect(messagesOf(await run(`slow,${how}`, "record"))).toEqual([]);
+      expect(recordings(sandbox, DRILL).map(({ effects }) => effects)).toEqual([EFFECTS, {}]);
+    },
+  );
+
   it("are pinned without the rows of pg-boss", async () => {
     const { sandbox, run } = system("pg-boss");
     expect(messagesOf(await run("", "record"))).toEqual([]);

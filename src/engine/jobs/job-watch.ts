@@ -1,14 +1,16 @@
 import { namesLibraryTable, workerBehind } from "../../core/workers.js";
-import { isNamedLikeQueue } from "../../explore/jobs/queues.js";
+import { isNamedLikeQueue, pops } from "../../explore/jobs/queues.js";
 import { isInQueueTable, strayJobs, waitingJobs } from "../../explore/jobs/waiting.js";
 import type { Call, CallEvent } from "../../model/call.js";
 import type { Config } from "../../model/config.js";
 import type { RowEffect, WaitingJob } from "../../model/effect.js";
+import { Log } from "../../process/log.js";
 import type { World } from "../../world/world.js";
 import { RowReader } from "../effects/row-reader.js";
 import { until } from "../explore/until.js";
 import { awaitFirstPolls } from "./first-poll.js";
 import { type Known, knownIn } from "./known.js";
+import { PoppedJobs } from "./popped.js";
 
 /** How long the jobs of one request are waited for, with their polls and the pauses between their attempts. */
 const JOB_WAIT_MS = 10_000;
@@ -26,8 +28,8 @@ export class JobWatch {
   readonly #known: Known;
   readonly #busy = new Set<Call>();
   readonly #listeners = new Set<(deed: Deed, call: Call) => void>();
-  /** The processes that have popped a job from a list, and not yet come back for another. */
-  readonly #away = new Set<string>();
+  /** By the `process` of a worker's calls. */
+  readonly #popped = new Map<string, PoppedJobs>();
   #lastNews = 0;
 
   constructor(
@@ -98,7 +100,7 @@ export class JobWatch {
       !this.#known.unserved.has(place) && (dueInMs === 0 || performance.now() + dueInMs < deadline);
     const areOver = async (): Promise<boolean> => {
       waiting = this.waitingIn(await read());
-      return this.#hasDeadWorker || (!waiting.some(isDue) && this.#away.size === 0);
+      return this.#hasDeadWorker || (!waiting.some(isDue) && this.#underWay.length === 0);
     };
     const isQuiet = (): boolean => this.#busy.size === 0 && performance.now() - this.#lastNews >= QUIET.ms;
     // A job may put itself back, or queue another, with its last call.
@@ -107,7 +109,8 @@ export class JobWatch {
       if (!(await until(areOver, deadline - performance.now(), this.signal))) break;
       if (this.#hasDeadWorker || !(await until(isQuiet, QUIET.limitMs, this.signal))) return waiting;
     }
-    this.#away.clear();
+    if (waiting.length === 0 && !this.#hasDeadWorker) waiting = this.#underWay;
+    for (const popped of this.#popped.values()) popped.forget();
     const wasIdle = performance.now() - this.#lastNews > JOB_WAIT_MS / 2;
     for (const job of isClean && wasIdle ? waiting : [])
       if (isDue(job) && !job.isTaken) this.#known.unserved.add(job.place);
@@ -136,6 +139,18 @@ export class JobWatch {
     );
   }
 
+  get #underWay(): WaitingJob[] {
+    return [...this.#popped.values()].flatMap(({ busyWith: place }) =>
+      place ? { place, dueInMs: 0, isTaken: true } : [],
+    );
+  }
+
+  #poppedBy({ process }: Call): PoppedJobs {
+    const popped = this.#popped.get(process) ?? new PoppedJobs(this.world.processNamed(process)?.log ?? new Log());
+    this.#popped.set(process, popped);
+    return popped;
+  }
+
   /** The service's own end stops no job. */
   get #hasDeadWorker(): boolean {
     return this.world.workers.all.some(({ exit }) => exit);
@@ -152,14 +167,18 @@ export class JobWatch {
       polling.add(worker);
       if (wereAwaited) late.add(worker);
     }
+    const isPop = pops(call.asked) && !!queues?.isPoll(call);
     if (event.kind === "call") {
       if (this.isWork(call)) this.#busy.add(call);
-      if (queues?.isPoll(call)) this.#away.delete(call.process);
+      this.#poppedBy(call).began(call, isPop);
       return;
     }
     const wasWork = this.#busy.delete(call) && this.isWork(call);
     const deed = queues?.showsTake(call) ? "take" : wasWork ? "work" : queues?.isPoll(call) ? "poll" : undefined;
-    if (deed === "take" && call.asked.kind === "command" && queues?.isPoll(call)) this.#away.add(call.process);
+    this.#poppedBy(call).ended(call, {
+      queue: isPop && deed === "take" ? this.queueOf(call) : undefined,
+      isWork: deed === "work",
+    });
     if (deed === "work" && this.world.workers.areUp) working.add(worker);
     if (deed === "take" || deed === "work") this.#lastNews = performance.now();
     if (deed && call.outcome?.kind === "ok") for (const listener of this.#listeners) listener(deed, call);

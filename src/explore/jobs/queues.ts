@@ -11,6 +11,9 @@ const LOOK = /^(Z(REV)?RANGE(BYSCORE)?|XAUTOCLAIM|XPENDING)$/;
 
 const QUEUE_KEY = /job|queue|retr[yi]|delayed/i;
 
+/** Celery reads these as it starts, well before it asks for a job. */
+const NO_QUEUE = /\.pidbox|^unacked/;
+
 const QUEUE_TABLE = /(^|[_.])(jobs?|queue|outbox)(_?(queue|events|messages|items))?$/i;
 
 /** A board of jobs has such a table too, and there a worker looks one up. */
@@ -24,6 +27,11 @@ const SMALL_TALK = {
   command: /^(PING|INFO|CLIENT|SELECT|SCRIPT|QUIT|[PS]?(UN)?SUBSCRIBE)$/,
   sql: /^\s*(set|show|listen|unlisten|discard|deallocate|begin|start)\b[^;]*;?\s*$|^\s*select\s+1\s*;?\s*$/i,
 };
+
+/** Whether it would take a job out of a list, a set or a stream. */
+export function pops(asked: Asked): boolean {
+  return asked.kind === "command" && POP.test(asked.name);
+}
 
 /** Whether the server answers it only once there is something to tell. */
 export function blocks(asked: Asked): boolean {
@@ -134,7 +142,8 @@ export class Queues {
     }
     const isSure = POP.test(name) && (blocks(asked) || isInVain);
     for (const key of POP.test(name) || LOOK.test(name) ? keysIn(asked) : []) {
-      if (!this.#isBulls(key) && (isSure || QUEUE_KEY.test(key) || isLibraryKey(key))) this.keys.add(key);
+      if (!this.#isBulls(key) && !NO_QUEUE.test(key) && (isSure || QUEUE_KEY.test(key) || isLibraryKey(key)))
+        this.keys.add(key);
     }
   }
 

@@ -98,7 +98,21 @@ const QUEUES = {
     const redis = connect({ maxRetriesPerRequest: 1 });
     return {
       add: (order) => redis.lpush("todo", JSON.stringify(order)),
-      work: (handle) => forever(async () => handle(JSON.parse((await redis.brpop("todo", 0))[1]))),
+      work(handle) {
+        const take = async (client) => JSON.parse((await client.brpop("todo", 0))[1]);
+        // As Celery does: it notes the job as unacknowledged, hands it on, and asks for the next at once.
+        const handOn = async (order) => {
+          await redis.zrem("unacked_index", order.id);
+          console.log(`Task charge[${order.id}] received`);
+          handle(order).then(() => console.log(`Task charge[${order.id}] succeeded in 1s`), complain);
+        };
+        // As Sidekiq's other threads do, this one asks again and again while the first is at work.
+        if (changed("threads")) {
+          const other = connect({ maxRetriesPerRequest: 1 });
+          forever(() => other.brpop("queue:other", 0.2));
+        }
+        return forever(async () => (changed("hands-on") ? handOn : handle)(await take(redis)));
+      },
     };
   },
 };
