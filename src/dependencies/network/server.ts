@@ -20,6 +20,8 @@ export interface Server extends Upstream {
   defaultDatabase?: string;
   /** Unset if firedrill provides it. The data of a `start` command may outlast the run. */
   runBy?: "command" | "another";
+  /** When its command was run, by `performance.now()`. */
+  launchedAt?: number;
   /** Stops it, if we started it. */
   close(): Promise<void>;
 }

@@ -29,6 +29,7 @@ export function provideStarted(
   return {
     description: `${type.label}, started by its command`,
     async open() {
+      const launchedAt = performance.now();
       const { child, host, port } = await startListening((port) => launch(command, port), {
         ...listenOptions(config, context),
         delegated,
@@ -37,6 +38,7 @@ export function provideStarted(
       const server: Server = {
         name: config.name,
         runBy: "command",
+        launchedAt,
         host,
         port,
         parts,
