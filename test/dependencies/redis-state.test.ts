@@ -131,6 +131,14 @@ describe.skipIf(missing("redis"))("the state of a Redis", () => {
     ).toEqual(["balance:1", "session:a1"]);
   });
 
+  it("is neither read nor restored where `start` is a tunnel to an older server", async () => {
+    const { instance, redis } = await opened();
+    await expect.poll(() => redis.info("server"), { timeout: 20_000 }).toMatch(/uptime_in_seconds:([3-9]|\d\d)/);
+    const forward = `c => c.on('error', () => {}).pipe(net.connect(${instance.upstream?.port}, '127.0.0.1')).pipe(c)`;
+    const tunnel = await opened({ start: `node -e "net.createServer(${forward}).listen($PORT, '127.0.0.1')"` });
+    expect([await tunnel.redis.ping(), tunnel.state]).toEqual(["PONG", undefined]);
+  });
+
   it("is not read on a server that was running already, or that forbids it", async () => {
     const { instance, state } = await opened({ start: `${SERVER} --rename-command CLIENT ''` });
     await expect(state.mark()).rejects.toMatchObject({

@@ -8,6 +8,7 @@ import { provideStore, requireProgram, runProgram, versionIn } from "../network/
 import { behindProxy, type NetworkType, type Server } from "../network/server.js";
 import { type CommandTable, readCommandTable } from "./commands.js";
 import { redisProtocol } from "./protocol.js";
+import { isNewServer } from "./state/age.js";
 import { RedisState } from "./state/state.js";
 
 const INSTALL = "`apt install redis-server`, `brew install redis`, or conda-forge's valkey-server";
@@ -19,7 +20,7 @@ async function front(server: Server, { critical }: DependencyConfig): Promise<In
   );
   /** Reading the table takes a while, and a later change must not be overtaken. */
   let latestChange = 0;
-  const state = server.runBy === "another" ? undefined : new RedisState(server, instance.calls, !critical);
+  const state = (await isNewServer(server)) ? new RedisState(server, instance.calls, !critical) : undefined;
   return {
     ...instance,
     state,

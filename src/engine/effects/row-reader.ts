@@ -11,13 +11,19 @@ interface Progress {
   rows: RowEffect[];
 }
 
+/** Why a store has no `state`. */
+export function whyStateless({ type, start }: DependencyConfig): string {
+  if (!hasEffects({ type })) return `those of the type ${type} are not read`;
+  return start === undefined
+    ? "it is a server that firedrill did not start"
+    : "its uptime does not show that `start` started it, so others may be using it";
+}
+
 /** The dependencies whose effects cannot be read however the run goes. */
 export function blindSpotsOf(world: World, { dependencies }: Config): BlindSpot[] {
-  const reasonFor = ({ type }: DependencyConfig): string =>
-    hasEffects({ type }) ? "it is a server that firedrill did not start" : `those of the type ${type} are not read`;
   return dependencies
     .filter((dependency) => !changesElsewhere(dependency) && !world.instance(dependency.name).state)
-    .map((dependency) => ({ dependency: dependency.name, reason: reasonFor(dependency), isPermanent: true }));
+    .map((dependency) => ({ dependency: dependency.name, reason: whyStateless(dependency), isPermanent: true }));
 }
 
 /** The rows that change in a world's stores, from one moment on. A store that fails once is not read again. */

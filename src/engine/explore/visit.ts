@@ -10,6 +10,7 @@ import type { DependencyConfig } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { CleanRun, Reading, SeenCall } from "../../model/explore.js";
 import type { ExchangeEvent } from "../../model/history.js";
+import { whyStateless } from "../effects/row-reader.js";
 import type { Session } from "../session.js";
 import type { CallWatch } from "./call-watch.js";
 import { isJudged, Round, type Spot, sendWatched } from "./round.js";
@@ -62,7 +63,8 @@ function whyUnseen(dependency: DependencyConfig, calls: SeenCall[], { checkpoint
   const { name, type } = dependency;
   const isWritten = calls.some((call) => call.dependency === name && call.isWrite);
   if (changesElsewhere(dependency) || checkpoint.covers(name) || !isWritten) return undefined;
-  return checkpoint.blind.get(name) ?? `the effects of the type ${type} are not read`;
+  const lack = holdsKeys(dependency) ? whyStateless(dependency) : `the effects of the type ${type} are not read`;
+  return checkpoint.blind.get(name) ?? lack;
 }
 
 function lingerOf(calls: SeenCall[], dependencies: DependencyConfig[]): number {

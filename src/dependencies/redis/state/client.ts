@@ -41,13 +41,14 @@ export class TrackingClient {
       .setTimeout(SILENCE_MS);
   }
 
-  static async open(server: Server, onChange: (keys: string[] | undefined) => void): Promise<TrackingClient> {
-    const client = new TrackingClient(server, onChange);
+  /** With no `onChange`, nothing is tracked. */
+  static async open(server: Server, onChange?: (keys: string[] | undefined) => void): Promise<TrackingClient> {
+    const client = new TrackingClient(server, onChange ?? (() => {}));
     const asBytes = (part?: string): string => Buffer.from(decodePart(part)).toString("latin1");
     const [user, password] = [asBytes(server.parts.user), asBytes(server.parts.password)];
     try {
       await client.ask("HELLO", "3", ...(password ? ["AUTH", user || "default", password] : []));
-      await client.ask("CLIENT", "TRACKING", "ON", "BCAST");
+      if (onChange) await client.ask("CLIENT", "TRACKING", "ON", "BCAST");
     } catch (error) {
       client.close();
       throw error;
