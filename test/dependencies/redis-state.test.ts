@@ -66,6 +66,12 @@ describe.skipIf(missing("redis"))("the state of a Redis", () => {
     ]);
   });
 
+  it("names a table alike whatever its last id looks like", async () => {
+    const { redis, changes } = await opened();
+    const rows = await changes(() => redis.mset("link:a1b2c3", 1, "link:rvibdh", 1, "user:7:cart", 1));
+    expect(rows.map(({ table }) => table.name).sort()).toEqual(["link:*", "link:*", "user:*:cart"]);
+  });
+
   it("restores bytes and expiry, also after a flush, through no proxy", async () => {
     const { instance, redis, state } = await opened();
     const [key, value] = [Buffer.from([0xfe, 1]), Buffer.alloc(300_000, 0xfd)];

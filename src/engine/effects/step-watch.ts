@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRepeatable } from "../../criteria/answers.js";
-import { effectCaptures, pollGap } from "../../criteria/effects.js";
+import { effectCaptures, holdsKeys, pollGap } from "../../criteria/effects.js";
 import { capturable } from "../../effects/capture.js";
 import { judgeEffects } from "../../effects/judge.js";
+import { underPinnedTables } from "../../effects/key-tables.js";
 import { isBackground, isBookkeeping, signatureOf } from "../../effects/places.js";
 import { wholeEffects } from "../../effects/show.js";
 import type { Config } from "../../model/config.js";
@@ -144,6 +145,8 @@ export class StepWatch {
   async #read(): Promise<void> {
     const { config, habits } = this.around;
     Object.assign(this.effects, await this.window.read());
+    for (const { name } of config.dependencies.filter(holdsKeys))
+      this.effects.all = underPinnedTables(this.effects.all, name, this.step);
     if (this.#names) Object.assign(this.effects, verdictOn(this.#names, this.effects, config, habits.effects));
   }
 

@@ -33,11 +33,14 @@ function jsonOf(value: Value): Json {
   return parsed && "json" in parsed ? parsed.json : text;
 }
 
-/** What keys of one kind have in common: `cart:*` for `cart:42`, and `order_*` for `order_42`. */
+/** A last part that follows a name is taken for an id, since a short random one may look like any word. */
+const LAST_AFTER_NAME = /(?<=\w:)[^:/|#{}*]+$/;
+
+/** What keys of one kind have in common: `cart:*` for `cart:42` and `cart:ada`, and `order_*` for `order_42`. */
 export function patternOf(key: string): string {
   const masked = (part: string, at: number): string =>
     FIXED.test(part) ? part : `${(at === 0 && /^[a-z]{3,}[_-]/.exec(part)?.[0].replace(/^[a-f]{6,}.$/, "")) || ""}*`;
-  return textOf(key).replace(key.includes(":") ? /[^:/|#{}]+/g : /[^./|#{}]+/g, masked) || "*";
+  return textOf(key).replace(key.includes(":") ? /[^:/|#{}]+/g : /[^./|#{}]+/g, masked).replace(LAST_AFTER_NAME, "*") || "*";
 }
 
 function pairsIn(flat: Value[]): [string, Json][] {

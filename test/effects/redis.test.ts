@@ -1,0 +1,48 @@
+import { describe, expect, it } from "vitest";
+import { Sandbox } from "../support/cli.js";
+import { missing } from "../support/needs.js";
+import { messagesOf } from "../workers/support.js";
+import { recordings } from "./support.js";
+
+const DRILL = "a.drill.yaml";
+
+/** A service whose one route runs `handler`, with `redis`, `env` and BullMQ's classes at hand. */
+function service(handler: string, { atStart = "", config = "" } = {}) {
+  const sandbox = new Sandbox();
+  sandbox.link("ioredis", "bullmq");
+  sandbox.write({
+    "api.mjs": `
+      import { createServer } from "node:http";
+      import { Queue, Worker } from "bullmq";
+      import { Redis } from "ioredis";
+      const { env } = process;
+      const redis = new Redis(env.REDIS_URL, { maxRetriesPerRequest: null }).on("error", () => {});
+      ${atStart}
+      createServer(async (request, response) => {
+        if (request.method === "POST") { ${handler} }
+        response.end();
+      }).listen(env.PORT, "127.0.0.1");`,
+    "firedrill.yaml": `version: 1
+service: { start: node api.mjs, env: { REDIS_URL: "\${{ kv.url }}" } }
+dependencies: { kv: { type: redis } }
+${config}`,
+    [DRILL]: "scenarios:\n  - name: a\n    steps:\n      - request: POST /a\n",
+  });
+  return {
+    sandbox,
+    run: (command: string, env = {}) => sandbox.report([command, ...(command === "verify" ? [DRILL] : [])], env),
+    pinned: () => recordings(sandbox, DRILL)[0].effects.kv,
+  };
+}
+
+describe.skipIf(missing("redis"))("keys in a recording", () => {
+  it("hold when a random id happens to look like a word", async () => {
+    const { run, pinned } = service(`
+      const id = env.ID ?? "7" + Math.random().toString(36).slice(2);
+      await redis.multi().set("link:" + id, "a").set("link:" + id + ":hits", env.HITS ?? 0).hset("owners", id, "ada").exec();`);
+    await run("record");
+    expect(Object.keys(pinned()).sort()).toEqual(["link:*", "link:*:hits", "owners"]);
+    expect(messagesOf(await run("verify", { ID: "rvibdh" }))).toEqual([]);
+    expect(messagesOf(await run("verify", { ID: "rvibdh", HITS: "1" }))).toEqual([expect.stringContaining("link:*:hits")]);
+  });
+});
