@@ -7,9 +7,10 @@ import type { JsonObject } from "../util/json.js";
 import { pinsOn, recordedOn } from "./places.js";
 
 function fitsKey(pattern: string, { table, row }: RowEffect): boolean {
+  if (row.key === undefined) return false;
   const database = /^\d+\//.exec(table.name)?.[0] ?? "";
   const source = pattern.split("*").map(escapeRegExp).join("[^:/|#{}]+");
-  return new RegExp(`^${source}$`).test(database + asText(row.key ?? ""));
+  return new RegExp(`^${source}$`).test(database + asText(row.key));
 }
 
 function pinsFields(pins: PinnedRows | undefined): boolean {

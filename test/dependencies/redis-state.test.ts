@@ -131,10 +131,37 @@ describe.skipIf(missing("redis"))("the state of a Redis", () => {
     });
     expect(
       rows
-        .filter((row) => !row.isBookkeeping)
+        .filter(({ isBookkeeping, table }) => !isBookkeeping && !table.name.startsWith("jobs in "))
         .map(({ row }) => row.key)
         .sort(),
     ).toEqual(["balance:1", "session:a1"]);
+  });
+
+  it("gives the jobs that no worker will take, and none that waits only for a moment", async () => {
+    const { redis, changes } = await opened();
+    const jobsOf = async (work) => brief((await changes(work)).filter((row) => !row.isBookkeeping));
+    const [served, unserved] = ["mail", "exports"].map((name) => new Queue(name, { connection: redis }));
+    // As a worker does that is about to be busy.
+    await redis.bzpopmin("bull:mail:marker", 0.01);
+    await redis.brpop("queue:default", 0.01);
+    const scheduled = (name: string) => JSON.stringify({ class: name, queue: "low", created_at: 1000 });
+    const left = await jobsOf(async () => {
+      await served.add("now", {});
+      await served.add("soon", {}, { delay: 2000 });
+      await served.add("remind", { id: 1 }, { delay: 86_400_000, jobId: "r" });
+      await served.upsertJobScheduler("digest", { pattern: "0 0 1 1 *" });
+      await unserved.add("export", { id: 2 });
+      for (const key of ["queue:default", "queue:slow"]) await redis.lpush(key, '{"class":"Report","jid":"a1"}');
+      await redis.zadd("schedule", 1002, scheduled("Soon"), 5000, scheduled("Later"));
+    });
+    const reminder = ["jobs in mail", { name: "remind", data: { id: 1 }, delayed: true }, {}];
+    expect(left).toEqual([
+      ["added", "jobs in exports", { name: "export", data: { id: 2 }, delayed: false }, {}],
+      ["added", "jobs in low", { name: "Later", delayed: true }, {}],
+      ["added", ...reminder],
+      ["added", "jobs in slow", { name: "Report", delayed: false }, {}],
+    ]);
+    expect(await jobsOf(() => served.remove("r"))).toEqual([["removed", ...reminder]]);
   });
 
   it("is neither read nor restored where `start` is a tunnel to an older server", async () => {

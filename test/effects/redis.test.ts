@@ -23,7 +23,7 @@ function service(handler: string, { atStart = "", config = "" } = {}) {
         response.end();
       }).listen(env.PORT, "127.0.0.1");`,
     "firedrill.yaml": `version: 1
-service: { start: node api.mjs, env: { REDIS_URL: "\${{ kv.url }}" } }
+service: { start: node api.mjs, detectWithin: 500ms, env: { REDIS_URL: "\${{ kv.url }}" } }
 dependencies: { kv: { type: redis } }
 ${config}`,
     [DRILL]: "scenarios:\n  - name: a\n    steps:\n      - request: POST /a\n",
@@ -44,5 +44,18 @@ describe.skipIf(missing("redis"))("keys in a recording", () => {
     expect(Object.keys(pinned()).sort()).toEqual(["link:*", "link:*:hits", "owners"]);
     expect(messagesOf(await run("verify", { ID: "rvibdh" }))).toEqual([]);
     expect(messagesOf(await run("verify", { ID: "rvibdh", HITS: "1" }))).toEqual([expect.stringContaining("link:*:hits")]);
+  });
+
+  it("have the job that is left waiting, and not the one that a worker takes", async () => {
+    const atStart = `
+      const queue = new Queue("mail", { connection: redis }).on("error", () => {});
+      await new Worker("mail", async () => {}, { connection: redis }).on("error", () => {}).waitUntilReady();
+      while (!(await redis.exists("bull:mail:stalled-check")));`;
+    const handler = `await queue.add("welcome", {}); if (!env.DROP) await queue.add("remind", { id: 7 }, { delay: 864e5 });`;
+    const { run, pinned } = service(handler, { atStart });
+    await run("record");
+    expect(pinned()).toEqual({ "jobs in mail": { added: [{ name: "remind", data: { id: 7 }, delayed: true }] } });
+    expect(messagesOf(await run("verify"))).toEqual([]);
+    expect(messagesOf(await run("verify", { DROP: "1" }))).toEqual([expect.stringContaining("jobs in mail")]);
   });
 });

@@ -13,14 +13,14 @@ import { RedisState } from "./state/state.js";
 
 const INSTALL = "`apt install redis-server`, `brew install redis`, or conda-forge's valkey-server";
 
-async function front(server: Server, { critical }: DependencyConfig): Promise<Instance> {
+async function front(server: Server, config: DependencyConfig): Promise<Instance> {
   let table: CommandTable | string = "its commands have not been read";
   const instance = await behindProxy({ ...server, defaultDatabase: "0" }, (reporter) =>
     redisProtocol(reporter, () => table),
   );
   /** Reading the table takes a while, and a later change must not be overtaken. */
   let latestChange = 0;
-  const state = (await isNewServer(server)) ? new RedisState(server, instance.calls, !critical) : undefined;
+  const state = (await isNewServer(server)) ? new RedisState(server, instance.calls, config) : undefined;
   return {
     ...instance,
     state,

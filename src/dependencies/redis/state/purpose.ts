@@ -15,6 +15,8 @@ const BULL_MARKS = [
   ["id", "meta"],
   ["id", "stalled-check"],
   ["meta", "stalled-check"],
+  ["id", "wait"],
+  ["id", "delayed"],
 ];
 
 /** Of the keys that were asked for in vain, this many are remembered. */

@@ -47,6 +47,11 @@ function pairsIn(flat: Value[]): [string, Json][] {
   return flat.flatMap((name, i): [string, Json][] => (i % 2 === 0 ? [[textOf(name), jsonOf(flat[i + 1] ?? "")]] : []));
 }
 
+/** Empty unless it is a hash. */
+export function fieldsOf(held: Held | undefined): JsonObject {
+  return held?.type === "hash" ? Object.fromEntries(pairsIn(held.content)) : {};
+}
+
 /** A hash whose fields are ids is a table of its own. */
 function isRecord({ before, after }: KeyChange): boolean {
   const fields = [before, after].flatMap((held) => (held?.type === "hash" ? pairsIn(held.content) : []));
@@ -103,13 +108,14 @@ export function pendingOf({ before, after }: KeyChange): KeyRow[] {
   return taken.map((id) => ({ kind: "added", row: { member: id }, before: {} }));
 }
 
-export function effectOf(dependency: string, table: string, key: string, { kind, row, before }: KeyRow): RowEffect {
-  const whole = { key: textOf(key), ...row };
+/** A job has no `key`, since its id is a matter of how many came before it. */
+export function effectOf(dependency: string, table: string, { kind, row, before }: KeyRow, key?: string): RowEffect {
+  const whole = key === undefined ? row : { key: textOf(key), ...row };
   const columns = Object.keys(whole).map((name) => ({
     name,
     isKey: KEY_COLUMNS.includes(name),
     isGenerated: false,
-    default: name === "expires" ? false : null,
+    default: ["expires", "delayed"].includes(name) ? false : null,
   }));
   return { kind, dependency, table: { name: table, columns }, row: whole, before, count: 1 };
 }

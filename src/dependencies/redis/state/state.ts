@@ -1,4 +1,5 @@
 import { messageOf } from "../../../core/errors.js";
+import type { DependencyConfig } from "../../../model/config.js";
 import type { RowEffect } from "../../../model/effect.js";
 import { unique } from "../../../util/group.js";
 import { createLimiter } from "../../../util/limiter.js";
@@ -6,6 +7,7 @@ import type { Calls } from "../../calls/calls.js";
 import type { Server } from "../../network/server.js";
 import { type Changes, type Mark, type State, UnreadableState } from "../../state.js";
 import { Refused } from "./client.js";
+import { LeftJobs } from "./jobs.js";
 import type { KeyName } from "./keys.js";
 import { type KeyChange, Mirror } from "./mirror.js";
 import { Purposes } from "./purpose.js";
@@ -18,6 +20,7 @@ const UNREPORTED = /^X(READGROUP|ACK|(AUTO)?CLAIM|GROUP)$/;
 export class RedisState implements State {
   readonly #mirror: Mirror;
   readonly #purposes: Purposes;
+  readonly #jobs: LeftJobs;
   readonly #inTurn = createLimiter(1);
   /** A reading that broke off has left the mirror behind for good. */
   #failure: UnreadableState | undefined;
@@ -25,10 +28,11 @@ export class RedisState implements State {
   constructor(
     private readonly server: Server,
     calls: Calls,
-    isOptional: boolean,
+    config: DependencyConfig,
   ) {
     this.#mirror = new Mirror(server);
-    this.#purposes = new Purposes(calls, this.#mirror, isOptional);
+    this.#purposes = new Purposes(calls, this.#mirror, !config.critical);
+    this.#jobs = new LeftJobs(config, calls, this.#mirror);
     calls.subscribe((event) => {
       const asked = event.kind === "outcome" ? event.call.asked : undefined;
       if (asked?.kind === "command" && UNREPORTED.test(asked.name))
@@ -77,8 +81,9 @@ export class RedisState implements State {
     const [table, { key }, { name }] = [this.#tableOf(read), read, this.server];
     const isBookkeeping = this.#purposes.isBookkeeping(read);
     return [
-      ...rowsOf(read).map((row) => ({ ...effectOf(name, table, key, row), isBookkeeping })),
-      ...pendingOf(read).map((row) => ({ ...effectOf(name, `${table} pending`, key, row), isBookkeeping: true })),
+      ...rowsOf(read).map((row) => ({ ...effectOf(name, table, row, key), isBookkeeping })),
+      ...pendingOf(read).map((row) => ({ ...effectOf(name, `${table} pending`, row, key), isBookkeeping: true })),
+      ...this.#jobs.in(read).map((job) => effectOf(name, `jobs in ${patternOf(job.queue)}`, job)),
     ];
   }
 
