@@ -35,6 +35,8 @@ export interface RowEffect {
   count: number;
   /** It is a queue's, a cache's, a lock's or a rate limit's own, and so counts only where a step names it. */
   isBookkeeping?: boolean;
+  /** It is bookkeeping only by its name, its expiry or a miss before it, which may mislead. */
+  seemsPassing?: boolean;
 }
 
 /** A request to an `http` dependency, a run of a `command`, or a mail. */

@@ -4,7 +4,7 @@ import { holdsKeys } from "../criteria/effects.js";
 import { Exclusions, pinnable } from "../effects/exclusions.js";
 import { fullPlaceOf } from "../effects/places.js";
 import type { DependencyConfig } from "../model/config.js";
-import type { BlindSpot, JudgedEffects } from "../model/effect.js";
+import type { BlindSpot, Effect, JudgedEffects } from "../model/effect.js";
 import type { StepResult } from "../model/history.js";
 import type { Note } from "../model/report.js";
 import { unique } from "../util/group.js";
@@ -33,6 +33,19 @@ export function notesOnBackground(places: string[], dependencies: DependencyConf
     const own = places.filter((place) => place.startsWith(`${name}.`)).map((place) => place.slice(name.length + 1));
     const message = `Background effects on ${name} were left out, since they also come with no request: ${listOf(own)}. If no request has a part in them, listing them under \`ignoreEffects\` saves finding that out.`;
     return own.length > 0 ? { message, ...at } : [];
+  });
+}
+
+/** One note for each dependency with keys that a recording leaves out on a guess. */
+export function notesOnPassingKeys(effects: Effect[], dependencies: DependencyConfig[]): Note[] {
+  return dependencies.flatMap((dependency) => {
+    const { name, at } = dependency;
+    const ignored = new Exclusions(dependency);
+    const tables = effects
+      .flatMap((effect) => (effect.kind !== "call" && effect.dependency === name && effect.seemsPassing ? effect.table.name : []))
+      .filter((table) => !ignored.hasTable(table));
+    const message = `These keys of ${name} were taken for a cache, a lock or a rate limit, and are not pinned: ${unique(tables).sort().join(", ")}. Ask for any that hold data under \`expect.effects\`, and list the others under \`ignoreEffects\`.`;
+    return tables.length > 0 ? { message, ...at } : [];
   });
 }
 

@@ -11,7 +11,7 @@ import type { Recorded, RequestStep } from "../model/drill.js";
 import type { RecordedEffects } from "../model/effect.js";
 import type { StepResult } from "../model/history.js";
 import type { Note } from "../model/report.js";
-import { listOf, notesOnBackground } from "../rules/effect-notes.js";
+import { listOf, notesOnBackground, notesOnPassingKeys } from "../rules/effect-notes.js";
 import { describeRequest } from "../util/http.js";
 import { given } from "../util/objects.js";
 import type { Job } from "./job.js";
@@ -70,5 +70,7 @@ export function addEffects(recordings: Map<RequestStep, Recorded>, { files, habi
     }
   }
   const places = habits.effects.map(placeInSignature);
-  return [...notesOnBackground(places, job.project.config.dependencies), ...notes];
+  const { dependencies } = job.project.config;
+  const seen = files.flatMap(({ pair }) => pair[0].flatMap(({ effects }) => effects?.all ?? []));
+  return [...notesOnBackground(places, dependencies), ...notesOnPassingKeys(seen, dependencies), ...notes];
 }

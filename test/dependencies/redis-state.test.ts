@@ -124,7 +124,7 @@ describe.skipIf(missing("redis"))("the state of a Redis", () => {
     const rows = await changes(async () => {
       await new Queue("mail", { connection: redis, prefix: "acme" }).add("welcome", {});
       for (const key of ["queue:default", "celery", "rq:queue:high"]) await redis.lpush(key, "job");
-      for (const key of ["productCache:1", "lock:order:1", "stat:processed", "balance:1"]) await redis.set(key, 1);
+      for (const key of ["productCache:1", "mutex:order:1", "stat:processed", "balance:1"]) await redis.set(key, 1);
       for (const key of ["token:7", "page:home"]) await redis.get(key);
       for (const key of ["product:1", "hits:127.0.0.1", "token:7", "session:a1"]) await redis.set(key, 1, "EX", 60);
       await redis.set("page:home", "<p>");
@@ -135,6 +135,20 @@ describe.skipIf(missing("redis"))("the state of a Redis", () => {
         .map(({ row }) => row.key)
         .sort(),
     ).toEqual(["balance:1", "session:a1"]);
+  });
+
+  it("takes a key for data by a long life, or by an ambiguous name with no expiry", async () => {
+    const { redis, changes } = await opened();
+    const DAY = 86_400;
+    const rows = await changes(async () => {
+      await redis.multi().set("memo:7", "milk").hset("lease:7", "rent", 900).set("order:7", "paid", "EX", 90 * DAY).exec();
+      await redis.multi().set("lock:cart:7", 1, "EX", 30).set("page:7", 1, "EX", 7 * DAY).exec();
+      await Promise.all([redis.get("geo:7"), redis.mget("rate:1", "rate:2"), redis.hgetall("user:7")]);
+      for (const key of ["geo:7", "rate:2", "cache:7"]) await redis.set(key, 1, "EX", 30 * DAY);
+      await redis.multi().hset("user:7", "name", "Ada").expire("user:7", 30 * DAY).exec();
+    });
+    const data = rows.filter((row) => !row.isBookkeeping).map(({ row }) => row.key);
+    expect([rows.length, data.sort()]).toEqual([9, ["lease:7", "memo:7", "order:7"]]);
   });
 
   it("gives the jobs that no worker will take, and none that waits only for a moment", async () => {

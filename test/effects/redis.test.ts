@@ -46,6 +46,13 @@ describe.skipIf(missing("redis"))("keys in a recording", () => {
     expect(messagesOf(await run("verify", { ID: "rvibdh", HITS: "1" }))).toEqual([expect.stringContaining("link:*:hits")]);
   });
 
+  it("are named in a note if they are left out on a guess", async () => {
+    const { run, pinned } = service(`await redis.multi().set("hold:7", 1, "EX", 600).set("order:7", 1).exec();`);
+    const { notes } = await run("record");
+    expect(Object.keys(pinned())).toEqual(["order:*"]);
+    expect(notes.map(({ message }) => message)).toEqual([expect.stringContaining("are not pinned: hold:*.")]);
+  });
+
   it("have the job that is left waiting, and not the one that a worker takes", async () => {
     const atStart = `
       const queue = new Queue("mail", { connection: redis }).on("error", () => {});

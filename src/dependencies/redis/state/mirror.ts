@@ -37,6 +37,10 @@ export class Mirror {
     return this.#held.has(idOf(name));
   }
 
+  hasAnywhere(key: string): boolean {
+    return [...this.#databases].some((database) => this.has({ database, key }));
+  }
+
   /** Has them read again, if they are keys. */
   suspect(keys: string[]): void {
     for (const key of keys) this.#stale?.add(key);

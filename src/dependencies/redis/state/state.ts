@@ -79,9 +79,11 @@ export class RedisState implements State {
     const hasExpired = !read.after && !!read.before?.expiresAt && read.before.expiresAt <= Date.now();
     if (hasExpired) return [];
     const [table, { key }, { name }] = [this.#tableOf(read), read, this.server];
-    const isBookkeeping = this.#purposes.isBookkeeping(read);
+    const isQueues = this.#purposes.isQueues(read);
+    const seemsPassing = !isQueues && this.#purposes.seemsPassing(read);
+    const isBookkeeping = isQueues || seemsPassing;
     return [
-      ...rowsOf(read).map((row) => ({ ...effectOf(name, table, row, key), isBookkeeping })),
+      ...rowsOf(read).map((row) => ({ ...effectOf(name, table, row, key), isBookkeeping, seemsPassing })),
       ...pendingOf(read).map((row) => ({ ...effectOf(name, `${table} pending`, row, key), isBookkeeping: true })),
       ...this.#jobs.in(read).map((job) => effectOf(name, `jobs in ${patternOf(job.queue)}`, job)),
     ];
