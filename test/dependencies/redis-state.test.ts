@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -96,6 +97,29 @@ describe.skipIf(missing("redis"))("the state of a Redis", () => {
     await redis.config("RESETSTAT");
     expect(await changes(() => redis.incr("item:5"))).toHaveLength(1);
     expect(await redis.info("commandstats")).toMatch(/cmdstat_dump:calls=1,/);
+  });
+
+  it("says that it does not read a key of too many members, and neither restores nor removes it", async () => {
+    const { redis, state } = await opened();
+    await redis.eval("for i = 1, 10001 do redis.call('ZADD', 'scores', i, i) end", 0);
+    const mark = await state.mark();
+    await redis.multi().zincrby("scores", 1, "1").set("games", 1).exec();
+    const { rows, unseen } = await state.changesSince(mark);
+    expect([rows.map(({ row }) => row.key), unseen]).toEqual([["games"], expect.stringMatching(/10,000 .*scores/)]);
+    await expect(state.restore(mark)).rejects.toThrow("too large");
+    expect([await redis.zcard("scores"), (await state.changesSince(await state.mark())).rows]).toEqual([10_001, []]);
+  });
+
+  it("forgets the oldest versions of keys, and refuses a mark that needs them", async () => {
+    const { redis, state, changes } = await opened();
+    await redis.set("blob", randomBytes(8 * 2 ** 20));
+    const first = await state.mark();
+    for (let count = 0; count < 9; count++) {
+      await redis.append("blob", "x");
+      await state.mark();
+    }
+    await expect(state.changesSince(first)).rejects.toThrow("128 MiB");
+    expect(await changes(() => redis.set("games", 1))).toHaveLength(1);
   });
 
   it("shows a stream's entry as pending until it is acknowledged", async () => {

@@ -11,6 +11,8 @@ export interface Held {
   type: string;
   /** In ms since 1970. 0 if it stays. */
   expiresAt: number;
+  /** It has more than `MOST_MEMBERS`, and so neither `dump` nor `content`. */
+  isTooLarge: boolean;
   /** The server's own form of it. */
   dump: string;
   /** A string alone, members, fields and values by turns, members and scores by turns, or a stream's entries. */
@@ -22,9 +24,13 @@ export interface Held {
 /** Keys in one script. Few enough that the service is not held up. */
 const BATCH = 200;
 
+/** A key is read whole each time that it changes, which takes time by its size. */
+export const MOST_MEMBERS = 10_000;
+
 const READ = `
 local reads = { string = {"MGET"}, hash = {"HGETALL"}, list = {"LRANGE", 0, -1}, set = {"SMEMBERS"},
   zset = {"ZRANGE", 0, -1, "WITHSCORES"}, stream = {"XRANGE", "-", "+"} }
+local sizes = { hash = "HLEN", list = "LLEN", set = "SCARD", zset = "ZCARD", stream = "XLEN" }
 local found = {}
 for i = 1, #ARGV, 2 do
   redis.call("SELECT", ARGV[i])
@@ -34,8 +40,9 @@ for i = 1, #ARGV, 2 do
   for _, group in ipairs(kind == "stream" and redis.call("XINFO", "GROUPS", key) or {}) do
     for _, entry in ipairs(redis.call("XPENDING", key, group[2], "-", "+", 1000)) do pending[#pending + 1] = entry[1] end
   end
-  found[#found + 1] = kind == "none" and {} or { kind, redis.call("PTTL", key), redis.call("DUMP", key),
-    read and redis.call(read[1], key, unpack(read, 2)) or {}, pending }
+  local fits = not sizes[kind] or redis.call(sizes[kind], key) <= ${MOST_MEMBERS}
+  found[#found + 1] = kind == "none" and {} or { kind, redis.call("PTTL", key), fits and redis.call("DUMP", key) or "",
+    fits and read and redis.call(read[1], key, unpack(read, 2)) or {}, pending }
 end
 return found`;
 
@@ -60,6 +67,7 @@ function heldIn(reply: Value): Held | undefined {
   return {
     type: String(type),
     expiresAt: Number(ttl) < 0 ? 0 : Date.now() + Number(ttl),
+    isTooLarge: dump === "",
     dump: String(dump),
     content: listIn(content),
     pending: listIn(pending).map(String),

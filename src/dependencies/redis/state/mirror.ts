@@ -1,7 +1,7 @@
 /** A copy of all that a Redis holds. The server tells which keys have changed, but not what they held before. */
 import type { Server } from "../../network/server.js";
 import { UnreadableState } from "../../state.js";
-import { TrackingClient } from "./client.js";
+import { TrackingClient, type Value } from "./client.js";
 import { countKeys, type Held, type KeyName, listKeys, readKeys, writeKeys } from "./keys.js";
 
 const [MOST_KEYS, MOST_MIB] = [200_000, 128];
@@ -14,12 +14,25 @@ export interface KeyChange extends KeyName {
   after: Held | undefined;
 }
 
+/** What the earlier versions of keys may take together, and what each takes beside its text. */
+const [JOURNAL_MIB, ENTRY_BYTES] = [128, 200];
+
+function lengthOf(value: Value): number {
+  return Array.isArray(value) ? value.reduce((sum: number, item) => sum + lengthOf(item), 0) : (value?.length ?? 0);
+}
+
+function bytesOf({ before }: KeyChange): number {
+  return ENTRY_BYTES + (before ? before.dump.length + lengthOf(before.content) : 0);
+}
+
 const idOf = ({ database, key }: KeyName): string => `${database} ${key}`;
 
 export class Mirror {
   readonly #held = new Map<string, [KeyName, Held]>();
-  /** Each change that was read, in order. A moment is a length of this. */
+  /** The latest changes that were read, in order. A moment is a count of all that ever were. */
   readonly #journal: KeyChange[] = [];
+  #journalBytes = 0;
+  #forgotten = 0;
   /** The keys that have changed since they were read. Unset if any may have. */
   #stale: Set<string> | undefined;
   /** Those that have ever held a key. */
@@ -62,19 +75,22 @@ export class Mirror {
         ? [...this.#databases].flatMap((database) => [...stale].map((key) => ({ database, key })))
         : await this.#everyName(client);
       for await (const [name, held] of readKeys(client, names)) this.#enter(name, held);
+      this.#forgetOldest();
     }
-    return this.#journal.length;
+    return this.#forgotten + this.#journal.length;
   }
 
   /** Each key that has changed since the moment, as it was then and as it was last read. */
   since(moment: number): KeyChange[] {
+    if (moment < this.#forgotten) throw new UnreadableState(`over ${JOURNAL_MIB} MiB of its keys were replaced`);
     const changes = new Map<string, KeyChange>();
-    for (const change of this.#journal.slice(moment))
+    for (const change of this.#journal.slice(moment - this.#forgotten))
       changes.set(idOf(change), { ...change, before: (changes.get(idOf(change)) ?? change).before });
     return [...changes.values()];
   }
 
   async undo(changes: KeyChange[]): Promise<void> {
+    if (changes.some(({ before }) => before?.isTooLarge)) throw new UnreadableState("a key is too large to be put back");
     const earlier = changes.map((change): [KeyName, Held | undefined] => [change, change.before]);
     await writeKeys(await this.#connect(), earlier);
   }
@@ -97,10 +113,23 @@ export class Mirror {
     return [...new Map(lists.flat().map((name) => [idOf(name), name])).values()];
   }
 
+  #forgetOldest(): void {
+    let count = 0;
+    for (const change of this.#journal) {
+      if (this.#journalBytes <= JOURNAL_MIB * 2 ** 20) break;
+      this.#journalBytes -= bytesOf(change);
+      count++;
+    }
+    this.#journal.splice(0, count);
+    this.#forgotten += count;
+  }
+
   #enter(name: KeyName, after: Held | undefined): void {
     const before = this.#held.get(idOf(name))?.[1];
     if (!before && !after) return;
-    this.#journal.push({ ...name, before, after });
+    const change = { ...name, before, after };
+    this.#journal.push(change);
+    this.#journalBytes += bytesOf(change);
     if (after) this.#held.set(idOf(name), [name, after]);
     else this.#held.delete(idOf(name));
     this.#bytes += (after?.dump.length ?? 0) - (before?.dump.length ?? 0);

@@ -8,13 +8,17 @@ import type { Server } from "../../network/server.js";
 import { type Changes, type Mark, type State, UnreadableState } from "../../state.js";
 import { Refused } from "./client.js";
 import { LeftJobs } from "./jobs.js";
-import type { KeyName } from "./keys.js";
+import { type KeyName, MOST_MEMBERS } from "./keys.js";
 import { type KeyChange, Mirror } from "./mirror.js";
 import { Purposes } from "./purpose.js";
 import { effectOf, patternOf, pendingOf, rowsOf } from "./rows.js";
 
 /** These change a stream's groups, which the server does not report as a change of its key. */
 const UNREPORTED = /^X(READGROUP|ACK|(AUTO)?CLAIM|GROUP)$/;
+
+function isTooLarge({ before, after }: KeyChange): boolean {
+  return !!(before?.isTooLarge || after?.isTooLarge);
+}
 
 /** The keys of a Redis as rows. Keys that differ only in their ids are one table. */
 export class RedisState implements State {
@@ -45,10 +49,16 @@ export class RedisState implements State {
   }
 
   changesSince({ moment }: Mark): Promise<Changes> {
-    return this.#upToDate((until) => ({
-      rows: this.#mirror.since(Number(moment)).flatMap((change) => this.#effectsOf(change)),
-      until,
-    }));
+    return this.#upToDate((until) => {
+      const changes = this.#mirror.since(Number(moment));
+      const large = changes.filter(isTooLarge).filter((one) => !this.#purposes.isQueues(one) && !this.#purposes.seemsPassing(one));
+      const tables = unique(large.map((change) => this.#tableOf(change))).join(", ");
+      return {
+        rows: changes.flatMap((change) => (isTooLarge(change) ? [] : this.#effectsOf(change))),
+        until,
+        ...(tables && { unseen: `keys of over ${MOST_MEMBERS.toLocaleString("en")} members are not read (${tables})` }),
+      };
+    });
   }
 
   async restore({ moment }: Mark): Promise<Mark> {
@@ -95,6 +105,8 @@ export class RedisState implements State {
         if (this.#failure) throw this.#failure;
         return await use({ moment: String(await this.#mirror.catchUp()) });
       } catch (error) {
+        // That one mark cannot be served leaves the mirror as good as it was.
+        if (error instanceof UnreadableState && !error.isPermanent) throw error;
         const refusal = `it takes Redis 6, and a login that may track keys and run scripts (${messageOf(error)})`;
         if (error instanceof UnreadableState) this.#failure = error;
         this.#failure ??=
