@@ -27,7 +27,7 @@ export interface LeftJob extends KeyRow {
 
 function objectIn(value: Json | undefined): JsonObject {
   const parsed = typeof value === "string" ? parseJson(value) : { json: value };
-  return "json" in parsed && isObject(parsed.json) ? parsed.json : {};
+  return parsed && "json" in parsed && isObject(parsed.json) ? parsed.json : {};
 }
 
 function nameIn(job: JsonObject): Json {
