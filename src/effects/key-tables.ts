@@ -1,8 +1,8 @@
 /** A random id may look like a word, and so like a part of a name. What a step pins tells which it is. */
-import { escapeRegExp } from "../core/redactor.js";
+import { escapeRegExp, type Redactor } from "../core/redactor.js";
+import { asText } from "../core/template.js";
 import type { RequestStep } from "../model/drill.js";
 import type { Effect, PinnedRows, RowEffect } from "../model/effect.js";
-import { asText } from "../core/template.js";
 import type { JsonObject } from "../util/json.js";
 import { pinsOn, recordedOn } from "./places.js";
 
@@ -40,9 +40,21 @@ function byField(effect: RowEffect): RowEffect[] {
   });
 }
 
+/** A secret that looks like a word would name a table or a column, where no `${{ name }}` can stand for it. */
+export function withSecretsAsIds(effects: Effect[], dependency: string, redactor: Redactor): Effect[] {
+  return effects.flatMap((effect): Effect[] => {
+    if (effect.dependency !== dependency || effect.kind === "call") return [effect];
+    const named = { ...effect, table: { ...effect.table, name: redactor.split(effect.table.name).join("*") } };
+    return Object.keys(effect.row).some((field) => redactor.find(field).length > 0) ? byField(named) : [named];
+  });
+}
+
 /** Gives each key of the dependency whose own table the step does not name the first that it names and the key fits. */
 export function underPinnedTables(effects: Effect[], dependency: string, { recorded, expect }: RequestStep): Effect[] {
-  const pinned = new Map([...pinsOn(expect?.effects, dependency).tables, ...recordedOn(recorded ?? {}, dependency).tables]);
+  const pinned = new Map([
+    ...pinsOn(expect?.effects, dependency).tables,
+    ...recordedOn(recorded ?? {}, dependency).tables,
+  ]);
   const unpinned = (recorded?.unpinned ?? []).filter((entry) => entry.startsWith(`${dependency}.`));
   const names = [...pinned.keys(), ...unpinned.map((entry) => entry.slice(dependency.length + 1))];
   return effects.flatMap((effect): Effect[] => {

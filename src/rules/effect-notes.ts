@@ -42,7 +42,9 @@ export function notesOnPassingKeys(effects: Effect[], dependencies: DependencyCo
     const { name, at } = dependency;
     const ignored = new Exclusions(dependency);
     const tables = effects
-      .flatMap((effect) => (effect.kind !== "call" && effect.dependency === name && effect.seemsPassing ? effect.table.name : []))
+      .flatMap((effect) =>
+        effect.kind !== "call" && effect.dependency === name && effect.seemsPassing ? effect.table.name : [],
+      )
       .filter((table) => !ignored.hasTable(table));
     const message = `These keys of ${name} were taken for a cache, a lock or a rate limit, and are not pinned: ${unique(tables).sort().join(", ")}. Ask for any that hold data under \`expect.effects\`, and list the others under \`ignoreEffects\`.`;
     return tables.length > 0 ? { message, ...at } : [];

@@ -165,11 +165,24 @@ describe.skipIf(missing("redis"))("the state of a Redis", () => {
     const { redis, changes } = await opened();
     const DAY = 86_400;
     const rows = await changes(async () => {
-      await redis.multi().set("memo:7", "milk").hset("lease:7", "rent", 900).set("order:7", "paid", "EX", 90 * DAY).exec();
-      await redis.multi().set("lock:cart:7", 1, "EX", 30).set("page:7", 1, "EX", 7 * DAY).exec();
+      await redis
+        .multi()
+        .set("memo:7", "milk")
+        .hset("lease:7", "rent", 900)
+        .set("order:7", "paid", "EX", 90 * DAY)
+        .exec();
+      await redis
+        .multi()
+        .set("lock:cart:7", 1, "EX", 30)
+        .set("page:7", 1, "EX", 7 * DAY)
+        .exec();
       await Promise.all([redis.get("geo:7"), redis.mget("rate:1", "rate:2"), redis.hgetall("user:7")]);
       for (const key of ["geo:7", "rate:2", "cache:7"]) await redis.set(key, 1, "EX", 30 * DAY);
-      await redis.multi().hset("user:7", "name", "Ada").expire("user:7", 30 * DAY).exec();
+      await redis
+        .multi()
+        .hset("user:7", "name", "Ada")
+        .expire("user:7", 30 * DAY)
+        .exec();
     });
     const data = rows.filter((row) => !row.isBookkeeping).map(({ row }) => row.key);
     expect([rows.length, data.sort()]).toEqual([9, ["lease:7", "memo:7", "order:7"]]);

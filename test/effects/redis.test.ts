@@ -24,18 +24,18 @@ function service(handler: string, { atStart = "", config = "" } = {}) {
       }).listen(env.PORT, "127.0.0.1");`,
     "firedrill.yaml": `version: 1
 service: { start: node api.mjs, detectWithin: 500ms, env: { REDIS_URL: "\${{ kv.url }}" } }
-dependencies: { kv: { type: redis } }
+dependencies: { kv: { type: redis, critical: false } }
 ${config}`,
     [DRILL]: "scenarios:\n  - name: a\n    steps:\n      - request: POST /a\n",
   });
   return {
     sandbox,
-    run: (command: string, env = {}) => sandbox.report([command, ...(command === "verify" ? [DRILL] : [])], env),
+    run: (command: string, env = {}) => sandbox.report([command], env),
     pinned: () => recordings(sandbox, DRILL)[0].effects.kv,
   };
 }
 
-describe.skipIf(missing("redis"))("keys in a recording", () => {
+describe.skipIf(missing("redis")).concurrent("keys in a recording", () => {
   it("hold when a random id happens to look like a word", async () => {
     const { run, pinned } = service(`
       const id = env.ID ?? "7" + Math.random().toString(36).slice(2);
@@ -43,7 +43,18 @@ describe.skipIf(missing("redis"))("keys in a recording", () => {
     await run("record");
     expect(Object.keys(pinned()).sort()).toEqual(["link:*", "link:*:hits", "owners"]);
     expect(messagesOf(await run("verify", { ID: "rvibdh" }))).toEqual([]);
-    expect(messagesOf(await run("verify", { ID: "rvibdh", HITS: "1" }))).toEqual([expect.stringContaining("link:*:hits")]);
+    expect(messagesOf(await run("verify", { ID: "rvibdh", HITS: "1" }))).toEqual([
+      expect.stringContaining("link:*:hits"),
+    ]);
+  });
+
+  it("hold no declared secret, even as a part of a key or as a field", async () => {
+    const handler = `await redis.multi().set("owner:" + env.PHRASE + ":name", 1).hset("owners", env.PHRASE, 1).hset("settings", "stripe", env.PHRASE).exec();`;
+    const { sandbox, run, pinned } = service(handler, { config: "secrets: [PHRASE]" });
+    await run("record", { PHRASE: "correcthorse" });
+    expect(sandbox.read(DRILL)).not.toContain("correcthorse");
+    expect(pinned().settings).toEqual({ added: [{ key: "settings", stripe: "${{ env.PHRASE }}" }] });
+    expect(messagesOf(await run("verify", { PHRASE: "battery9staple" }))).toEqual([]);
   });
 
   it("are named in a note if they are left out on a guess", async () => {

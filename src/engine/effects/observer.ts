@@ -33,7 +33,7 @@ export class EffectObserver {
   /** Is called right before the request is sent. */
   async watch(step: RequestStep, purpose: Purpose): Promise<StepWatch> {
     const { world, watching } = this;
-    const { project, signal } = this.shared;
+    const { project, signal, redactor } = this.shared;
     const { config } = project;
     const isReplay = purpose === "replay" && !!step.recorded?.effects;
     const compared =
@@ -50,7 +50,14 @@ export class EffectObserver {
     const isHopeless = this.#hasGivenUp && !asksForEffects(step);
     const patienceMs = isHopeless ? PAUSE_MS : Math.max(config.service.detectWithin, step.expect?.eventually ?? 0);
     const faulted = Object.keys(world.faults);
-    this.#current = new StepWatch(step, window, isReplay, { ...watching, config, signal, faulted, patienceMs });
+    this.#current = new StepWatch(step, window, isReplay, {
+      ...watching,
+      config,
+      signal,
+      redactor,
+      faulted,
+      patienceMs,
+    });
     return this.#current;
   }
 

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Redactor } from "../../core/redactor.js";
 import { isRepeatable } from "../../criteria/answers.js";
 import { effectCaptures, holdsKeys, pollGap } from "../../criteria/effects.js";
 import { capturable } from "../../effects/capture.js";
 import { judgeEffects } from "../../effects/judge.js";
-import { underPinnedTables } from "../../effects/key-tables.js";
+import { underPinnedTables, withSecretsAsIds } from "../../effects/key-tables.js";
 import { isBackground, isBookkeeping, signatureOf } from "../../effects/places.js";
 import { wholeEffects } from "../../effects/show.js";
 import type { Config } from "../../model/config.js";
@@ -39,6 +40,7 @@ export function verdictOn(
 export interface Surroundings extends Watching {
   config: Config;
   signal: AbortSignal;
+  redactor: Redactor;
   /** The dependencies under a fault, whose calls may never end. */
   faulted: string[];
   /** How long what the step pins is waited for. */
@@ -143,10 +145,10 @@ export class StepWatch {
   }
 
   async #read(): Promise<void> {
-    const { config, habits } = this.around;
+    const { config, habits, redactor } = this.around;
     Object.assign(this.effects, await this.window.read());
     for (const { name } of config.dependencies.filter(holdsKeys))
-      this.effects.all = underPinnedTables(this.effects.all, name, this.step);
+      this.effects.all = underPinnedTables(withSecretsAsIds(this.effects.all, name, redactor), name, this.step);
     if (this.#names) Object.assign(this.effects, verdictOn(this.#names, this.effects, config, habits.effects));
   }
 

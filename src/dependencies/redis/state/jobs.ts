@@ -70,7 +70,9 @@ export class LeftJobs {
 
   #ofBull({ database, key, before, after }: KeyChange): LeftJob[] {
     const has = (name: string): boolean => this.mirror.has({ database, key: name });
-    const prefix = [...key.matchAll(/:/g)].map(({ index }) => key.slice(0, index + 1)).findLast((one) => has(`${one}id`));
+    const prefix = [...key.matchAll(/:/g)]
+      .map(({ index }) => key.slice(0, index + 1))
+      .findLast((one) => has(`${one}id`));
     const job = before && after ? undefined : unbegunIn(after ?? before);
     // Each run of a job that repeats is queued by the one before.
     if (!prefix || !job || key.startsWith(`${prefix}repeat:`)) return [];

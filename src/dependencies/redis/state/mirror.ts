@@ -90,7 +90,8 @@ export class Mirror {
   }
 
   async undo(changes: KeyChange[]): Promise<void> {
-    if (changes.some(({ before }) => before?.isTooLarge)) throw new UnreadableState("a key is too large to be put back");
+    if (changes.some(({ before }) => before?.isTooLarge))
+      throw new UnreadableState("a key is too large to be put back");
     const earlier = changes.map((change): [KeyName, Held | undefined] => [change, change.before]);
     await writeKeys(await this.#connect(), earlier);
   }

@@ -40,7 +40,11 @@ const LAST_AFTER_NAME = /(?<=\w:)[^:/|#{}*]+$/;
 export function patternOf(key: string): string {
   const masked = (part: string, at: number): string =>
     FIXED.test(part) ? part : `${(at === 0 && /^[a-z]{3,}[_-]/.exec(part)?.[0].replace(/^[a-f]{6,}.$/, "")) || ""}*`;
-  return textOf(key).replace(key.includes(":") ? /[^:/|#{}]+/g : /[^./|#{}]+/g, masked).replace(LAST_AFTER_NAME, "*") || "*";
+  return (
+    textOf(key)
+      .replace(key.includes(":") ? /[^:/|#{}]+/g : /[^./|#{}]+/g, masked)
+      .replace(LAST_AFTER_NAME, "*") || "*"
+  );
 }
 
 function pairsIn(flat: Value[]): [string, Json][] {

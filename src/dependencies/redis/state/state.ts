@@ -51,7 +51,9 @@ export class RedisState implements State {
   changesSince({ moment }: Mark): Promise<Changes> {
     return this.#upToDate((until) => {
       const changes = this.#mirror.since(Number(moment));
-      const large = changes.filter(isTooLarge).filter((one) => !this.#purposes.isQueues(one) && !this.#purposes.seemsPassing(one));
+      const large = changes
+        .filter(isTooLarge)
+        .filter((one) => !this.#purposes.isQueues(one) && !this.#purposes.seemsPassing(one));
       const tables = unique(large.map((change) => this.#tableOf(change))).join(", ");
       return {
         rows: changes.flatMap((change) => (isTooLarge(change) ? [] : this.#effectsOf(change))),
