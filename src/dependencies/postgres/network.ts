@@ -16,12 +16,7 @@ import { readSecrets } from "./stored-secrets.js";
 import { PostgresHandler } from "./wire/handler.js";
 import { TlsHandler } from "./wire/tls.js";
 
-async function front(
-  server: Server,
-  config: DependencyConfig,
-  { root, signal }: ProvideContext,
-  since: number,
-): Promise<Instance> {
+async function front(server: Server, config: DependencyConfig, { root, signal }: ProvideContext): Promise<Instance> {
   const tls = await tlsOptions(server, config, root);
   const planner = new Planner((login) => connect(server, { ssl: tls ?? false, ...login }), server.parts);
   const protocolFor = (reporter: Reporter): Protocol => {
@@ -31,7 +26,8 @@ async function front(
   const parts = { ...server.parts, query: withoutTls(server.parts.query) };
   const instance = await behindProxy({ ...server, parts }, protocolFor);
   const log = new LogConnection((settings) => connect(server, { ssl: tls ?? false, ...settings }));
-  const wasRunning = async (): Promise<boolean> => !!server.runBy && isOlderThan(since, log.ask);
+  const wasRunning = async (): Promise<boolean> =>
+    server.launchedAt !== undefined && isOlderThan(server.launchedAt, log.ask);
   const state =
     server.runBy === "another" ? undefined : new PostgresState(config.name, log, instance.calls, wasRunning);
   const interrupt = (): void => log.close();
@@ -62,11 +58,10 @@ async function front(
 
 /** What is done with a server's address, whoever runs the server. */
 export function postgresType(config: DependencyConfig, context: ProvideContext): NetworkType {
-  const since = performance.now();
   return {
     label: "PostgreSQL",
     schemes: { postgresql: 5432, postgres: 5432 },
     isReady: answersQueries,
-    front: (server) => front(server, config, context, since),
+    front: (server) => front(server, config, context),
   };
 }
