@@ -28,7 +28,7 @@ async function withQuestions<Result>(work: (ask: Ask) => Promise<Result>): Promi
   }
 }
 
-function initText({ files, guesses, warnings, next }: InitResult): string {
+function initText({ files, guesses, warnings, first, next }: InitResult): string {
   const pen = new Pen(false, WIDTH);
   const rows = guesses.map(({ key, value, from, doubt }) =>
     [key, value, `from ${from}${doubt ? ", unsure" : ""}`].map(printable),
@@ -37,7 +37,13 @@ function initText({ files, guesses, warnings, next }: InitResult): string {
     [`Wrote ${printable(files.join(" and "))}, with these guesses:`],
     align(rows),
     warnings.flatMap((warning) => pen.wrap("! ", warning)),
-    ["Next: check firedrill.yaml, then run", `  ${next}`],
+    first.length > 0
+      ? [
+          "Next: run nothing yet, since a run may reach your real data or providers. Mend this first:",
+          ...first.flatMap((remedy) => pen.wrap("  - ", remedy)),
+          `Once that is done, the command is \`${next}\`.`,
+        ]
+      : ["Next: check firedrill.yaml, then run", `  ${next}`],
   ];
   return `${sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n")}\n`;
 }

@@ -83,6 +83,8 @@ export interface Clues {
   /** The libraries that the service depends on. */
   packages: string[];
   variables: Variable[];
+  /** The kinds of server whose address is written in the code. */
+  fixed: Guess[];
   /** Variables that the framework needs. */
   settings: Setting[];
   warnings: string[];
@@ -117,6 +119,7 @@ export function mergeClues(parts: Partial<Clues>[]): Clues {
     selected: all("selected"),
     packages: all("packages"),
     variables: all("variables"),
+    fixed: all("fixed"),
     settings: all("settings"),
     warnings: all("warnings"),
     unread: all("unread"),

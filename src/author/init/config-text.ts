@@ -1,6 +1,6 @@
 import { writeTemplate } from "../../core/template.js";
 import type { Guess, ProbeClue } from "./clues.js";
-import { entry, indented } from "./lines.js";
+import { comment, entry, indented } from "./lines.js";
 import type { Proposal } from "./proposal.js";
 
 /** Text from the project's files means itself, even if it holds `${{`. */
@@ -87,9 +87,16 @@ function trafficLines({ traffic }: Proposal): string[] {
   ];
 }
 
+function hazardLines({ hazards }: Proposal): string[] {
+  if (hazards.length === 0) return [];
+  const remedies = indented(hazards.map(({ remedy }) => remedy));
+  return ["A run may reach your real data or providers. Before the first one:", ...remedies].map(comment);
+}
+
 /** The lines of `firedrill.yaml`. */
 export function configLines(proposal: Proposal, start: Guess): string[] {
   return [
+    ...hazardLines(proposal),
     "version: 1",
     "",
     "service:",

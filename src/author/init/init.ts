@@ -21,7 +21,9 @@ export interface InitResult {
   files: string[];
   guesses: KeyedGuess[];
   warnings: string[];
-  /** The shell command to run now. */
+  /** What to mend before anything is run, since a run would reach something real. */
+  first: string[];
+  /** The shell command to run after that. */
   next: string;
 }
 
@@ -58,6 +60,7 @@ export async function init(root: string, given: Answers, ask?: Ask): Promise<Ini
       ...warningsOf(root, proposal),
       ...(hasDrill ? [`${drillFile} already exists, and was left as it is.`] : []),
     ],
+    first: proposal.hazards.map(({ remedy }) => remedy),
     next: nextCommand(root, proposal, clues),
   };
 }

@@ -6,10 +6,15 @@ import type { Json } from "../../util/json.js";
 
 const SCHEMAS = "node_modules/firedrill/schemas";
 
+/** Text that cannot break out of its line. */
+export function comment(text: string): string {
+  return `# ${text.replace(/[\p{C}\u2028\u2029]/gu, "?")}`;
+}
+
 /** `key: value  # note`. Neither a value nor a note can break out of its line. */
 export function entry(key: string, value: Json, note?: string): string {
   const text = writeYaml(value, { flow: true }).trimEnd();
-  return `${key}: ${text}${note ? `  # ${note.replace(/[\p{C}\u2028\u2029]/gu, "?")}` : ""}`;
+  return `${key}: ${text}${note ? `  ${comment(note)}` : ""}`;
 }
 
 export function indented(lines: string[]): string[] {

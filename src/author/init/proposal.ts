@@ -2,6 +2,7 @@ import { listRoutes } from "../routes.js";
 import type { Clues, Folder, Guess, Setting, WorkerClue } from "./clues.js";
 import { runsBuild } from "./commands.js";
 import { chooseProbes, chooseTraffic, type Probes, type Traffic } from "./endpoints.js";
+import { fixedAddressHazards, type Hazard } from "./hazards.js";
 import { findOutside, variablesOf, warningsOnOutside } from "./outside/index.js";
 import type { Outside } from "./outside/outside.js";
 import { settingsFor } from "./settings.js";
@@ -22,6 +23,7 @@ export interface Proposal extends Probes {
   stores: Store[];
   outside: Outside[];
   traffic: Traffic[];
+  hazards: Hazard[];
   warnings: string[];
   /** A sentence for each file that could not be read. */
   unread: string[];
@@ -55,7 +57,7 @@ function tableWarnings(
 
 export function propose(folder: Folder, clues: Clues): Proposal {
   const variables = mergeVariables(clues.variables);
-  const { stores, env, warnings } = wire(clues, variables);
+  const { stores, env, warnings, hazards: unwired } = wire(clues, variables);
   const isFree = ({ name }: { name: string }): boolean => !env.some((setting) => setting.name === name);
   const evidence = { variables: variables.filter((it) => it.inCode && isFree(it)), clues, folder };
   const outside = findOutside(evidence);
@@ -88,7 +90,8 @@ export function propose(folder: Folder, clues: Clues): Proposal {
 
   const routes = listRoutes(folder.sources);
   const probes = chooseProbes(clues, routes, folder.sources);
-  const wouldWork = isIsolated && !tables.lacksTables && links.length === 0;
+  const hazards = [...fixedAddressHazards(clues.fixed), ...unwired];
+  const wouldWork = hazards.length === 0 && !tables.lacksTables && links.length === 0;
   return {
     ...probes,
     start,
@@ -101,6 +104,7 @@ export function propose(folder: Folder, clues: Clues): Proposal {
     stores,
     outside,
     traffic: chooseTraffic(routes, folder.sources, probes).map((it) => ({ ...it, isSure: it.isSure && wouldWork })),
+    hazards,
     warnings: [...clues.warnings, ...warnings, ...warningsOnOutside(outside, evidence)],
     unread: clues.unread,
   };

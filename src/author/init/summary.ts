@@ -60,7 +60,8 @@ export function warningsOf(root: string, proposal: Proposal): string[] {
     missing.push(
       "The s3 dependency runs on SeaweedFS, whose weed is not on the PATH. conda-forge and Homebrew have it.",
     );
-  return [...proposal.unread, ...doubts, ...proposal.warnings, ...missing, ...gapsOf(proposal)];
+  const hazards = proposal.hazards.map(({ warning }) => warning);
+  return [...hazards, ...proposal.unread, ...doubts, ...proposal.warnings, ...missing, ...gapsOf(proposal)];
 }
 
 /** An audit judges the readiness probe, so without one the drill is all that there is to run. */

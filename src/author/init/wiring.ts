@@ -2,6 +2,7 @@
 import { type Part, type StoreType, storeNamedIn } from "../../world/isolation/store-names.js";
 import { chooseStores, isDatabase, SELECTOR } from "./choose-stores.js";
 import type { Clues, Setting } from "./clues.js";
+import type { Hazard } from "./hazards.js";
 import { type KnownVariable, type Role, roleOf, spelled, valueFor } from "./variables.js";
 
 export interface Store {
@@ -17,6 +18,7 @@ export interface Wiring {
   stores: Store[];
   env: Setting[];
   warnings: string[];
+  hazards: Hazard[];
 }
 
 const USUAL_VARIABLE: Record<StoreType, string> = {
@@ -44,13 +46,14 @@ export function wire(clues: Clues, known: KnownVariable[]): Wiring {
     return types.find(({ value }) => (isKind ? isDatabase(value) === isDatabase(store) : value === store))?.value;
   };
 
-  const wiring: Wiring = { stores: [], env: [], warnings };
+  const wiring: Wiring = { stores: [], env: [], warnings, hazards: [] };
   for (const [index, { value: type, from, doubt }] of types.entries()) {
     const name = nameOf(type, index);
     const own = variables.filter((variable) => typeOf(variable) === type);
     const reads = (part: Part): boolean => own.some((variable) => variable.inCode && variable.part === part);
     const isWired = reads("url") || reads("address") || (reads("host") && reads("port"));
-    wiring.stores.push({ name, type, from, doubt, isWired });
+    const isFixed = clues.fixed.some(({ value }) => value === type);
+    wiring.stores.push({ name, type, from, doubt, isWired: isWired && !isFixed });
     wiring.env.push(...own.map((it) => ({ name: it.name, value: valueFor(it.part, name, it.scheme), note: it.from })));
     const switches = known.filter((it) => it.inCode && storeNamedIn(SWITCH.exec(it.name)?.[1] ?? "") === type);
     wiring.env.push(...switches.map((it) => ({ name: it.name, value: spelled(true, it), note: it.from })));
@@ -62,9 +65,11 @@ export function wire(clues: Clues, known: KnownVariable[]): Wiring {
       const value = valueFor(reads("host") ? "port" : "url", name);
       wiring.env.push({ name: usual, value, note: "the code was not seen to read this" });
     }
-    wiring.warnings.push(
-      `No code was found that reads the ${missing} of ${name} (${type}) from a variable. Make the service read ${usual}, or name its own variable under service.env. Until then it may use your own ${type} server.`,
-    );
+    if (isFixed && !reads("host")) continue;
+    const remedy = `Make the service read ${usual}, or name its own variable under service.env.`;
+    const warning = `No code was found that reads the ${missing} of ${name} (${type}) from a variable. ${remedy} Until then it may use your own ${type} server.`;
+    if (isFixed) wiring.warnings.push(warning);
+    else wiring.hazards.push({ warning, remedy });
   }
 
   const database = types.find(({ value }) => isDatabase(value))?.value;

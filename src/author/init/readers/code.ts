@@ -2,28 +2,19 @@
 import type { Source } from "../../routes/sources.js";
 import { guess, type Reader, type Variable } from "../clues.js";
 import { schemeOf } from "../stores.js";
+import { envHelpersIn, type Read, readsIn } from "./env-reads.js";
+import { fixedAddressesIn } from "./fixed-addresses.js";
 
 /** Settings files that name variables as code does. */
 const SETTINGS = /(^|\/)(application[\w-]*\.(properties|ya?ml)|config\/[\w-]+\.ya?ml)$/;
 
-const READS = [
-  // process.env.NAME
-  /\benv\.([A-Z][A-Z\d_]*)\b/g,
-  // os.environ["NAME"], config.get("NAME"), `env:"NAME"`
-  /(?:[([]\s*|env(?:config)?:)["'`](?!(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b)([A-Z][A-Z\d_]*)["'`,]/g,
-  // ${NAME:default}
-  /\$\{([A-Z][A-Z\d_]*):-?/g,
-  // NAME: z.string()
-  /\b([A-Z][A-Z\d_]*):\s*(?:z|Joi|v|t)\./g,
-];
-
 /** What follows the name where the code has a default: `|| "x"`, `, "x"`, `) { "x" }`, `string().default("x")`. */
 const FALLBACK = /^(?:[\])]?\s*(?:\|\||\?\?|,|or|\{)?\s*(?:default\s*=\s*)?|[\w().]*\.default\()["'`](.*)/;
 
-function variablesOf({ file, text }: Source): Variable[] {
-  const named = READS.flatMap((pattern) => [...text.matchAll(pattern)]).map(({ 0: all, 1: name = "", index }) => {
-    const rest = text.slice(index + all.length, index + all.length + 80);
-    return { name, scheme: schemeOf(all.startsWith("${") ? rest : (FALLBACK.exec(rest)?.[1] ?? "")) };
+function variablesOf({ file, text }: Source, reads: Read[]): Variable[] {
+  const named = reads.map(({ name, start, end }) => {
+    const rest = text.slice(end, end + 80);
+    return { name, scheme: schemeOf(text.startsWith("${", start) ? rest : (FALLBACK.exec(rest)?.[1] ?? "")) };
   });
   const destructured = [...text.matchAll(/\{([^{}]*)\}\s*=\s*process\.env\b/g)].flatMap(
     ([, names = ""]) => names.match(/\b[A-Z][A-Z\d_]*\b/g) ?? [],
@@ -44,7 +35,8 @@ function fixedPortOf({ text }: Source): number | undefined {
 
 export const readCode: Reader = ({ files, sources, read }) => {
   const settings = files.filter((file) => SETTINGS.test(file)).map((file) => ({ file, text: read(file) ?? "" }));
-  const variables = [...sources, ...settings].flatMap(variablesOf);
+  const helpers = envHelpersIn(sources);
+  const variables = [...sources, ...settings].flatMap((source) => variablesOf(source, readsIn(source, helpers)));
   const takesPort = variables.some(({ name }) => name === "PORT");
   // In code, `${NAME}` with no default is as often a constant.
   const required = settings.flatMap(({ file, text }) =>
@@ -54,6 +46,7 @@ export const readCode: Reader = ({ files, sources, read }) => {
   );
   return {
     variables: [...variables, ...required],
+    fixed: sources.flatMap((source) => fixedAddressesIn(source, readsIn(source, helpers))),
     port: takesPort ? [] : sources.flatMap((source) => guess(fixedPortOf(source), source.file)),
   };
 };

@@ -1,0 +1,18 @@
+/** What a run would reach that is not firedrill's own. The user is told to mend each before running anything. */
+import type { Guess } from "./clues.js";
+
+export interface Hazard {
+  warning: string;
+  /** What to do about it, as an order. */
+  remedy: string;
+}
+
+export function fixedAddressHazards(fixed: Guess[]): Hazard[] {
+  return [...new Set(fixed.map(({ value }) => value))].map((kind) => {
+    const files = fixed.flatMap(({ value, from }) => (value === kind ? from : [])).join(", ");
+    return {
+      warning: `The address of a ${kind} server is fixed in ${files}, so a run may reach the real one whatever service.env says.`,
+      remedy: `Make ${files} read the ${kind} address from a variable, and point that at a dependency under service.env.`,
+    };
+  });
+}

@@ -1,0 +1,70 @@
+/** Projects in which a run would reach something real. init says so, and says to mend that first. */
+import { describe, expect, it } from "vitest";
+import { Sandbox } from "../support/cli.js";
+import { initIn, nodeProject } from "./init-support.js";
+
+const flask = (code: string, packages = "") => ({
+  "requirements.txt": `flask\n${packages}`,
+  "shop.py": `app = Flask(__name__)\n${code}`,
+});
+
+const node = (code: string, packages: string[] = [], scripts = {}) => ({
+  "package.json": nodeProject(packages, scripts),
+  "server.js": code,
+});
+
+describe("a name in capitals", () => {
+  it.each([
+    ["a setting that is assigned", flask('app.config["SMTP_URL"] = where')],
+    ["a setting that is looked up", flask('send(app.config["SMTP_URL"], app.config.get("SMTP_URL"))')],
+    ["a variable that is written", flask('os.environ["SMTP_URL"] = where')],
+    ["a property that is written", node("process.env.SMTP_URL = where;")],
+    ["a word in a list or a message", node('const keys = ["SMTP_URL"]; log("SMTP_URL");')],
+  ])("is no variable as %s", async (_, files) => {
+    expect((await initIn(files)).service.env).toEqual({});
+  });
+
+  it.each([
+    ["a setting's value", flask('app.config["RELAY"] = os.environ["SMTP_URL"]')],
+    ["a comparison", node('if (process.env.SMTP_URL === "") stop();')],
+    ["a helper's argument", node('function need(key) { return process.env[key]; }\nneed("SMTP_URL");')],
+    ["that of a helper's helper", flask('def a(k):\n  return os.getenv(k)\ndef b(k):\n  return a(k)\nb("SMTP_URL")')],
+  ])("is a variable as %s", async (_, files) => {
+    expect((await initIn(files)).service.env).toEqual({ SMTP_URL: "${{ mail.url }}" });
+  });
+});
+
+describe("an address in the code", () => {
+  it.each([
+    ["mail", flask('app.config["MAIL_SERVER"] = "relay.invalid"')],
+    ["mail", node('createTransport({ user: process.env.WHO, host: "smtp.shop.invalid" });')],
+    ["redis", flask('a = os.getenv("REDIS_URL")\nb = connect("redis://:hidden@jobs.invalid/0")', "redis")],
+    ["redis", node('new Redis({ host: "jobs.invalid", port: 6379 });', ["ioredis"])],
+    ["postgres", node('process.env.DATABASE_URL;\nopen("db.invalid:5432");', ["pg"], { migrate: "node up.js" })],
+  ])("is to be mended first, for %s", async (kind, files) => {
+    const { said, first, text, service } = await initIn(files);
+    const file = Object.keys(files)[1];
+    expect(said).toContain(`${kind} server is fixed in ${file}`);
+    expect(first).toEqual([expect.stringContaining(`Make ${file} read the ${kind} address`)]);
+    expect(text).toContain(`#   ${first[0]}`);
+    expect(service.setup).toBeUndefined();
+    expect(said + text).not.toContain("hidden");
+  });
+
+  it.each([
+    flask('url = os.getenv(\n  "REDIS_URL",\n  "redis://jobs.invalid",\n)'),
+    flask('USUAL = "redis://jobs.invalid"\nurl = os.getenv("REDIS_URL", USUAL)'),
+    flask('class Conf(BaseSettings):\n    redis_url: str = "redis://jobs.invalid"'),
+    node('const url = process.env.REDIS_URL ??\n  "redis://jobs.invalid";'),
+    node('let url = process.env.REDIS_URL;\nif (!url) {\n  url = "redis://jobs.invalid";\n}'),
+    node("open(`redis://${process.env.REDIS_HOST}:${process.env.REDIS_PORT || 6379}`);"),
+  ])("is harmless as a variable's default (%#)", async (files) => {
+    expect(await initIn(files)).toMatchObject({ first: [], types: { cache: "redis" } });
+  });
+
+  it("takes the place of the command as the next step", async () => {
+    const { stdout } = await new Sandbox(flask('EMAIL_HOST = "relay.invalid"')).run(["init"]);
+    expect(stdout).toMatch(/\nNext: run nothing yet[^\n]*\n +- Make shop\.py read the mail address/);
+    expect(stdout).not.toContain("then run\n");
+  });
+});
