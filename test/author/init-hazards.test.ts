@@ -68,3 +68,36 @@ describe("an address in the code", () => {
     expect(stdout).not.toContain("then run\n");
   });
 });
+
+describe("a queue library", () => {
+  const Procfile = "web: sh web.sh\nworker: sh work.sh";
+
+  it.each([
+    [{ Gemfile: 'gem "sinatra"\ngem "sidekiq"' }, "REDIS_URL"],
+    [{ Gemfile: 'gem "resque"' }, "REDIS_URL"],
+    [{ "requirements.txt": "celery[redis]" }, "CELERY_BROKER_URL"],
+  ])("brings its store and the variable that it reads (%#)", async (files, variable) => {
+    const { types, service, first } = await initIn({ ...files, Procfile });
+    expect([types, service.env, first]).toEqual([{ cache: "redis" }, { [variable]: "${{ cache.url }}" }, []]);
+    expect(service.workers).toHaveLength(1);
+  });
+
+  it.each([
+    { "requirements.txt": "rq" },
+    { "package.json": nodeProject(["bee-queue"]) },
+    { "go.mod": "module x\nrequire github.com/hibiken/asynq v0.24.0", "main.go": "func main() {}" },
+    { "requirements.txt": "celery\nredis", "counts.py": "import redis\ncounts = redis.Redis()" },
+  ])("gets no worker while its store could be the user's own (%#)", async (files) => {
+    const { types, service, first, said } = await initIn({ ...files, Procfile });
+    expect([types, service.workers]).toEqual([{ cache: "redis" }, []]);
+    expect(first).toEqual([expect.stringContaining("read REDIS_URL")]);
+    expect(said).toContain("could take real jobs");
+  });
+
+  it("is not given Redis, or a worker, where its broker is another", async () => {
+    const files = { "requirements.txt": "celery", ".env.example": "CELERY_BROKER_URL=amqp://jobs.invalid" };
+    const { types, service, first } = await initIn({ ...files, Procfile });
+    expect([types, service.workers]).toEqual([{}, []]);
+    expect(first).toEqual([expect.stringContaining("CELERY_BROKER_URL")]);
+  });
+});

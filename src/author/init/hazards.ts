@@ -1,5 +1,6 @@
 /** What a run would reach that is not firedrill's own. The user is told to mend each before running anything. */
 import type { Guess } from "./clues.js";
+import type { UsedQueue } from "./queues.js";
 
 export interface Hazard {
   warning: string;
@@ -15,4 +16,10 @@ export function fixedAddressHazards(fixed: Guess[]): Hazard[] {
       remedy: `Make ${files} read the ${kind} address from a variable, and point that at a dependency under service.env.`,
     };
   });
+}
+
+export function brokerHazards(queues: UsedQueue[]): Hazard[] {
+  if (!queues.some(({ name, store }) => name === "celery" && !store)) return [];
+  const warning = "celery has a broker that firedrill cannot stand in for, so a run would send jobs to the real one.";
+  return [{ warning, remedy: "Point CELERY_BROKER_URL at a redis dependency under service.env." }];
 }

@@ -2,9 +2,10 @@ import { listRoutes } from "../routes.js";
 import type { Clues, Folder, Guess, Setting, WorkerClue } from "./clues.js";
 import { runsBuild } from "./commands.js";
 import { chooseProbes, chooseTraffic, type Probes, type Traffic } from "./endpoints.js";
-import { fixedAddressHazards, type Hazard } from "./hazards.js";
+import { brokerHazards, fixedAddressHazards, type Hazard } from "./hazards.js";
 import { findOutside, variablesOf, warningsOnOutside } from "./outside/index.js";
 import type { Outside } from "./outside/outside.js";
+import { queuesOf } from "./queues.js";
 import { settingsFor } from "./settings.js";
 import { mergeVariables, valueFor } from "./variables.js";
 import { type Store, wire } from "./wiring.js";
@@ -31,13 +32,20 @@ export interface Proposal extends Probes {
 
 const MAKES_TABLES = /create table|synchronize|\.sync\(|create_all|AutoMigrate|migrationsRun|migrate\.latest/i;
 
-const QUEUE_LIBRARY =
-  /^(bull(mq)?|bee-queue|pg-boss|graphile-worker|agenda|celery|rq|django-rq|dramatiq|huey|arq|sidekiq|resque|good_job|solid_queue|laravel\/horizon)$|hibiken\/asynq$|riverqueue\/river$/;
-
 /** One file's workers only, since another file would name the same ones otherwise. */
 function chooseWorkers({ workers }: Clues): WorkerClue[] {
   const { from } = workers.find(({ isLeftOut }) => !isLeftOut) ?? workers[0] ?? {};
   return workers.filter((worker) => worker.from === from);
+}
+
+/** A worker on a queue that is not ours would take real jobs from it. */
+function heldIfExposed(workers: WorkerClue[], clues: Clues, stores: Store[]): WorkerClue[] {
+  const exposed = queuesOf(clues).find(({ name, store }) =>
+    store ? !stores.some(({ type, isWired }) => type === store && isWired) : name === "celery",
+  );
+  if (!exposed) return workers;
+  const doubt = `it could take real jobs until ${exposed.name} is pointed at a dependency`;
+  return workers.map((worker) => (worker.isLeftOut ? worker : { ...worker, isLeftOut: true, doubt }));
 }
 
 function tableWarnings(
@@ -67,17 +75,17 @@ export function propose(folder: Folder, clues: Clues): Proposal {
     if (isFree(setting) && !links.includes(setting.name)) env.push(setting);
 
   const [start] = clues.start;
-  const workers = chooseWorkers(clues);
+  const workers = heldIfExposed(chooseWorkers(clues), clues, stores);
   const commands = [start, ...workers.filter(({ isLeftOut }) => !isLeftOut)];
   const isBuilt = commands.some((command) => command && runsBuild(command.value));
   const build = [...clues.build, ...(isBuilt ? clues.possibleBuild : [])].slice(0, 1);
   const cache = stores.find(({ type }) => type === "redis");
   if (cache && workers.some(({ value }) => /\brq worker/.test(value)) && isFree({ name: "RQ_REDIS_URL" }))
     env.push({ name: "RQ_REDIS_URL", value: valueFor("url", cache.name), note: "`rq worker` reads this" });
-  const queue = clues.packages.find((name) => QUEUE_LIBRARY.test(name));
+  const [queue] = queuesOf(clues);
   if (queue && workers.length === 0)
     warnings.push(
-      `${queue} is used, and no worker was found. If its jobs run in a process of their own, add that under service.workers.`,
+      `${queue.name} is used, and no worker was found. If its jobs run in a process of their own, add that under service.workers.`,
     );
 
   const databases = stores.filter(({ type }) => type !== "redis");
@@ -90,7 +98,7 @@ export function propose(folder: Folder, clues: Clues): Proposal {
 
   const routes = listRoutes(folder.sources);
   const probes = chooseProbes(clues, routes, folder.sources);
-  const hazards = [...fixedAddressHazards(clues.fixed), ...unwired];
+  const hazards = [...fixedAddressHazards(clues.fixed), ...unwired, ...brokerHazards(queuesOf(clues))];
   const wouldWork = hazards.length === 0 && !tables.lacksTables && links.length === 0;
   return {
     ...probes,

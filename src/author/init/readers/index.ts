@@ -1,5 +1,6 @@
 import { listFiles, readSources, readText } from "../../routes/sources.js";
 import { type Clues, type Folder, mergeClues, type Reader } from "../clues.js";
+import { impliedByQueues } from "../queues.js";
 import { readCode } from "./code.js";
 import { readCompose } from "./compose.js";
 import { readDjango } from "./django.js";
@@ -41,5 +42,6 @@ export function openFolder(root: string): Folder {
 }
 
 export function readClues(folder: Folder): Clues {
-  return mergeClues(READERS.map((read) => read(folder)));
+  const clues = mergeClues(READERS.map((read) => read(folder)));
+  return mergeClues([clues, ...impliedByQueues(folder, clues)]);
 }

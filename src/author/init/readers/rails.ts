@@ -9,7 +9,8 @@ const SUFFIXED = /^\s*database:.*ENV[^"']*["'](\w+)["'].*%>([\w-]+)/m;
 export const readRails: Reader = ({ read }): Partial<Clues> => {
   const production = (read("Gemfile") ?? "").replace(/^group :(development|test)\b[\s\S]*?^end/gm, "");
   const gems = [...production.matchAll(/^\s*gem ["']([\w-]+)/gm)].map(([, name = ""]) => name);
-  if (!gems.includes("rails")) return {};
+  const drivers = storesNamedIn(gems, "Gemfile");
+  if (!gems.includes("rails")) return { drivers, packages: gems };
   const settings = read(SETTINGS) ?? "";
   const adapter = /^\s*adapter:\s*["']?(\w+)/m.exec(settings)?.[1] ?? "";
   const [, variable, suffix] = SUFFIXED.exec(settings) ?? [];
@@ -26,13 +27,7 @@ export const readRails: Reader = ({ read }): Partial<Clues> => {
           },
         ],
     migrate: [{ value: "bundle exec rails db:migrate", fromEmpty: "bundle exec rails db:prepare", from: "Gemfile" }],
-    drivers: [
-      ...selected,
-      ...storesNamedIn(
-        gems.map((gem) => gem.replace(/^(sidekiq|resque)$/, "redis")),
-        "Gemfile",
-      ),
-    ],
+    drivers: [...selected, ...drivers],
     selected,
     packages: gems,
     // Rails lays this over what the file says.
