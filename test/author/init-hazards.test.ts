@@ -101,3 +101,25 @@ describe("a queue library", () => {
     expect(first).toEqual([expect.stringContaining("CELERY_BROKER_URL")]);
   });
 });
+
+describe("an SDK", () => {
+  const ROUTE = 'app.get("/prices", prices);';
+
+  it("that reaches its provider gets no guessed route, and is to be pointed at a stub first", async () => {
+    const { traffic, drills, first, said } = await initIn(node(ROUTE, ["stripe"]));
+    expect([traffic, drills]).toEqual([[], []]);
+    expect(first).toEqual([expect.stringMatching(/^Point the SDK of stripe at a stub.*STRIPE_API_BASE/)]);
+    expect(said).toContain("No drill was written");
+  });
+
+  it("leaves the drill its probe and nothing else", async () => {
+    const { traffic, drills } = await initIn(node(`${ROUTE}\napp.get("/health", up);`, ["twilio"]));
+    expect(traffic).toEqual([]);
+    expect(drills[0].scenarios).toMatchObject([{ steps: [{ path: "/health" }] }]);
+  });
+
+  it("is nothing to mend once the code does as it was told", async () => {
+    const { types, first, drills } = await initIn(node(`process.env.STRIPE_API_BASE;\n${ROUTE}`, ["stripe"]));
+    expect([types, first, drills.length]).toEqual([{ "stripe-api": "http" }, [], 1]);
+  });
+});

@@ -14,6 +14,11 @@ function scenario(name: string, steps: string[]): string[] {
   return indented([`- name: ${name}`, "  steps:", ...indented(indented(steps))]);
 }
 
+/** With no probe the drill would have to guess a route, and any route may be the one that calls a provider. */
+export function canDrill({ live, ready, hazards }: Proposal): boolean {
+  return !!(live ?? ready) || !hazards.some(({ callsOut }) => callsOut);
+}
+
 /** The lines of the first drill. Every request has an `expect`, so `verify` can run it before anything is recorded. */
 export function drillLines({ live, ready, stores, traffic }: Proposal): string[] {
   const path = traffic.find(({ isSure }) => isSure)?.path ?? "/";

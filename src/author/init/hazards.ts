@@ -6,6 +6,8 @@ export interface Hazard {
   warning: string;
   /** What to do about it, as an order. */
   remedy: string;
+  /** Any route may call a provider, even one that only reads. */
+  callsOut?: boolean;
 }
 
 export function fixedAddressHazards(fixed: Guess[]): Hazard[] {

@@ -7,7 +7,7 @@ import { parseDrill } from "../../project/drill.js";
 import { createFile } from "../../project/save.js";
 import { findRouteFile } from "../routes.js";
 import { configLines } from "./config-text.js";
-import { drillLines } from "./drill-text.js";
+import { canDrill, drillLines } from "./drill-text.js";
 import { schemaComment } from "./lines.js";
 import { propose } from "./proposal.js";
 import { type Answers, type Ask, settle } from "./questions.js";
@@ -52,9 +52,10 @@ export async function init(root: string, given: Answers, ask?: Ask): Promise<Ini
 
   const hasDrill = existsSync(join(root, drillFile));
   createFile(root, CONFIG, config);
-  if (!hasDrill) createFile(root, drillFile, drill);
+  const writesDrill = !hasDrill && canDrill(proposal);
+  if (writesDrill) createFile(root, drillFile, drill);
   return {
-    files: hasDrill ? [CONFIG] : [CONFIG, drillFile],
+    files: writesDrill ? [CONFIG, drillFile] : [CONFIG],
     guesses: guessesOf(proposal),
     warnings: [
       ...warningsOf(root, proposal),

@@ -3,7 +3,7 @@ import type { Clues, Folder, Guess, Setting, WorkerClue } from "./clues.js";
 import { runsBuild } from "./commands.js";
 import { chooseProbes, chooseTraffic, type Probes, type Traffic } from "./endpoints.js";
 import { brokerHazards, fixedAddressHazards, type Hazard } from "./hazards.js";
-import { findOutside, variablesOf, warningsOnOutside } from "./outside/index.js";
+import { findOutside, providerHazards, variablesOf, warningsOnOutside } from "./outside/index.js";
 import type { Outside } from "./outside/outside.js";
 import { queuesOf } from "./queues.js";
 import { settingsFor } from "./settings.js";
@@ -98,7 +98,12 @@ export function propose(folder: Folder, clues: Clues): Proposal {
 
   const routes = listRoutes(folder.sources);
   const probes = chooseProbes(clues, routes, folder.sources);
-  const hazards = [...fixedAddressHazards(clues.fixed), ...unwired, ...brokerHazards(queuesOf(clues))];
+  const hazards = [
+    ...fixedAddressHazards(clues.fixed),
+    ...unwired,
+    ...brokerHazards(queuesOf(clues)),
+    ...providerHazards(outside, clues),
+  ];
   const wouldWork = hazards.length === 0 && !tables.lacksTables && links.length === 0;
   return {
     ...probes,

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { findProgram } from "../../process/programs.js";
 import type { Clues, Guess } from "./clues.js";
 import { missingPrograms, programsIn } from "./commands.js";
+import { canDrill } from "./drill-text.js";
 import type { Proposal } from "./proposal.js";
 
 /** `key` is a place in the config. */
@@ -33,13 +34,18 @@ export function guessesOf(proposal: Proposal): KeyedGuess[] {
     .map(({ key, value, from, doubt }) => ({ key, value, from, ...(doubt && { doubt }) }));
 }
 
-function gapsOf({ live, ready, traffic }: Proposal): string[] {
+function gapsOf(proposal: Proposal): string[] {
+  const { live, ready, traffic } = proposal;
   const gaps = [];
   if (!ready) gaps.push("No readiness route was found. Name it in service.ready, or add one with firedrill/health.");
   if (!traffic.some(({ isSure }) => isSure)) {
     const suggested = traffic.length > 0 ? " firedrill.yaml suggests some in comments." : "";
     gaps.push(`Add a real request or two under traffic, for the probes to be held against.${suggested}`);
-    if (!ready && !live) gaps.push("For want of a better route, the drill expects 200 from GET /. Check that.");
+    if (!canDrill(proposal))
+      gaps.push(
+        "No drill was written, since any route may call the provider. Once that is mended, write one, or delete firedrill.yaml and run init again.",
+      );
+    else if (!ready && !live) gaps.push("For want of a better route, the drill expects 200 from GET /. Check that.");
   }
   return gaps;
 }
