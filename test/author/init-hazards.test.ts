@@ -123,3 +123,24 @@ describe("an SDK", () => {
     expect([types, first, drills.length]).toEqual([{ "stripe-api": "http" }, [], 1]);
   });
 });
+
+describe("SQLite", () => {
+  const django = (more = "") => ({
+    "manage.py": "import django",
+    "shop/settings.py": `DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "shop.sqlite3"}}\n${more}`,
+  });
+
+  it("is named with its file, and is to be moved first", async () => {
+    const { said, first } = await initIn(django());
+    expect(said).toContain("shop/settings.py chooses SQLite, so runs write shop.sqlite3 in the project");
+    expect(first).toEqual([expect.stringContaining("${{ tmp }}")]);
+    expect((await initIn(flask('create_engine("sqlite:///shop.db")'))).said).toContain("runs write shop.db");
+  });
+
+  it("is only a warning beside a database that is ours, and nothing in memory", async () => {
+    const { said, first } = await initIn({ ...django("dj_database_url.config()"), "requirements.txt": "psycopg" });
+    expect(said).toContain("also names SQLite");
+    expect(first).toEqual([]);
+    expect((await initIn(flask('create_engine("sqlite:///:memory:")'))).said).not.toContain("SQLite");
+  });
+});

@@ -7,6 +7,7 @@ import { findOutside, providerHazards, variablesOf, warningsOnOutside } from "./
 import type { Outside } from "./outside/outside.js";
 import { queuesOf } from "./queues.js";
 import { settingsFor } from "./settings.js";
+import { sqliteOf } from "./sqlite.js";
 import { mergeVariables, valueFor } from "./variables.js";
 import { type Store, wire } from "./wiring.js";
 
@@ -98,9 +99,12 @@ export function propose(folder: Folder, clues: Clues): Proposal {
 
   const routes = listRoutes(folder.sources);
   const probes = chooseProbes(clues, routes, folder.sources);
+  const sqlite = sqliteOf(folder, stores);
+  warnings.push(...sqlite.warnings);
   const hazards = [
     ...fixedAddressHazards(clues.fixed),
     ...unwired,
+    ...sqlite.hazards,
     ...brokerHazards(queuesOf(clues)),
     ...providerHazards(outside, clues),
   ];
