@@ -144,3 +144,41 @@ describe("SQLite", () => {
     expect((await initIn(flask('create_engine("sqlite:///:memory:")'))).said).not.toContain("SQLite");
   });
 });
+
+describe("a worker that no Procfile names", () => {
+  const startsOf = ({ service }) => Object.fromEntries(service.workers.map(({ name, start }) => [name, start]));
+
+  it("is found once among the scripts, and no chore is taken for one", async () => {
+    const found = await initIn(
+      node("process.env.REDIS_URL", ["bullmq"], {
+        "worker:pdf:dev": "nodemon --inspect pdf-worker.js",
+        "worker:pdf": "node pdf-worker.js",
+        "worker:all": 'concurrently "npm run worker:pdf"',
+        "worker:purge": "node purge-workers.js",
+        "build:worker": "tsc",
+        "jobs:invoice": "node invoice.js",
+      }),
+    );
+    expect(startsOf(found)).toEqual({ "worker-pdf": "npm run worker:pdf" });
+    expect(found.said.match(/(?<=Unsure of service\.workers\.)[\w-]+/g)).toEqual(["worker-pdf", "jobs-invoice"]);
+  });
+
+  it("is not run a second time by the start command", async () => {
+    const scripts = { start: "run-p dev:*", "dev:queue": "nodemon queue.js" };
+    const apart = await initIn(node("", [], { ...scripts, "dev:server": "nodemon server.js" }));
+    expect([apart.service.start, startsOf(apart)]).toEqual(["node server.js", { queue: "node queue.js" }]);
+    expect(startsOf(await initIn(node("", [], scripts)))).toEqual({});
+  });
+
+  it("is made of a Celery app, and called unsure", async () => {
+    const found = await initIn(flask("jobs = Celery(__name__)", "celery\nredis"));
+    expect(startsOf(found)).toEqual({ celery: "python3 -m celery -A shop:jobs worker --concurrency 2" });
+    expect(found.said).toContain("Unsure of service.workers.celery: no file gives its command");
+    const nested = { "site/manage.py": "import django", "site/shop/celery.py": 'app = Celery("shop")' };
+    expect(startsOf(await initIn({ ...nested, ".venv/bin/python": "" })).celery).toMatch(
+      /^cd site && \.\.\/\.venv\/bin\/python -m celery -A shop\.celery:app worker/,
+    );
+    const made = await initIn(flask("def make():\n    return Celery()", "celery\nredis"));
+    expect([startsOf(made), made.text]).toEqual([{}, expect.stringContaining("# celery: ")]);
+  });
+});

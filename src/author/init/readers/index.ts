@@ -1,6 +1,7 @@
 import { listFiles, readSources, readText } from "../../routes/sources.js";
 import { type Clues, type Folder, mergeClues, type Reader } from "../clues.js";
 import { impliedByQueues } from "../queues.js";
+import { readCelery } from "./celery.js";
 import { readCode } from "./code.js";
 import { readCompose } from "./compose.js";
 import { readDjango } from "./django.js";
@@ -31,6 +32,7 @@ const READERS: Reader[] = [
   readPackageJson,
   readCode,
   readCompose,
+  readCelery,
   readDockerfile,
   readEnvFiles,
   readParent,

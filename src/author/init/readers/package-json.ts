@@ -6,6 +6,7 @@ import { shellQuote } from "../../../util/text.js";
 import { guess, type Reader } from "../clues.js";
 import { runsBuild } from "../commands.js";
 import { storesNamedIn } from "../stores.js";
+import { workerScripts } from "./worker-scripts.js";
 
 const FILE = "package.json";
 
@@ -16,7 +17,9 @@ const MIGRATE_SCRIPT = /^(db:|typeorm:|knex:)?(migrate|migrations?:run|run-migra
 /** A process manager restarts what crashes, and all its copies share one daemon with the developer's own services. */
 const MANAGED = /\b(pm2|forever)\b/;
 
-const WORKER_SCRIPT = /^(start:)?workers?(:(start|prod))?$/;
+/** The service alone, where `start` or `dev` runs its workers too. */
+const SERVER_SCRIPT = /^(start|dev):(server|api|web|app)$/;
+const SEVERAL = /\b(concurrently|npm-run-all|run-p)\b/;
 
 /** Why a script that is called `start` or `dev` may not be the service alone, on `PORT`. */
 const DOUBTS: [RegExp, string][] = [
@@ -56,14 +59,19 @@ export const readPackageJson: Reader = ({ root, files, read }) => {
   const manager = Object.entries(LOCK_FILES).find(([lock]) => files.includes(lock))?.[1] ?? "npm";
   const run = (name: string | undefined): string | undefined => name && `${manager} run ${name}`;
 
-  const name = START_SCRIPTS.find((candidate) => scripts[candidate] && !MANAGED.test(scripts[candidate]));
+  const plain = Object.fromEntries(Object.entries(scripts).map(([key, text]) => [key, withoutWatcher(text)]));
+  const commandOf = (key: string): string =>
+    plain[key] === scripts[key] ? `${manager} run ${key}` : (plain[key] ?? "");
+  const found = workerScripts(plain, commandOf, FILE);
+  const usual = START_SCRIPTS.find((candidate) => scripts[candidate] && !MANAGED.test(scripts[candidate]));
+  const runsAll = found.length > 0 && SEVERAL.test(scripts[usual ?? ""] ?? "");
+  const name = (runsAll && Object.keys(scripts).find((key) => SERVER_SCRIPT.test(key))) || usual;
+  const twice = runsAll && name === usual ? { isLeftOut: true, doubt: "service.start may run it already" } : {};
   const script = scripts[name ?? ""] ?? "";
   const main = [manifest.main, "server.js"].find((file) => typeof file === "string" && read(file) !== undefined);
-  const byScript = withoutWatcher(script) === script ? run(name) : withoutWatcher(script);
-  const start = byScript ?? (main ? `node ${shellQuote(String(main))}` : undefined);
+  const start = name ? commandOf(name) : main ? `node ${shellQuote(String(main))}` : undefined;
   const doubt = DOUBTS.find(([pattern]) => pattern.test(withoutWatcher(script)))?.[1];
-  const worker = Object.keys(scripts).find((key) => WORKER_SCRIPT.test(key));
-  const work = scripts[worker ?? ""] ?? "";
+  const work = found.flatMap((it) => (it.isLeftOut ? [] : scripts[it.script])).join(" ");
   const build = guess(scripts.build && run("build"), FILE);
   const packages = Object.keys(textsOf(manifest.dependencies));
   const migrate = Object.keys(scripts).find((key) => MIGRATE_SCRIPT.test(key));
@@ -75,15 +83,7 @@ export const readPackageJson: Reader = ({ root, files, read }) => {
     build: runsBuild(script) || runsBuild(work) ? build : [],
     possibleBuild: build,
     install: packages.length > 0 && !isInstalled ? guess(`${manager} install`, FILE) : [],
-    workers: worker
-      ? [
-          {
-            name: "worker",
-            value: withoutWatcher(work) === work ? `${manager} run ${worker}` : withoutWatcher(work),
-            from: FILE,
-          },
-        ]
-      : [],
+    workers: found.map(({ script: _, ...worker }) => ({ ...worker, ...twice })),
     packages,
     warnings: [
       ...(manifest.workspaces
