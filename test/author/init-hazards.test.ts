@@ -170,6 +170,12 @@ describe("a worker that no Procfile names", () => {
     expect(startsOf(await initIn(node("", [], scripts)))).toEqual({});
   });
 
+  it("keeps the program that nodemon would run it with", async () => {
+    const files = node("", [], { worker: "nodemon work.js" });
+    const found = await initIn({ ...files, "nodemon.json": { execMap: { js: "babel-node" } } });
+    expect(startsOf(found)).toEqual({ worker: "npx --no babel-node work.js" });
+  });
+
   it("is made of a Celery app, and called unsure", async () => {
     const found = await initIn(flask("jobs = Celery(__name__)", "celery\nredis"));
     expect(startsOf(found)).toEqual({ celery: "python3 -m celery -A shop:jobs worker --concurrency 2" });

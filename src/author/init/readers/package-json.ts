@@ -35,10 +35,16 @@ const DOUBTS: [RegExp, string][] = [
   [/(-p|--port)[ =]\d/, "the script fixes its port, which service.port then has to name"],
 ];
 
+/** The program that nodemon's own settings run a script with, such as a compiler's. */
+function runnerIn(settings: string): string {
+  const runner = /"js"\s*:\s*"([^"\\]+)"/.exec(settings)?.[1] ?? "node";
+  return /^node\b/.test(runner) ? runner : `npx --no ${runner}`;
+}
+
 /** A watcher outlives the service that it runs, and so would hide a crash. */
-function withoutWatcher(script: string): string {
+function withoutWatcher(script: string, runner: string): string {
   return script
-    .replace(/^(?:cross-env )?((?:\w+=\S+ )*)nodemon (\S+\.[cm]?js)$/, "$1node $2")
+    .replace(/^(?:cross-env )?((?:\w+=\S+ )*)nodemon (\S+\.[cm]?js)$/, (_, env, file) => `${env}${runner} ${file}`)
     .replace(/^node --watch /, "node ")
     .replace(/^tsx watch /, "npx --no tsx ");
 }
@@ -59,7 +65,8 @@ export const readPackageJson: Reader = ({ root, files, read }) => {
   const manager = Object.entries(LOCK_FILES).find(([lock]) => files.includes(lock))?.[1] ?? "npm";
   const run = (name: string | undefined): string | undefined => name && `${manager} run ${name}`;
 
-  const plain = Object.fromEntries(Object.entries(scripts).map(([key, text]) => [key, withoutWatcher(text)]));
+  const runner = runnerIn(read("nodemon.json") ?? JSON.stringify(manifest.nodemonConfig ?? {}));
+  const plain = Object.fromEntries(Object.entries(scripts).map(([key, text]) => [key, withoutWatcher(text, runner)]));
   const commandOf = (key: string): string =>
     plain[key] === scripts[key] ? `${manager} run ${key}` : (plain[key] ?? "");
   const found = workerScripts(plain, commandOf, FILE);
@@ -70,7 +77,7 @@ export const readPackageJson: Reader = ({ root, files, read }) => {
   const script = scripts[name ?? ""] ?? "";
   const main = [manifest.main, "server.js"].find((file) => typeof file === "string" && read(file) !== undefined);
   const start = name ? commandOf(name) : main ? `node ${shellQuote(String(main))}` : undefined;
-  const doubt = DOUBTS.find(([pattern]) => pattern.test(withoutWatcher(script)))?.[1];
+  const doubt = DOUBTS.find(([pattern]) => pattern.test(withoutWatcher(script, runner)))?.[1];
   const work = found.flatMap((it) => (it.isLeftOut ? [] : scripts[it.script])).join(" ");
   const build = guess(scripts.build && run("build"), FILE);
   const packages = Object.keys(textsOf(manifest.dependencies));
