@@ -49,7 +49,7 @@ it("explores round a request that writes to one, and cuts off what only a failur
 it("says so if the service cannot start without writing to one", async () => {
   const { sandbox, got } = await shopWithForeign("sign up");
   const report = await explore(
-    sandbox.edit("server.js", "  createServer(", 'await call("POST", "/hello");\ncreateServer('),
+    sandbox.edit("server.js", "  const server =", 'await call("POST", "/hello");\nconst server ='),
   );
   expect(got).toEqual([]);
   expect(report).toMatchObject({

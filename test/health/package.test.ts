@@ -68,7 +68,7 @@ it.skipIf(missing("postgres", "redis"))("runs the manual's service through an ou
     REDIS_URL: redis.url(redis.port),
     PRICING_URL: `http://127.0.0.1:${pricing.address().port}`,
     PORT: String(port),
-    DRAIN_MS: "600000",
+    DRAIN_MS: "24000",
   };
   const service = spawn(process.execPath, ["--input-type=module", "-e", blocks("js")[0]], { cwd: app, env });
   onTestFinished(async () => {

@@ -93,6 +93,7 @@ export const OWNERSHIP = `  race: off
   no-deadline: off
   no-recovery: off
   crash: off
+  no-drain: off
 gate: [explore]
 stranger: { headers: { authorization: "Bearer \${{ vars.other }}" } }
 before:
