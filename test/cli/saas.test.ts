@@ -39,13 +39,14 @@ describe.skipIf(missing("postgres", "redis", "s3", "git"))("the saas example", {
     const first = await sandbox
       .write({ "firedrill.yaml": stringify(config) })
       .report(["audit", "--fault", "down", "--dependency", "db"]);
-    expect(JSON.stringify(first.notes)).toContain("request: POST /v1/payment_intents");
+    expect(first.notes[0].message).toContain('- { request: "POST /v1/payment_intents"');
 
+    config.dependencies.cache.aliases = ["queue"];
     config.dependencies["stripe-api"].stub = finished.dependencies.stripe.stub;
     for (const step of drill.scenarios.flatMap(({ steps }) => steps)) delete step.recorded;
     sandbox.write({ "firedrill.yaml": stringify(config), "saas.drill.yaml": stringify(drill) });
     expect(verdict(await sandbox.report(["record"]))).toEqual({ exitCode: 0, rules: [] });
-    sandbox.edit("worker.js", "await files.send(", "void (");
-    expect(verdict(await sandbox.report(["verify"])).rules).toContain("effects-changed");
+    sandbox.edit("worker.js", "await files.send(", "await Promise.resolve(");
+    expect(verdict(await sandbox.report(["verify"]))).toEqual({ exitCode: 1, rules: ["effects-changed", "mismatch"] });
   });
 });

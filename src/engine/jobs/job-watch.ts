@@ -4,7 +4,6 @@ import { isInQueueTable, strayJobs, waitingJobs } from "../../explore/jobs/waiti
 import type { Call, CallEvent } from "../../model/call.js";
 import type { Config } from "../../model/config.js";
 import type { RowEffect, WaitingJob } from "../../model/effect.js";
-import { Log } from "../../process/log.js";
 import type { World } from "../../world/world.js";
 import { RowReader } from "../effects/row-reader.js";
 import { until } from "../explore/until.js";
@@ -146,7 +145,7 @@ export class JobWatch {
   }
 
   #poppedBy({ process }: Call): PoppedJobs {
-    const popped = this.#popped.get(process) ?? new PoppedJobs(this.world.processNamed(process)?.log ?? new Log());
+    const popped = this.#popped.get(process) ?? new PoppedJobs(this.world.processNamed(process));
     this.#popped.set(process, popped);
     return popped;
   }

@@ -1,7 +1,7 @@
 /** A job that is popped from a list leaves no trace in its queue, so its end has to be told from its worker. */
 import { blocks } from "../../explore/jobs/queues.js";
 import type { Call } from "../../model/call.js";
-import type { Log } from "../../process/log.js";
+import type { ServiceProcess } from "../../world/service-process.js";
 
 /** What Celery logs of a task at the level `info`, and the key that it writes for one with a result. */
 const CELERY = {
@@ -31,7 +31,7 @@ export class PoppedJobs {
   #isCelery = false;
   #open: Open | undefined;
 
-  constructor(private readonly log: Log) {}
+  constructor(private readonly worker: ServiceProcess | undefined) {}
 
   /** The queue of a job that is still under way. */
   get busyWith(): string | undefined {
@@ -66,7 +66,7 @@ export class PoppedJobs {
 
   /** With neither a log nor a result to go by, a task has to have made some call. */
   #hasCeleryEnded({ since, count, results, hasWorked }: Open): boolean {
-    const lines = this.log.since(since).map(({ text }) => text);
+    const lines = this.worker?.log.since(since).map(({ text }) => text) ?? [];
     if (lines.some((text) => CELERY.began.test(text)))
       return lines.filter((text) => CELERY.ended.test(text)).length >= count;
     return results >= count || hasWorked;
