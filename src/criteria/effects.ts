@@ -1,7 +1,9 @@
 /** What a step asks of its effects. */
+
 import type { DependencyConfig } from "../model/config.js";
 import type { RequestStep } from "../model/drill.js";
 import type { EffectDifference, Habits } from "../model/effect.js";
+import { withoutSchema } from "../util/sql/names.js";
 
 export const EFFECT_CAPTURE = "effect:";
 
@@ -61,7 +63,7 @@ export function causeOf({ against, dependency, place, kind }: EffectDifference):
 
 /** How long it may take until the service looks at one of these tables by itself, as a job queue does. 0 if it never does. */
 export function pollGap({ calls }: Pick<Habits, "calls">, tables: string[]): number {
-  const names = tables.map((table) => table.replace(/^.*\./, "").toLowerCase());
+  const names = tables.map((table) => withoutSchema(table).toLowerCase());
   const mentionsOne = (call: string): boolean =>
     call
       .replace(/ \(worker [\w-]+\)$/, "")

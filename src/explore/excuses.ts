@@ -1,4 +1,5 @@
 /** What honest services leave behind on purpose when a call fails. */
+
 import { isSameCall } from "../criteria/call-faults.js";
 import { changesElsewhere, pollGap } from "../criteria/effects.js";
 import { fullPlaceOf, isMail } from "../effects/places.js";
@@ -6,6 +7,7 @@ import type { DependencyConfig } from "../model/config.js";
 import type { Effect, Habits, RowChange, RowEffect, WaitingJob } from "../model/effect.js";
 import type { Reading, SeenCall, Trial } from "../model/explore.js";
 import { keyOf, leavesOf, stringifyJson } from "../util/json.js";
+import { withoutSchema } from "../util/sql/names.js";
 import type { Gap, UsualEffects } from "./usual-effects.js";
 
 /** What a trial is held against. */
@@ -24,7 +26,7 @@ const HARMLESS_TWICE = /mail|smtp|oauth|[/ _](tokens?|search|query|lookup|valida
 
 export const isRow = (effect: Effect): effect is RowEffect => effect.kind !== "call";
 
-export const bareName = ({ table }: RowEffect): string => table.name.replace(/^.*\./, "");
+export const bareName = ({ table }: RowEffect): string => withoutSchema(table.name);
 
 export function isHarmlessTwice(effect: Effect): boolean {
   return !isRow(effect) && (isMail(effect.call) || HARMLESS_TWICE.test(fullPlaceOf(effect)));

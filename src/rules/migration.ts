@@ -1,4 +1,5 @@
 /** `migration-fails`, `migration-blocks` and `migration-drift`. */
+
 import { posix } from "node:path";
 import type { Span } from "../core/errors.js";
 import type { Redactor } from "../core/redactor.js";
@@ -9,6 +10,7 @@ import { groupBy, unique } from "../util/group.js";
 import { plural, shorten } from "../util/text.js";
 import { adviceOn } from "./migration-advice.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
+import { stakeOfError } from "./stakes.js";
 
 const SQL_LENGTH = 400;
 const DRIFT_SHOWN = 20;
@@ -16,7 +18,7 @@ const DRIFT_SHOWN = 20;
 /** With no `at`, it is placed by its statement. */
 type Complaint = Omit<Charge, "at" | "seen"> & { sql?: string; at?: Span };
 
-export function showSql(sql: string, redactor: Redactor): string {
+function showSql(sql: string, redactor: Redactor): string {
   return shorten(redactor.text(sql).replace(/\s+/g, " ").trim(), SQL_LENGTH);
 }
 
@@ -38,7 +40,7 @@ function failureOf({ failure, editedMigration }: UpgradeObservation, redactor: R
           ? `Leave ${editedMigration} as the base has it, since it has been applied, and make the change in a new migration.`
           : undefined,
       dependency: refusal?.dependency,
-      atStake: [(refusal?.message ?? message).replace(/\d{3,}/g, "*")],
+      atStake: [stakeOfError(refusal?.message ?? message)],
       sql: refusal?.call,
     },
   ];

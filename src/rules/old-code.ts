@@ -10,7 +10,7 @@ import { showRefusal } from "./migration.js";
 import { type Charge, type Evidence, observed } from "./rule.js";
 import { listPlaces, showDifferences, showExchange } from "./show.js";
 import { describePlace, showEffectDifferences } from "./show-effects.js";
-import { stakeOfDifference, stakesOfEffects } from "./stakes.js";
+import { stakeOfDifference, stakeOfError, stakesOfEffects } from "./stakes.js";
 
 const OTHERS_SHOWN = 5;
 
@@ -39,7 +39,7 @@ function adviceOn({ refusals: [refusal], differences }: Trouble): string | undef
 }
 
 function stakesOf({ refusals: [refusal], mishap, differences, effects, scans }: Trouble): string[] {
-  if (refusal) return [refusal.message.replace(/\d{3,}/g, "*")];
+  if (refusal) return [stakeOfError(refusal.message)];
   const parts = [
     ...differences.map(stakeOfDifference),
     ...stakesOfEffects(effects),

@@ -60,6 +60,11 @@ export function stakeOfDifference({ where, wanted, got }: Difference): string {
   return should === undefined ? `${place} is ${is}` : `${place} is ${is}, not ${should}`;
 }
 
+/** An error's words, without the long numbers that would be others in the next run. */
+export function stakeOfError(message: string): string {
+  return message.replace(/\d{3,}/g, "*");
+}
+
 function stakeOfEffect({ dependency, place, kind, part, wanted, got }: EffectDifference): string {
   const where = `${dependency}.${place}${kind === "call" ? "" : ` ${kind}`}`;
   if (part !== undefined) return stakeOfDifference({ where: `${where} ${part}`, wanted, got });

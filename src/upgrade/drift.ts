@@ -1,12 +1,13 @@
 import type { SchemaPart } from "../model/migration.js";
 import type { Drift } from "../model/upgrade.js";
+import { unique } from "../util/group.js";
 
 const keyOf = ({ kind, name }: SchemaPart): string => `${kind} ${name}`;
 
 /** How two schemas differ. A table that one of them lacks stands for its columns and indexes. */
 export function driftBetween(fresh: SchemaPart[], migrated: SchemaPart[], dependency: string): Drift[] {
   const [wanted, got] = [fresh, migrated].map((parts) => new Map(parts.map((part) => [keyOf(part), part])));
-  const all = [...new Set([...fresh, ...migrated].map(keyOf))]
+  const all = unique([...fresh, ...migrated].map(keyOf))
     .sort()
     .map((key) => ({ dependency, fresh: wanted?.get(key), migrated: got?.get(key) }))
     .filter((pair) => pair.fresh?.definition !== pair.migrated?.definition);

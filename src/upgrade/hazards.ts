@@ -1,6 +1,8 @@
 /** What a migration that succeeded would have done to more rows than it met, and the data that it throws away. */
+
 import type { Migration, MigrationStep, NewColumn } from "../model/migration.js";
 import type { Hazard } from "../model/upgrade.js";
+import { unique } from "../util/group.js";
 
 /** On an empty table, a loop over its rows shows only as the query that would have fetched them. */
 function mayFill({ writes, scanned, isDefinition }: MigrationStep, table: string): boolean {
@@ -78,5 +80,5 @@ export function tablesThatMatter({ steps }: Migration): string[] {
     ...[...scanned, ...rewritten, ...indexed],
     ...(writes ? [writes.table] : []),
   ]);
-  return [...new Set(all)];
+  return unique(all);
 }

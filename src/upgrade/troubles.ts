@@ -62,6 +62,11 @@ export function isFelt({ mishap, differences, effects, scans }: Trouble): boolea
   return !!mishap || differences.length + effects.length + scans.length > 0;
 }
 
+/** Whether its scenario ended there. */
+export function cutsShort({ differences, mishap }: Trouble): boolean {
+  return differences.length > 0 || !!mishap;
+}
+
 function symptomsOf({ place, mishap, differences, effects, scans }: Trouble): string[] {
   const parts = [
     ...(mishap ? ["mishap"] : []),
@@ -94,6 +99,6 @@ export function confirmed(first: FileRun, second: FileRun, control: FileRun): Tr
     return refusals.length > 0 ? { ...trouble, ...NO_SYMPTOMS, mishap: undefined, refusals } : [];
   });
   // Later scenarios lack the rows of one that was cut short, which only an error of their own tells from a second cause.
-  const cut = all.findIndex(({ differences, mishap }) => differences.length > 0 || mishap);
+  const cut = all.findIndex(cutsShort);
   return all.filter(({ refusals }, index) => cut < 0 || index <= cut || refusals.length > 0);
 }

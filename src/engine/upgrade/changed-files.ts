@@ -1,9 +1,11 @@
 /** The branch's changed files, as far as they tell of migrations. Paths are from the project's folder. */
+
 import { realpathSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Span } from "../../core/errors.js";
 import type { Project } from "../../model/config.js";
 import type { Release, UpgradeFindings } from "../../model/upgrade.js";
+import { unique } from "../../util/group.js";
 
 /** An edit to one of these may matter though the statements stay the same, as to a tool that keeps checksums. */
 export const MIGRATION_FILE = /migrat|alembic|(^|\/)drizzle\/|db\/changelog|\.sql$/i;
@@ -46,7 +48,7 @@ export class ChangedFiles {
     const sought = [...[...blocks, ...hazards].map(({ sql }) => sql), failure?.refusal?.call].filter(
       (sql) => sql !== undefined,
     );
-    const names = sought.length > 0 ? [...new Set([...this.#migrations, ...this.#all])].slice(0, MOST_FILES) : [];
+    const names = sought.length > 0 ? unique([...this.#migrations, ...this.#all]).slice(0, MOST_FILES) : [];
     const files = names.map((file) => ({ file, text: this.project.read(file)?.toString() ?? "" }));
     const [only, ...others] = this.#migrations;
     const placeOf = (sql: string): Span[] => {

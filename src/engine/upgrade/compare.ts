@@ -52,10 +52,11 @@ function findingsOf(
   const untried = droppedBy(onSeed, setting).filter(({ table }) => !served.has(bareName(table)));
   const drift = onSeed.failure ? [] : changesBetween(branch.fresh.schemas, onSeed.schemas);
   const isToolsOwn = (table = ""): boolean => isNamedLikeLedger(table) && isLedger(table);
+  const failure = onRows.failure ?? onSeed.failure;
   const places = untried.map(({ place }) => place).join(", ");
   return {
     ...onRows,
-    failure: onRows.failure && { ...onRows.failure, isOnRows: !onSeed.failure },
+    failure: failure && { ...failure, isOnRows: !onSeed.failure },
     drift: drift.filter((one) => !isToolsOwn(partOf(one).table)),
     troubles: old?.troubles ?? [],
     refusedStart: old?.refusedStart,
@@ -97,8 +98,7 @@ export async function compareDeploy(setting: Setting, newMigrations: string[]): 
       onSeed.failure ? Promise.resolve(undefined) : runOldCode(allowingForRows(setting, onSeed), migrated, context),
     ]);
     const findings = findingsOf(setting, onSeed, onRows, old);
-    const failure = findings.failure ?? (onSeed.failure && { ...onSeed.failure, isOnRows: false });
-    return { ...findings, failure, unapplied: !failure && didNothingNew(setting, onSeed) ? newMigrations : [] };
+    return { ...findings, unapplied: !findings.failure && didNothingNew(setting, onSeed) ? newMigrations : [] };
   };
   return base.stage.beside(fill, compare);
 }

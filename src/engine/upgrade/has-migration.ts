@@ -1,6 +1,8 @@
 /** Whether deploying the branch does anything to a database that the release has made. */
+
 import { isDatabase } from "../../criteria/effects.js";
 import { driftBetween } from "../../upgrade/drift.js";
+import { unique } from "../../util/group.js";
 import { type Boot, statementsIn } from "./boot.js";
 import { MIGRATION_FILE } from "./changed-files.js";
 import { type Deploy, migrate, withOwnRoles } from "./deploy.js";
@@ -13,6 +15,11 @@ function writesIn(boot: Pick<Boot, "logs">): Set<string> {
   return new Set(
     writes.map(({ dependency, shape, text, tables }) => `${dependency} ${tables.length > 0 ? shape : text}`),
   );
+}
+
+function writesNothingNew(log: StatementLog, { base }: Setting): boolean {
+  const known = writesIn(base.fresh);
+  return [...writesIn({ logs: [log] })].every((write) => known.has(write));
 }
 
 /** Whether both versions send the same statements to an empty database, and make the same schema of it. */
@@ -36,7 +43,7 @@ function outlineOf({ logs }: Boot): string {
     `${index}: ${inserts}`,
     ...statements.map(({ shape }) => shape),
   ]);
-  return String([...new Set(lines)].sort());
+  return String(unique(lines).sort());
 }
 
 /** Whether there is a sign of a migration that leaves an empty database as it is. */
@@ -48,9 +55,8 @@ export function isHinted({ task, base, branch }: Setting): boolean {
 /** Whether the branch's code showed no sign of a migration, on an empty database or on the release's. */
 export function didNothingNew(setting: Setting, { log }: Deploy): boolean {
   const { base, branch } = setting;
-  const known = writesIn(base.fresh);
   const isSame = bootsAlike(setting) && outlineOf(base.fresh) === outlineOf(branch.fresh);
-  return isSame && [...writesIn({ logs: [log] })].every((write) => known.has(write));
+  return isSame && writesNothingNew(log, setting);
 }
 
 /** Where `setup` loads a dump, only `service.migrate` itself shows whether it has work to do. */
@@ -59,14 +65,14 @@ export function migratesApart({ branch }: Setting): boolean {
   return !!command && !setup?.includes(command.trim());
 }
 
-export function isMigrateIdle({ base, branch, limit, oneByOne }: Setting): Promise<boolean> {
-  const known = writesIn(base.fresh);
+export function isMigrateIdle(setting: Setting): Promise<boolean> {
+  const { base, branch, limit, oneByOne } = setting;
   return limit(() =>
     base.stage.inWorld((old) =>
       branch.stage.overWorld(old, (world) =>
         StatementLog.during(world, branch.config, async (log) => {
           const failure = await oneByOne(() => withOwnRoles(world, () => migrate(branch.stage, world)));
-          return !failure && log.isWhole && [...writesIn({ logs: [log] })].every((write) => known.has(write));
+          return !failure && log.isWhole && writesNothingNew(log, setting);
         }),
       ),
     ),

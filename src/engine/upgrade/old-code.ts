@@ -3,13 +3,13 @@ import { InconclusiveError } from "../../core/errors.js";
 import { routeOf } from "../../effects/places.js";
 import type { ScenarioTask } from "../../model/task.js";
 import type { Trouble, UpgradeFindings } from "../../model/upgrade.js";
-import { confirmed, type FileRun, isFelt, type TroubleContext } from "../../upgrade/troubles.js";
+import { confirmed, cutsShort, type FileRun, isFelt, type TroubleContext } from "../../upgrade/troubles.js";
 import { settleAll } from "../../util/limiter.js";
 import type { Stage } from "../../world/stage.js";
 import type { World } from "../../world/world.js";
 import { deploy, migrate } from "./deploy.js";
 import { AT_START, type Interlude, replay } from "./replay.js";
-import { migratesBySetUp, SetUpCannotRerun } from "./rerun.js";
+import { mayBlameSeed, SetUpCannotRerun } from "./rerun.js";
 import type { Setting } from "./setting.js";
 
 export type OldCode = Pick<UpgradeFindings, "troubles" | "refusedStart" | "gaps">;
@@ -35,7 +35,7 @@ class OldCodeTrial {
     if (first.troubles.length === 0) return [];
     const [second, control] = await settleAll([run(tasks), this.on(this.setting.base.stage)(tasks)]);
     const troubles = confirmed(first, second, control);
-    const stop = control.troubles.find(({ differences, mishap }) => differences.length > 0 || mishap);
+    const stop = control.troubles.find(cutsShort);
     if (stop) {
       const route = stop.request && routeOf(stop.request.step);
       const { accepted = [] } = this.setting.base.stage.shared.project;
@@ -52,7 +52,7 @@ class OldCodeTrial {
   async #blameSeed(tasks: ScenarioTask[], troubles: Trouble[], control: FileRun): Promise<void> {
     const { setting } = this;
     const { base, oneByOne } = setting;
-    if (!migratesBySetUp(setting) || base.config.service.migrate) return;
+    if (!mayBlameSeed(setting)) return;
     const beforeStart = (world: World): Promise<unknown> => oneByOne(() => migrate(base.stage, world));
     const twice = await this.on(base.stage, { beforeStart })(tasks);
     const [spoilt] = confirmed({ troubles, refusals: [] }, twice, control).filter(isFelt);

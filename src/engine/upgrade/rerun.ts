@@ -15,14 +15,19 @@ export class SetUpCannotRerun extends UsageError {
   }
 }
 
-export function migratesBySetUp({ branch: { config } }: Pick<Setting, "branch">): boolean {
+function migratesBySetUp({ branch: { config } }: Setting): boolean {
   return !config.service.migrate && !!config.service.setup;
+}
+
+/** Whether running the base's own `setup` again can show that a seed is to blame. */
+export function mayBlameSeed(setting: Setting): boolean {
+  return migratesBySetUp(setting) && !setting.base.config.service.migrate;
 }
 
 /** After a failed deploy: throws if the base's own `setup` fails the second time too. */
 export async function requireSecondSetUp(setting: Setting): Promise<void> {
   const { base, limit, oneByOne } = setting;
-  if (!migratesBySetUp(setting) || base.config.service.migrate) return;
+  if (!mayBlameSeed(setting)) return;
   const failure = await limit(() => base.stage.inWorld((world) => oneByOne(() => migrate(base.stage, world))));
   if (failure)
     throw new SetUpCannotRerun(setting, "on the base too, it fails when it is run a second time", failure.log);

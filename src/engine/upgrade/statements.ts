@@ -1,11 +1,13 @@
 /** What the processes of a world ask of its databases. */
+
 import { isDatabase } from "../../criteria/effects.js";
 import { shapeOf } from "../../dependencies/postgres/sql/shape.js";
 import { nameOfCall } from "../../explore/call-name.js";
 import type { Call } from "../../model/call.js";
 import type { Config } from "../../model/config.js";
 import type { Refusal } from "../../model/upgrade.js";
-import { meaningOf, splitStatements, tokenize } from "../../util/sql/tokens.js";
+import { withoutSchema } from "../../util/sql/names.js";
+import { meaningOf, sourceOf, splitStatements, tokenize } from "../../util/sql/tokens.js";
 import type { World } from "../../world/world.js";
 
 export interface Statement {
@@ -22,7 +24,7 @@ export interface Statement {
 
 /** As a statement's `words` have it. */
 export function bareName(table: string): string {
-  return table.replace(/^.*\./, "").toLowerCase();
+  return withoutSchema(table).toLowerCase();
 }
 
 function textOf({ asked }: Call): string {
@@ -32,7 +34,7 @@ function textOf({ asked }: Call): string {
 
 export function statementsOf(dependency: string, query: string): Statement[] {
   return splitStatements(tokenize(query)).map((tokens) => {
-    const text = query.slice(tokens[0]?.start, tokens.at(-1)?.end);
+    const text = sourceOf(tokens, query);
     const { isWrite, tables } = nameOfCall({ kind: "sql", sql: text, values: [] }, false);
     const names = tokens.filter(({ kind }) => kind === "word" || kind === "quoted");
     const words = names.map((token) => meaningOf(token).toLowerCase());

@@ -67,6 +67,11 @@ export function splitStatements(tokens: Token[]): Token[][] {
   return statements.filter((statement) => statement.length > 0);
 }
 
+/** A statement as it is written in the query that its tokens are of. */
+export function sourceOf(statement: Token[], query: string): string {
+  return query.slice(statement[0]?.start, statement.at(-1)?.end);
+}
+
 /** What an identifier names, or what a string or a number holds. */
 export function meaningOf({ kind, text, code }: Token): string {
   if (kind === "quoted") return text.slice(1, -1).replaceAll('""', '"');

@@ -47,6 +47,7 @@ export async function withCheckout<T>(
   signal: AbortSignal,
   use: (checkout: Checkout) => Promise<T>,
 ): Promise<T> {
+  if (install === undefined) requireNoStaleCopy(release);
   const folder = await realpath(makeTempFolder("base"));
   try {
     const top = join(folder, release.top);
@@ -54,7 +55,6 @@ export async function withCheckout<T>(
     await mkdir(top, { recursive: true });
     await release.writeTo(top);
     await carryOver(release, top, install === undefined, signal);
-    if (install === undefined) requireNoStaleCopy(release);
     const root = join(top, relative(release.top, release.project.root));
     const inherited = movedEnv(release.top, top, install !== undefined);
     return await use({ project: { ...release.project, root }, inherited, install: install ?? generator(root, top) });

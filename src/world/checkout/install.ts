@@ -4,7 +4,7 @@ import type { Config } from "../../model/config.js";
 import { awaitEnd } from "../../process/child.js";
 import type { Isolation } from "../isolation/isolation.js";
 import { Launcher } from "../isolation/launcher.js";
-import { NOWHERE } from "../isolation/replacements.js";
+import { withheldUrl } from "../isolation/replacements.js";
 import { scopeOf } from "../names.js";
 
 const TIMEOUT_MS = 30 * 60_000;
@@ -15,9 +15,7 @@ const TIMEOUT_MS = 30 * 60_000;
  */
 export async function runInstall(text: string, { service, dependencies }: Config, isolation: Isolation): Promise<void> {
   const addresses = Object.entries(service.env).flatMap(([variable, value]) =>
-    dependencies
-      .filter(({ name }) => value.includes(`${name}.url`))
-      .map(({ type }) => [variable, `${type}://${NOWHERE}/withheld`]),
+    dependencies.filter(({ name }) => value.includes(`${name}.url`)).map(({ type }) => [variable, withheldUrl(type)]),
   );
   const standIns = { fieldsOf: (): undefined => undefined, named: Object.fromEntries(addresses) };
   const launcher = new Launcher(isolation, true);

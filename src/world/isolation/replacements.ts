@@ -12,6 +12,10 @@ export type FieldsOf = (dependency: DependencyConfig) => Fields | undefined;
 /** A name that never resolves. To unset the variable would not do: clients then fall back on localhost. */
 export const NOWHERE = "withheld.invalid";
 
+export function withheldUrl(type: string): string {
+  return `${type}://${NOWHERE}/withheld`;
+}
+
 /** Prisma empties a shadow database, so that must not be the one that the drills use. */
 export function isWithheld({ variable }: Redirect): boolean {
   return /shadow/i.test(variable.name);
@@ -19,7 +23,7 @@ export function isWithheld({ variable }: Redirect): boolean {
 
 function fieldsFor(redirect: Redirect, fieldsOf: FieldsOf): Fields {
   const { dependency } = redirect;
-  const nowhere = { url: `${dependency.type}://${NOWHERE}/withheld`, host: NOWHERE, port: 1 };
+  const nowhere = { url: withheldUrl(dependency.type), host: NOWHERE, port: 1 };
   return { ...nowhere, ...(isWithheld(redirect) ? {} : fieldsOf(dependency)) };
 }
 

@@ -1,4 +1,4 @@
-import { meaningOf, splitStatements, tokenize } from "../../../util/sql/tokens.js";
+import { meaningOf, sourceOf, splitStatements, tokenize } from "../../../util/sql/tokens.js";
 import type { Note } from "./lock-log.js";
 
 interface Query {
@@ -9,7 +9,7 @@ interface Query {
 
 function queryOf(text: string): Query {
   const statements = splitStatements(tokenize(text)).map((tokens) => ({
-    sql: text.slice(tokens[0]?.start, tokens.at(-1)?.end),
+    sql: sourceOf(tokens, text),
     words: tokens.flatMap((token) => (token.kind === "word" || token.kind === "quoted" ? meaningOf(token) : [])),
   }));
   return { statements, done: 0 };

@@ -1,6 +1,8 @@
 /** From the notes of the lock log to what each statement did. */
+
 import type { BlockingLock, MigrationStep, NewColumn } from "../../../model/migration.js";
 import { unique } from "../../../util/group.js";
+import { withoutSchema } from "../../../util/sql/names.js";
 import type { Column, Note } from "./lock-log.js";
 import { StatementFinder } from "./statements.js";
 
@@ -33,7 +35,7 @@ export class StepReader {
   read(note: Note): void {
     const { transaction, moment, tag, rel, hasTimeout, looks } = note;
     const table = rel === null ? undefined : this.tables.get(rel)?.name;
-    const sql = this.#finder.find(note, table?.replace(/^.*\./, ""));
+    const sql = this.#finder.find(note, table && withoutSchema(table));
     const previous = this.#latest.get(transaction);
     this.#latest.set(transaction, note);
     if (!previous) return;

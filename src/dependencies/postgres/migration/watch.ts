@@ -1,7 +1,8 @@
 import { codeOf, messageOf } from "../../../core/errors.js";
 import type { Migration, MigrationStep } from "../../../model/migration.js";
 import { groupBy } from "../../../util/group.js";
-import { splitStatements, tokenize } from "../../../util/sql/tokens.js";
+import { withoutSchema } from "../../../util/sql/names.js";
+import { sourceOf, splitStatements, tokenize } from "../../../util/sql/tokens.js";
 import type { Calls } from "../../calls/calls.js";
 import type { Ask } from "../state/connection.js";
 import { COUNT_AGAIN, CREATE_LOG, DROP_LOG, LOG, type Note, OLD } from "./lock-log.js";
@@ -35,9 +36,9 @@ function rebuildOf(table: string, texts: string[]): string | undefined {
   const all = texts.flatMap((text) =>
     splitStatements(tokenize(text))
       .filter(([first]) => REBUILDS.test(first?.code ?? ""))
-      .map((tokens) => text.slice(tokens[0]?.start, tokens.at(-1)?.end)),
+      .map((tokens) => sourceOf(tokens, text)),
   );
-  return all.findLast((sql) => sql.includes(table.replace(/^.*\./, ""))) ?? all.at(-1);
+  return all.findLast((sql) => sql.includes(withoutSchema(table))) ?? all.at(-1);
 }
 
 function unnotedSteps(old: OldRow[], steps: MigrationStep[], texts: string[]): MigrationStep[] {

@@ -1,0 +1,4 @@
+/** `users` for `public.users`. */
+export function withoutSchema(table: string): string {
+  return table.replace(/^.*\./, "");
+}
