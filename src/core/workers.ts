@@ -11,6 +11,12 @@ export function workerBehind(process: string): string | undefined {
   return process.startsWith(PREFIX) ? process.slice(PREFIX.length) : undefined;
 }
 
+/** How long the jobs of one request are waited for, with their polls and the pauses between their attempts. */
+export const JOB_WAIT_MS = 10_000;
+
+/** The commands of Redis that take an item out of a list or a sorted set. */
+export const POP_COMMAND = /^B?([LR]POP|RPOPLPUSH|LMOVE|ZPOP(MIN|MAX)|[LZ]MPOP)$/;
+
 const LIBRARY_KEYS = [
   // Those that keep all under a name of their own, which may stand behind a namespace.
   /(^|:)\{?(bull(mq)?|bq|sidekiq|resque|rq|arq|saq|asynq|dramatiq|huey|horizon|celery|redbeat|_kombu|hangfire)\}?[:.-]/,

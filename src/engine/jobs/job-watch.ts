@@ -1,4 +1,4 @@
-import { namesLibraryTable, workerBehind } from "../../core/workers.js";
+import { JOB_WAIT_MS, namesLibraryTable, workerBehind } from "../../core/workers.js";
 import { isNamedLikeQueue, pops } from "../../explore/jobs/queues.js";
 import { isInQueueTable, strayJobs, waitingJobs } from "../../explore/jobs/waiting.js";
 import type { Call, CallEvent } from "../../model/call.js";
@@ -10,9 +10,6 @@ import { until } from "../explore/until.js";
 import { awaitFirstPolls } from "./first-poll.js";
 import { type Known, knownIn } from "./known.js";
 import { PoppedJobs } from "./popped.js";
-
-/** How long the jobs of one request are waited for, with their polls and the pauses between their attempts. */
-const JOB_WAIT_MS = 10_000;
 
 /** A job may be out of sight, so the workers have to be quiet for this long too. Some never are. */
 const QUIET = { ms: 40, limitMs: 1000 };

@@ -1,10 +1,10 @@
 /** Where a world's workers take their jobs from, as their own calls show it. */
-import { isLibraryKey, namesLibraryTable } from "../../core/workers.js";
+import { isLibraryKey, namesLibraryTable, POP_COMMAND } from "../../core/workers.js";
 import type { Asked, Call, CommandRequest } from "../../model/call.js";
 import { nameOfCall } from "../call-name.js";
 import { nameOfKeys, nameOfRows } from "./queue-name.js";
 
-const POP = /^B?([LR]POP|RPOPLPUSH|LMOVE|ZPOP(MIN|MAX)|[LZ]MPOP)$|^XREAD(GROUP)?$/;
+const POP = new RegExp(`${POP_COMMAND.source}|^XREAD(GROUP)?$`);
 
 /** How a worker looks for the jobs that have come due, or that another has dropped. */
 const LOOK = /^(Z(REV)?RANGE(BYSCORE)?|XAUTOCLAIM|XPENDING)$/;

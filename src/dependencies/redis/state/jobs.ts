@@ -1,16 +1,14 @@
 /** The jobs that no worker takes within a drill. Such a job does nothing that could be pinned, so it is pinned itself. */
+
 import { parseJson } from "../../../core/parse-json.js";
+import { JOB_WAIT_MS, POP_COMMAND } from "../../../core/workers.js";
 import type { DependencyConfig } from "../../../model/config.js";
 import { isObject, type Json, type JsonObject, member } from "../../../util/json.js";
 import type { Calls } from "../../calls/calls.js";
 import type { Held } from "./keys.js";
+import { prefixesOf } from "./keys.js";
 import type { KeyChange, Mirror } from "./mirror.js";
 import { fieldsOf, type KeyRow, rowsOf } from "./rows.js";
-
-/** A job that is put off for no longer than this is waited for. */
-const WAITED_MS = 10_000;
-
-const POP = /^B?([LR]POP|RPOPLPUSH|LMOVE|ZPOP(MIN|MAX)|[LZ]MPOP)$/;
 
 /** The lists of Sidekiq, Resque and RQ, those of Laravel, and Celery's usual one. */
 const LIST = /(?:^|:)queue:([^:]+)$|(?:^|[_:-])queues:([^:]+)$|^(celery)$/;
@@ -56,7 +54,7 @@ export class LeftJobs {
     calls.subscribe((event) => {
       const asked = event.kind === "call" ? event.call.asked : undefined;
       if (asked?.kind !== "command") return;
-      const keys = POP.test(asked.name) ? asked.args : asked.args.filter((word) => RESERVED.test(word));
+      const keys = POP_COMMAND.test(asked.name) ? asked.args : asked.args.filter((word) => RESERVED.test(word));
       for (const key of keys) this.#polled.add(key.replace(RESERVED, ""));
     });
   }
@@ -70,16 +68,14 @@ export class LeftJobs {
 
   #ofBull({ database, key, before, after }: KeyChange): LeftJob[] {
     const has = (name: string): boolean => this.mirror.has({ database, key: name });
-    const prefix = [...key.matchAll(/:/g)]
-      .map(({ index }) => key.slice(0, index + 1))
-      .findLast((one) => has(`${one}id`));
+    const prefix = prefixesOf(key).findLast((one) => has(`${one}id`));
     const job = before && after ? undefined : unbegunIn(after ?? before);
     // Each run of a job that repeats is queued by the one before.
     if (!prefix || !job || key.startsWith(`${prefix}repeat:`)) return [];
     if (has(`${prefix}stalled-check`)) this.#polled.add(`${prefix}wait`);
     const isServed = ["wait", "marker"].some((end) => this.#polled.has(prefix + end));
     const delayMs = Number(objectIn(job.opts).delay ?? 0);
-    const isDelayed = delayMs > WAITED_MS;
+    const isDelayed = delayMs > JOB_WAIT_MS;
     // One that is gone after its time has been run, not cancelled.
     if (isServed && !(isDelayed && (after || Number(job.timestamp) + delayMs > Date.now()))) return [];
     const row = { name: job.name ?? null, data: job.data ?? null, delayed: isDelayed };
@@ -100,7 +96,7 @@ export class LeftJobs {
       const job = objectIn(one.row.member);
       const created = Number(job.created_at);
       const delayMs = Number(one.row.score) * 1000 - (created > 1e12 ? created : created * 1000);
-      const isLeft = one.kind === "added" && delayMs > WAITED_MS;
+      const isLeft = one.kind === "added" && delayMs > JOB_WAIT_MS;
       return isLeft ? [{ ...one, queue: String(job.queue), row: { name: nameIn(job), delayed: true } }] : [];
     });
   }

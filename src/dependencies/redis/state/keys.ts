@@ -53,6 +53,11 @@ for i = 1, #ARGV, 4 do
   else redis.call("RESTORE", ARGV[i + 1], ARGV[i + 2], ARGV[i + 3], "REPLACE", "ABSTTL") end
 end`;
 
+/** `a:` and `a:b:` for `a:b:c`. */
+export function prefixesOf(key: string): string[] {
+  return [...key.matchAll(/:/g)].map(({ index }) => key.slice(0, index + 1));
+}
+
 function listIn(value: Value | undefined): Value[] {
   return Array.isArray(value) ? value : [];
 }

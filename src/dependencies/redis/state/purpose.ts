@@ -1,6 +1,8 @@
 /** Tells the keys that hold the service's data from those of a queue, a cache, a lock or a rate limit. */
+
 import { isLibraryKey } from "../../../core/workers.js";
 import type { Calls } from "../../calls/calls.js";
+import { prefixesOf } from "./keys.js";
 import type { KeyChange, Mirror } from "./mirror.js";
 
 const BOOKKEEPING =
@@ -73,10 +75,9 @@ export class Purposes {
 
   isQueues(change: KeyChange): boolean {
     const { database, key } = change;
-    const prefixes = [...key.matchAll(/:/g)].map(({ index }) => key.slice(0, index + 1));
     const isBulls = (prefix: string): boolean =>
       BULL_MARKS.some((marks) => marks.every((mark) => this.mirror.has({ database, key: prefix + mark })));
-    return isLibraryKey(key) || prefixes.some(isBulls);
+    return isLibraryKey(key) || prefixesOf(key).some(isBulls);
   }
 
   /** Whether it seems to be a cache's, a lock's or a rate limit's. */
