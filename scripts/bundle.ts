@@ -2,7 +2,8 @@
  * Builds `dist/`. Packages under `dependencies` stay external; the few that every command needs are
  * `devDependencies` and are bundled, which takes over 100 ms off each start.
  */
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build } from "esbuild";
 import { globSync } from "tinyglobby";
 
@@ -23,8 +24,30 @@ const forNode: BuildOptions = {
 const REQUIRE =
   'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);';
 
-function present(entries: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
+/** `main.ts` and all that it loads as one function, which `src/cli/launch.ts` calls. A module runs when first needed. */
+const program: BuildOptions = {
+  ...forNode,
+  entryPoints: { program: "src/cli/main.ts" },
+  format: "cjs",
+  // Code that comes from stored bytecode cannot call `import()`.
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "importMetaUrl" },
+  banner: { js: "(function (require, importMetaUrl) {" },
+  footer: { js: "})" },
+};
+
+/** V8 compiles a function when it is first called, so the bytecode is taken after a `verify`, of no project. */
+function storeBytecode(): void {
+  const script = `
+    import { writeFileSync } from "node:fs";
+    import { bytecodeFile, program } from "./dist/cli.js";
+    process.on("exit", () => {
+      writeFileSync(bytecodeFile, program.createCachedData());
+      process.exitCode = 0;
+    });`;
+  const args = ["--input-type=module", "-e", script, "verify", "--config=dist/none.yaml"];
+  const { status, stderr } = spawnSync(process.execPath, args, { encoding: "utf8" });
+  if (status !== 0) throw new Error(`dist/cli.js does not start:\n${stderr}`);
 }
 
 function licences(inputs: string[]): string {
@@ -40,16 +63,17 @@ function licences(inputs: string[]): string {
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
 const [main] = await Promise.all([
+  build({ ...program, metafile: true }),
+  build({ ...forNode, entryPoints: { cli: "src/cli/launch.ts" } }),
   build({
     ...forNode,
-    entryPoints: present({ cli: "src/cli/main.ts", index: "src/index.ts", bridge: "src/bridge/index.ts" }),
+    entryPoints: { index: "src/index.ts", bridge: "src/bridge/index.ts" },
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
     banner: { js: REQUIRE },
-    metafile: true,
   }),
   // On its own, so that a service which imports it loads nothing else.
-  build({ ...forNode, entryPoints: present({ health: "src/health/index.ts" }) }),
+  build({ ...forNode, entryPoints: { health: "src/health/index.ts" } }),
   // Programs that run in a process of their own, and scripts for pages.
   build({ ...forNode, entryPoints: globSync("src/**/*.main.ts"), outbase: "src" }),
   build({ bundle: true, entryPoints: globSync("src/**/*.browser.ts"), outbase: "src", outdir: "dist" }),
@@ -61,5 +85,6 @@ for (const asset of globSync("**/*.{html,css,svg,sh,yaml,toml}", {
 })) {
   cpSync(`src/${asset}`, `dist/${asset}`);
 }
-if (existsSync("dist/cli.js")) chmodSync("dist/cli.js", 0o755);
+chmodSync("dist/cli.js", 0o755);
+storeBytecode();
 writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences(Object.keys(main.metafile.inputs)));

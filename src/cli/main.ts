@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { EXIT, UsageError } from "../core/errors.js";
 import { failedReport } from "../run/conclude.js";

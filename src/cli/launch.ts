@@ -1,0 +1,22 @@
+#!/usr/bin/env node
+/**
+ * `dist/cli.js`. Reading and compiling the program is half of a short run, and Node 20 caches none of that, so the
+ * build stores V8's bytecode beside it. Any other Node finds no such file, and compiles as usual.
+ */
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+import { Script } from "node:vm";
+
+const beside = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
+
+const filename = beside("program.js");
+
+export const bytecodeFile = beside(`program.${process.version}-${process.platform}-${process.arch}.bytecode`);
+
+export const program = new Script(readFileSync(filename, "utf8"), {
+  filename,
+  cachedData: existsSync(bytecodeFile) ? readFileSync(bytecodeFile) : undefined,
+});
+
+program.runInThisContext()(createRequire(import.meta.url), import.meta.url);
