@@ -1,5 +1,11 @@
-from django.db import connection
+import logging
+
+from django.db import Error, connection
 from django.http import HttpRequest, JsonResponse
+
+from clinic.api import ApiError
+
+log = logging.getLogger(__name__)
 
 
 def live(request: HttpRequest) -> JsonResponse:
@@ -8,6 +14,10 @@ def live(request: HttpRequest) -> JsonResponse:
 
 def ready(request: HttpRequest) -> JsonResponse:
     """Only the database counts: mail can wait, and only refills need the pharmacy."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1")
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error as failure:
+        log.error("not ready: %s", failure)
+        raise ApiError(503, "the database is unavailable") from failure
     return JsonResponse({"status": "ready"})
