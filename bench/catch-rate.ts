@@ -1,0 +1,56 @@
+/** How many harmful changes the gate stops, and how many honest ones, beside a plain replay in Newman. */
+import { groupBy } from "../src/util/group.js";
+import { type Change, checkOut, findChanges } from "./catch-rate/changes.js";
+import { describeVerdict, runGate } from "./catch-rate/gate.js";
+import { passesNewman } from "./catch-rate/newman.js";
+import { Postgres } from "./catch-rate/rig/postgres.js";
+import type { Service } from "./catch-rate/services.js";
+import { table } from "./support/figures.js";
+
+/** Whether each tool stopped it. */
+interface Outcome {
+  change: Change;
+  firedrill: boolean;
+  newman: boolean;
+}
+
+/** A tool that fails the released code would stop every change, and show nothing. */
+async function requireReleasePasses(service: Service, postgres: Postgres): Promise<void> {
+  using versions = checkOut(service);
+  const report = await runGate(versions.branch);
+  if (!report.ok) throw new Error(`The gate fails ${service.name} unchanged: ${describeVerdict(report)}`);
+  if (!(await passesNewman(service, versions, postgres))) throw new Error(`Newman fails ${service.name} unchanged.`);
+}
+
+async function judge(change: Change, postgres: Postgres): Promise<Outcome> {
+  using versions = checkOut(change.service, change.patch);
+  const report = await runGate(versions.branch);
+  const newman = !(await passesNewman(change.service, versions, postgres));
+  console.log(`${change.id}: ${describeVerdict(report)}${newman ? " (Newman stops it)" : ""}`);
+  // Any failure stops an honest change, but only a finding gets the credit for a harmful one.
+  return { change, firedrill: change.kind === "honest" ? !report.ok : report.exitCode === 1, newman };
+}
+
+function row(title: string, outcomes: Outcome[]): string[] {
+  const stoppedBy = (tool: "firedrill" | "newman"): number => outcomes.filter((outcome) => outcome[tool]).length;
+  return [title, ...[outcomes.length, stoppedBy("firedrill"), stoppedBy("newman")].map(String)];
+}
+
+export async function run(only: string[]): Promise<void> {
+  const changes = findChanges(only);
+  await using postgres = await Postgres.start();
+  for (const service of new Set(changes.map((change) => change.service))) await requireReleasePasses(service, postgres);
+  const outcomes: Outcome[] = [];
+  for (const change of changes) outcomes.push(await judge(change, postgres));
+
+  const harmful = outcomes.filter(({ change }) => change.kind !== "honest");
+  table("Changes stopped", [
+    ["Kind", "Changes", "firedrill", "Newman"],
+    ...[...groupBy(harmful, ({ change }) => change.kind)].map(([kind, some]) => row(kind, some)),
+    row("All harmful", harmful),
+    row(
+      "Honest",
+      outcomes.filter((outcome) => !harmful.includes(outcome)),
+    ),
+  ]);
+}
