@@ -1,6 +1,7 @@
 /** Where two long values differ, word by word. */
 import type { Scope } from "../core/template.js";
-import { type Fits, type Gap, gapsBetween, type Range } from "./gaps.js";
+import { type Fits, type Gap, gapsBetween } from "./gaps.js";
+import type { Range } from "./stretches.js";
 import { matchesText } from "./text-pattern.js";
 
 /** A word with the spaces after it, or one other character. An id, a time or a JSON member is one word, names included. */

@@ -3,7 +3,8 @@ import type { Scope } from "../core/template.js";
 import { marked, sliceWhole } from "../util/marks.js";
 import { plural, shorten, unicodeEscape } from "../util/text.js";
 import { changesBetween } from "./changes.js";
-import type { Gap, Range } from "./gaps.js";
+import type { Gap } from "./gaps.js";
+import type { Range } from "./stretches.js";
 
 /** Beside a value up to this long, a change is near the start, and plain to see. */
 const SHORT = 80;

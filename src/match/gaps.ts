@@ -1,7 +1,5 @@
 /** Lines up the pieces of a pattern, such as lines or words, with those of a text. */
-import { diffArrays } from "diff/lib/diff/array.js";
-
-export type Range = [from: number, to: number];
+import { type Range, stretchesOf } from "./stretches.js";
 
 /** A stretch in which the two differ. One side may be empty. */
 export interface Gap {
@@ -31,16 +29,9 @@ function byFewestEdits(wanted: string[], got: string[], fits: Fits): Gap[] | und
     budget -= weightOf(pattern) + weightOf(text);
     return budget > 0 && fits(pattern, text);
   };
-  const edits = diffArrays(wanted, got, { comparator, maxEditLength: MAX_EDITS });
-  if (!edits || budget <= 0) return undefined;
-  const gaps: Gap[] = [];
-  let [i, j] = [0, 0];
-  for (const { count, added, removed } of edits) {
-    const gap: Gap = { wanted: [i, added ? i : i + count], got: [j, removed ? j : j + count] };
-    if (added || removed) append(gaps, gap);
-    [i, j] = [gap.wanted[1], gap.got[1]];
-  }
-  return gaps;
+  const stretches = stretchesOf(wanted, got, comparator, MAX_EDITS);
+  if (!stretches || budget <= 0) return undefined;
+  return stretches.filter(({ isShared }) => !isShared).map(({ first, second }) => ({ wanted: first, got: second }));
 }
 
 /** Gaps that touch are one. */

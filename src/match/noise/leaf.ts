@@ -2,7 +2,7 @@
 
 import { soleName, writeTemplate } from "../../core/template.js";
 import { describePath, equalJson, isNumber, type Json, type JsonPath, keyOf, leavesOf } from "../../util/json.js";
-import { locate } from "../select.js";
+import { locate, valueAt } from "../select.js";
 import { snakeCase } from "../words.js";
 import { placeholderFor } from "./align.js";
 import { isMeasurement, isNearNow } from "./clock.js";
@@ -18,11 +18,6 @@ const STATE_KEY = /(^|_)(status|state|health|code|result|outcome)$/;
 const STATE = /^([1-5]\d\d|[01]|[A-Za-z][a-z_ -]*|[A-Z_]+)$/;
 
 const named = (name: string): string => writeTemplate([{ name }]);
-
-/** The list or object that the leaf at `path` is in. */
-function holderOf(body: Json, path: JsonPath): Json | undefined {
-  return path.slice(0, -1).reduce<Json | undefined>((holder, key) => Object(holder)[key], body);
-}
 
 /** The placeholder that asks for nothing but the type that both values have. */
 export function typedPlaceholder([a, b]: Both<Json>): string {
@@ -74,6 +69,7 @@ export function leafPatterns(body: Json, all: Noise): (values: Both<Json>, path:
 
     if (areStrings) return stringPattern([a, b], path, noise);
     const isNoise = !same || isSecret || isMeasurement(key, Number(a)) || isNearNow(Number(a), noise.now);
-    return isNoise || isMovingNumber(Number(a), key, holderOf(body, path), noise.calendar) ? named("any.number") : a;
+    const holder = valueAt(body, path.slice(0, -1));
+    return isNoise || isMovingNumber(Number(a), key, holder, noise.calendar) ? named("any.number") : a;
   };
 }

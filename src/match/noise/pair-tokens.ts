@@ -1,7 +1,7 @@
 /** Finds which tokens of one text stand for which of another. */
-import { diffArrays } from "diff";
 import { LIMITS } from "../../core/limits.js";
 import { type TemplatePart, writeTemplate } from "../../core/template.js";
+import { stretchesOf } from "../stretches.js";
 import { type Both, mapBoth } from "./known.js";
 
 /** A token that both texts have, or what each has in its place. */
@@ -18,22 +18,15 @@ function sameToken(a: TemplatePart, b: TemplatePart): boolean {
   return typeof a === "string" || typeof b === "string" ? a === b : a.name === b.name;
 }
 
-/** The stretches that the lists share or differ in. The time grows with the square of the differences, hence the limit. */
+/** The items of each stretch that the lists share or differ in. */
 function stretches<Item>(
-  [first, second]: Both<Item[]>,
-  comparator: (a: Item, b: Item) => boolean,
+  [a, b]: Both<Item[]>,
+  isAlike: (a: Item, b: Item) => boolean,
 ): { sides: Both<Item[]>; isShared: boolean }[] | undefined {
-  const changes = diffArrays(first, second, { comparator, maxEditLength: LIMITS.textEdits });
-  let [a, b] = [0, 0];
-  return changes?.flatMap(({ count, added, removed }, i) => {
-    // What replaces a removal comes right after it.
-    if (removed && changes[i + 1]?.added) return [];
-    const replaced = added && changes[i - 1]?.removed ? (changes[i - 1]?.count ?? 0) : 0;
-    const [lengthA, lengthB] = [added ? replaced : count, removed ? 0 : count];
-    const sides: Both<Item[]> = [first.slice(a, a + lengthA), second.slice(b, b + lengthB)];
-    [a, b] = [a + lengthA, b + lengthB];
-    return { sides, isShared: !added && !removed };
-  });
+  return stretchesOf(a, b, isAlike, LIMITS.textEdits)?.map(({ first, second, isShared }) => ({
+    sides: [a.slice(...first), b.slice(...second)],
+    isShared,
+  }));
 }
 
 function byToken(tokens: Both<TemplatePart[]>): Aligned[] | undefined {

@@ -22,7 +22,7 @@ export interface WrittenDate {
 type Fields = WrittenDate["fields"];
 
 /** The day in a list of its own, or an empty list if the calendar has none such. */
-export function dayOf(year: number, month: number, day: number): number[] {
+function dayOf(year: number, month: number, day: number): number[] {
   const date = new Date(Date.UTC(year < 100 ? year + 2000 : year, month - 1, day));
   return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? [date.getTime() / DAY_MS] : [];
 }
