@@ -83,7 +83,7 @@ export const LAYERS: Record<string, Layer> = {
   },
   agents: {
     job: "The stop hook and the MCP server",
-    imports: ["process", "match", "faults", "project", "report", "run", "guard"],
+    imports: ["process", "faults", "project", "report", "run", "guard"],
   },
   author: {
     job: "`init`, `capture`, `import`, and the demo's copy",

@@ -1,5 +1,5 @@
 /** The examples of a request's body. */
-import { parseJson } from "../core/parse-json.js";
+import { jsonIn } from "../core/parse-json.js";
 import type { Json } from "../util/json.js";
 import { isJsonType, type Media } from "./media.js";
 import { fieldStyleOf } from "./parameters/form.js";
@@ -44,8 +44,8 @@ const WITHIN: Record<string, string> = {
 function unquoted(value: Json, { type, schema }: Media): Json {
   const kinds = kindsOf(schema);
   const isQuoted = typeof value === "string" && isJsonType(type) && kinds.size > 0 && !kinds.has("scalar");
-  const parsed = isQuoted ? parseJson(value) : undefined;
-  return parsed && "json" in parsed ? parsed.json : value;
+  const parsed = isQuoted ? jsonIn(value) : undefined;
+  return parsed === undefined ? value : parsed;
 }
 
 function partsOf({ type, part, schema }: Media): ExampleBody["parts"] {

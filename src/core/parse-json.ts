@@ -103,3 +103,9 @@ export function parseJson(text: string): ParsedJson {
     return error instanceof TooDeep ? { tooDeep: true } : undefined;
   }
 }
+
+/** The value alone, or `undefined` for a text that is not JSON or is nested too deeply. */
+export function jsonIn(text: string): Json | undefined {
+  const parsed = parseJson(text);
+  return parsed && "json" in parsed ? parsed.json : undefined;
+}

@@ -2,7 +2,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, posix, relative, sep } from "node:path";
 import { UsageError } from "../core/errors.js";
-import { sha256 } from "../match/response.js";
 import type { Config, Project, ReadFile } from "../model/config.js";
 import type { Note } from "../model/report.js";
 import type { Loosening } from "../policy/change.js";
@@ -11,6 +10,7 @@ import { parseConfig } from "../project/config.js";
 import { CONFIG_NAMES } from "../project/discover.js";
 import { parseDrill } from "../project/drill.js";
 import { searchDrills } from "../project/search.js";
+import { sha256 } from "../util/digest.js";
 import { CommitTree } from "./commit-tree.js";
 import type { Repository } from "./git.js";
 import type { Listing } from "./helpers/sources.js";

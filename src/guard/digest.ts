@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { type Change, canonical } from "../policy/change.js";
+import { sha256 } from "../util/digest.js";
 
 /** 128 bits, so that nobody can prepare two changes with one digest. */
 const DIGEST_LENGTH = 32;
@@ -8,8 +8,5 @@ const DIGEST_LENGTH = 32;
 export function digestOf(config: string, changes: Change[]): string | null {
   if (changes.length === 0) return null;
   const lines = changes.map(({ what, was, now }) => canonical([what, was, now])).sort();
-  return createHash("sha256")
-    .update([config, ...lines].join("\n"))
-    .digest("hex")
-    .slice(0, DIGEST_LENGTH);
+  return sha256([config, ...lines].join("\n")).slice(0, DIGEST_LENGTH);
 }

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import type { Concealed } from "../core/concealer.js";
 import type { Scope } from "../core/template.js";
 import type { Expectation, Recorded, RequestStep } from "../model/drill.js";
 import type { Difference } from "../model/history.js";
+import { sha256 } from "../util/digest.js";
 import { describeDuration } from "../util/duration.js";
 import { type Answer, type Body, describeAnswer, type Response } from "../util/http.js";
 import { type Json, stringifyJson } from "../util/json.js";
@@ -29,10 +29,6 @@ export interface Comparison {
   additions: Difference[];
   /** What the response has that `expect.absent` forbids. */
   concealed?: Concealed;
-}
-
-export function sha256(bytes: Buffer): string {
-  return createHash("sha256").update(bytes).digest("hex");
 }
 
 /** Holds an answer against everything that a step pins, but for `needs` and `queries`, which the engine observes. */

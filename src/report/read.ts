@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { codeOf, EXIT, messageOf, UsageError } from "../core/errors.js";
 import { textOfFile } from "../core/text-of-file.js";
 import type { Report } from "../model/report.js";
+import { lineFinder } from "../util/lines.js";
 import type { NamedReport } from "./merge.js";
 import { reportSchema } from "./schema.js";
 import { hasPassed } from "./verdict.js";
@@ -26,7 +27,7 @@ function parse(file: string, text: string): unknown {
   } catch (error) {
     // The parser's own message can quote the file, which is not known to be free of secrets.
     const position = /at position (\d+)/.exec(messageOf(error))?.[1];
-    const line = position === undefined ? undefined : text.slice(0, Number(position)).split("\n").length;
+    const line = position === undefined ? undefined : lineFinder(text)(Number(position));
     refuse(file, `${file} is not JSON, or is cut short.`, line);
   }
 }

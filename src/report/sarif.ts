@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { toUSVString } from "node:util";
 import type { Location, Log, Message, ReportingDescriptor, Result } from "sarif";
 import { RULES, type RuleId, type RuleInfo } from "../core/rules.js";
 import type { Report } from "../model/report.js";
@@ -30,8 +31,8 @@ function toMessage(text: string): Message & { text: string } {
 /** Code scanning refuses a result with no file or line, so those default to the top of the project's file. */
 function locationOf(report: Report, { file = "firedrill.yaml", line = 1 }: { file?: string; line?: number }): Location {
   const path = repositoryPath(report, file);
-  // The round trip through bytes replaces half a surrogate pair, on which `encodeURIComponent` throws.
-  const uri = Buffer.from(path).toString().split("/").map(encodeURIComponent).join("/");
+  // `encodeURIComponent` throws on half a surrogate pair.
+  const uri = toUSVString(path).split("/").map(encodeURIComponent).join("/");
   const artifactLocation = posix.isAbsolute(path) ? { uri: `file://${uri}` } : { uri, uriBaseId: "%SRCROOT%" };
   return { physicalLocation: { artifactLocation, region: { startLine: line } } };
 }

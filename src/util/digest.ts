@@ -1,8 +1,13 @@
 import { createHash } from "node:crypto";
 
+/** In hex. */
+export function sha256(content: string | Buffer): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
 /** Stands for a text or bytes too long to keep: `(5120 bytes, sha256 9f86d081884c7d65)`. */
 export function digestOf(content: string | Buffer): string {
-  const hash = createHash("sha256").update(content).digest("hex").slice(0, 16);
+  const hash = sha256(content).slice(0, 16);
   return `(${Buffer.byteLength(content)} bytes, sha256 ${hash})`;
 }
 

@@ -1,4 +1,5 @@
 import type yaml from "js-yaml";
+import { lineFinder } from "./lines.js";
 
 /** A document, a key, a value or an item. `start` may be at white space or comments before it. */
 export interface YamlNode {
@@ -12,14 +13,14 @@ export class YamlPositions {
   readonly documents: YamlNode[] = [];
   readonly #open = [{ start: 0, children: this.documents }];
   readonly #children = new Map<unknown, YamlNode[]>();
-  readonly #lineStarts: number[];
+  readonly #lineOfOffset: (offset: number) => number;
 
   /** `onMapping` is given each mapping as it ends, with its keys and values. */
   constructor(
     private readonly text: string,
     private readonly onMapping?: (mapping: YamlNode, children: YamlNode[]) => void,
   ) {
-    this.#lineStarts = [0, ...Array.from(text.matchAll(/\r(?!\n)|\n/g), ({ index }) => index + 1)];
+    this.#lineOfOffset = lineFinder(text);
   }
 
   /** The parser's `listener` option. */
@@ -54,12 +55,6 @@ export class YamlPositions {
     const blank = /(?:\s+|#.*)*/y;
     blank.lastIndex = start;
     blank.test(this.text);
-    let [low, high] = [0, this.#lineStarts.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.#lineStarts[middle] ?? 0) <= blank.lastIndex) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return this.#lineOfOffset(blank.lastIndex);
   }
 }

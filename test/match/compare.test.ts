@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { pairUp } from "../../src/match/pairing.js";
-import { compareAnswer, type Pins, sha256 } from "../../src/match/response.js";
+import { compareAnswer, type Pins } from "../../src/match/response.js";
 import { locate, queryProblem, valueAt } from "../../src/match/select.js";
 import { containsText, matchesText } from "../../src/match/text-pattern.js";
+import { sha256 } from "../../src/util/digest.js";
 import type { HeaderList } from "../../src/util/http.js";
 import { ExactNumber, equalJson, type Json } from "../../src/util/json.js";
 import { any, compare, json, raw, scopeOf, UUIDS } from "./support.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "../../src/core/limits.js";
-import { sha256 } from "../../src/match/response.js";
+import { sha256 } from "../../src/util/digest.js";
 import type { HeaderList } from "../../src/util/http.js";
 import type { Json } from "../../src/util/json.js";
 import { any, json, NOW, raw, record, type Setting, UUIDS } from "./support.js";

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Repository } from "../../guard/git.js";
@@ -6,6 +5,7 @@ import { ACCEPTED_FILE } from "../../project/accepted.js";
 import { CONFIG_NAMES } from "../../project/discover.js";
 import { searchDrills } from "../../project/search.js";
 import { DISK } from "../../project/tree.js";
+import { sha256 } from "../../util/digest.js";
 
 /** A write always changes the inode's change time, which no program can set back. */
 function stampsOf(path: string, entered: Set<string>): string[] {
@@ -36,7 +36,5 @@ export function fingerprintOf(repository: Repository, root: string, base: string
   const entered = new Set<string>();
   const own = [...files, ...linked].flatMap((path) => stampsOf(path, entered));
   const stamps = [...new Set([...stampsIn(repository, entered), ...own])].sort();
-  return createHash("sha256")
-    .update([base && repository.mergeBase(base), ...stamps].join("\n"))
-    .digest("hex");
+  return sha256([base && repository.mergeBase(base), ...stamps].join("\n"));
 }

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { codeOf } from "../../core/errors.js";
 import type { Repository } from "../../guard/git.js";
-import { sha256 } from "../../match/response.js";
+import { sha256 } from "../../util/digest.js";
 
 const KEEP_MS = 30 * 24 * 3_600_000;
 
@@ -51,5 +51,5 @@ export class Memory {
 }
 
 function nameOf(key: string): string {
-  return sha256(Buffer.from(key)).slice(0, 32);
+  return sha256(key).slice(0, 32);
 }

@@ -3,6 +3,7 @@
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { UsageError } from "../../core/errors.js";
 import { equalJson, isObject, type Json, type JsonObject } from "../../util/json.js";
+import { lineFinder } from "../../util/lines.js";
 import type { Agent } from "./agents/agent.js";
 
 /** Whether a hook's command is the one in question. */
@@ -15,7 +16,7 @@ function read(text: string, { file, event }: Agent): { settings: JsonObject; ent
   const settings: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
   const [error] = errors;
   if (error) {
-    const at = { file, line: text.slice(0, error.offset).split("\n").length };
+    const at = { file, line: lineFinder(text)(error.offset) };
     const cause = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
     throw new UsageError(`The file is not valid JSON: ${cause.toLowerCase()}.`, { at, next: UNTOUCHED });
   }

@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import * as z from "zod";
 import { UsageError } from "../../core/errors.js";
-import { parseJson } from "../../core/parse-json.js";
+import { jsonIn } from "../../core/parse-json.js";
 import { describeRequest, type HeaderList, headerValues, withoutQuery } from "../../util/http.js";
 import { describePath } from "../../util/json.js";
 import { plural } from "../../util/text.js";
@@ -128,8 +128,8 @@ async function toCall(one: Entry): Promise<Call> {
   if (!one.response || one.response.status === 304) return { ...head, payload };
 
   const bytes = bytesOf(one.response.content);
-  const parsed = parseJson(bytes.toString());
-  const body = { bytes, text: bytes.toString(), json: parsed && "json" in parsed ? parsed.json : undefined };
+  const text = bytes.toString();
+  const body = { bytes, text, json: jsonIn(text) };
   return {
     ...head,
     payload,

@@ -5,6 +5,7 @@ import { listExamples } from "../../contract/examples.js";
 import { loadContract } from "../../contract/index.js";
 import { codeOf, messageOf, UsageError } from "../../core/errors.js";
 import { textOfFile } from "../../core/text-of-file.js";
+import { lineFinder } from "../../util/lines.js";
 import type { Imported } from "../call.js";
 import { importCurl } from "./curl/index.js";
 import { harCalls } from "./har.js";
@@ -72,7 +73,7 @@ function jsonOf(file: string, text: string): unknown {
   } catch (error) {
     // The parser's own message quotes the file, which may hold credentials.
     const position = Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? text.length);
-    const line = text.slice(0, position).split("\n").length;
+    const line = lineFinder(text)(position);
     throw new UsageError("The HAR file is not valid JSON.", { at: { file, line }, next: "Export it again." });
   }
 }

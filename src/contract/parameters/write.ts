@@ -1,4 +1,6 @@
 /** Writes a value in its style. */
+
+import { toUSVString } from "node:util";
 import { asText } from "../../core/template.js";
 import { isObject, type Json } from "../../util/json.js";
 import { delimiterOf, type Style } from "./style.js";
@@ -26,7 +28,7 @@ function encoderFor({ place, style }: Written): (value: Json) => string {
   // Those that would end the value or change its meaning stay encoded all the same.
   const reserved = place === "path" ? /%(3A|40|24|26|2B|2C|3B|3D)/g : /%(3A|2F|3F|40|24|2C|3B|3D)/g;
   return (value) => {
-    const encoded = encodeURIComponent(Buffer.from(textOf(value)).toString());
+    const encoded = encodeURIComponent(toUSVString(textOf(value)));
     return style.allowReserved
       ? encoded.replace(reserved, decodeURIComponent).replace(/%25(?=[\da-f]{2})/gi, "%")
       : encoded;

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { sha256 } from "../../match/response.js";
+import { lfsHashIn } from "../../policy/content.js";
+import { sha256 } from "../../util/digest.js";
 
 /** One that closes a block comment, or holds another line break, may have code after it. Go reads `//go:` as an order. */
 const SLASHES = /^\s*\/\/(?!go:|.*\*\/).*$/;
@@ -11,9 +12,6 @@ const COMMENTS: [name: RegExp, line: RegExp][] = [
   [/\.(sh|bash|zsh|py|rb|pl|exs|ya?ml|toml)$|(^|\/)[^./]+$/, HASH],
   [/\.sql$/, /^\s*--(?!.*\*\/).*$/],
 ];
-
-/** Git holds this in place of a large file. */
-const LFS_POINTER = /^version https:\/\/git-lfs\.\S+\noid sha256:(\w+)\n/;
 
 /** A script without its blank lines and lines of comment; other text whole; and the hash of what is no text. */
 export function essenceOf(file: string, bytes: Buffer): string {
@@ -32,6 +30,6 @@ export function essenceOf(file: string, bytes: Buffer): string {
 
 /** Whether what git has stands for the very bytes that are on disk. */
 export function isPointerTo(stored: Buffer, onDisk: Buffer): boolean {
-  const hash = LFS_POINTER.exec(stored.toString("utf8", 0, 200))?.[1];
+  const hash = lfsHashIn(stored);
   return hash !== undefined && hash === sha256(onDisk);
 }

@@ -1,11 +1,11 @@
 /** The files behind `run` steps and dependencies. They judge the service as the drills do, so the branch may not edit them. */
 
 import { dependencyType } from "../../dependencies/index.js";
-import { sha256 } from "../../match/response.js";
 import type { Project, ReadFile } from "../../model/config.js";
 import type { Loosening } from "../../policy/change.js";
 import { CONFIG_NAMES, isDrillName } from "../../project/discover.js";
 import { stepType } from "../../steps/index.js";
+import { sha256 } from "../../util/digest.js";
 import { shorten } from "../../util/text.js";
 import { essenceOf, isPointerTo } from "./essence.js";
 import { type Mention, type Part, TIE } from "./mentions.js";
@@ -86,7 +86,7 @@ export function compareHelpers(base: Project, branch: Project, listing: Listing)
     const command = commands.find((_, index) => reaches[index]?.has(nameOf(part))) ?? "";
     const contents = [base, branch].map(({ read }) => contentOf(part, read));
     const fate = contents[1] === undefined ? "deleted" : contents[1].trim() === "" ? "emptied" : "changed";
-    const [was, now] = contents.map((text) => text && sha256(Buffer.from(text)));
+    const [was, now] = contents.map((text) => text && sha256(text));
     const what = `${nameOf(part)}, which \`${shorten(command, MAX_COMMAND_LENGTH)}\` runs, was ${fate}`;
     return { what, was, now, unshown: true, at: { file: part.file } };
   });

@@ -1,10 +1,11 @@
 import { LIMITS } from "../../core/limits.js";
 import type { Recorded, RequestStep } from "../../model/drill.js";
 import type { Difference } from "../../model/history.js";
+import { sha256 } from "../../util/digest.js";
 import type { Body, Response } from "../../util/http.js";
 import { type Json, stringifyJson } from "../../util/json.js";
 import { compareJson, isAddition } from "../json.js";
-import { compareRecorded, sha256 } from "../response.js";
+import { compareRecorded } from "../response.js";
 import { matchesText } from "../text-pattern.js";
 import { Calendar } from "./dates/calendar.js";
 import { headerPatterns } from "./headers.js";

@@ -1,5 +1,5 @@
 /** The fields that a pattern has, with the items of each list taken together, so that length and order do not count. */
-import { parseJson } from "../../core/parse-json.js";
+import { jsonIn } from "../../core/parse-json.js";
 import { isPlaceholder, renderText, type Scope, soleName } from "../../core/template.js";
 import { isNumber, isObject, type Json } from "../../util/json.js";
 import { isMasked } from "./values.js";
@@ -18,8 +18,7 @@ export interface Shape {
 
 /** The object or list that the text is the JSON of. */
 export function jsonWithin(text: string): Json | undefined {
-  const parsed = /^\s*[[{]/.test(text) ? parseJson(text) : undefined;
-  return parsed && "json" in parsed ? parsed.json : undefined;
+  return /^\s*[[{]/.test(text) ? jsonIn(text) : undefined;
 }
 
 function addText(shape: Shape, pattern: string, scope: Scope): void {

@@ -1,5 +1,6 @@
 /** From the options of one curl command to the requests that it sends. */
 import { basename } from "node:path";
+import { toUSVString } from "node:util";
 import { UsageError } from "../../../core/errors.js";
 import { type HeaderList, headerValues } from "../../../util/http.js";
 import { type Call, type Payload, readPayload } from "../../call.js";
@@ -54,8 +55,8 @@ function targetOf({ target }: Address, upload: string | undefined, query: string
   const joiner = named.includes("?") ? (/[?&]$/.test(named) ? "" : "&") : "?";
   const whole = lastOf(options, "request-target") ?? (query.length > 0 ? named + joiner + query.join("&") : named);
   if (!whole.startsWith("/")) throw new UsageError("The request's target must start with a slash in a drill.");
-  // By way of bytes, since half of a surrogate pair cannot be encoded.
-  return whole.replace(/[^!-~]+/g, (text) => encodeURIComponent(Buffer.from(text).toString()));
+  // Half of a surrogate pair cannot be encoded.
+  return whole.replace(/[^!-~]+/g, (text) => encodeURIComponent(toUSVString(text)));
 }
 
 async function callTo(address: Address, upload: string | undefined, options: Options, reading: Reading): Promise<Call> {

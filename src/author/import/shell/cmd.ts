@@ -2,8 +2,10 @@
  * Curl commands that are written for cmd.exe. Two readers take their turn on Windows: cmd.exe removes carets and fills in
  * `%NAME%`, and then curl's C library splits what is left at its quotes and backslashes.
  */
+
+import { lineFinder } from "../../../util/lines.js";
 import { markFor } from "../../marks.js";
-import { checkIsProgram, isCurl, lineFinder, remarkOnPrograms, type Script } from "./script.js";
+import { checkIsProgram, isCurl, remarkOnPrograms, type Script } from "./script.js";
 
 /** Some versions of Chrome escape with carets inside plain quotes too. */
 const CARETS_IN_QUOTES = /\^\\\^"|\^%\^|\s"\^[{[]/;

@@ -1,8 +1,9 @@
 /** Finds curl commands in what somebody pasted or saved, by the rules of the shell that it is for. */
 import { UsageError } from "../../../core/errors.js";
+import { lineFinder } from "../../../util/lines.js";
 import { readCmdScript } from "./cmd.js";
 import { readPosixScript } from "./posix.js";
-import { lineFinder, type Script } from "./script.js";
+import type { Script } from "./script.js";
 
 /** What a POSIX shell takes as one piece: a here-document, a quoted string, an escape or a comment. Or else a caret. */
 const PIECE =

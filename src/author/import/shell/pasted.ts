@@ -1,6 +1,7 @@
 /** A command that was copied from a manual or a terminal often has slips that a shell would trip over. */
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
-import { isCurl, lineFinder, type Remark } from "./script.js";
+import { lineFinder } from "../../../util/lines.js";
+import { isCurl, type Remark } from "./script.js";
 
 const AMPERSAND = "The & ends the command in a shell, but was taken as part of the address. Quote the address.";
 const PLACEHOLDER = "A word in angle brackets was taken as text. If it stands for a value, put that in the step.";

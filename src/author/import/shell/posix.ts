@@ -1,20 +1,13 @@
 /** Follows a script for sh or bash from top to bottom, to find its curl commands and their words. Nothing is run. */
 import { type Command, type ParsedScript, parse, type Function as ShellFunction, type SyntaxNode } from "unbash";
 import { UsageError } from "../../../core/errors.js";
+import { lineFinder } from "../../../util/lines.js";
 import { markFor, showMarks } from "../../marks.js";
 import { fieldsOf, hasBareBraces } from "./expand.js";
 import { type CommandReader, Flow, NOTHING } from "./flow.js";
 import { withoutSlips } from "./pasted.js";
 import { filesWritten, HARMLESS, PROGRAMS, unwrapped } from "./programs.js";
-import {
-  type CurlCommand,
-  checkIsProgram,
-  isCurl,
-  lineFinder,
-  type Remark,
-  remarkOnPrograms,
-  type Script,
-} from "./script.js";
+import { type CurlCommand, checkIsProgram, isCurl, type Remark, remarkOnPrograms, type Script } from "./script.js";
 import { ShellState } from "./state.js";
 
 /** Loops and functions can make a short script long, or endless. */

@@ -35,20 +35,6 @@ export function checkIsProgram(program: string, at: Span): void {
   });
 }
 
-/** Gives the line of each offset in the text. */
-export function lineFinder(text: string): (offset: number) => number {
-  const ends = Array.from(text.matchAll(/\n/g), ({ index }) => index);
-  return (offset) => {
-    let [low, high] = [0, ends.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((ends[middle] ?? 0) < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low + 1;
-  };
-}
-
 /** One remark for the programs that may change what a request finds, since a drill will not run them. */
 export function remarkOnPrograms(programs: Set<string>): Remark[] {
   if (programs.size === 0) return [];
