@@ -1,6 +1,6 @@
 import type { ContractJudge, Violation } from "../model/contract.js";
 import type { OperationCoverage } from "../model/report.js";
-import { type Exchange, headerValues, type Request, type Response } from "../util/http.js";
+import { type Exchange, headerValues, type Request, type Response, withoutQuery } from "../util/http.js";
 import type { Breach } from "./breach.js";
 import { listOperations, type Operation, responseFor, responsesOf } from "./operation.js";
 import type { Part } from "./part.js";
@@ -73,7 +73,7 @@ export class Contract implements ContractJudge {
   #checkUnknown({ method, path, headers }: Request, { status }: Response): Breach[] {
     const preflight = method === "OPTIONS" && headerValues(headers, "access-control-request-method").length > 0;
     if (preflight || (status >= 400 && status < 500)) return [];
-    const text = `${method} ${path.split("?")[0]} answered ${status}, but the document has no such operation`;
+    const text = `${method} ${withoutQuery(path)} answered ${status}, but the document has no such operation`;
     return [{ text, at: this.root.get("paths"), next: "Add the operation to the document, or remove the route." }];
   }
 

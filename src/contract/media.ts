@@ -1,5 +1,6 @@
 /** Which of a document's media types a message falls under. */
 import { MIMEType } from "node:util";
+import { type HeaderList, headerValues } from "../util/http.js";
 import type { Part } from "./part.js";
 
 export const FORM = "application/x-www-form-urlencoded";
@@ -32,6 +33,11 @@ export function mediaType(text: string): MediaType {
     ([name, value]) => `${name}=${/^[\w.+-]+$/.test(value) ? value : JSON.stringify(value)}`,
   );
   return { type, parameters: new Map(parameters), name: [type, ...spelled.sort()].join("; ") };
+}
+
+/** That of a message. Its `type` is empty if it has none. */
+export function contentTypeOf({ headers }: { headers: HeaderList }): MediaType {
+  return mediaType(headerValues(headers, "content-type")[0] ?? "");
 }
 
 /** The parameters that the document has and the message lacks. A `charset` can go without saying. */

@@ -3,13 +3,15 @@ import { unescape as percentDecode } from "node:querystring";
 import { headerValues, type Request } from "../util/http.js";
 import { bodyBreaches, checkByClosest, checkOtherBody } from "./body.js";
 import { type Breach, toBreaches } from "./breach.js";
-import { describeSent, FORM, isJsonType, listMedia, type Media, type MediaType, mediaFor, mediaType } from "./media.js";
+import { listedTypes } from "./content.js";
+import { describeField, type Field, parametersOf, requestBodyOf } from "./fields.js";
+import { contentTypeOf, describeSent, FORM, isJsonType, listMedia, type Media, mediaFor, mediaType } from "./media.js";
 import { misplacedSchema } from "./misplaced.js";
-import { describeField, type Field, listedTypes, type Operation, parametersOf, requestBodyOf } from "./operation.js";
-import { checkField, checkHeader, wantedFor } from "./parameters/check.js";
+import type { Operation } from "./operation.js";
+import { checkField, checkHeader, isSpread, wantedFor } from "./parameters/check.js";
 import { checkForm } from "./parameters/form.js";
 import { readJson } from "./parameters/interpret.js";
-import { kindsOf, propertyNamesOf } from "./parameters/kinds.js";
+import { propertyNamesOf } from "./parameters/kinds.js";
 import { type Decode, formDecode, isBelow, type Pair, pairsOf } from "./parameters/pairs.js";
 import { readPairs, readText } from "./parameters/read.js";
 import type { Route } from "./router.js";
@@ -20,10 +22,6 @@ export function checkRequest(route: Route, request: Request): Breach[] {
   const fields = parametersOf(route.operation);
   const breaches = fields.flatMap((field) => checkParameter(field, fields, route, request));
   return [...new Map(breaches.map((breach) => [breach.text, breach])).values(), ...checkBody(route, request)];
-}
-
-function typeOf(request: Request): MediaType {
-  return mediaType(headerValues(request.headers, "content-type")[0] ?? "");
 }
 
 function checkParameter(field: Field, all: Field[], route: Route, request: Request): Breach[] {
@@ -58,7 +56,7 @@ function checkParameter(field: Field, all: Field[], route: Route, request: Reque
 
 /** What is to be said of 2.0's form fields where the body is no URL-encoded form. */
 function checkFormType(operation: Operation, request: Request): Breach[] | undefined {
-  const { type } = typeOf(request);
+  const { type } = contentTypeOf(request);
   if (type === FORM || !request.body?.length) return undefined;
   const at = operation.part;
   const isMultipart = type.startsWith("multipart/");
@@ -73,9 +71,7 @@ function checkFormType(operation: Operation, request: Request): Breach[] | undef
 /** The pairs that belong to no other parameter and to no API key. */
 function unclaimed(pairs: Pair[], field: Field, all: Field[]): Pair[] {
   const others = all.filter((one) => one !== field && one.place === field.place);
-  const spread = others.filter(
-    ({ style, schema }) => style.name === "form" && style.explode && kindsOf(schema).has("object"),
-  );
+  const spread = others.filter(isSpread);
   const names = [
     ...others.map(({ name }) => name),
     ...apiKeysOf(field.part),
@@ -93,7 +89,7 @@ function checkBody({ operation }: Route, request: Request): Breach[] {
   if (!body) return [];
   if (body.media.length === 0) return misplacedSchema(body.part.resolved(), "message");
   if (!bytes?.length) return body.required ? [{ text: "the body is missing, but it is required", at: body.part }] : [];
-  const sent = typeOf(request);
+  const sent = contentTypeOf(request);
   const closest = mediaFor(body.media, sent);
   if (closest.length > 0) return checkByClosest(closest, sent, (media) => checkContent(media, sent.type, bytes));
   const got = describeSent(sent, body.media) || "missing";

@@ -1,10 +1,12 @@
-import { type Body, headerValues, type Response } from "../util/http.js";
+import type { Body, Response } from "../util/http.js";
 import { withDoubles } from "../util/json.js";
 import { bodyBreaches, checkByClosest, checkOtherBody } from "./body.js";
 import type { Breach } from "./breach.js";
-import { describeSent, isJsonType, listMedia, type Media, mediaFor, mediaType } from "./media.js";
+import { contentOf } from "./content.js";
+import { headersOf } from "./fields.js";
+import { contentTypeOf, describeSent, isJsonType, listMedia, type Media, mediaFor } from "./media.js";
 import { misplacedSchema } from "./misplaced.js";
-import { contentOf, headersOf, type Operation, responseFor, responsesOf } from "./operation.js";
+import { type Operation, responseFor, responsesOf } from "./operation.js";
 import { checkHeader } from "./parameters/check.js";
 import { kindsOf } from "./parameters/kinds.js";
 import type { Part } from "./part.js";
@@ -32,11 +34,12 @@ function checkResponse(operation: Operation, documented: Part, method: string, r
   return bodiless ? headers : [...headers, ...checkBody(operation, documented, response)];
 }
 
-function checkBody(operation: Operation, documented: Part, { headers, body }: Response): Breach[] {
+function checkBody(operation: Operation, documented: Part, response: Response): Breach[] {
+  const { body } = response;
   const content = contentOf(operation, documented);
   const [first] = content;
   if (!first) return misplacedSchema(documented.resolved(), "message");
-  const sent = mediaType(headerValues(headers, "content-type")[0] ?? "");
+  const sent = contentTypeOf(response);
   const closest = mediaFor(content, sent);
   if (closest.length > 0) return checkByClosest(closest, sent, (media) => checkContent(media, sent.type, body));
   const lacking = body.bytes.length ? "content type" : "body";

@@ -1,11 +1,12 @@
 import { UsageError } from "../core/errors.js";
 import type { Violation } from "../model/contract.js";
-import { type Exchange, headerValues, type Response } from "../util/http.js";
+import type { Exchange, Response } from "../util/http.js";
 import type { Breach } from "./breach.js";
+import { contentOf } from "./content.js";
 import { Contract } from "./contract.js";
 import { findLoosening, routesOf } from "./loosening/operations.js";
-import { mediaFor, mediaType } from "./media.js";
-import { contentOf, type Operation, responseFor } from "./operation.js";
+import { contentTypeOf, mediaFor } from "./media.js";
+import { type Operation, responseFor } from "./operation.js";
 import { checkAnswer } from "./response.js";
 
 export interface RevisionTerms {
@@ -19,11 +20,11 @@ export interface RevisionTerms {
 }
 
 /** Whether the answer falls under an operation, a status or a content type that the branch added. */
-function isAddition(was: Operation, now: Operation, { status, headers }: Response): boolean {
+function isAddition(was: Operation, now: Operation, answer: Response): boolean {
   if (!routesOf(was).some((route) => routesOf(now).includes(route))) return true;
-  const [before, after] = [responseFor(was, status), responseFor(now, status)];
+  const [before, after] = [responseFor(was, answer.status), responseFor(now, answer.status)];
   if (!before || before.key.toLowerCase() !== after?.key.toLowerCase()) return true;
-  return mediaFor(contentOf(was, before), mediaType(headerValues(headers, "content-type")[0] ?? "")).length === 0;
+  return mediaFor(contentOf(was, before), contentTypeOf(answer)).length === 0;
 }
 
 /** A document that a branch has edited. An answer that it allows is then held against the base's as well. */

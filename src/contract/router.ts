@@ -34,19 +34,32 @@ function patternsOf(segment: string): RegExp[] {
   return [...marks.map(withMark), withMark()];
 }
 
-function matchSegments(template: string[], raw: string[], decoded: string[]): Map<string, string> | undefined {
+/** A part of a path's template, between two slashes. */
+interface Segment {
+  text: string;
+  /** Of its variables, in order. */
+  names: string[];
+  /** None for a segment that is plain text. */
+  patterns: RegExp[];
+}
+
+function readSegment(encoded: string): Segment {
+  const text = percentDecode(encoded);
+  const names = Array.from(text.matchAll(VARIABLE), ([, name = ""]) => name);
+  return { text, names, patterns: text.includes("{") ? patternsOf(text) : [] };
+}
+
+function matchSegments(template: Segment[], raw: string[], decoded: string[]): Map<string, string> | undefined {
   if (template.length !== raw.length) return undefined;
-  if (template.some((segment, index) => !segment.includes("{") && segment !== decoded[index])) return undefined;
+  if (template.some(({ text, patterns }, index) => patterns.length === 0 && text !== decoded[index])) return undefined;
   const values = new Map<string, string>();
-  for (const [index, segment] of template.entries()) {
-    if (!segment.includes("{")) continue;
+  for (const [index, { names, patterns }] of template.entries()) {
+    if (patterns.length === 0) continue;
     // The text around the variables may have been sent encoded.
     const texts = [raw[index] ?? "", (decoded[index] ?? "").replaceAll("%", "%25")];
-    const match = texts.flatMap((text) => patternsOf(segment).map((pattern) => pattern.exec(text))).find(Boolean);
+    const match = texts.flatMap((text) => patterns.map((pattern) => pattern.exec(text))).find(Boolean);
     if (!match) return undefined;
-    for (const [position, [, name = ""]] of [...segment.matchAll(VARIABLE)].entries()) {
-      values.set(name, match[position + 1] ?? "");
-    }
+    for (const [position, name] of names.entries()) values.set(name, match[position + 1] ?? "");
   }
   return values;
 }
@@ -58,13 +71,13 @@ export function splitTemplate(template: string): { path: string; query: string[]
 }
 
 /** Sorts `/orders/new` before `/orders/{id}.csv`, and that before `/orders/{id}`. */
-function vagueness(template: string[]): string {
-  return template.map((segment) => (/^\{[^}]*\}$/.test(segment) ? 2 : Number(segment.includes("{")))).join("");
+function vagueness(template: Segment[]): string {
+  return template.map(({ text }) => (/^\{[^}]*\}$/.test(text) ? 2 : Number(text.includes("{")))).join("");
 }
 
 /** Finds the operation that a request is for. */
 export class Router {
-  readonly #entries: { operation: Operation; template: string[]; query: string[][]; prefixed: boolean }[];
+  readonly #entries: { operation: Operation; template: Segment[]; query: string[][]; prefixed: boolean }[];
 
   constructor(operations: Operation[]) {
     this.#entries = operations.flatMap((operation) => {
@@ -74,7 +87,7 @@ export class Router {
       const bare = prefixes.includes("") || path.startsWith("/{") ? [] : [""];
       return [...prefixes, ...bare].map((prefix) => ({
         operation,
-        template: segmentsOf(prefix + path).map((part) => percentDecode(part)),
+        template: segmentsOf(prefix + path).map(readSegment),
         query: query.flatMap((pair) => [...new URLSearchParams(pair)]),
         prefixed: prefixes.includes(prefix),
       }));
@@ -92,7 +105,8 @@ export class Router {
       const values = operation.method === method && query.every(isSent) && matchSegments(template, raw, decoded);
       if (!values) return [];
       // The longer its fixed text, the more a template says: `{id}:cancel.json` against `{id}.json`.
-      const fixed = template.join("").replace(VARIABLE, "").length + query.length;
+      const written = template.map(({ text }) => text).join("");
+      const fixed = written.replace(VARIABLE, "").length + query.length;
       return { route: { operation, values, prefixed }, rank: `${prefixed ? 0 : 1}${vagueness(template)}`, fixed };
     });
     const [best] = matches.sort((a, b) => a.rank.localeCompare(b.rank) || b.fixed - a.fixed);

@@ -2,7 +2,7 @@
 import { expect, it } from "vitest";
 import { draftDrill } from "../../src/author/draft/draft.js";
 import { exampleVisits } from "../../src/author/import/openapi.js";
-import { listExamples } from "../../src/contract/examples.js";
+import { listExamples } from "../../src/contract/examples/operations.js";
 import { load, ref } from "../contract/support.js";
 
 async function imported(operation, rest: object = { openapi: "3.0.3" }) {

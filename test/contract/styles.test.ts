@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { exampleVisits } from "../../src/author/import/openapi.js";
-import { listExamples } from "../../src/contract/examples.js";
+import { listExamples } from "../../src/contract/examples/operations.js";
 import { findLoosening } from "../../src/contract/index.js";
 import { exchange, load, said } from "./support.js";
 

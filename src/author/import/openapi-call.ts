@@ -1,5 +1,5 @@
-import type { ExampleBody } from "../../contract/example-bodies.js";
-import type { ExampleField, ExampleOperation } from "../../contract/examples.js";
+import type { ExampleBody } from "../../contract/examples/bodies.js";
+import type { ExampleField, ExampleOperation } from "../../contract/examples/operations.js";
 import { FORM, isJsonType, mediaType } from "../../contract/media.js";
 import { REPEATED } from "../../contract/parameters/style.js";
 import { writePairs, writeText } from "../../contract/parameters/write.js";

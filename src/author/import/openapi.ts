@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { ExampleField, ExampleOperation } from "../../contract/examples.js";
+import type { ExampleField, ExampleOperation } from "../../contract/examples/operations.js";
 import { isCovered } from "../../contract/parameters/write.js";
 import { isObject } from "../../util/json.js";
 import type { Call, Visit } from "../call.js";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { listExamples } from "../../contract/examples.js";
+import { listExamples } from "../../contract/examples/operations.js";
 import { loadContract } from "../../contract/index.js";
 import { codeOf, messageOf, UsageError } from "../../core/errors.js";
 import { textOfFile } from "../../core/text-of-file.js";

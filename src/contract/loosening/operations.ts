@@ -1,16 +1,9 @@
 import type { Span } from "../../core/errors.js";
+import { contentOf } from "../content.js";
 import type { Contract } from "../contract.js";
+import { describeField, type Field, headersOf, parametersOf, requestBodyOf } from "../fields.js";
 import { lackedParameters, type Media, mediaFor } from "../media.js";
-import {
-  contentOf,
-  describeField,
-  type Field,
-  headersOf,
-  type Operation,
-  parametersOf,
-  requestBodyOf,
-  responsesOf,
-} from "../operation.js";
+import { type Operation, responsesOf } from "../operation.js";
 import { kindsOf } from "../parameters/kinds.js";
 import { describeStyle } from "../parameters/style.js";
 import type { Part } from "../part.js";

@@ -1,5 +1,6 @@
 import type { Part } from "../part.js";
 import { describeType, isNullable } from "../schema/keywords.js";
+import { isNamedSchema } from "../schema/subtypes.js";
 import { covers, keyword, type Shape, shapesOf } from "./shape.js";
 import { type Change, compareShapes, type Pair, type Step, strictFirst } from "./step.js";
 
@@ -89,7 +90,7 @@ function impliedType(shape: Shape): string | undefined {
 function preferNamesakes(shape: Shape, candidates: Shape[]): Shape[] {
   const namesOf = ({ parts }: Shape): string =>
     parts
-      .filter(({ parent }) => ["schemas", "definitions", "$defs"].includes(parent?.key ?? ""))
+      .filter(isNamedSchema)
       .map(({ key }) => key)
       .join();
   const names = namesOf(shape);

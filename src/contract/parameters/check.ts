@@ -1,9 +1,9 @@
 /** Holds parameters and headers against their schemas. */
 import { type HeaderList, headerValues } from "../../util/http.js";
 import { type Breach, toBreaches } from "../breach.js";
+import { describeField, type Field } from "../fields.js";
 import { isJsonType } from "../media.js";
 import { misplacedSchema } from "../misplaced.js";
-import { describeField, type Field } from "../operation.js";
 import type { Direction } from "../schema/keywords.js";
 import { fails, type Problem, unchecked } from "../schema/problem.js";
 import { validate } from "../schema/validate.js";
@@ -53,14 +53,18 @@ export function judge(
   return { value, problems: problems.map((problem) => ({ next, ...problem })) };
 }
 
+/** Whether it is an object that is sent under its properties' names, and not under its own. */
+export function isSpread({ style, schema }: Field): boolean {
+  return style.name === "form" && style.explode && kindsOf(schema).has("object");
+}
+
 export function checkField(field: Field, sent: Sent, direction: Direction): Breach[] {
-  const { part, schema, style, required } = field;
+  const { part, schema, required } = field;
   const name = (path: string): string => describeField(field) + path.slice(1);
   if (sent.length === 0) {
     if (!required) return [];
-    // An object that is spread over its properties' names leaves no trace when it is empty.
-    const isSpread = style.name === "form" && style.explode && !field.content && kindsOf(schema).has("object");
-    if (isSpread) return toBreaches(validate(schema, {}, direction), name);
+    // An object that is spread leaves no trace when it is empty.
+    if (!field.content && isSpread(field)) return toBreaches(validate(schema, {}, direction), name);
     return [{ text: `${describeField(field)} is missing, but it is required`, at: part.get("required") }];
   }
   const isEmpty = (readings: Sent[number]): boolean => readings.some((one) => String(one) === "");

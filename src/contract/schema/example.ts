@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from "../../util/json.js";
 import type { Part } from "../part.js";
 import { conjuncts, hiddenBy, typesOf } from "./keywords.js";
-import { impliedTag, isSameSchema, mappedSchema, tagNameOf } from "./subtypes.js";
+import { impliedTag, isNamedSchema, isSameSchema, mappedSchema, tagNameOf } from "./subtypes.js";
 
 /** A schema's example, or one put together from its properties'. Where one is `needed`, a default or an enum will do. */
 export function exampleOf(schema: Part, needed: boolean, around: unknown[] = []): Json | undefined {
@@ -62,7 +62,7 @@ function compose(parts: Part[], inner: (child: Part, isNeeded: boolean) => Json 
 function tagOf(holder: Part, parts: Part[], object: JsonObject): JsonObject {
   const name = tagNameOf(holder);
   if (name === undefined) return {};
-  const isNamed = ({ parent }: Part): boolean => !parent || ["schemas", "definitions", "$defs"].includes(parent.key);
+  const isNamed = (one: Part): boolean => !one.parent || isNamedSchema(one);
   const subtypes = parts.filter((one) => one.value !== holder.value);
   const entries = holder.get("discriminator").get("mapping").children();
   const mapped = subtypes.flatMap((one) => entries.filter((entry) => isSameSchema(mappedSchema(entry) ?? holder, one)));

@@ -13,6 +13,11 @@ export function isParent(schema: Part): boolean {
   return tagNameOf(schema) !== undefined && !keywordOf(schema, "oneOf").exists && !keywordOf(schema, "anyOf").exists;
 }
 
+/** Whether the schema is listed under a name of its own, by which others refer to it. */
+export function isNamedSchema({ parent }: Part): boolean {
+  return ["schemas", "definitions", "$defs"].includes(parent?.key ?? "");
+}
+
 function componentsOf({ document: { root, version } }: Part): Part {
   return (version === "2.0" ? root.get("definitions") : root.get("components").resolved().get("schemas")).resolved();
 }
@@ -53,7 +58,7 @@ const byParent = new WeakMap<object, Map<string, Part>>();
 export function subtypesOf(parent: Part): Map<string, Part> {
   const known = byParent.get(Object(parent.value));
   if (known) return known;
-  const neighbours = ["schemas", "definitions", "$defs"].includes(parent.parent?.key ?? "") ? parent.parent : undefined;
+  const neighbours = isNamedSchema(parent) ? parent.parent : undefined;
   const components = componentsOf(parent);
   const named = [
     ...(neighbours?.value === components.value ? [] : (neighbours?.children() ?? [])),

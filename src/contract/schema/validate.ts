@@ -3,7 +3,7 @@
  * document, where everything refers to everything; the walk reads only the schemas that the value reaches.
  */
 import { UsageError } from "../../core/errors.js";
-import { isObject, type JsonPath } from "../../util/json.js";
+import { isObject } from "../../util/json.js";
 import type { Part } from "../part.js";
 import { checkAssertions } from "./assertions.js";
 import { checkCombinations } from "./combinations.js";
@@ -30,8 +30,8 @@ const CHECKS = [
 ];
 
 /** Every way in which `data` (plain JSON) breaks `schema`. An absent schema allows everything. */
-export function validate(schema: Part, data: unknown, direction: Direction, path: JsonPath = []): Problem[] {
-  return walk(schema, { data, path, direction, around: [], resources: [] }).problems;
+export function validate(schema: Part, data: unknown, direction: Direction): Problem[] {
+  return walk(schema, { data, path: [], direction, around: [], resources: [] }).problems;
 }
 
 function walk(schema: Part, position: Position): Outcome {

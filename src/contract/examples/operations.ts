@@ -1,27 +1,19 @@
 /** Requests made from the examples in a document. */
-import { unique } from "../util/group.js";
-import { isObject, type Json } from "../util/json.js";
-import type { Contract } from "./contract.js";
+import { unique } from "../../util/group.js";
+import { isObject, type Json } from "../../util/json.js";
+import { contentOf, listedTypes } from "../content.js";
+import type { Contract } from "../contract.js";
+import { describeField, type Field, impliedHeadersOf, parametersOf, requestBodyOf } from "../fields.js";
+import { isJsonType, type Media, mediaType } from "../media.js";
+import { type Operation, responsesOf } from "../operation.js";
+import { mayBeCollection } from "../parameters/kinds.js";
+import type { Style } from "../parameters/style.js";
+import { splitTemplate } from "../router.js";
+import { exampleOf } from "../schema/example.js";
+import { conjuncts } from "../schema/keywords.js";
+import { type Credential, securityOf } from "../security.js";
+import { type ExampleBody, exampleBodies, ownExamples } from "./bodies.js";
 import { doubtOn, externalExamples } from "./doubts.js";
-import { type ExampleBody, exampleBodies, ownExamples } from "./example-bodies.js";
-import { isJsonType, type Media, mediaType } from "./media.js";
-import {
-  contentOf,
-  describeField,
-  type Field,
-  impliedHeadersOf,
-  listedTypes,
-  type Operation,
-  parametersOf,
-  requestBodyOf,
-  responsesOf,
-} from "./operation.js";
-import { mayBeCollection } from "./parameters/kinds.js";
-import type { Style } from "./parameters/style.js";
-import { splitTemplate } from "./router.js";
-import { exampleOf } from "./schema/example.js";
-import { conjuncts } from "./schema/keywords.js";
-import { type Credential, securityOf } from "./security.js";
 
 export interface ExampleField {
   name: string;
@@ -58,38 +50,52 @@ export interface ExampleOperation {
 }
 
 export function listExamples(contract: Contract): ExampleOperation[] {
-  return contract.operations.map((operation) => {
-    const body = requestBodyOf(operation);
-    const merit = ({ type }: Media): number =>
-      4 * Number(isJsonType(type)) + 2 * Number(/form-/.test(type)) - Number(type.includes("*"));
-    const media = (body?.media ?? []).toSorted((a, b) => merit(b) - merit(a));
-    const { path, query } = splitTemplate(operation.template);
-    const consumed = listedTypes(operation, "consumes");
-    const chosen = media.find((one) => exampleBodies(one).length > 0);
-    const bodies = chosen ? exampleBodies(chosen) : [];
-    const fields = fieldsOf(operation).flatMap((field) => exampleField(field).map((one) => ({ one, field })));
+  return contract.operations.map(exampleOperation);
+}
+
+/** JSON is the likeliest to be sent as it is meant, and then a form. */
+function merit({ type }: Media): number {
+  return 4 * Number(isJsonType(type)) + 2 * Number(/form-/.test(type)) - Number(type.includes("*"));
+}
+
+/** The bodies of the first media type that has any, and the doubts about them. */
+function firstBodies(media: Media[]): { bodies: ExampleBody[]; doubts: (string | undefined)[] } {
+  for (const one of media) {
+    const bodies = exampleBodies(one);
+    if (bodies.length === 0) continue;
     const judged = bodies.filter(({ type, value }) => isJsonType(mediaType(type).type) || isObject(value));
-    const doubts = [
-      ...fields.map(
-        ({ one: { description, value }, field }) => value !== undefined && doubtOn(description, value, field.schema),
-      ),
-      ...judged.map(({ value }) => chosen && doubtOn("the body", value, chosen.schema)),
-      ...media.flatMap(({ part }) => externalExamples(part)),
-    ];
-    return {
-      name: operation.name,
-      method: operation.method,
-      template: (operation.prefixes[0] ?? "") + path,
-      query,
-      fields: fields.map(({ one }) => one),
-      bodies,
-      doubts: unique(doubts.filter((doubt) => typeof doubt === "string")),
-      isMultipart: consumed.length > 0 && consumed.every((type) => type.startsWith("multipart/")),
-      needsBody: body?.required ?? false,
-      returns: returnedBy(operation),
-      security: securityOf(operation),
-    };
-  });
+    return { bodies, doubts: judged.map(({ value }) => doubtOn("the body", value, one.schema)) };
+  }
+  return { bodies: [], doubts: [] };
+}
+
+function exampleOperation(operation: Operation): ExampleOperation {
+  const body = requestBodyOf(operation);
+  const media = (body?.media ?? []).toSorted((a, b) => merit(b) - merit(a));
+  const { path, query } = splitTemplate(operation.template);
+  const consumed = listedTypes(operation, "consumes");
+  const chosen = firstBodies(media);
+  const fields = fieldsOf(operation).flatMap((field) => exampleField(field).map((one) => ({ one, field })));
+  const doubts = [
+    ...fields.map(
+      ({ one: { description, value }, field }) => value !== undefined && doubtOn(description, value, field.schema),
+    ),
+    ...chosen.doubts,
+    ...media.flatMap(({ part }) => externalExamples(part)),
+  ];
+  return {
+    name: operation.name,
+    method: operation.method,
+    template: (operation.prefixes[0] ?? "") + path,
+    query,
+    fields: fields.map(({ one }) => one),
+    bodies: chosen.bodies,
+    doubts: unique(doubts.filter((doubt) => typeof doubt === "string")),
+    isMultipart: consumed.length > 0 && consumed.every((type) => type.startsWith("multipart/")),
+    needsBody: body?.required ?? false,
+    returns: returnedBy(operation),
+    security: securityOf(operation),
+  };
 }
 
 /** Only OpenAPI 3 says to ignore a parameter such as Authorization. */

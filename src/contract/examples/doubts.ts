@@ -1,8 +1,8 @@
 /** Where an example is not what its author can have meant to send. */
-import { UsageError } from "../core/errors.js";
-import { describePath, type Json, leavesOf, withDoubles } from "../util/json.js";
-import type { Part } from "./part.js";
-import { validate } from "./schema/validate.js";
+import { UsageError } from "../../core/errors.js";
+import { describePath, type Json, leavesOf, withDoubles } from "../../util/json.js";
+import type { Part } from "../part.js";
+import { validate } from "../schema/validate.js";
 
 /** A sentence on the first such place. `subject` names the value: `the body`. */
 export function doubtOn(subject: string, value: Json, schema: Part): string | undefined {

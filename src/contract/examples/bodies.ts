@@ -1,13 +1,13 @@
 /** The examples of a request's body. */
-import { jsonIn } from "../core/parse-json.js";
-import type { Json } from "../util/json.js";
-import { isJsonType, type Media } from "./media.js";
-import { fieldStyleOf } from "./parameters/form.js";
-import { kindsOf, memberSchemas, propertyNamesOf } from "./parameters/kinds.js";
-import type { Style } from "./parameters/style.js";
-import type { Part } from "./part.js";
-import { exampleOf } from "./schema/example.js";
-import { conjuncts } from "./schema/keywords.js";
+import { jsonIn } from "../../core/parse-json.js";
+import type { Json } from "../../util/json.js";
+import { isJsonType, type Media } from "../media.js";
+import { fieldStyleOf } from "../parameters/form.js";
+import { kindsOf, memberSchemas, propertyNamesOf } from "../parameters/kinds.js";
+import type { Style } from "../parameters/style.js";
+import type { Part } from "../part.js";
+import { exampleOf } from "../schema/example.js";
+import { conjuncts } from "../schema/keywords.js";
 
 export interface ExampleBody {
   name?: string;
