@@ -17,7 +17,7 @@ import type { AuditOptions } from "../run/options.js";
 import { record } from "../run/record.js";
 import { describeDuration } from "../util/duration.js";
 import type { JsonObject } from "../util/json.js";
-import { findRouteFile } from "./routes.js";
+import { findRouteFile } from "./routes/index.js";
 
 function ask({ path, headers }: Probe, expect: JsonObject): JsonObject {
   return { request: `GET ${path}`, ...(headers && { headers }), expect };

@@ -29,7 +29,7 @@ export function addAuthoringOptions(command: Command, stem: string): Command {
 
 /** Records the new drill unless `--no-record` is given, and prints the result. */
 export async function recordAndReport(project: Project, written: Written, flags: AuthoringFlags): Promise<void> {
-  const { leaveUnrecorded, recordWritten } = await import("../author/finish.js");
+  const { leaveUnrecorded, recordWritten } = await import("../author/record-written.js");
   const say = (line: string): boolean => process.stdout.write(`${printable(line)}\n`);
   if (!flags.json) say(`Wrote ${plural(written.requests, "request")} to ${written.file}.`);
   if (flags.record) return runAndReport(flags, (hooks) => recordWritten(project, written, hooks));

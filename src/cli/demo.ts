@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Example } from "../author/example.js";
+import type { Example } from "../author/demo-copy.js";
 import { EXIT, InconclusiveError } from "../core/errors.js";
 import type { RuleId } from "../core/rules.js";
 import { explore, verify } from "../index.js";
@@ -37,7 +37,7 @@ async function tell(story: Story, json: boolean, signal: AbortSignal): Promise<n
 }
 
 async function demo({ json = false }: { json?: boolean }): Promise<void> {
-  const { copyOrders, copyWallet } = await import("../author/example.js");
+  const { copyOrders, copyWallet } = await import("../author/demo-copy.js");
   const signal = interruption();
   const lie: Story = {
     example: copyOrders(),

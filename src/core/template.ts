@@ -53,12 +53,17 @@ export function hasOpenMark(text: string): boolean {
   return text.replace(MARK, " ").includes("${{");
 }
 
+/** The template that stands for just this text, even if it holds `${{`. */
+export function escapeTemplate(text: string): string {
+  return text.split("${{").join("$${{");
+}
+
 /** The inverse of `parseTemplate`. */
 export function writeTemplate(parts: TemplatePart[]): string {
   const joined = joinLiterals(parts);
   const write = (part: TemplatePart, index: number): string => {
     if (typeof part !== "string") return `\${{ ${part.name} }}`;
-    const escaped = part.split("${{").join("$${{");
+    const escaped = escapeTemplate(part);
     if (index === joined.length - 1) return escaped;
     return escaped.replace(/\$+$/, (dollars) => `\${{ ${DOLLAR} }}`.repeat(dollars.length));
   };

@@ -71,6 +71,13 @@ export function mapLeaves(value: Json, change: (leaf: Json, path: JsonPath) => J
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, change, [...path, key])]));
 }
 
+/** Rebuilds a value, replacing each key at any depth by what `change` returns for it. */
+export function mapKeys(json: Json, change: (key: string) => string): Json {
+  if (Array.isArray(json)) return json.map((item) => mapKeys(item, change));
+  if (!isObject(json)) return json;
+  return Object.fromEntries(Object.entries(json).map(([key, item]) => [change(key), mapKeys(item, change)]));
+}
+
 /** Every scalar in a value, with where it is. */
 export function leavesOf(value: Json, path: JsonPath = []): { leaf: Json; path: JsonPath }[] {
   if (Array.isArray(value)) return value.flatMap((item, index) => leavesOf(item, [...path, index]));

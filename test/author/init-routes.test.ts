@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { findRouteFile, listRoutes } from "../../src/author/routes/index.js";
 import { readSources } from "../../src/author/routes/sources.js";
-import { findRouteFile, listRoutes } from "../../src/author/routes.js";
 import { folderWith } from "./init-support.js";
 
 /** The last file of each declares GET /api/health/ready. */

@@ -8,11 +8,12 @@ import { Session } from "../../engine/session.js";
 import type { Project } from "../../model/config.js";
 import type { Note } from "../../model/report.js";
 import { withoutBrackets } from "../../util/host.js";
-import { headerValues, withoutQuery } from "../../util/http.js";
+import { headerValues } from "../../util/http.js";
 import { Stage } from "../../world/stage.js";
 import type { World } from "../../world/world.js";
-import { type Call, readPayload } from "../call.js";
+import { type Call, describeCall } from "../call.js";
 import { isIncidental } from "../draft/select.js";
+import { readPayload } from "../payload.js";
 import { type Passage, startRelay } from "./relay.js";
 
 export interface CaptureOptions {
@@ -51,10 +52,6 @@ export async function captureVisit(project: Project, options: CaptureOptions): P
   }
 }
 
-function describe({ method, path }: Passage): string {
-  return `${method} ${withoutQuery(path)}`;
-}
-
 function isWanted(passage: Passage): boolean {
   return passage.path.startsWith("/") && !isIncidental({ ...passage, headers: passage.request.headers });
 }
@@ -66,7 +63,7 @@ async function listen(
 ): Promise<Captured> {
   const target = { host: withoutBrackets(world.url.hostname), port: Number(world.url.port) };
   const relay = await startRelay(target, port, (passage) => {
-    if (isWanted(passage)) onCall(redactor.text(`${describe(passage)} ${passage.response?.status}`));
+    if (isWanted(passage)) onCall(redactor.text(`${describeCall(passage)} ${passage.response?.status}`));
   });
   onListening(`http://127.0.0.1:${relay.port}`);
   if (!signal.aborted) await Promise.race([once(signal, "abort"), world.service.process.exited]);
@@ -77,10 +74,10 @@ async function listen(
   const notes = exit ? [`The service ${exit.description}, which ended the capture.`] : [];
   for (const passage of relay.passages.filter(isWanted)) {
     const { method, path, request, response } = passage;
-    if (!response) notes.push(`Left out ${describe(passage)}: it got no answer.`);
+    if (!response) notes.push(`Left out ${describeCall(passage)}: it got no answer.`);
     else if (!request.complete || request.size > LIMITS.responseBytes) {
       notes.push(
-        `Left out ${describe(passage)}: its body was cut short or is over ${describeBytes(LIMITS.responseBytes)}.`,
+        `Left out ${describeCall(passage)}: its body was cut short or is over ${describeBytes(LIMITS.responseBytes)}.`,
       );
     } else {
       const payload = await readPayload(

@@ -1,13 +1,15 @@
 /** A call's body as the keys of a step. */
 import { extname } from "node:path";
+import { escapeTemplate } from "../../core/template.js";
 import { groupBy } from "../../util/group.js";
-import { describeRequest, headerValues, withoutQuery } from "../../util/http.js";
+import { headerValues } from "../../util/http.js";
 import { equalJson, type Json, type JsonObject } from "../../util/json.js";
 import { given } from "../../util/objects.js";
-import type { Call, Part } from "../call.js";
+import { type Call, describeCall } from "../call.js";
 import { showMarks } from "../marks.js";
+import type { Part } from "../payload.js";
 import { changeIn } from "./respelling.js";
-import { escapeTemplate, type Rewriter } from "./rewrite.js";
+import type { Rewriter } from "./rewrite.js";
 import type { Secrets } from "./secrets.js";
 import { freeName } from "./words.js";
 
@@ -84,7 +86,7 @@ export function bodyOf(
   uploads: Uploads,
   notes: Set<string>,
 ): { body: JsonObject; type?: string } {
-  const { method, path, payload, headers } = call;
+  const { payload, headers } = call;
   const body = keysOf(call, rewrite, uploads);
   const change = changeIn(call);
   if (!payload || !change) return { body };
@@ -94,7 +96,7 @@ export function bodyOf(
       return { body: { body: rewrite.text(payload.source) }, type: headerValues(headers, "content-type")[0] };
     }
   }
-  const request = showMarks(describeRequest({ method, path: withoutQuery(path) }));
+  const request = showMarks(describeCall(call));
   notes.add(`The body of ${request} is sent with ${change}. If that matters, write it out under \`body\`.`);
   return { body };
 }

@@ -1,8 +1,8 @@
 import { unescape as percentDecode } from "node:querystring";
-import { fieldsOf } from "../../match/fields.js";
+import { fieldsOf } from "../../match/html-fields.js";
 import { withoutQuery } from "../../util/http.js";
 import { describePath, isNumber, leavesOf } from "../../util/json.js";
-import type { Call } from "../call.js";
+import { type Call, describeCall } from "../call.js";
 import { cookiesSet } from "./headers.js";
 import { freeName, singular, wordsOf } from "./words.js";
 
@@ -54,7 +54,7 @@ export class Chain {
   learn({ method, path, response, returns }: Call, captures: Record<string, string>): void {
     const { headers = [], body } = response ?? {};
     if (body?.text && body.json === undefined)
-      this.#pages.push({ request: `${method} ${withoutQuery(path)}`, text: body.text });
+      this.#pages.push({ request: describeCall({ method, path }), text: body.text });
     const resource = nounsOf(withoutQuery(path).split("/")).slice(-1);
     const offer = (value: string, selector: string, words: string[], nouns: string[], isNumber = false): void => {
       // What the client made up is only being echoed.

@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
+import { escapeTemplate } from "../../core/template.js";
 import type { HeaderList } from "../../util/http.js";
-import { isNumber, isObject, type Json, keyOf, mapLeaves } from "../../util/json.js";
+import { isNumber, type Json, keyOf, mapKeys, mapLeaves } from "../../util/json.js";
 import type { Call } from "../call.js";
 import { soleUnknown } from "../marks.js";
 import { type Chain, isDistinctive } from "./chain.js";
@@ -137,14 +138,4 @@ export class Rewriter {
   #plain(text: string): string {
     return this.secrets.scrub(escapeTemplate(text), true);
   }
-}
-
-export function mapKeys(json: Json, change: (key: string) => string): Json {
-  if (Array.isArray(json)) return json.map((item) => mapKeys(item, change));
-  if (!isObject(json)) return json;
-  return Object.fromEntries(Object.entries(json).map(([key, item]) => [change(key), mapKeys(item, change)]));
-}
-
-export function escapeTemplate(text: string): string {
-  return text.replaceAll("${{", () => "$${{");
 }

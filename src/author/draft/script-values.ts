@@ -1,10 +1,9 @@
 import { parseTemplate, type TemplatePart, writeTemplate } from "../../core/template.js";
-import { type Json, type JsonObject, mapLeaves } from "../../util/json.js";
+import { type Json, type JsonObject, mapKeys, mapLeaves } from "../../util/json.js";
 import { mapValues } from "../../util/objects.js";
 import type { Call } from "../call.js";
 import { hasMark, splitAtMarks, type Unknown } from "../marks.js";
 import type { Chain } from "./chain.js";
-import { mapKeys } from "./rewrite.js";
 import type { Secrets } from "./secrets.js";
 import { wordsOf } from "./words.js";
 

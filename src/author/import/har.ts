@@ -2,11 +2,12 @@ import { unescape as percentDecode } from "node:querystring";
 import * as z from "zod";
 import { UsageError } from "../../core/errors.js";
 import { jsonIn } from "../../core/parse-json.js";
-import { describeRequest, type HeaderList, headerValues, withoutQuery } from "../../util/http.js";
+import { type HeaderList, headerValues } from "../../util/http.js";
 import { describePath } from "../../util/json.js";
 import { plural } from "../../util/text.js";
-import { asHeaderBytes, type Call, type Part, type Payload, readPayload } from "../call.js";
+import { asHeaderBytes, type Call, describeCall } from "../call.js";
 import { isIncidental } from "../draft/select.js";
+import { type Part, type Payload, readPayload } from "../payload.js";
 import { chooseOrigin, noteIncidental } from "./origin.js";
 
 const headerName = z.string().regex(/^:?[\w!#$%&'*+.^`|~-]+$/, "not the name of a header");
@@ -110,7 +111,7 @@ export async function harCalls(
 
 /** Browsers leave a large or binary body out of the file, or write it as text, which it does not survive. */
 function noteLostBody({ method, path, headers, payload }: Call, request?: Entry["request"]): string[] {
-  const name = describeRequest({ method, path: withoutQuery(path) });
+  const name = describeCall({ method, path });
   if (request?.postData?.text?.includes("\uFFFD")) {
     return [`The HAR file lost the bytes that are not text from the body of ${name}. Mend the step or its upload.`];
   }

@@ -6,8 +6,9 @@ import { writePairs, writeText } from "../../contract/parameters/write.js";
 import { asText } from "../../core/template.js";
 import type { HeaderList } from "../../util/http.js";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../../util/json.js";
-import { asHeaderBytes, type Call, type Part, type Payload } from "../call.js";
+import { asHeaderBytes, type Call } from "../call.js";
 import { variableFor } from "../draft/credentials.js";
+import type { Part, Payload } from "../payload.js";
 
 function credentialsOf({ security }: ExampleOperation): ExampleField[] {
   return security.map(({ place, name, scheme }) => {

@@ -1,10 +1,7 @@
-import { writeTemplate } from "../../core/template.js";
+import { escapeTemplate } from "../../core/template.js";
 import type { Guess, ProbeClue } from "./clues.js";
 import { comment, entry, indented } from "./lines.js";
 import type { Proposal } from "./proposal.js";
-
-/** Text from the project's files means itself, even if it holds `${{`. */
-const literal = (text: string): string => writeTemplate([text]);
 
 function sourceOf({ from, doubt }: Pick<Guess, "from" | "doubt">): string {
   return `from ${from}${doubt ? `; unsure: ${doubt}` : ""}`;
@@ -17,11 +14,15 @@ function commented(lines: string[], isLeftOut = true): string[] {
 function probeLine(key: string, probe: Guess<ProbeClue> | undefined, meaning: string): string {
   if (!probe) return `# ${key}: /health/${key}  # ${meaning}`;
   const { path, headers } = probe.value;
-  return entry(key, headers ? { path: literal(path), headers } : literal(path), `${meaning}; ${sourceOf(probe)}`);
+  return entry(
+    key,
+    headers ? { path: escapeTemplate(path), headers } : escapeTemplate(path),
+    `${meaning}; ${sourceOf(probe)}`,
+  );
 }
 
 function setupLines({ setup, migrate, heldBack }: Proposal): string[] {
-  const commands = (guesses: Guess[]): string => literal(guesses.map(({ value }) => value).join(" && "));
+  const commands = (guesses: Guess[]): string => escapeTemplate(guesses.map(({ value }) => value).join(" && "));
   const sources = [...new Set(setup.map(({ from }) => from))].join(", ");
   const lines = setup.length > 0 ? [entry("setup", commands(setup), `runs once, before start; from ${sources}`)] : [];
   if (migrate.length > 0) lines.push(entry("migrate", commands(migrate), "for a database in use; seeds go in setup"));
@@ -33,7 +34,7 @@ function setupLines({ setup, migrate, heldBack }: Proposal): string[] {
 function workerLines({ workers }: Proposal): string[] {
   const entries = workers.flatMap((worker) => {
     const { name, value, env = {}, isLeftOut = false } = worker;
-    const own = { start: literal(value), ...(Object.keys(env).length > 0 && { env }) };
+    const own = { start: escapeTemplate(value), ...(Object.keys(env).length > 0 && { env }) };
     return commented([entry(name, own, sourceOf(worker))], isLeftOut);
   });
   const isEmpty = workers.every(({ isLeftOut }) => isLeftOut);
@@ -49,7 +50,7 @@ function serviceLines(proposal: Proposal, start: Guess): string[] {
     ...commented(leftOut.map(({ name, value }) => entry(name, value))),
   ];
   return [
-    entry("start", literal(start.value), `must listen on $PORT; ${sourceOf(start)}`),
+    entry("start", escapeTemplate(start.value), `must listen on $PORT; ${sourceOf(start)}`),
     ...setupLines(proposal),
     ...workerLines(proposal),
     ...(port ? [entry("port", port.value, `fixed in ${port.from}; reading PORT would let drills overlap`)] : []),

@@ -1,11 +1,11 @@
-import { writeTemplate } from "../../core/template.js";
+import { escapeTemplate } from "../../core/template.js";
 import type { ProbeClue } from "./clues.js";
 import { entry, indented } from "./lines.js";
 import type { Proposal } from "./proposal.js";
 
 function request({ path, headers }: ProbeClue, expectation: string): string[] {
   return [
-    `- ${entry("request", writeTemplate([`GET ${path}`]))}`,
+    `- ${entry("request", escapeTemplate(`GET ${path}`))}`,
     ...indented([...(headers ? [entry("headers", headers)] : []), `expect: { ${expectation} }`]),
   ];
 }

@@ -5,7 +5,7 @@ import { parseConfig } from "../../project/config.js";
 import { CONFIG_NAMES } from "../../project/discover.js";
 import { parseDrill } from "../../project/drill.js";
 import { createFile } from "../../project/save.js";
-import { findRouteFile } from "../routes.js";
+import { findRouteFile } from "../routes/index.js";
 import { configLines } from "./config-text.js";
 import { canDrill, drillLines } from "./drill-text.js";
 import { schemaComment } from "./lines.js";

@@ -1,4 +1,4 @@
-import { listRoutes } from "../routes.js";
+import { listRoutes } from "../routes/index.js";
 import type { Clues, Folder, Guess, Setting, WorkerClue } from "./clues.js";
 import { runsBuild } from "./commands.js";
 import { chooseProbes, chooseTraffic, type Probes, type Traffic } from "./endpoints.js";

@@ -1,5 +1,5 @@
 /** The variables, other than a dependency's address, that a service needs in order to start. */
-import { writeTemplate } from "../../core/template.js";
+import { escapeTemplate } from "../../core/template.js";
 import type { Setting } from "./clues.js";
 import { isOwnUrl, ownUrl } from "./own-url.js";
 import { type KnownVariable, roleOf } from "./variables.js";
@@ -26,7 +26,7 @@ function settingFor(variable: KnownVariable, all: KnownVariable[]): Setting | un
   // An address in an example may be that of a real server, and `${NAME}` is for the example's own loader.
   if (!example || example.includes("${") || /HOST|ADDR$|SERVER|ENDPOINT|BROKERS/.test(name)) return undefined;
   if (name.includes("ADDR") && !example.includes("@")) return undefined;
-  return { name, value: writeTemplate([example]), note: "the example's value" };
+  return { name, value: escapeTemplate(example), note: "the example's value" };
 }
 
 export function settingsFor(variables: KnownVariable[]): Setting[] {

@@ -1,5 +1,5 @@
 import { EFFECT_CAPTURE } from "../../criteria/effects.js";
-import { fieldsOf } from "../../match/fields.js";
+import { fieldsOf } from "../../match/html-fields.js";
 import { locate, valueAt } from "../../match/select.js";
 import type { Difference } from "../../model/history.js";
 import { type Answer, headerValues } from "../../util/http.js";

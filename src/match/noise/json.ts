@@ -1,4 +1,4 @@
-import { writeTemplate } from "../../core/template.js";
+import { escapeTemplate, writeTemplate } from "../../core/template.js";
 import {
   describePath,
   equalJson,
@@ -23,7 +23,7 @@ function pairKeys(objects: Both<JsonObject>, { knowns, redactor }: Noise): Map<s
     for (const key of Object.keys(objects[run])) {
       const known = knowns.findLast(({ values }) => values[run] === key && nameOfWhole(values, [], knowns));
       if (known) pairs.set(writeTemplate([{ name: known.name }]), mapBoth(known.values, String));
-      else if (redactor.find(key).length === 0) pairs.set(writeTemplate([key]), [key, key]);
+      else if (redactor.find(key).length === 0) pairs.set(escapeTemplate(key), [key, key]);
     }
   }
   return pairs;

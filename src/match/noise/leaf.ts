@@ -1,6 +1,6 @@
 /** What to pin for one scalar of a JSON body. */
 
-import { soleName, writeTemplate } from "../../core/template.js";
+import { escapeTemplate, soleName, writeTemplate } from "../../core/template.js";
 import { describePath, equalJson, isNumber, type Json, type JsonPath, keyOf, leavesOf } from "../../util/json.js";
 import { locate, valueAt } from "../select.js";
 import { snakeCase } from "../words.js";
@@ -56,7 +56,7 @@ export function leafPatterns(body: Json, all: Noise): (values: Both<Json>, path:
     const isSecret = all.redactor.find(String(a)).length > 0;
     // What the request itself said is no reading of a clock and no generated id, whatever it looks like.
     const echoed = same && !isSecret && sent.some((other) => keyOf(other.path) === key && equalJson(other.leaf, a));
-    if (echoed) return areStrings ? writeTemplate([a]) : a;
+    if (echoed) return areStrings ? escapeTemplate(a) : a;
     if (!same && STATE_KEY.test(snakeCase(key)) && values.every((value) => STATE.test(String(value)))) return undefined;
 
     const isHere = (source: string): boolean => equalJson(path, capturedAt.get(source));

@@ -1,7 +1,7 @@
 /** The parts that `--form` sends. */
 import { basename, extname } from "node:path";
 import { UsageError } from "../../../core/errors.js";
-import type { Part } from "../../call.js";
+import type { Part } from "../../payload.js";
 import type { ReadNamed } from "./data.js";
 import type { Options } from "./flags.js";
 

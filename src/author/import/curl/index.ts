@@ -2,8 +2,8 @@
 import { normalize } from "node:path";
 import { describeSpan, UsageError } from "../../../core/errors.js";
 import { groupBy, unique } from "../../../util/group.js";
-import { headerValues, withoutQuery } from "../../../util/http.js";
-import { type Call, type Imported, textsOf } from "../../call.js";
+import { headerValues } from "../../../util/http.js";
+import { type Call, describeCall, type Imported, textsOf } from "../../call.js";
 import { isCredential } from "../../draft/credentials.js";
 import { isIncidental } from "../../draft/select.js";
 import { hasMark, showMarks, unknownsIn } from "../../marks.js";
@@ -102,7 +102,7 @@ export async function importCurl(script: Script, source: CurlSource): Promise<Im
   const chosen = chooseOrigin(wanted, origin, at);
   const calls = chosen.requests.map(({ call }) => call);
   const [first, second] = calls;
-  const name = first && !second ? `${first.method} ${showMarks(withoutQuery(first.path))}` : "imported requests";
+  const name = first && !second ? showMarks(describeCall(first)) : "imported requests";
   return {
     visits: [{ name, calls, assigned: script.assigned }],
     notes: [...notes, ...noteIncidental(found.length - wanted.length), ...chosen.notes],

@@ -36,7 +36,9 @@ function fixedPortOf({ text }: Source): number | undefined {
 export const readCode: Reader = ({ files, sources, read }) => {
   const settings = files.filter((file) => SETTINGS.test(file)).map((file) => ({ file, text: read(file) ?? "" }));
   const helpers = envHelpersIn(sources);
-  const variables = [...sources, ...settings].flatMap((source) => variablesOf(source, readsIn(source, helpers)));
+  const withReads = (source: Source): [Source, Read[]] => [source, readsIn(source, helpers)];
+  const code = sources.map(withReads);
+  const variables = [...code, ...settings.map(withReads)].flatMap(([source, reads]) => variablesOf(source, reads));
   const takesPort = variables.some(({ name }) => name === "PORT");
   // In code, `${NAME}` with no default is as often a constant.
   const required = settings.flatMap(({ file, text }) =>
@@ -46,7 +48,7 @@ export const readCode: Reader = ({ files, sources, read }) => {
   );
   return {
     variables: [...variables, ...required],
-    fixed: sources.flatMap((source) => fixedAddressesIn(source, readsIn(source, helpers))),
+    fixed: code.flatMap(([source, reads]) => fixedAddressesIn(source, reads)),
     port: takesPort ? [] : sources.flatMap((source) => guess(fixedPortOf(source), source.file)),
   };
 };

@@ -32,7 +32,7 @@ const EXPLAINS = /(example|placeholder|description|help)\w*["']?\s*[(=:]\s*$/i;
 const TO_DEFAULT = /^[\s,)\]{]*$/;
 
 /** Whether the text at `at` counts only where a variable is not set. */
-export function isDefault(text: string, at: number, reads: Read[]): boolean {
+function isDefault(text: string, at: number, reads: Read[]): boolean {
   const lineStart = text.lastIndexOf("\n", at) + 1;
   const before = text.slice(Math.max(lineStart, at - 200), at);
   const recent = text.slice(Math.max(0, at - 200), at);

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../../core/errors.js";
 import { isObject, type Json } from "../../../util/json.js";
+import { mapValues } from "../../../util/objects.js";
 import { shellQuote } from "../../../util/text.js";
 import { guess, type Reader } from "../clues.js";
 import { runsBuild } from "../commands.js";
@@ -50,7 +51,7 @@ function withoutWatcher(script: string, runner: string): string {
 }
 
 function textsOf(value: Json | undefined): Record<string, string> {
-  return Object.fromEntries(Object.entries(isObject(value) ? value : {}).map(([key, item]) => [key, String(item)]));
+  return mapValues(isObject(value) ? value : {}, String);
 }
 
 export const readPackageJson: Reader = ({ root, files, read }) => {
@@ -66,7 +67,7 @@ export const readPackageJson: Reader = ({ root, files, read }) => {
   const run = (name: string | undefined): string | undefined => name && `${manager} run ${name}`;
 
   const runner = runnerIn(read("nodemon.json") ?? JSON.stringify(manifest.nodemonConfig ?? {}));
-  const plain = Object.fromEntries(Object.entries(scripts).map(([key, text]) => [key, withoutWatcher(text, runner)]));
+  const plain = mapValues(scripts, (text) => withoutWatcher(text, runner));
   const commandOf = (key: string): string =>
     plain[key] === scripts[key] ? `${manager} run ${key}` : (plain[key] ?? "");
   const found = workerScripts(plain, commandOf, FILE);

@@ -13,7 +13,8 @@ export const readRequirements: Reader = (folder) => {
     const isFlask = file.endsWith(".py") && /= Flask\(/.test(text);
     return isFlask ? guess(`${python} -m flask --app ${shellQuote(app)} run --no-reload --port $PORT`, file) : [];
   });
-  const packages = manifestsOf(folder).flatMap((manifest) => manifest.packages);
+  const manifests = manifestsOf(folder);
+  const packages = manifests.flatMap((manifest) => manifest.packages);
   const byFlask = packages.includes("flask-migrate") && folder.files.includes("migrations/alembic.ini");
   const flask = start.find(({ value }) => value.includes(" -m flask "))?.value.replace(/ run .*/, "");
   return {
@@ -23,6 +24,6 @@ export const readRequirements: Reader = (folder) => {
       ...(byFlask && flask ? guess(`${flask} db upgrade`, "migrations/alembic.ini") : []),
     ],
     packages,
-    drivers: manifestsOf(folder).flatMap(({ from, packages }) => storesNamedIn(packages, from)),
+    drivers: manifests.flatMap(({ from, packages }) => storesNamedIn(packages, from)),
   };
 };

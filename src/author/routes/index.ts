@@ -1,11 +1,11 @@
 /** Finds routes by reading source text. Nothing is run, so every result is a guess. */
-import { controllerRoutes } from "./routes/controllers.js";
-import { djangoRoutes } from "./routes/django.js";
-import { fileSystemRoutes } from "./routes/file-system.js";
-import { libraryRoutes } from "./routes/library.js";
-import { isParameter, type Route, type RouteReader, segmentsOf } from "./routes/route.js";
-import { routerRoutes } from "./routes/routers.js";
-import { readSources, type Source } from "./routes/sources.js";
+import { controllerRoutes } from "./controllers.js";
+import { djangoRoutes } from "./django.js";
+import { fileSystemRoutes } from "./file-system.js";
+import { libraryRoutes } from "./library.js";
+import { isParameter, type Route, type RouteReader, segmentsOf } from "./route.js";
+import { routerRoutes } from "./routers.js";
+import { readSources, type Source } from "./sources.js";
 
 const READERS: RouteReader[] = [libraryRoutes, controllerRoutes, djangoRoutes, fileSystemRoutes, routerRoutes];
 
