@@ -32,7 +32,6 @@ export interface Loaded {
 export class Base {
   readonly commit: string;
   readonly #tree: CommitTree;
-  readonly #paths: string[];
 
   constructor(
     readonly repository: Repository,
@@ -40,7 +39,6 @@ export class Base {
   ) {
     this.commit = repository.mergeBase(ref);
     this.#tree = new CommitTree(repository, this.commit);
-    this.#paths = this.#tree.paths;
   }
 
   /** The path of a folder on disk, which is empty for the top. */
@@ -64,14 +62,14 @@ export class Base {
   /** The commit's files, as a project in `folder` names them. */
   #listingFrom(folder: string): Listing {
     return {
-      paths: this.#paths.map((path) => posix.relative(`/${folder}`, `/${path}`)),
+      paths: this.#tree.paths.map((path) => posix.relative(`/${folder}`, `/${path}`)),
       has: (file) => this.#tree.has(this.#find(folder, file) ?? ""),
       fetch: (files) => this.#tree.fetch(files.flatMap((file) => this.#find(folder, file) ?? [])),
     };
   }
 
   #configIn(folder: string): string | undefined {
-    return CONFIG_NAMES.map((name) => posix.join(folder, name)).find((path) => this.#paths.includes(path));
+    return CONFIG_NAMES.map((name) => posix.join(folder, name)).find((path) => this.#tree.paths.includes(path));
   }
 
   /** The config that a run in `folder` would have found. */
@@ -81,7 +79,7 @@ export class Base {
 
   /** The config that `--config` would have found at `path`, which is a file or its folder. */
   configAt(path: string): string | undefined {
-    return this.#paths.includes(path) ? path : this.#configIn(path);
+    return this.#tree.paths.includes(path) ? path : this.#configIn(path);
   }
 
   /**
@@ -102,7 +100,7 @@ export class Base {
     const { top } = this.repository;
     const names = [...CONFIG_NAMES, posix.basename(path)];
     const isGone = (old: string): boolean => !names.some((name) => existsSync(join(top, folderOf(old), name)));
-    const gone = this.#paths.filter((old) => names.includes(posix.basename(old)) && isGone(old));
+    const gone = this.#tree.paths.filter((old) => names.includes(posix.basename(old)) && isGone(old));
     const drillsHere = (old: string): number =>
       this.#drillsIn(folderOf(old)).filter((file) => existsSync(join(top, folder, file))).length;
     return gone.toSorted((a, b) => drillsHere(b) - drillsHere(a))[0];

@@ -63,7 +63,7 @@ async function guard(branch: Project, options: GuardOptions): Promise<Report> {
 
   const { project, unreadable, notes, listing } = base.load(earlier, branch.root);
   const found: Review = project
-    ? await review(project, branch)
+    ? await review(project, branch, options.explore ?? false)
     : { loosenings: [], rearrangements: [], strict: branch, approved: branch };
   const helpers = project ? compareHelpers(project, branch, listing) : [];
   const loosenings = [...findMove(earlier, path), ...unreadable, ...found.loosenings, ...helpers];

@@ -41,7 +41,7 @@ function asNotes(lead: string, findings: Finding[]): Note[] {
 }
 
 export async function judge(found: ReviewedBranch, options: Options): Promise<Report> {
-  const { loosenings, rearrangements, preparation, documentEdit, branch, baseConfig, configPath } = found;
+  const { loosenings, rearrangements, preparation, displacement, documentEdit, branch, baseConfig, configPath } = found;
   const approvals = (options.approve ?? []).map((digest) => digest.trim().toLowerCase()).filter(Boolean);
   const redactor = redactorFor([branch.config, ...(baseConfig ? [baseConfig] : [])]);
   const isFirstShard = (options.shard?.index ?? 1) === 1;
@@ -51,8 +51,6 @@ export async function judge(found: ReviewedBranch, options: Options): Promise<Re
 
   const digest = digestOf(configPath, loosenings);
   // Also covers the additions, which only a run shows to be loosenings. It needs no run, so every shard accepts it.
-  const isExplored = options.explore || found.displacement?.base.config.gate.includes("explore");
-  const displacement = isExplored ? found.displacement : undefined;
   const suspects = [...rearrangements, preparation, displacement, documentEdit].filter((edit) => edit !== undefined);
   const wider = digestOf(configPath, [...loosenings, ...suspects]);
 
@@ -79,8 +77,7 @@ export async function judge(found: ReviewedBranch, options: Options): Promise<Re
 
   const trial = await runTrial(found.approved, options);
   const { report } = trial;
-  const hidden =
-    wider === null ? { findings: [], notes: [] } : await findHidden({ ...found, displacement }, trial, wider, options);
+  const hidden = wider === null ? { findings: [], notes: [] } : await findHidden(found, trial, wider, options);
   const notes = [...asNotes("Approved", listed), ...hidden.notes];
   if (wider !== null && hidden.findings.length > 0) {
     const findings = [...(digest === null ? stale(wider) : []), ...hidden.findings];

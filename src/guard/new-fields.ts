@@ -1,5 +1,5 @@
 /** A step that the guard replays may be partly the branch's. That must not make a new field pass as an old one. */
-import { goesBeyond, shapeOf } from "../match/secrets/shape.js";
+import { goesBeyond, type Shape, shapeOf } from "../match/secrets/shape.js";
 import { locate } from "../match/select.js";
 import type { PlannedRequest, RequestStep } from "../model/drill.js";
 
@@ -8,7 +8,8 @@ function knowsMore(was: RequestStep, now: RequestStep): boolean {
   const json = was.recorded?.json;
   if (json === undefined) return false;
   const named = (name: string): string => name;
-  const shape = ({ recorded, expect }: RequestStep) => shapeOf([recorded?.json ?? null, expect?.json ?? null], named);
+  const shape = ({ recorded, expect }: RequestStep): Shape =>
+    shapeOf([recorded?.json ?? null, expect?.json ?? null], named);
   const capturedBefore = Object.values(was.capture ?? {});
   const isNewCapture = (source: string): boolean =>
     source.startsWith("$") && !capturedBefore.includes(source) && locate(json, source).length === 0;

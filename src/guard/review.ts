@@ -48,7 +48,8 @@ export interface Review {
   approved: Project;
 }
 
-export async function review(original: Project, branch: Project): Promise<Review> {
+/** `explore` is false for a run that explores only if its gate says so. */
+export async function review(original: Project, branch: Project, explore = true): Promise<Review> {
   const base = withBaseRequests(original, branch);
   const read = readBoth(base, branch);
   const context = {
@@ -107,6 +108,7 @@ export async function review(original: Project, branch: Project): Promise<Review
   });
   const comparison = { base, branch, diffs, budgets, context };
   const plain = withBaseNames(asOnBase(comparison), original);
+  const isExplored = explore || plain.config.gate.includes("explore");
   return {
     loosenings: [
       ...settings,
@@ -117,7 +119,7 @@ export async function review(original: Project, branch: Project): Promise<Review
     ],
     rearrangements,
     preparation: findPreparation(comparison, plain),
-    displacement: findDisplacement(plain, branch, hasScenarios(base.drills)),
+    displacement: isExplored ? findDisplacement(plain, branch, hasScenarios(base.drills)) : undefined,
     documentEdit: revision && {
       what: "The OpenAPI document was edited to allow an answer that the base's forbids",
       now: edited?.contents,

@@ -2,6 +2,7 @@
  * The words of a command or a script that may name a file. No grammar is needed for that, in any language: a word counts
  * only if the base has such a file.
  */
+import { escapeRegExp } from "../../core/redactor.js";
 
 export interface Word {
   text: string;
@@ -38,7 +39,7 @@ export function phrasesOf(text: string): Phrase[] {
 /** Whether `text` is `pattern`, in which each `wildcard` stands for what `any` matches. */
 export function fits(text: string, pattern: string, wildcard: string, any = ".*"): boolean {
   if (!pattern.includes(wildcard)) return text === pattern;
-  const parts = pattern.split(wildcard).map((part) => part.replace(/\W/g, "\\$&"));
+  const parts = pattern.split(wildcard).map(escapeRegExp);
   return new RegExp(`^${parts.join(any)}$`).test(text);
 }
 
