@@ -1,8 +1,8 @@
 import type { Report } from "../model/report.js";
 import { approvalOf } from "./approval.js";
 import { causesOf } from "./causes.js";
+import { explainCause, explainError, failureOf, repositoryPath } from "./ci-text.js";
 import { knownLines } from "./known.js";
-import { explainCause, explainError, failureOf, repositoryPath } from "./plain.js";
 import { printable } from "./printable.js";
 
 function escapeData(text: string): string {

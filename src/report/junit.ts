@@ -1,9 +1,9 @@
 import type { Finding, Report, ScenarioResult } from "../model/report.js";
 import { groupBy } from "../util/group.js";
+import { explainError, explainFinding, failureOf, repositoryPath } from "./ci-text.js";
 import { placeOf } from "./describe.js";
 import { knownLines } from "./known.js";
 import { type Markup, markup } from "./markup.js";
-import { alone, explainCause, explainError, failureOf, repositoryPath } from "./plain.js";
 
 interface TestCase {
   suite: string;
@@ -21,9 +21,7 @@ const RUN = "firedrill";
 
 function explain(findings: Finding[]): string {
   return findings
-    .map(
-      (finding) => `${[finding.rule, placeOf(finding)].filter(Boolean).join(" at ")}: ${explainCause(alone(finding))}`,
-    )
+    .map((finding) => `${[finding.rule, placeOf(finding)].filter(Boolean).join(" at ")}: ${explainFinding(finding)}`)
     .join("\n\n");
 }
 

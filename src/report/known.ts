@@ -1,7 +1,7 @@
 import type { KnownFinding, Report } from "../model/report.js";
 import { groupBy, unique } from "../util/group.js";
 
-export function describeKnown({ rule, message }: KnownFinding): string {
+function describeKnown({ rule, message }: KnownFinding): string {
   return `${rule}: ${message}`;
 }
 

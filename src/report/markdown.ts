@@ -9,6 +9,7 @@ import {
   describeSamples,
   listSome,
   placeOf,
+  SEVERITY_TONES,
   STATUS_TONES,
   type Tone,
   VERDICT_TONES,
@@ -59,7 +60,7 @@ function causeBlocks(cause: Cause): string[] {
   const faults = faultsOf(cause);
   const context = [places && `**At** ${text(places)}`, faults && `**Fault** ${text(faults)}`].filter(Boolean);
   return [
-    `### ${ICONS[severity === "error" ? "bad" : "warn"]} ${rule}`,
+    `### ${ICONS[SEVERITY_TONES[severity]]} ${rule}`,
     prose(message),
     context.join(" · "),
     ...(isFromTrial(cause.finding) ? [...seen, ...diff] : [...diff, ...seen]),

@@ -5,7 +5,7 @@ import { RULES, type RuleId, type RuleInfo } from "../core/rules.js";
 import type { Report } from "../model/report.js";
 import { packageVersion } from "../util/asset.js";
 import { unique } from "../util/group.js";
-import { alone, explainCause, explainError, failureOf, repositoryPath } from "./plain.js";
+import { explainError, explainFinding, failureOf, repositoryPath } from "./ci-text.js";
 import { printable } from "./printable.js";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -53,7 +53,7 @@ export function renderSarif(report: Report): string {
   const results = report.findings.map((finding): Result & { ruleId: keyof typeof DESCRIPTIONS } => ({
     ruleId: finding.rule,
     level: finding.severity,
-    message: toMessage(explainCause(alone(finding))),
+    message: toMessage(explainFinding(finding)),
     locations: [locationOf(report, finding)],
   }));
   for (const finding of report.known ?? []) {
@@ -61,7 +61,7 @@ export function renderSarif(report: Report): string {
       ruleId: finding.rule,
       // Code scanning takes no notice of a suppression, and would fail its check on an error.
       level: "note",
-      message: toMessage(`${explainCause(alone(finding))}\nAccepted: ${printable(finding.reason)}`),
+      message: toMessage(`${explainFinding(finding)}\nAccepted: ${printable(finding.reason)}`),
       locations: [locationOf(report, finding)],
       suppressions: [{ kind: "external", status: "accepted", justification: printable(finding.reason) }],
     });

@@ -48,7 +48,7 @@ export function table(label: string, headings: Content[], bodies: Content): Mark
   return markup`<div class="card scroll" tabindex="0" role="group" aria-label="${label}"><table><thead><tr>${head}</tr></thead>${bodies}</table></div>`;
 }
 
-export function anchorOf(index: number): string {
+export function scenarioAnchor(index: number): string {
   return `scenario-${index + 1}`;
 }
 
@@ -59,5 +59,5 @@ export function findingAnchor(index: number): string {
 /** Links to a scenario's timeline, where the report has that scenario. */
 export function scenarioLink({ scenarios }: Report, id: string | undefined, content?: Content): Content {
   const index = scenarios.findIndex((scenario) => scenario.id === id);
-  return index < 0 ? content : markup`<a href="#${anchorOf(index)}">${content ?? scenarios[index]?.name}</a>`;
+  return index < 0 ? content : markup`<a href="#${scenarioAnchor(index)}">${content ?? scenarios[index]?.name}</a>`;
 }

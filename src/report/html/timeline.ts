@@ -5,7 +5,7 @@ import { describeAnswer, STATUS_TONES } from "../describe.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import { printableLog } from "../printable.js";
 import { type Accusation, accusationsIn, type Exchange, wrongInTimeline } from "../wrong-answers.js";
-import { anchorOf, answerBadge, badge, diff, quote, section } from "./parts.js";
+import { answerBadge, badge, diff, quote, scenarioAnchor, section } from "./parts.js";
 
 function message(title: string, shown: ShownMessage | undefined): Content {
   if (!shown || (shown.headers.length === 0 && shown.body === "")) return false;
@@ -52,7 +52,7 @@ function scenarioDetails(scenario: ScenarioResult, index: number, accusations: A
   // The anchor is inside the element, so that following a link to it opens the element.
   return markup`<details class="scenario"${status === "failed" && events.length > 0 && markup` open`}><summary>${badge(STATUS_TONES[status], status)}
 <span class="name">${name}</span> <small>${[status !== "skipped" && describeDuration(ms), reason].filter(Boolean).join(" · ")}</small></summary>
-<div id="${anchorOf(index)}">${content}</div></details>\n`;
+<div id="${scenarioAnchor(index)}">${content}</div></details>\n`;
 }
 
 /** Each scenario's exchanges, faults and log lines on one timeline. */

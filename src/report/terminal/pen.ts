@@ -26,8 +26,8 @@ export function widthOf(painted: string): number {
   ].length;
 }
 
-/** Lines up painted cells in columns. A row's last cell is free to run on. */
-export function align(rows: string[][], indent = "  "): string[] {
+/** Lines up painted cells in indented columns. A row's last cell is free to run on. */
+export function align(rows: string[][]): string[] {
   const widths: number[] = [];
   for (const row of rows) {
     for (const [column, cell] of row.slice(0, -1).entries())
@@ -35,7 +35,7 @@ export function align(rows: string[][], indent = "  "): string[] {
   }
   const pad = (cell: string, column: number): string =>
     cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)));
-  return rows.map((row) => (indent + row.map(pad).join("  ")).trimEnd());
+  return rows.map((row) => `  ${row.map(pad).join("  ")}`.trimEnd());
 }
 
 /** The one way by which text reaches the terminal. Whatever it is given, only its own escapes come out. */

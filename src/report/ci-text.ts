@@ -1,3 +1,4 @@
+/** What JUnit, SARIF and GitHub's annotations share: paths from the top of the repository, and findings as plain text. */
 import { posix } from "node:path";
 import { RULES } from "../core/rules.js";
 import type { Finding, Report, ReportError } from "../model/report.js";
@@ -9,12 +10,6 @@ import { hasPassed, verdictOf } from "./verdict.js";
 /** A project's file as CI systems name it: from the top of the repository. */
 export function repositoryPath({ folder }: Report, file: string): string {
   return posix.isAbsolute(file) ? file : posix.join(folder, file);
-}
-
-/** Makes a single finding fit what takes a cause. */
-export function alone(finding: Finding): Cause {
-  const faults = finding.fault === undefined ? [] : [finding.fault];
-  return { finding, faults, elsewhere: [], symptoms: [], all: [finding] };
 }
 
 function logLines(log: string[] = []): string[] {
@@ -36,6 +31,12 @@ export function explainCause(cause: Cause): string {
     ...(replay === undefined ? [] : ["A drill that shows it again:", replay.trimEnd()]),
   ];
   return lines.flatMap(printableLines).join("\n");
+}
+
+/** As `explainCause`, for a format that keeps every finding. */
+export function explainFinding(finding: Finding): string {
+  const faults = finding.fault === undefined ? [] : [finding.fault];
+  return explainCause({ finding, faults, elsewhere: [], symptoms: [], all: [finding] });
 }
 
 /** An error in full, but for its place. */
