@@ -9,9 +9,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startBridge } from "../../src/bridge/index.js";
 import { agentEnvironment } from "./environment.js";
-import { install, PROGRAMS, type Program } from "./install.js";
+import { PROGRAMS, type Program } from "./install.js";
 import { type ModelReply, type ModelRequest, startMockModel } from "./mock-model.js";
-import { isIsolated, rerunIsolated } from "./namespace.js";
+import { preparePrograms } from "./prepare.js";
 
 interface Trial {
   name: string;
@@ -79,17 +79,7 @@ function checkRequests(program: Program, requests: ModelRequest[]): void {
   assert.equal(tools.length, 0, `the model was offered tools: ${tools}`);
 }
 
-const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PROGRAMS);
-const programs = asked.filter((name): name is Program => name in PROGRAMS);
-if (programs.length < asked.length) {
-  console.error(`Choose from: ${Object.keys(PROGRAMS).join(", ")}.`);
-  process.exit(2);
-}
-if (!isIsolated()) {
-  for (const program of programs) install(program);
-  process.exit(rerunIsolated());
-}
-for (const program of programs) {
+for (const program of preparePrograms(PROGRAMS)) {
   for (const trial of TRIALS) {
     const folder = mkdtempSync(join(SCRATCH, "firedrill-trial-"));
     const startedAt = performance.now();

@@ -60,7 +60,7 @@ export function agentEnvironment(
   modelUrl: string,
   { loggedIn = true } = {},
 ): Variables {
-  if (!isIsolated()) throw new Error("Agent programs run only inside the namespace: call rerunIsolated() first.");
+  if (!isIsolated()) throw new Error("Agent programs run only inside the namespace: call preparePrograms() first.");
   const bin = join(home, "bin");
   mkdirSync(bin, { recursive: true });
   symlinkSync(join(binFolder(program), program), join(bin, program));

@@ -12,11 +12,6 @@ export function isIsolated(): boolean {
 /**
  * Runs the current script again, with the same arguments and a bare environment, in a network namespace that has only
  * loopback. Returns its exit code.
- *
- *     if (!isIsolated()) {
- *       install("claude");
- *       process.exit(rerunIsolated());
- *     }
  */
 export function rerunIsolated(): number {
   if (process.env[MARKER]) throw new Error("The new network namespace has more than loopback in it.");

@@ -1,7 +1,7 @@
 /**
  * Has the stop hook send each real agent program back to work, against a mock model.
  *
- *     npm run bundle && npx tsx scripts/hook-trial.ts [claude codex gemini]
+ *     npm run bundle && npx tsx scripts/agent-trials/hook.ts [claude codex gemini]
  *
  * The agent says "done" over a broken service. The trial passes if the hook's account reaches the model, and if the
  * agent is let go once the service is mended. The mock calls no tools, so the trial does the mending in its place.
@@ -13,10 +13,10 @@ import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSy
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { agentEnvironment } from "./agent-trials/environment.js";
-import { install, PROGRAMS } from "./agent-trials/install.js";
-import { startMockModel } from "./agent-trials/mock-model.js";
-import { isIsolated, rerunIsolated } from "./agent-trials/namespace.js";
+import { agentEnvironment } from "./environment.js";
+import { PROGRAMS } from "./install.js";
+import { startMockModel } from "./mock-model.js";
+import { preparePrograms } from "./prepare.js";
 
 /** Each program's headless mode. Codex's flag stands in for approving the hook in its terminal UI. */
 const ARGUMENTS = {
@@ -95,18 +95,7 @@ async function attempt(program: Hooked, folder: string): Promise<void> {
   }
 }
 
-const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ARGUMENTS);
-const programs = asked.filter((name): name is Hooked => Object.hasOwn(ARGUMENTS, name));
-if (programs.length < asked.length) {
-  console.error(`Choose from: ${Object.keys(ARGUMENTS).join(", ")}.`);
-  process.exit(2);
-}
-if (!isIsolated()) {
-  for (const program of programs) install(program);
-  process.exit(rerunIsolated());
-}
-
-for (const program of programs) {
+for (const program of preparePrograms(ARGUMENTS)) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "firedrill-hook-trial-")));
   const name = `${program} ${PROGRAMS[program].version}`;
   try {
