@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, readlinkSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { afterAll, describe, test } from "vitest";
 import { edit } from "../guard/support/files.js";
 import { CLI, ENV, Folder, removeFolders, repositoryOf, under } from "../guard/support/repository.js";
@@ -39,6 +39,21 @@ describe.concurrent("hook install", () => {
     expect(read(repository, file)).toBe(text);
     await repository.cli(["hook", "uninstall", agent]);
     expect(existsSync(join(repository.path, `.${agent}`))).toBe(false);
+  });
+
+  test.for([
+    ["the settings", CLAUDE, "../shared/settings.json"],
+    ["their folder", ".claude", "shared"],
+  ] as const)("is undone through a link to %s, which stays", async ([, link, target], { expect }) => {
+    const repository = repositoryOf({ ...SERVICE, "shared/settings.json": "{}\n" });
+    mkdirSync(dirname(join(repository.path, link)), { recursive: true });
+    symlinkSync(target, join(repository.path, link));
+    await repository.cli(["hook", "install", "claude"]);
+    expect(read(repository, "shared/settings.json")).toContain(command("claude"));
+
+    expect(await repository.cli(["hook", "uninstall", "claude"])).toMatchObject({ code: 0, stderr: "" });
+    expect(readlinkSync(join(repository.path, link))).toBe(target);
+    expect(read(repository, "shared/settings.json")).toBe("{}\n");
   });
 
   test("keeps other settings, hooks, comments, tabs and line ends", async ({ expect }) => {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { codeOf, messageOf, UsageError } from "../../core/errors.js";
 import { textOfFile } from "../../core/text-of-file.js";
@@ -87,7 +87,7 @@ export function installHook(agent: Agent, options: HookOptions): string {
   return `Added the hook to ${path}. ${agent.title} is now sent back to work while verify fails.\n${agent.afterInstall}`;
 }
 
-/** Takes the hook out again, with the file and its folder if they held nothing else. */
+/** Takes the hook out again, with the file and its folder if they held nothing else and neither is a link. */
 export function uninstallHook(agent: Agent, options: Pick<HookOptions, "cwd" | "config">): string {
   const site = findSite(options);
   const file = join(site.top, agent.file);
@@ -95,8 +95,10 @@ export function uninstallHook(agent: Agent, options: Pick<HookOptions, "cwd" | "
   const text = readSettings(site.top, agent);
   const edited = text && withoutHook(text, agent, recognizer(agent, site));
   if (edited === text) return `${path} has no hook for this project.`;
-  if (edited === undefined) rmSync(file);
-  else replaceFile(site.top, agent.file, Buffer.from(edited));
-  if (!existsSync(file) && readdirSync(dirname(file)).length === 0) rmdirSync(dirname(file));
+  const isLinked = realpathSync(file) !== file;
+  if (edited === undefined && !isLinked) {
+    rmSync(file);
+    if (readdirSync(dirname(file)).length === 0) rmdirSync(dirname(file));
+  } else replaceFile(site.top, agent.file, Buffer.from(edited ?? `${JSON.stringify(agent.preamble ?? {})}\n`));
   return `Removed the hook from ${path}.`;
 }
