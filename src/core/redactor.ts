@@ -1,3 +1,4 @@
+import { toUSVString } from "node:util";
 import { isObject } from "../util/json.js";
 import { unicodeEscape } from "../util/text.js";
 import { type Concealed, Concealer } from "./concealer.js";
@@ -25,7 +26,9 @@ export function spellingsOf(secret: string): string[] {
     .replaceAll("<", "&lt;")
     .replaceAll(">", "&gt;")
     .replaceAll('"', "&quot;");
-  const urls = [encodeURIComponent(secret), encodeURI(secret), new URLSearchParams({ "": secret }).toString().slice(1)];
+  // The encoders throw on half a surrogate pair, which a response may hold.
+  const whole = toUSVString(secret);
+  const urls = [encodeURIComponent(whole), encodeURI(whole), new URLSearchParams({ "": secret }).toString().slice(1)];
   const lines = secret.split(/\r?\n/).filter((line) => line.length >= 16);
   return [
     secret,

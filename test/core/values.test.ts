@@ -89,3 +89,10 @@ test.each([
 ])("the suggestion for %s", (word, sentence) => expect(suggest(word, ["status", "json"])).toBe(sentence));
 
 test("shortening never cuts a character in half", () => expect(shorten("a😀bc", 3)).toBe("a…"));
+
+test("a response's value that ends in half an emoji is hidden like any other", () => {
+  const value = "Token 4711 \u{1f511}".slice(0, -1);
+  const redactor = new Redactor();
+  redactor.conceal({ values: [value], fields: [] });
+  expect(redactor.text(JSON.stringify({ note: value }))).toBe('{"note":"[redacted]"}');
+});
