@@ -91,3 +91,10 @@ describe("the brief", () => {
     }
   });
 });
+
+test("only the first shard, which reports the comparison, says that a loosening is approved", () => {
+  const shardOf = (index: number) =>
+    renderMarkdown(report({ digest: "3f9a1c0b7d2e4a68", shard: { index, count: 2, plan: "a", filtered: false } }));
+  expect(shardOf(1)).toContain("that change is approved");
+  expect(shardOf(2)).not.toContain("approved");
+});
