@@ -7,7 +7,7 @@ export { findLoosening, type Loosening } from "./loosening/operations.js";
 export type { Revision } from "./revision.js";
 
 /**
- * Reads an OpenAPI 2.0, 3.0 or 3.1 document. Every file comes through `read`, and nothing is fetched. A bad document
+ * Reads an OpenAPI document, from 2.0 to 3.2. Every file comes through `read`, and nothing is fetched. A bad document
  * is a `UsageError` with its file and line. The parser and the validator load on the first call.
  */
 export async function loadContract(file: string, read: ReadFile): Promise<Contract> {

@@ -48,7 +48,7 @@ export function explainError({ message, log, next }: ReportError): string {
  * Why the run failed, where no finding of severity `error` says so: it could not finish, or `--strict` failed it on
  * warnings. Formats that are only a list of problems must add this one, or the run would look clean.
  */
-export function failureOf(report: Report): ReportError | undefined {
+export function unlistedFailure(report: Report): ReportError | undefined {
   if (report.error) return report.error;
   if (hasPassed(report) || report.findings.some(({ severity }) => severity === "error")) return undefined;
   const { word, summary } = verdictOf(report);

@@ -1,7 +1,7 @@
 import type { Report } from "../model/report.js";
 import { approvalOf } from "./approval.js";
 import { causesOf } from "./causes.js";
-import { explainCause, explainError, failureOf, repositoryPath } from "./ci-text.js";
+import { explainCause, explainError, repositoryPath, unlistedFailure } from "./ci-text.js";
 import { knownLines } from "./known.js";
 import { printable } from "./printable.js";
 
@@ -23,7 +23,7 @@ export function renderGithub(report: Report): string {
     ];
     return `::${level} ${properties.join(",")}::${escapeData(text)}\n`;
   };
-  const failure = failureOf(report);
+  const failure = unlistedFailure(report);
   const approval = approvalOf(report);
   const known = knownLines(report).map(printable).join("\n");
   return [

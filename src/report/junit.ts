@@ -1,6 +1,6 @@
 import type { Finding, Report, ScenarioResult } from "../model/report.js";
 import { groupBy } from "../util/group.js";
-import { explainError, explainFinding, failureOf, repositoryPath } from "./ci-text.js";
+import { explainError, explainFinding, repositoryPath, unlistedFailure } from "./ci-text.js";
 import { placeOf } from "./describe.js";
 import { knownLines } from "./known.js";
 import { type Markup, markup } from "./markup.js";
@@ -54,7 +54,7 @@ function casesOf(report: Report): TestCase[] {
   }
   const known = knownLines(report).join("\n");
   if (known) cases.push({ suite: RUN, name: "known findings", ms: 0, output: known });
-  const failure = failureOf(report);
+  const failure = unlistedFailure(report);
   if (failure) {
     const { message, file, line } = failure;
     const outcome = { element: report.error ? "error" : "failure", message, text: explainError(failure) } as const;

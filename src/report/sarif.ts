@@ -5,7 +5,7 @@ import { RULES, type RuleId, type RuleInfo } from "../core/rules.js";
 import type { Report } from "../model/report.js";
 import { packageVersion } from "../util/asset.js";
 import { unique } from "../util/group.js";
-import { explainError, explainFinding, failureOf, repositoryPath } from "./ci-text.js";
+import { explainError, explainFinding, repositoryPath, unlistedFailure } from "./ci-text.js";
 import { printable } from "./printable.js";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -66,7 +66,7 @@ export function renderSarif(report: Report): string {
       suppressions: [{ kind: "external", status: "accepted", justification: printable(finding.reason) }],
     });
   }
-  const failure = failureOf(report);
+  const failure = unlistedFailure(report);
   if (failure) {
     const message = toMessage(explainError(failure));
     results.push({ ruleId: RUN_FAILED, level: "error", message, locations: [locationOf(report, failure)] });

@@ -4,7 +4,8 @@ import { hasMark } from "../marks.js";
 import { isCredential, isOrdinary, isPassword, repeatsPassword } from "./credentials.js";
 import { freeName, wordsOf } from "./words.js";
 
-const SHELL_VARIABLE = /^\$(?:([A-Z_][A-Z\d_]*)|\{([A-Z_][A-Z\d_]*)\})$/;
+/** A value that is all of `$NAME` or `${NAME}`. */
+export const SHELL_VARIABLE = /^\$(?:([A-Z_][A-Z\d_]*)|\{([A-Z_][A-Z\d_]*)\})$/;
 
 /** Long and mixed, to pass most rules for new passwords. */
 const STAND_IN = "Made-up-passw0rd!";

@@ -4,7 +4,7 @@ import { CODE, type Sources, TEST } from "./sources.js";
 /** Parts by `nameOf`, each with its surest tie. */
 export type Reach = Map<string, Mention>;
 
-/** A file that may run others: code, or a shell script with or without an ending. */
+/** Beside code, these may run other files: SQL, and a shell script with or without an ending. */
 const SHELL = /\.(sh|bash|zsh|sql)$|(^|\/)[^./]+$/;
 
 /** Where a project keeps what is no part of its service. */

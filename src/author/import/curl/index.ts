@@ -5,6 +5,7 @@ import { groupBy, unique } from "../../../util/group.js";
 import { headerValues } from "../../../util/http.js";
 import { type Call, describeCall, type Imported, textsOf } from "../../call.js";
 import { isCredential } from "../../draft/credentials.js";
+import { SHELL_VARIABLE } from "../../draft/secrets.js";
 import { isIncidental } from "../../draft/select.js";
 import { hasMark, showMarks, unknownsIn } from "../../marks.js";
 import { chooseOrigin, noteIncidental } from "../origin.js";
@@ -61,7 +62,7 @@ function remarkOnCookies(options: Options, jars: Set<string>): string | undefine
 /** A quoted `$NAME` is text to a shell, but where it is a whole value a variable was likely meant. */
 function remarkOnDollars({ path, headers }: Call): string | undefined {
   const values = [...path.split(/[/?&=]/), ...headers.flatMap(([name, value]) => (isCredential(name) ? [] : value))];
-  const name = values.find((value) => /^\$([A-Z_][A-Z\d_]*|\{[A-Z_][A-Z\d_]*\})$/.test(value));
+  const name = values.find((value) => SHELL_VARIABLE.test(value));
   return name && `${name} is sent as that text, as its quotes say. For a variable, use double quotes.`;
 }
 
