@@ -4,7 +4,7 @@ import { parseDrill } from "../project/drill.js";
 import { createFile } from "../project/save.js";
 import { writeYaml } from "../project/write-yaml.js";
 import { capturedNames } from "../steps/read.js";
-import { literalEnv } from "../world/names.js";
+import { literalEnv } from "../world/environment.js";
 import type { Visit } from "./call.js";
 import { type Destination, writeUploads } from "./destination.js";
 import { type DraftSettings, draftDrill } from "./draft/draft.js";

@@ -21,7 +21,7 @@ export function controlsOf(
       for (const [name, fault] of Object.entries(faults)) await session.breakDependency(name, fault, at);
     },
     heal: (names) => session.heal(names, at),
-    shell: (command) => session.world.run(command, caller.values, at),
+    shell: (command) => session.world.commands.run(command, caller.values, at),
     service: {
       async isAlive() {
         await session.checkPulse();

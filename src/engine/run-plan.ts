@@ -13,9 +13,9 @@ import type {
 } from "../model/history.js";
 import type { ColdTask, Exploration, Plan, ProbeName, Task, UpgradeTask, WorldTask } from "../model/task.js";
 import { createLimiter, type Limiter } from "../util/limiter.js";
+import type { WorldContext } from "../world/context.js";
 import { Stage } from "../world/stage.js";
 import type { Target } from "../world/target.js";
-import type { WorldContext } from "../world/world.js";
 import { confirmEffects } from "./effects/confirm.js";
 import { learnHabits } from "./effects/habits.js";
 import { NATURAL, NO_HABITS, type Watching } from "./effects/pace.js";
@@ -164,7 +164,7 @@ export class Engine {
     const stage = this.venue;
     if (!(stage instanceof Stage)) return use(new Session(this.#shared, stage));
     return stage.inWorld(async (world) => {
-      world.overrides = overrides;
+      world.starts.overrides = overrides;
       await stage.starting(() => world.start());
       return use(new Session(this.#shared, world, watching));
     });

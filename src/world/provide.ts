@@ -5,11 +5,12 @@ import type { ProvideContext, Provider } from "../dependencies/dependency.js";
 import { dependencyType } from "../dependencies/index.js";
 import type { DependencyConfig } from "../model/config.js";
 import { makeTempFolder, removeTempFolder } from "../process/temp.js";
+import type { WorldContext } from "./context.js";
+import { runningUrls } from "./environment.js";
 import type { Isolation } from "./isolation/isolation.js";
 import { Launcher } from "./isolation/launcher.js";
 import type { FieldsOf } from "./isolation/replacements.js";
-import { runningUrls, scopeOf } from "./names.js";
-import type { WorldContext } from "./world.js";
+import { scopeOf } from "./names.js";
 
 /** An unescaped `${{ port }}`. Each instance has a port of its own, so the shell is left to fill it in. */
 const PORT_REFERENCE = /(?<!\$)\$\{\{\s*port\s*\}\}/g;

@@ -25,7 +25,7 @@ export interface StartSettings {
   wiring: Wiring;
 }
 
-/** One command of the user's in a world: the service, a worker or a helper. It has its own log and exit. */
+/** One command of the user's in a world: the service, a worker or one that ends by itself. It has its own log and exit. */
 export class ServiceProcess {
   /** Of all its starts. */
   readonly log = new Log();

@@ -3,30 +3,12 @@ import { availableParallelism } from "node:os";
 import type { Instance, Provider } from "../dependencies/dependency.js";
 import { dependencyType } from "../dependencies/index.js";
 import { createLimiter } from "../util/limiter.js";
+import type { WorldContext } from "./context.js";
 import { Isolation } from "./isolation/isolation.js";
 import { Launcher } from "./isolation/launcher.js";
+import { closeAll, openAll } from "./open-all.js";
 import { provide } from "./provide.js";
-import { World, type WorldContext } from "./world.js";
-
-interface Closable {
-  close(): Promise<void>;
-}
-
-/** Opens all at once. If one fails, those that opened are closed again. */
-async function openAll<T extends Closable>(openers: [string, () => Promise<T>][]): Promise<Map<string, T>> {
-  const results = await Promise.allSettled(
-    openers.map(async ([name, open]): Promise<[string, T]> => [name, await open()]),
-  );
-  const opened = new Map(results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])));
-  const failure = results.find((result) => result.status === "rejected");
-  if (!failure) return opened;
-  await closeAll(opened);
-  throw failure.reason;
-}
-
-async function closeAll(opened: Map<string, Closable>): Promise<void> {
-  await Promise.all([...opened.values()].map((item) => item.close()));
-}
+import { World } from "./world.js";
 
 export interface Staging {
   /** Gives a world the data that it starts with, in place of `setup`. */
@@ -47,20 +29,21 @@ export class Stage {
     readonly shared: WorldContext,
     private readonly isolation: Isolation,
     private readonly providers: Map<string, Provider>,
-    private readonly fill: (world: World) => Promise<void> = (world) => world.setUp(),
+    private readonly fill: (world: World) => Promise<void> = (world) => world.commands.setUp(),
   ) {}
 
   /** Lends `use` the stage. A command that reached a store which the config does not name outranks any other outcome. */
   static async use<T>(given: WorldContext, use: (stage: Stage) => Promise<T>, staging: Staging = {}): Promise<T> {
     const isolation = new Isolation(given.project, given.signal, given.onNote, staging.inherited);
-    return Stage.#within(isolation, async () => {
+    return Stage.#checkedBy(isolation, async () => {
       await isolation.begin();
       await staging.prepare?.(isolation);
-      return Stage.#play({ ...given, signal: isolation.signal }, isolation, use, staging.fill);
+      return Stage.#provided({ ...given, signal: isolation.signal }, isolation, use, staging.fill);
     });
   }
 
-  static async #within<T>(isolation: Isolation, work: () => Promise<T>): Promise<T> {
+  /** Has the isolation look back on the work, and then closes it. */
+  static async #checkedBy<T>(isolation: Isolation, work: () => Promise<T>): Promise<T> {
     setMaxListeners(0, isolation.signal);
     try {
       return await work().finally(() => isolation.check());
@@ -69,7 +52,8 @@ export class Stage {
     }
   }
 
-  static async #play<T>(
+  /** Provides and seeds the dependencies. Unless it `isAlone`, the commands of another stage are running. */
+  static async #provided<T>(
     shared: WorldContext,
     isolation: Isolation,
     use: (stage: Stage) => Promise<T>,
@@ -94,7 +78,7 @@ export class Stage {
 
   /** Lends `use` a second stage for the same code, with dependencies of its own that start as `fill` leaves them. */
   beside<T>(fill: (world: World) => Promise<void>, use: (stage: Stage) => Promise<T>): Promise<T> {
-    return Stage.#play(this.shared, this.isolation, use, fill, false);
+    return Stage.#provided(this.shared, this.isolation, use, fill, false);
   }
 
   /** Lends `use` this stage with its commands in a copy of the project, so that what they write there is thrown away. */
@@ -102,7 +86,7 @@ export class Stage {
     if (this.isolation.views?.isLeaky) return use(this);
     const { project, signal, onNote } = this.shared;
     const isolation = new Isolation(project, signal, () => {});
-    return Stage.#within(isolation, async () => {
+    return Stage.#checkedBy(isolation, async () => {
       const obstacle = await isolation.moveToCopy();
       if (obstacle) onNote({ message: `The migration ran in the work tree, and may have written to it: ${obstacle}.` });
       await isolation.begin();

@@ -2,8 +2,8 @@
 import { parse } from "dotenv";
 import { expect, it } from "vitest";
 import { parseConfig } from "../../src/project/config.js";
+import { givenEnv } from "../../src/world/environment.js";
 import { Survey } from "../../src/world/isolation/survey.js";
-import { givenEnv } from "../../src/world/names.js";
 
 const FIELDS = {
   smtp: { host: "127.0.0.1", port: 4001, user: "app@example.com", password: "pw", url: "smtp://127.0.0.1:4001" },

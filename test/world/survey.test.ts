@@ -3,8 +3,8 @@ import { parse } from "dotenv";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parseConfig } from "../../src/project/config.js";
+import { givenEnv } from "../../src/world/environment.js";
 import { Survey } from "../../src/world/isolation/survey.js";
-import { givenEnv } from "../../src/world/names.js";
 
 const login = { host: "127.0.0.1", user: "app", password: "pw", database: "w1" };
 const FIELDS = {

@@ -28,7 +28,7 @@ export class SetUpLog {
 
   readonly fill = (world: World): Promise<void> =>
     StatementLog.during(world, this.config, async (log) => {
-      await world.setUp();
+      await world.commands.setUp();
       this.log = log;
     });
 }

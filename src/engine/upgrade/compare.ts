@@ -80,7 +80,7 @@ export async function compareDeploy(setting: Setting, newMigrations: string[]): 
   const { base, branch, limit, oneByOne } = setting;
   let deployed: Deploy | undefined;
   const fill = async (world: World): Promise<void> => {
-    await world.setUp();
+    await world.commands.setUp();
     await boot(base.stage, world);
     const own = await oneByOne(() => deploy(branch.stage, world));
     deployed ??= own;

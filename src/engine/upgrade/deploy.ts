@@ -24,7 +24,7 @@ export async function migrate({ shared }: Stage, world: World): Promise<DeployFa
   const { migrate, setup } = shared.project.config.service;
   const [subject, command] = migrate ? ["The migrate command", migrate] : ["The setup command", setup];
   if (!command) return undefined;
-  const { code, description, log } = await world.runBeforeStart(subject, command);
+  const { code, description, log } = await world.commands.runBeforeStart(subject, command);
   return code === 0 ? undefined : { message: `${subject} ${description}.`, log };
 }
 

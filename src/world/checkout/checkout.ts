@@ -1,4 +1,5 @@
 /** A release's code in a temporary folder, from which it runs as the branch's does from the work tree. */
+
 import { existsSync } from "node:fs";
 import { mkdir, realpath } from "node:fs/promises";
 import { delimiter, join, relative } from "node:path";
@@ -6,8 +7,9 @@ import type { Project } from "../../model/config.js";
 import type { Release } from "../../model/upgrade.js";
 import { makeTempFolder, removeTempFolder } from "../../process/temp.js";
 import { shellQuote } from "../../util/text.js";
+import { inheritedEnv } from "../environment.js";
 import { linkSurroundings } from "../isolation/copy-tree.js";
-import { inheritedEnv } from "../names.js";
+import { isWithin } from "../paths.js";
 import { carryOver, requireNoStaleCopy } from "./packages.js";
 
 export interface Checkout {
@@ -19,10 +21,10 @@ export interface Checkout {
 }
 
 /** Before an install, even a path that is not there yet moves: `VIRTUAL_ENV` must not have it write into the work tree. */
-function movedEnv(from: string, to: string, isInstalled: boolean): NodeJS.ProcessEnv {
+function movedEnv(from: string, to: string, willInstall: boolean): NodeJS.ProcessEnv {
   const moved = (path: string): string => {
     const copy = to + path.slice(from.length);
-    return `${path}/`.startsWith(`${from}/`) && (existsSync(copy) || isInstalled) ? copy : path;
+    return isWithin(path, from) && (existsSync(copy) || willInstall) ? copy : path;
   };
   const entries = Object.entries(inheritedEnv()).map(([name, value]) => [
     name,

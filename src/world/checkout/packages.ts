@@ -6,7 +6,8 @@ import { StartError } from "../../core/errors.js";
 import type { Release } from "../../model/upgrade.js";
 import { runToEnd } from "../../process/child.js";
 import { attempt } from "../../process/procfs.js";
-import { ENV_FILE, foldersAbove } from "../isolation/find-env-files.js";
+import { ENV_FILE } from "../isolation/find-env-files.js";
+import { foldersAbove, isWithin } from "../paths.js";
 
 const PACKAGES = /(^|\/)(node_modules|vendor|deps|\.bundle|\.yarn|\.pnp\.[\w.]+|__pypackages__)(\/|$)/;
 
@@ -45,7 +46,7 @@ async function relink(folder: string, from: string, to: string): Promise<void> {
     const path = join(folder, entry.name);
     if (entry.isDirectory() && /^(@|\.bin$)/.test(entry.name)) await relink(path, from, to);
     const target = entry.isSymbolicLink() ? await readlink(path) : "";
-    if (!`${target}/`.startsWith(`${from}/`)) continue;
+    if (!isWithin(target, from)) continue;
     await unlink(path);
     await symlink(to + target.slice(from.length), path);
   }

@@ -2,9 +2,11 @@
 import { mkdir, readdir, readFile, realpath, rename, symlink, unlink, writeFile } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
 import { messageOf } from "../../core/errors.js";
+import { escapeRegExp } from "../../core/redactor.js";
 import { makeTempFolder, removeTempFolder } from "../../process/temp.js";
+import { foldersAbove, isWithin } from "../paths.js";
 import { cloneTree, copyTree } from "./copy-tree.js";
-import { type EnvFile, findEnvFiles, foldersAbove } from "./find-env-files.js";
+import { type EnvFile, findEnvFiles } from "./find-env-files.js";
 import type { Covers, Launch, ShellLaunch, View, Views } from "./view.js";
 
 /** The folders that a virtualenv's editable installs put on Python's path. They name the real project. */
@@ -31,7 +33,7 @@ class CopiedView implements View {
     private readonly pythonPath: string[],
     readonly close: () => Promise<void>,
   ) {
-    this.#realPath = new RegExp(`(?<![\\w./-])${top.replace(/[^\w/]/g, "\\$&")}(?![\\w.-])`, "g");
+    this.#realPath = new RegExp(`(?<![\\w./-])${escapeRegExp(top)}(?![\\w.-])`, "g");
   }
 
   async show(covers: Covers): Promise<void> {
@@ -64,7 +66,7 @@ class CopiedView implements View {
   async #placeOf(file: string): Promise<string | undefined> {
     const inside = async (path: string): Promise<string | undefined> => {
       const real = await realpath(path).catch(() => "");
-      return `${real}/`.startsWith(`${this.base}/`) ? real : undefined;
+      return isWithin(real, this.base) ? real : undefined;
     };
     const folder = dirname(file);
     const [own, ownFolder, ownParent] = await Promise.all([file, folder, dirname(folder)].map(inside));
@@ -85,9 +87,9 @@ export async function copiedViews(top: string): Promise<Views | string> {
   const close = (): Promise<void> => removeTempFolder(original);
   try {
     if (original.startsWith(`${top}/`)) throw new Error("TMPDIR is inside it");
-    const { toolFolders } = await copyTree(top, original);
+    const toolFolders = await copyTree(top, original);
     const installed = (await Promise.all(toolFolders.map(editablePaths))).flat();
-    const pythonPath = installed.filter((path) => `${path}/`.startsWith(`${top}/`));
+    const pythonPath = installed.filter((path) => isWithin(path, top));
     return {
       isLeaky: true,
       async open(seeds) {

@@ -3,15 +3,11 @@ import { constants, type Dirent } from "node:fs";
 import { copyFile, link, lstat, mkdir, readdir, readlink, symlink, utimes } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { codeOf } from "../../core/errors.js";
-import { foldersAbove, isToolsFolder } from "./find-env-files.js";
+import { foldersAbove } from "../paths.js";
+import { isToolsFolder } from "./find-env-files.js";
 
 const MOST_FILES = 200_000;
 const MOST_GIB = 4;
-
-export interface Copy {
-  /** The virtualenvs and caches that were linked whole. */
-  toolFolders: string[];
-}
 
 /** Links each package, and copies the links that workspaces have there, so that these lead to the copy. */
 function holdsPackages(folder: string): boolean {
@@ -29,8 +25,11 @@ export async function linkSurroundings(top: string, base: string): Promise<void>
   }
 }
 
-/** Makes `base + top` a copy of `top`. Throws past a limit, or if a file cannot be written. */
-export async function copyTree(top: string, base: string): Promise<Copy> {
+/**
+ * Makes `base + top` a copy of `top`, and gives the virtualenvs and caches that were linked whole. Throws past a limit,
+ * or if a file cannot be written.
+ */
+export async function copyTree(top: string, base: string): Promise<string[]> {
   const toolFolders: string[] = [];
   const files: { path: string; mtime: Date }[] = [];
   let bytes = 0;
@@ -72,7 +71,7 @@ export async function copyTree(top: string, base: string): Promise<Copy> {
   await linkSurroundings(top, base);
   await fill(top, await readdir(top, { withFileTypes: true }));
   await Promise.all(files.map(copy));
-  return { toolFolders };
+  return toolFolders;
 }
 
 /** A second tree whose files are hard links to those of a copy, which costs no space and little time. */

@@ -2,6 +2,7 @@ import { type Dirent, existsSync } from "node:fs";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { foldersAbove } from "../paths.js";
 
 export interface EnvFile {
   path: string;
@@ -12,11 +13,6 @@ export interface EnvFile {
 export const ENV_FILE = /^\.env|\.env$|^\.flaskenv$|^\.dev\.vars$|^env\.(example|sample)$/;
 
 const LARGEST_BYTES = 1024 * 1024;
-
-/** The folders above this one, nearest first. */
-export function foldersAbove(folder: string): string[] {
-  return dirname(folder) === folder ? [] : [dirname(folder), ...foldersAbove(dirname(folder))];
-}
 
 /** The git repository that holds the project, or else the project. A home folder is no project, even under git. */
 export function topOf(root: string): string {

@@ -4,7 +4,7 @@ import { UsageError } from "../../core/errors.js";
 import type { Config, Project } from "../../model/config.js";
 import type { Note } from "../../model/report.js";
 import { HAS_PROCFS } from "../../process/procfs.js";
-import { givenEnv, inheritedEnv, runningUrls } from "../names.js";
+import { givenEnv, inheritedEnv, runningUrls } from "../environment.js";
 import { copiedViews } from "./copied-views.js";
 import { type EnvFile, findEnvFiles, topOf } from "./find-env-files.js";
 import { forbiddenServers, mayBeServed, placeOf } from "./forbidden.js";

@@ -3,7 +3,7 @@
  * where the config has a dependency of that type.
  */
 import { type Field, isSealed, readLocations, readUrl } from "./connection-strings.js";
-import type { Part } from "./store-names.js";
+import { type Part, upperSnakeCase } from "./store-names.js";
 import type { StoreVariable, Variable } from "./store-variables.js";
 
 type Endings = [Part | "locator", RegExp][];
@@ -39,10 +39,6 @@ const BUCKET_ENDINGS: Endings = [
 const OTHER_LOGINS = /^AWS_(SESSION_TOKEN|(DEFAULT_)?PROFILE)$/;
 
 const SMTP_URL = /^(smtps?|submission)(\+\w+)?:\/\//i;
-
-function spaced(name: string): string {
-  return name.toUpperCase().replace(/[.-]/g, "_");
-}
 
 /** A host, with or without a port. What only a loader can read is taken to be what its name says. */
 function asLocator(
@@ -81,7 +77,7 @@ type PortOf = (prefix: string) => number | undefined;
 
 function asMail(variable: Variable, value: string, portOf: PortOf): Partial<StoreVariable> | undefined {
   if (SMTP_URL.test(value)) return asUrl(value, /^smtps/i.test(value) ? 465 : 25);
-  const name = spaced(variable.name);
+  const name = upperSnakeCase(variable.name);
   const [, prefix = "", word, ending = ""] = MAIL_NAME.exec(name) ?? [];
   const [part] = MAIL_ENDINGS.find(([, pattern]) => pattern.test(ending)) ?? [];
   if (part !== "locator") return part && { part, family: `${prefix}_*` };
@@ -93,7 +89,7 @@ function asMail(variable: Variable, value: string, portOf: PortOf): Partial<Stor
 }
 
 function asBucket(variable: Variable, value: string, portOf: PortOf): Partial<StoreVariable> | undefined {
-  const name = spaced(variable.name);
+  const name = upperSnakeCase(variable.name);
   if (OTHER_LOGINS.test(name)) return { part: "socket" };
   if (/^s3:\/\//.test(value) || NAMED_BUCKET.test(name)) return { part: "bucket" };
   const [, prefix = "", word, rest = ""] = BUCKET_NAME.exec(name) ?? [];
@@ -113,7 +109,7 @@ function asBucket(variable: Variable, value: string, portOf: PortOf): Partial<St
 /** `value` is the variable's with its references filled in, and `neighbours` are the values of its place by name. */
 export function mailOrBucketIn(variable: Variable, value: string, neighbours: Map<string, string>): StoreVariable[] {
   const portOf: PortOf = (prefix) => {
-    const port = Number([...neighbours].find(([name]) => spaced(name) === `${prefix}_PORT`)?.[1]);
+    const port = Number([...neighbours].find(([name]) => upperSnakeCase(name) === `${prefix}_PORT`)?.[1]);
     return port > 0 && port < 65_536 ? port : undefined;
   };
   const mail = asMail(variable, value, portOf);

@@ -1,8 +1,10 @@
 /** What the report says about the addresses that were replaced, and about those that could not be. */
+
 import { relative } from "node:path";
 import { dependencyType } from "../../dependencies/index.js";
 import type { Config, Project } from "../../model/config.js";
 import type { Note } from "../../model/report.js";
+import { groupBy, unique } from "../../util/group.js";
 import { joinHostPort, withoutBrackets } from "../../util/host.js";
 import { placeOf } from "./forbidden.js";
 import { isWithheld } from "./replacements.js";
@@ -15,15 +17,10 @@ function notesBy<T extends Pick<StoreVariable, "variable">>(
   root: string,
   describe: (item: T) => string,
 ): Note[] {
-  const groups = new Map<string, T[]>();
-  for (const item of items.filter(({ variable }) => !variable.isDormant)) {
-    const key = `${item.variable.path} ${describe(item)}`;
-    groups.set(key, [...(groups.get(key) ?? []), item]);
-  }
-  return [...groups.values()].flatMap((group) => {
+  const inForce = items.filter(({ variable }) => !variable.isDormant);
+  return [...groupBy(inForce, (item) => `${item.variable.path} ${describe(item)}`).values()].map((group) => {
     const [first] = group;
-    if (!first) return [];
-    const names = [...new Set(group.map(({ variable }) => variable.name || "A URL"))].join(", ");
+    const names = unique(group.map(({ variable }) => variable.name || "A URL")).join(", ");
     const place = placeOf(first.variable, root);
     return { message: `${names}${place ? "" : " in your environment"}: ${describe(first)}`, ...place };
   });

@@ -27,17 +27,13 @@ function fieldsFor(redirect: Redirect, fieldsOf: FieldsOf): Fields {
   return { ...nowhere, ...(isWithheld(redirect) ? {} : fieldsOf(dependency)) };
 }
 
+const OPPOSITES = new Map(
+  Object.entries({ true: "false", True: "False", TRUE: "FALSE", 1: "0", yes: "no", on: "off" }),
+);
+
 /** A setting for TLS, which no proxy speaks, as its reader would spell "off". */
 function switchedOff(text: string): string {
-  const opposites: Record<string, string> = {
-    true: "false",
-    True: "False",
-    TRUE: "FALSE",
-    1: "0",
-    yes: "no",
-    on: "off",
-  };
-  return /^(ssl|tls|starttls)$/i.test(text) ? "" : Object.hasOwn(opposites, text) ? (opposites[text] ?? text) : text;
+  return /^(ssl|tls|starttls)$/i.test(text) ? "" : (OPPOSITES.get(text) ?? text);
 }
 
 function replace(text: string, redirect: Redirect, fields: Fields): string | undefined {

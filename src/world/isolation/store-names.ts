@@ -105,9 +105,14 @@ function kindOf(family: string): NameRole["kind"] {
   return /(^|_)(CACHE|BROKER)_/.test(family) ? "cache" : undefined;
 }
 
+/** `DB_HOST` for `db.host`. */
+export function upperSnakeCase(name: string): string {
+  return name.toUpperCase().replace(/[.-]/g, "_");
+}
+
 /** Which part of an address a variable holds, if it is named like one. */
 export function readName(name: string): NameRole | undefined {
-  const spaced = name.toUpperCase().replace(/[.-]/g, "_").replace(GLUED, "$1_");
+  const spaced = upperSnakeCase(name).replace(GLUED, "$1_");
   const { part, ending } = ENDINGS.find(({ ending }) => ending.test(spaced)) ?? {};
   if (!part || !ending) return undefined;
   const family = spaced.replace(ending, "_*$2");

@@ -1,5 +1,7 @@
 /** Every store's address that a command could come by, and the same places as a command is to see them. */
+
 import type { Config } from "../../model/config.js";
+import { groupBy } from "../../util/group.js";
 import { isSealed } from "./connection-strings.js";
 import { defaultHost } from "./default-host.js";
 import { type Entry, isExample, readEntries } from "./env-file.js";
@@ -27,7 +29,7 @@ export class Survey {
   readonly plan: Redirection;
   readonly #inherited: Variable[];
   readonly #files = new Map<string, FileVariable[]>();
-  readonly #redirects = new Map<Variable, Redirect[]>();
+  readonly #redirects: ReadonlyMap<Variable, Redirect[]>;
 
   /** `given` has those values of `service.env` that do not depend on a world. */
   constructor(
@@ -42,9 +44,7 @@ export class Survey {
       this.#files.set(path, readEntries(text).map(read));
     }
     this.plan = planRedirection([this.#inherited, ...this.#files.values()].flatMap(storeVariablesIn), config, given);
-    for (const redirect of this.plan.redirects) {
-      this.#redirects.set(redirect.variable, [...(this.#redirects.get(redirect.variable) ?? []), redirect]);
-    }
+    this.#redirects = groupBy(this.plan.redirects, ({ variable }) => variable);
   }
 
   /** The variables in files that must not be read as they are. What a dependency or `tmp` stands in for may be a store of any kind. */
