@@ -10,7 +10,7 @@ export interface Schema {
   noteRoles?(): Promise<() => Promise<void>>;
   /**
    * Has the server note what is done to the tables that it has now, and leaves them fit only to be thrown away. The
-   * returned function reads those notes. Where there are none, either gives the reason: `its login is no superuser`.
+   * returned function reads those notes. Where there are none, either gives the reason: `the database was made anew`.
    */
   watch?(): Promise<(() => Promise<Migration | string>) | string>;
 }

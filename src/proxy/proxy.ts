@@ -29,7 +29,10 @@ export class FaultProxy {
   #fault: Fault | undefined;
   #connections = 0;
   #undeliverable: string | undefined;
-  /** Changes are made one after another, because opening the listener takes a turn of the event loop. */
+  /**
+   * Changes are made one after another, because opening the listener takes a turn of the event loop. None is made at
+   * once, since a reader of the call log may ask for it in the middle of a chunk.
+   */
   #changes: Promise<void> = Promise.resolve();
   #closed = false;
 

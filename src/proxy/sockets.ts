@@ -1,6 +1,9 @@
 import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls } from "node:tls";
 
+/** The first byte that a client sends when it begins TLS. */
+export const TLS_HANDSHAKE = 0x16;
+
 export interface Upstream {
   host: string;
   port: number;

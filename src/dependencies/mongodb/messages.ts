@@ -33,7 +33,7 @@ export interface Document {
   [key: string]: Value;
 }
 
-const TYPE = { double: 0x01, string: 0x02, document: 0x03, array: 0x04, boolean: 0x08, int32: 0x10 } as const;
+const TYPE = { string: 0x02, document: 0x03, array: 0x04, boolean: 0x08, int32: 0x10 } as const;
 
 function int32(value: number): Buffer {
   const bytes = Buffer.alloc(4);

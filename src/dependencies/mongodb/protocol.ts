@@ -1,5 +1,6 @@
 import type { Handler, Protocol, Wire } from "../../proxy/protocol.js";
-import { type Decoder, NOTHING, Rewriter } from "../../proxy/rewriter.js";
+import { type Decoder, NOTHING } from "../../proxy/rewriter.js";
+import { rewritingHandler } from "../../proxy/rewriting-handler.js";
 import { CallHandler } from "../calls/handler.js";
 import type { Reporter } from "../calls/reporter.js";
 import { MONGODB_DIALECT } from "./dialect.js";
@@ -39,19 +40,7 @@ function requestDecoder(wire: Wire): Decoder {
 }
 
 function deliverFaults(wire: Wire): Handler {
-  const requests = new Rewriter(requestDecoder(wire), (bytes) => wire.toServer(bytes));
-  const admitBlindness = (): void => {
-    if (requests.opaque && wire.fault?.kind === "error") wire.undeliverable(UNREADABLE);
-  };
-  return {
-    fromClient(chunk) {
-      requests.push(chunk);
-      admitBlindness();
-    },
-    fromServer: (chunk) => wire.toClient(chunk),
-    ended: (side) => (side === "client" ? requests.flush() : undefined),
-    faultChanged: admitBlindness,
-  };
+  return rewritingHandler(wire, { faults: ["error"], obstacle: UNREADABLE, requests: requestDecoder(wire) });
 }
 
 export function mongodbProtocol(reporter: Reporter): Protocol {

@@ -5,7 +5,7 @@ import { Child } from "../../process/child.js";
 import { dial } from "../../proxy/sockets.js";
 import { joinHostPort } from "../../util/host.js";
 import type { DependencyType, Instance, ProvideContext, Provider } from "../dependency.js";
-import { type Conversation, converse, READY_CHECK_MS } from "../network/conversation.js";
+import { type Conversation, converse, saysReady } from "../network/conversation.js";
 import { provideNetwork } from "../network/provide.js";
 import { generatePassword, provideStore, requireProgram, runProgram, versionIn } from "../network/provided.js";
 import { behindProxy, type NetworkType, type Server } from "../network/server.js";
@@ -33,11 +33,7 @@ function front(server: Server): Promise<Instance> {
 const MONGODB: NetworkType = {
   label: "MongoDB",
   schemes: { mongodb: 27017 },
-  isReady: (server) =>
-    converse(dial(server), (conversation) => runCommand(conversation, HELLO), READY_CHECK_MS).then(
-      Boolean,
-      () => false,
-    ),
+  isReady: (server) => saysReady(server, (conversation) => runCommand(conversation, HELLO)),
   front,
 };
 

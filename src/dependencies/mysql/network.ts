@@ -1,6 +1,6 @@
-import { dial } from "../../proxy/sockets.js";
+import { createLimiter } from "../../util/limiter.js";
 import type { Instance } from "../dependency.js";
-import { converse, READY_CHECK_MS } from "../network/conversation.js";
+import { saysReady } from "../network/conversation.js";
 import { behindProxy, type NetworkType, type Server } from "../network/server.js";
 import { readPacket } from "./packets.js";
 import { mysqlProtocol } from "./protocol.js";
@@ -16,11 +16,11 @@ export async function frontMysql(server: Server, switchReadOnly: SwitchReadOnly)
   const instance = await behindProxy(server, mysqlProtocol);
   let readOnly = false;
   let obstacle: string | undefined;
-  let changes = Promise.resolve();
+  const inTurn = createLimiter(1);
   return {
     ...instance,
-    setFault(fault) {
-      const change = changes.then(async () => {
+    setFault: (fault) =>
+      inTurn(async () => {
         const wanted = fault?.kind === "read-only";
         if (fault) obstacle = undefined;
         if (wanted !== readOnly) {
@@ -28,10 +28,7 @@ export async function frontMysql(server: Server, switchReadOnly: SwitchReadOnly)
           if (obstacle === undefined) readOnly = wanted;
         }
         await instance.setFault(fault);
-      });
-      changes = change.catch(() => {});
-      return change;
-    },
+      }),
     usage() {
       const usage = instance.usage();
       return { ...usage, undeliverable: obstacle ?? usage.undeliverable };
@@ -42,7 +39,7 @@ export async function frontMysql(server: Server, switchReadOnly: SwitchReadOnly)
 export const MYSQL: NetworkType = {
   label: "MySQL",
   schemes: { mysql: 3306, mariadb: 3306, "*": 3306 },
-  isReady: (server) => converse(dial(server), readPacket, READY_CHECK_MS).then(Boolean, () => false),
+  isReady: (server) => saysReady(server, readPacket),
   front: (server) =>
     frontMysql(server, async () => "only a MySQL server that firedrill provides can be made read-only"),
 };

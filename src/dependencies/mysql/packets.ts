@@ -27,7 +27,6 @@ export const COMMAND = {
 
 export const REPLY = {
   ok: 0x00,
-  moreData: 0x01,
   greeting: 0x0a,
   askForFile: 0xfb,
   switchPlugin: 0xfe,

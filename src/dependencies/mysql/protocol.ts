@@ -1,5 +1,6 @@
 import type { Handler, Protocol, Wire } from "../../proxy/protocol.js";
-import { type Decoder, NOTHING, Rewriter } from "../../proxy/rewriter.js";
+import { NOTHING } from "../../proxy/rewriter.js";
+import { rewritingHandler } from "../../proxy/rewriting-handler.js";
 import { CallHandler } from "../calls/handler.js";
 import type { Reporter } from "../calls/reporter.js";
 import { MysqlDialect } from "./dialect.js";
@@ -20,66 +21,40 @@ const PEEK_BYTES = 1024;
 
 export function mysqlProtocol(reporter: Reporter): Protocol {
   return {
-    handler: (wire) => new CallHandler(wire, reporter, new MysqlDialect(), (inner) => new MysqlFaults(inner)),
+    handler: (wire) => new CallHandler(wire, reporter, new MysqlDialect(), deliverFaults),
     refuse: (client) => void client.end(TOO_MANY),
   };
 }
 
-class MysqlFaults implements Handler {
-  readonly #packets = new ClientPackets(PEEK_BYTES);
-  readonly #requests: Rewriter;
-  /** Reads the greeting, and nothing after it. */
-  readonly #replies: Rewriter;
-  readonly #longData = new LongData();
+function deliverFaults(wire: Wire): Handler {
+  const packets = new ClientPackets(PEEK_BYTES);
+  const longData = new LongData();
   /** Whether the command at hand has been replaced. */
-  #dropping = false;
+  let dropping = false;
 
-  constructor(private readonly wire: Wire) {
-    this.#requests = new Rewriter(this.#readRequest, (bytes) => wire.toServer(bytes));
-    this.#replies = new Rewriter(
-      (bytes) => (this.#packets.readGreeting(bytes) === "more" ? "more" : "unknown"),
-      (bytes) => wire.toClient(bytes),
-    );
-  }
-
-  fromClient(chunk: Buffer): void {
-    this.#requests.push(chunk);
-    this.#admitBlindness();
-  }
-
-  fromServer(chunk: Buffer): void {
-    this.#replies.push(chunk);
-  }
-
-  ended(side: "client" | "server"): void {
-    (side === "client" ? this.#requests : this.#replies).flush();
-  }
-
-  faultChanged(): void {
-    this.#admitBlindness();
-  }
-
-  #admitBlindness(): void {
-    if (this.#requests.opaque && this.wire.fault?.kind === "error") this.wire.undeliverable(UNREADABLE);
-  }
-
-  readonly #readRequest: Decoder = (bytes, offset) => {
-    const sent = this.#packets.read(bytes, offset);
-    if (typeof sent === "string") return sent;
-    const length = HEADER_BYTES + sent.size;
-    if (sent.role !== "command") return { length, replacement: this.#dropping ? NOTHING : undefined };
-    const replacement = this.#longData.fails(sent, this.wire.fault?.kind === "error") ? this.#fail(sent) : undefined;
-    this.#dropping = replacement !== undefined;
-    return { length, replacement };
-  };
-
-  #fail({ head, size }: ClientPacket): Buffer | undefined {
+  function fail({ head, size }: ClientPacket): Buffer | undefined {
     const [command = 0] = head;
     if (command === COMMAND.sendLongData) return NOTHING;
     if (!FAILING.includes(command)) return undefined;
-    const text = head.toString("latin1", this.#packets.queryOpening.length);
+    const text = head.toString("latin1", packets.queryOpening.length);
     if (command === COMMAND.query && ENDS_TRANSACTION.test(withoutLeadingComments(text))) return undefined;
-    if (size === FULL_PAYLOAD) return void this.wire.undeliverable("the service sent a statement of 16 MB or more");
-    return this.#packets.query(FAIL);
+    if (size === FULL_PAYLOAD) return void wire.undeliverable("the service sent a statement of 16 MB or more");
+    return packets.query(FAIL);
   }
+
+  return rewritingHandler(wire, {
+    faults: ["error"],
+    obstacle: UNREADABLE,
+    requests(bytes, offset) {
+      const sent = packets.read(bytes, offset);
+      if (typeof sent === "string") return sent;
+      const length = HEADER_BYTES + sent.size;
+      if (sent.role !== "command") return { length, replacement: dropping ? NOTHING : undefined };
+      const replacement = longData.fails(sent, wire.fault?.kind === "error") ? fail(sent) : undefined;
+      dropping = replacement !== undefined;
+      return { length, replacement };
+    },
+    // Nothing after the greeting is read.
+    replies: (bytes) => (packets.readGreeting(bytes) === "more" ? "more" : "unknown"),
+  });
 }

@@ -1,5 +1,6 @@
 import { UsageError } from "../../core/errors.js";
 import type { DependencyConfig } from "../../model/config.js";
+import { LOOPBACKS } from "../../process/ports.js";
 import { isLoopback, joinHostPort, withoutBrackets } from "../../util/host.js";
 
 /** All of a URL but its host and port: what the service's URL keeps when it is pointed at the proxy. */
@@ -18,7 +19,7 @@ export interface UrlParts {
 /** The schemes that a type takes, each with its usual port if it has one. The first is the default. */
 export type Schemes = Record<string, number | undefined>;
 
-export interface Address {
+export interface ParsedUrl {
   parts: UrlParts;
   /** In lower case, and without an IPv6 address's brackets. */
   host: string;
@@ -26,7 +27,7 @@ export interface Address {
 }
 
 /** Reads a dependency's `url`. No error repeats it, because it may hold a password. */
-export function parseAddress(text: string, { name, at }: DependencyConfig, schemes: Schemes): Address {
+export function parseAddress(text: string, { name, at }: DependencyConfig, schemes: Schemes): ParsedUrl {
   const [usual = "", usualPort] = Object.entries(schemes)[0] ?? [];
   const example = `${usual}://127.0.0.1:${usualPort ?? 9000}`;
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -80,6 +81,6 @@ export function decodePart(part = ""): string {
 
 /** The literal addresses that a loopback host stands for; none for any other host. */
 export function loopbackAddresses(host: string): string[] {
-  if (host === "localhost" || host.endsWith(".localhost")) return ["127.0.0.1", "::1"];
+  if (host === "localhost" || host.endsWith(".localhost")) return LOOPBACKS;
   return isLoopback(host) ? [host] : [];
 }

@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import { dial, type Upstream } from "../../proxy/sockets.js";
 
 /** Strict turn-taking with a server, for the few messages that firedrill sends on its own account. */
 export interface Conversation {
@@ -8,6 +9,7 @@ export interface Conversation {
 }
 
 const SILENCE_MS = 30_000;
+const READY_CHECK_MS = 2000;
 
 /** Lends `talk` the socket, and closes it afterwards. Rejects if the server hangs up or falls silent. */
 export async function converse<T>(
@@ -35,5 +37,7 @@ export async function converse<T>(
   }
 }
 
-/** How long a question to a server that may still be starting waits for its answer. */
-export const READY_CHECK_MS = 2000;
+/** Whether a server that may still be starting says yes to the question. To hang up or stay silent is a no. */
+export function saysReady(server: Upstream, ask: (conversation: Conversation) => Promise<unknown>): Promise<boolean> {
+  return converse(dial(server), ask, READY_CHECK_MS).then(Boolean, () => false);
+}

@@ -1,4 +1,4 @@
-import type { Ask } from "./state/connection.js";
+import type { Ask } from "./own-connection.js";
 
 export const WAS_RUNNING = "it was running before its `start` command was, and so may be somebody's";
 

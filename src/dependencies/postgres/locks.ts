@@ -1,4 +1,4 @@
-import type { Ask } from "./state/connection.js";
+import type { Ask } from "./own-connection.js";
 
 /** `pg_blocking_pids` is asked too, since a backend that has just been granted its lock may not have woken yet. */
 const WAITING = `

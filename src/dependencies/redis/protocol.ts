@@ -1,5 +1,5 @@
 import type { Handler, Protocol, Wire } from "../../proxy/protocol.js";
-import { Rewriter } from "../../proxy/rewriter.js";
+import { rewritingHandler } from "../../proxy/rewriting-handler.js";
 import { CallHandler } from "../calls/handler.js";
 import type { Reporter } from "../calls/reporter.js";
 import type { CommandTable } from "./commands.js";
@@ -16,14 +16,14 @@ const SCRIPTS = new Set(["eval", "evalsha", "fcall"]);
 /** `table` gives the server's commands, or the reason why they are not known. */
 export function redisProtocol(reporter: Reporter, table: () => CommandTable | string): Protocol {
   return {
-    handler: (wire) => new CallHandler(wire, reporter, new RedisDialect(), (inner) => new RedisFaults(inner, table)),
+    handler: (wire) =>
+      new CallHandler(wire, reporter, new RedisDialect(), (inner) => new RedisFaults(inner, table).handler),
     refuse: (client) => void client.end("-ERR max number of clients reached\r\n"),
   };
 }
 
-class RedisFaults implements Handler {
-  readonly #requests: Rewriter;
-  readonly #replies: Rewriter;
+class RedisFaults {
+  readonly handler: Handler;
   /** The commands of the open transaction. */
   #queued: Command[] | undefined;
   readonly #pretence: Pretence = { awaitedRoles: [], scriptsWereRenamed: false };
@@ -32,37 +32,16 @@ class RedisFaults implements Handler {
     private readonly wire: Wire,
     private readonly table: () => CommandTable | string,
   ) {
-    this.#requests = new Rewriter(
-      requestDecoder((command) => this.#onCommand(command)),
-      (bytes) => wire.toServer(bytes),
-    );
-    this.#replies = new Rewriter(replyDecoder(this.#pretence), (bytes) => wire.toClient(bytes));
-  }
-
-  fromClient(chunk: Buffer): void {
-    this.#requests.opaque ||= this.#replies.opaque;
-    this.#requests.push(chunk);
-    this.#admitBlindness();
-  }
-
-  fromServer(chunk: Buffer): void {
-    this.#replies.push(chunk);
-  }
-
-  ended(side: "client" | "server"): void {
-    (side === "client" ? this.#requests : this.#replies).flush();
-  }
-
-  faultChanged(): void {
-    if (this.wire.fault?.kind !== "read-only") this.#pretence.awaitedRoles = [];
-    this.#admitBlindness();
-  }
-
-  #admitBlindness(): void {
-    const kind = this.wire.fault?.kind;
-    if (this.#requests.opaque && (kind === "read-only" || kind === "error")) {
-      this.wire.undeliverable(UNREADABLE);
-    }
+    this.handler = rewritingHandler(wire, {
+      faults: ["read-only", "error"],
+      obstacle: UNREADABLE,
+      requests: requestDecoder((command) => this.#onCommand(command)),
+      replies: replyDecoder(this.#pretence),
+      needsReplies: true,
+      faultChanged: () => {
+        if (wire.fault?.kind !== "read-only") this.#pretence.awaitedRoles = [];
+      },
+    });
   }
 
   #onCommand(command: Command): Edit | undefined {

@@ -1,8 +1,7 @@
 import type { DependencyConfig } from "../../model/config.js";
 import { Child } from "../../process/child.js";
-import { dial } from "../../proxy/sockets.js";
 import type { DependencyType, Instance, ProvideContext, Provider } from "../dependency.js";
-import { converse, READY_CHECK_MS } from "../network/conversation.js";
+import { saysReady } from "../network/conversation.js";
 import { provideNetwork } from "../network/provide.js";
 import { provideStore, requireProgram, runProgram, versionIn } from "../network/provided.js";
 import { behindProxy, type NetworkType, type Server } from "../network/server.js";
@@ -38,14 +37,10 @@ async function front(server: Server, config: DependencyConfig): Promise<Instance
 
 /** Any reply but "loading" will do, such as a request for the password. */
 function isReady(server: Server): Promise<boolean> {
-  return converse(
-    dial(server),
-    async ({ send, read }) => {
-      send("PING\r\n");
-      return String(await read(5)) !== "-LOAD";
-    },
-    READY_CHECK_MS,
-  ).catch(() => false);
+  return saysReady(server, async ({ send, read }) => {
+    send("PING\r\n");
+    return String(await read(5)) !== "-LOAD";
+  });
 }
 
 function typeFor(config: DependencyConfig): NetworkType {

@@ -9,7 +9,7 @@ import type { Server } from "../network/server.js";
 
 const SILENCE_MS = 60_000;
 
-export const DEFAULT_REGION = "us-east-1";
+const DEFAULT_REGION = "us-east-1";
 
 export interface Listed {
   key: string;

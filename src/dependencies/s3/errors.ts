@@ -1,10 +1,8 @@
 /** Errors in S3's own words, by which its clients choose whether to try again. */
-import type { ServerResponse } from "node:http";
-import { STATUS_CODES } from "node:http";
-import type { Protocol } from "../../proxy/protocol.js";
-import { reset } from "../../proxy/sockets.js";
+import { type ServerResponse, STATUS_CODES } from "node:http";
+import type { Busy } from "../http/endpoint.js";
 import { forcedAnswer } from "../http/gateway.js";
-import { answer, looksLikeHttp } from "../http/messages.js";
+import { answer } from "../http/messages.js";
 
 const XML = "application/xml";
 
@@ -32,14 +30,4 @@ export function answerFault(response: ServerResponse, status: number, body: stri
   else answer(response, status, body, body.startsWith("<") ? { "content-type": XML } : {});
 }
 
-export const SLOW_DOWN: Protocol = {
-  refuse(client) {
-    client.once("data", (chunk: Buffer) => {
-      if (!looksLikeHttp(chunk)) return reset(client);
-      const body = errorBody(503, "Too many connections");
-      const headers = `content-type: ${XML}\r\ncontent-length: ${body.length}\r\nconnection: close`;
-      const isHead = chunk.toString("latin1", 0, 5) === "HEAD ";
-      client.end(`HTTP/1.1 503 Slow Down\r\n${headers}\r\n\r\n${isHead ? "" : body}`);
-    });
-  },
-};
+export const SLOW_DOWN: Busy = { statusText: "Slow Down", type: XML, body: errorBody(503, "Too many connections") };

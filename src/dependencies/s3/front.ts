@@ -6,9 +6,9 @@ import { CallLog } from "../calls/log.js";
 import { type Arrival, Reporter } from "../calls/reporter.js";
 import type { Instance } from "../dependency.js";
 import { type OwnEndpoint, openEndpoints } from "../endpoints.js";
+import { openGateway } from "../http/endpoint.js";
 import { forwardTo } from "../http/forward.js";
 import type { Backend } from "../http/gateway.js";
-import { openGateway } from "../http/provide.js";
 import { decodePart } from "../network/address.js";
 import { passwordsIn, type Server } from "../network/server.js";
 import { Bucket } from "./bucket.js";
@@ -78,7 +78,7 @@ export async function frontS3(server: Server, sharing?: Sharing): Promise<Instan
     ...endpoints,
     secrets: passwordsIn(server.parts),
     upstream: { host: server.host, port: server.port },
-    state: isOurs ? new BucketState(bucket, log, sharing?.template?.objects, !server.runBy) : undefined,
+    state: isOurs ? new BucketState(bucket, log, sharing?.template?.objects ?? new Map(), !server.runBy) : undefined,
     async close() {
       await endpoints.close();
       bucket.close();

@@ -1,7 +1,9 @@
 /** Objects as the rows of one table. They are read from the server, so it does not matter which calls made them. */
+
 import { messageOf } from "../../core/errors.js";
 import type { CallEvent } from "../../model/call.js";
 import type { RowChange, RowEffect, Table } from "../../model/effect.js";
+import { createLimiter } from "../../util/limiter.js";
 import type { CallLog } from "../calls/log.js";
 import { type Changes, type Mark, type State, UnreadableState } from "../state.js";
 import type { Bucket } from "./bucket.js";
@@ -34,14 +36,14 @@ export class BucketState implements State {
   /** The keys that were written since the last reading. The same bytes under another type keep their ETag. */
   #written = new Set<string>();
   readonly #counts = { settings: 0, strays: 0 };
-  #readings: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = createLimiter(1);
 
   /** `known` saves downloading what the bucket was filled with. */
   constructor(
     private readonly bucket: Bucket,
     private readonly log: CallLog,
-    known: Objects = new Map(),
-    private readonly isProvided = true,
+    known: Objects,
+    private readonly isProvided: boolean,
   ) {
     this.#objects = known;
     log.subscribe((event) => this.#take(event));
@@ -49,9 +51,7 @@ export class BucketState implements State {
 
   /** Readings take turns, so that an older one never replaces a newer. */
   mark(): Promise<Moment> {
-    const reading = this.#readings.then(() => this.#read()).catch(asUnreadable);
-    this.#readings = reading.catch(() => {});
-    return reading;
+    return this.#inTurn(() => this.#read()).catch(asUnreadable);
   }
 
   async changesSince(mark: Mark): Promise<Changes> {

@@ -1,13 +1,12 @@
 import type { Handler, Wire } from "../../proxy/protocol.js";
 import { NOTHING } from "../../proxy/rewriter.js";
+import { TLS_HANDSHAKE } from "../../proxy/sockets.js";
 import type { Reporter } from "../calls/reporter.js";
 import { MailCalls } from "./mail-calls.js";
 import { Message } from "./message.js";
 import { firstReply, LOCAL_ERROR, type Reply, withoutExtensions } from "./replies.js";
 
 const UNREADABLE = "the service speaks TLS to it, or sends mail in chunks";
-
-const TLS_HANDSHAKE = 0x16;
 
 /** Far more than any command or reply. */
 const LONGEST_LINE = 64 * 1024;

@@ -1,7 +1,6 @@
-import { dial } from "../../proxy/sockets.js";
 import { isLoopback } from "../../util/host.js";
 import type { DependencyType, Provider } from "../dependency.js";
-import { converse, READY_CHECK_MS } from "../network/conversation.js";
+import { saysReady } from "../network/conversation.js";
 import { provideNetwork } from "../network/provide.js";
 import { generatePassword } from "../network/provided.js";
 import { behindProxy, frontOrClose, type NetworkType } from "../network/server.js";
@@ -14,8 +13,7 @@ const SMTP: NetworkType = {
   label: "SMTP",
   schemes: { smtp: 25, smtps: 465 },
   plainSchemes: { smtps: "smtp" },
-  isReady: (server) =>
-    converse(dial(server), async ({ read }) => String(await read(3)) === "220", READY_CHECK_MS).catch(() => false),
+  isReady: (server) => saysReady(server, async ({ read }) => String(await read(3)) === "220"),
   front: (server) =>
     behindProxy(server, (reporter) => ({
       handler: (wire) => new SmtpHandler(wire, reporter, isLoopback(server.host)),

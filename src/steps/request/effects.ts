@@ -91,6 +91,12 @@ export function readRecordedEffects(raw: JsonObject, place: Place): PinnedEffect
   return mapValues(raw, (own, name) => readByShape(own, within(place, name), callKeys));
 }
 
+function describeForm(type: string): string {
+  if (type === "postgres" || type === "redis") return "tables, such as { orders: { added: [{ sku: A1 }] } }";
+  if (type === "s3") return "its objects, such as { objects: { added: [{ key: a.png }] } }";
+  return 'a list of calls, each starting with "- "';
+}
+
 export function readExpectedEffects(raw: JsonObject, place: Place): PinnedEffects {
   return mapValues(raw, (own, name) => {
     const here = within(place, name);
@@ -101,13 +107,7 @@ export function readExpectedEffects(raw: JsonObject, place: Place): PinnedEffect
     }
     const isNothing = typeof own === "object" && own !== null && Object.keys(own).length === 0;
     if (!isNothing && Array.isArray(own) !== changesElsewhere(dependency)) {
-      const form =
-        type === "postgres" || type === "redis"
-          ? "tables, such as { orders: { added: [{ sku: A1 }] } }"
-          : type === "s3"
-            ? "its objects, such as { objects: { added: [{ key: a.png }] } }"
-            : 'a list of calls, each starting with "- "';
-      throw errorAt(here, `The effects on ${name} must be ${form}.`);
+      throw errorAt(here, `The effects on ${name} must be ${describeForm(type)}.`);
     }
     return readByShape(own, here, CALL_KEYS[type === "command" || type === "smtp" ? type : "http"]);
   });

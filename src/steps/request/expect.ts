@@ -34,7 +34,7 @@ function readDependencyNames(names: string[], place: Place): string[] {
   return names.map((name) => findDependency(name, place).name);
 }
 
-export const EXPECT_KEYS: Keys<Expectation> = {
+const EXPECT_KEYS: Keys<Expectation> = {
   status: key({ schema: status.optional().describe("The status code."), policy: pinned() }),
   headers: key({
     schema: headers.optional().describe("Headers that must have these values."),

@@ -27,6 +27,11 @@ function checkPattern(place: Place): void {
   checkTemplates(withNames(place, PLACEHOLDER_NAMES));
 }
 
+function readPattern<Raw>(raw: Raw, place: Place): Raw {
+  checkPattern(place);
+  return raw;
+}
+
 export const RECORDED_KEYS: Keys<Recorded> = {
   status: key({ schema: status, policy: pinned() }),
   headers: key({
@@ -46,10 +51,7 @@ export const RECORDED_KEYS: Keys<Recorded> = {
   }),
   json: key({
     schema: json.optional(),
-    read(raw, place) {
-      checkPattern(place);
-      return raw;
-    },
+    read: readPattern,
     policy: ofBody(pinnedJson),
   }),
   text: key({
@@ -64,10 +66,7 @@ export const RECORDED_KEYS: Keys<Recorded> = {
   effects: key({ schema: effectsSchema.optional(), read: readRecordedEffects, policy: recordedEffects }),
   keys: key({
     schema: z.record(z.string(), z.array(z.record(z.string(), json))).optional(),
-    read(raw, place) {
-      checkPattern(place);
-      return raw;
-    },
+    read: readPattern,
     policy: unguarded("`effects` is compared with these put into its rows"),
   }),
   leftOut: key({

@@ -5,7 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { CallLog } from "../../../src/dependencies/calls/log.js";
 import type { Instance } from "../../../src/dependencies/dependency.js";
-import { LogConnection } from "../../../src/dependencies/postgres/state/connection.js";
+import { OwnConnection } from "../../../src/dependencies/postgres/own-connection.js";
 import { PostgresState } from "../../../src/dependencies/postgres/state/state.js";
 import { Child } from "../../../src/process/child.js";
 import { freePort } from "../../../src/process/ports.js";
@@ -307,7 +307,7 @@ describe.skipIf(missing("postgres"))("on a real server", () => {
     const run = (sql: string) =>
       eventually(() => connect(url)).then((client) => client.query(sql).finally(() => client.end()));
     await run("CREATE TABLE t (n integer)");
-    const connection = new LogConnection((settings) => connect({ connectionString: url, ...settings }));
+    const connection = new OwnConnection((settings) => connect({ connectionString: url, ...settings }));
     onTestFinished(() => connection.close());
     const state = new PostgresState("db", connection, new CallLog("db", []));
     const before = await state.mark();

@@ -1,6 +1,5 @@
 /** A stub says what the real service answers. It may say more, and may not be bent to suit the code. */
 
-import { unescape as percentDecode } from "node:querystring";
 import { pairRest } from "../../../policy/align.js";
 import { type Change, lost } from "../../../policy/change.js";
 import { keepBranch } from "../../../policy/common.js";
@@ -11,7 +10,7 @@ import { readScalar, readTexts } from "../../../schema/place.js";
 import { headers, json, scalar, status } from "../../../schema/values.js";
 import { describeRequest } from "../../../util/http.js";
 import type { Json } from "../../../util/json.js";
-import { answerAfter, type StubAnswer, type StubRoute } from "./route.js";
+import { answerAfter, readTarget, type StubAnswer, type StubRoute } from "./route.js";
 
 /** What the base's route answers has to stay. `prefix` names the route. */
 function saysNoLess<Value extends Json | undefined>(): Policy<Value> {
@@ -59,12 +58,7 @@ export const stubPolicy: Policy<StubRoute[] | undefined> = {
 
 /** Whether one call could match both routes. A variable may hold any path. */
 function overlap(one: StubRoute, other: StubRoute): boolean {
-  const [these = [], those = []] = [one, other].map(({ path }) =>
-    path
-      .replace(/\?.*/, "")
-      .split("/")
-      .map((part) => percentDecode(part)),
-  );
+  const [these, those] = [readTarget(one.path).segments, readTarget(other.path).segments];
   return (
     one.method.replace("HEAD", "GET") === other.method.replace("HEAD", "GET") &&
     ([one, other].some(({ path }) => path.includes("${{")) ||

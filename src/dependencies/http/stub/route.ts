@@ -23,19 +23,19 @@ export function answerAfter(route: StubRoute, earlier: number): StubAnswer {
   return later[Math.min(earlier, later.length) - 1] ?? route;
 }
 
-export interface Target {
+export interface RequestTarget {
   /** Decoded. The first is the empty one before the leading slash. */
   segments: string[];
   query: URLSearchParams;
 }
 
-export function readTarget(target: string): Target {
+export function readTarget(target: string): RequestTarget {
   const [path = "", ...query] = target.split("?");
   return { segments: path.split("/").map(decodePart), query: new URLSearchParams(query.join("?")) };
 }
 
 /** A `*` stands for one segment. */
-export function matchesPath(route: StubRoute, method: string, sent: Target): boolean {
+export function matchesPath(route: StubRoute, method: string, sent: RequestTarget): boolean {
   const { segments } = readTarget(route.path);
   return (
     (route.method === method || (route.method === "GET" && method === "HEAD")) &&
@@ -45,7 +45,7 @@ export function matchesPath(route: StubRoute, method: string, sent: Target): boo
 }
 
 /** A request may have more parameters than its route. */
-export function matches(route: StubRoute, method: string, sent: Target): boolean {
+export function matches(route: StubRoute, method: string, sent: RequestTarget): boolean {
   const { query } = readTarget(route.path);
   return (
     matchesPath(route, method, sent) && [...query].every(([name, value]) => sent.query.getAll(name).includes(value))

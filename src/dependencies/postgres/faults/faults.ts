@@ -1,6 +1,7 @@
 import type { Wire } from "../../../proxy/protocol.js";
+import { NOTHING } from "../../../proxy/rewriter.js";
 import type { Change } from "../wire/framer.js";
-import { CLIENT, endsBatch, Fields, HEADER_BYTES, IDLE, NOTHING, SERVER, SYNC } from "../wire/messages.js";
+import { CLIENT, endsBatch, Fields, HEADER_BYTES, IDLE, SERVER, SYNC } from "../wire/messages.js";
 import type { Request, Statement } from "../wire/requests.js";
 import { disguise, sabotage } from "./error.js";
 import {
@@ -28,7 +29,7 @@ const UNASKED: number[] = [SERVER.parameter, SERVER.notification];
  * Delivers `read-only` and `error` on one connection. Both work by changing what the server is asked, so that the
  * errors and the transaction's state are the server's own. Nothing happens until the client's next request.
  */
-export class Faults {
+export class PostgresFaults {
   /** In the order in which the server will answer. The first is the login. */
   readonly #batches: Batch[] = ["client"];
   #ours = 0;

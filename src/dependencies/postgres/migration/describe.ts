@@ -1,5 +1,5 @@
 import type { SchemaPart } from "../../../model/migration.js";
-import type { Ask } from "../state/connection.js";
+import type { Ask } from "../own-connection.js";
 import { isUsersOwn, isUsersSchema, qualified } from "./catalog.js";
 
 /**

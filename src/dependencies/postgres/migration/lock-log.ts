@@ -24,7 +24,7 @@ export interface Look {
   keyScans: number;
 }
 
-export interface Note {
+export interface LockNote {
   transaction: string;
   moment: "before" | "after" | "commit";
   /** `ALTER TABLE`, `UPDATE`. */
@@ -56,8 +56,8 @@ export interface Column {
   isReplacement: boolean;
 }
 
-/** The files of the table with this OID, as `Note.files` has them. A table that is gone has none. */
-export function filesOf(oid: string): string {
+/** The files of the table with this OID, as `LockNote.files` has them. A table that is gone has none. */
+function filesOf(oid: string): string {
   return `ARRAY(SELECT relfilenode::text FROM pg_class WHERE oid = ${oid})
     || ARRAY(SELECT relfilenode::text FROM pg_index JOIN pg_class ON oid = indexrelid WHERE indrelid = ${oid})`;
 }

@@ -1,4 +1,4 @@
-import type { Ask } from "../state/connection.js";
+import type { Ask } from "../own-connection.js";
 
 export async function noteRoles(ask: Ask): Promise<() => Promise<void>> {
   const known = (await ask<{ oid: number }>("SELECT oid FROM pg_roles")).map(({ oid }) => oid);

@@ -1,5 +1,5 @@
 import { meaningOf, sourceOf, splitStatements, tokenize } from "../../../util/sql/tokens.js";
-import type { Note } from "./lock-log.js";
+import type { LockNote } from "./lock-log.js";
 
 interface Query {
   statements: { sql: string; words: string[] }[];
@@ -20,7 +20,7 @@ export class StatementFinder {
   readonly #queries = new Map<string, Query>();
 
   /** Is given every note, in order. `table` is the bare name of the one whose rows are written. */
-  find({ sent, query: text, nested, tag, moment }: Note, table?: string): string | undefined {
+  find({ sent, query: text, nested, tag, moment }: LockNote, table?: string): string | undefined {
     if (text !== null && !this.#queries.has(sent)) this.#queries.set(sent, queryOf(text));
     const query = this.#queries.get(sent);
     if (moment !== "after" || nested !== null || !query) return nested ?? undefined;

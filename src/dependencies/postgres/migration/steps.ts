@@ -3,7 +3,7 @@
 import type { BlockingLock, MigrationStep, NewColumn } from "../../../model/migration.js";
 import { unique } from "../../../util/group.js";
 import { withoutSchema } from "../../../util/sql/names.js";
-import type { Column, Note } from "./lock-log.js";
+import type { Column, LockNote } from "./lock-log.js";
 import { StatementFinder } from "./statements.js";
 
 /** Those that conflict with a write's `ROW EXCLUSIVE`, weakest first. */
@@ -27,12 +27,12 @@ export interface Followed {
 export class StepReader {
   readonly steps: MigrationStep[] = [];
   readonly #finder = new StatementFinder();
-  readonly #latest = new Map<string, Note>();
+  readonly #latest = new Map<string, LockNote>();
 
   /** `tables` are by OID. */
   constructor(private readonly tables: ReadonlyMap<string, Followed>) {}
 
-  read(note: Note): void {
+  read(note: LockNote): void {
     const { transaction, moment, tag, rel, hasTimeout, looks } = note;
     const table = rel === null ? undefined : this.tables.get(rel)?.name;
     const sql = this.#finder.find(note, table && withoutSchema(table));
@@ -47,7 +47,7 @@ export class StepReader {
     const spared = tag === "ALTER TABLE" ? (note.referenced ?? []) : [];
     // A unique index that serves a range, or the query before an UPDATE, is how a backfill goes through a table in batches.
     const isBatch = tag !== "INSERT" && (isOwn ? MANY_KEYS.test(sql ?? "") : tag === "UPDATE");
-    const count = (oid: string, { looks: { [oid]: look } }: Note): number =>
+    const count = (oid: string, { looks: { [oid]: look } }: LockNote): number =>
       look ? look.scans + (isDefinition || (isBatch && oid === rel) ? look.keyScans : 0) : 0;
     const scanned = Object.keys(looks).filter(
       (oid) => verb !== "TRUNCATE" && !spared.includes(oid) && count(oid, note) > count(oid, previous),
@@ -69,7 +69,7 @@ export class StepReader {
     return unique(oids.flatMap((oid) => this.tables.get(oid)?.name ?? []));
   }
 
-  #locksIn({ looks }: Note): MigrationStep["locks"] {
+  #locksIn({ looks }: LockNote): MigrationStep["locks"] {
     const held = BLOCKING.flatMap(([mode, lock]) =>
       this.#namesOf(Object.keys(looks).filter((oid) => looks[oid]?.modes?.includes(mode))).map((name) => [name, lock]),
     );

@@ -4,11 +4,9 @@ import { groupBy } from "../../../util/group.js";
 import { withoutSchema } from "../../../util/sql/names.js";
 import { sourceOf, splitStatements, tokenize } from "../../../util/sql/tokens.js";
 import type { Calls } from "../../calls/calls.js";
-import type { Ask } from "../state/connection.js";
-import { COUNT_AGAIN, CREATE_LOG, DROP_LOG, LOG, type Note, OLD } from "./lock-log.js";
+import { type Ask, BULK_TIMEOUT_MS } from "../own-connection.js";
+import { COUNT_AGAIN, CREATE_LOG, DROP_LOG, LOG, type LockNote, OLD } from "./lock-log.js";
 import { type Followed, StepReader } from "./steps.js";
-
-const TIMEOUT_MS = 120_000;
 
 /** These fire no event trigger, and are known by the new files that they leave. */
 const REBUILDS = /\b(vacuum|cluster|reindex)\b/i;
@@ -54,9 +52,9 @@ function unnotedSteps(old: OldRow[], steps: MigrationStep[], texts: string[]): M
 }
 
 async function readLog(ask: Ask, texts: string[]): Promise<Migration> {
-  const old = await ask<OldRow>(`${COUNT_AGAIN}; ${OLD_ROWS}`, TIMEOUT_MS);
+  const old = await ask<OldRow>(`${COUNT_AGAIN}; ${OLD_ROWS}`, BULK_TIMEOUT_MS);
   const reader = new StepReader(new Map(old.map((row) => [row.rel, row])));
-  for (const { note } of await ask<{ note: Note }>(`SELECT note FROM ${LOG} ORDER BY at, nth`, TIMEOUT_MS))
+  for (const { note } of await ask<{ note: LockNote }>(`SELECT note FROM ${LOG} ORDER BY at, nth`, BULK_TIMEOUT_MS))
     reader.read(note);
   const tables = [...groupBy(old, ({ name }) => name)].map(([name, parts]) => ({
     name,
@@ -73,7 +71,7 @@ async function readLog(ask: Ask, texts: string[]): Promise<Migration> {
 /** A server in single-user mode takes event triggers, and never fires them. */
 async function install(ask: Ask): Promise<string | undefined> {
   try {
-    await ask(CREATE_LOG, TIMEOUT_MS);
+    await ask(CREATE_LOG, BULK_TIMEOUT_MS);
     const fired = await ask(`BEGIN; CREATE TEMP TABLE _pg_lock_log (); SELECT nth FROM ${LOG}; ROLLBACK`);
     return fired.length > 0 ? undefined : "its server fires no event triggers";
   } catch (error) {

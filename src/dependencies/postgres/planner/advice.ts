@@ -1,9 +1,10 @@
 import type { Client } from "pg";
 import type { Scan } from "../../../model/query.js";
+import { quoteName } from "../sql/quote.js";
 import { candidatesFor } from "./candidates.js";
 import { explainOnCopies, isOnCopy, type Relation, tentatively } from "./copies.js";
 import { type Execution, explain, type Reading } from "./explain.js";
-import { type PlanNode, quoteName, tableOf } from "./plan.js";
+import { type PlanNode, tableOf } from "./plan.js";
 
 const DESCRIBE = `
   SELECT format('%I.%I', n.nspname, c.relname) AS table,

@@ -2,10 +2,12 @@
  * Empty temporary copies of a query's tables, inside a transaction that is rolled back. They have no statistics, which
  * on a near-empty table make every plan cost the same, and indexes can be tried on them without locking anyone out.
  */
+
 import type { Client } from "pg";
 import { applyEdits, meaningOf, tokenize } from "../../../util/sql/tokens.js";
+import { quoteName } from "../sql/quote.js";
 import { type Execution, explain, explainBoth, type Reading } from "./explain.js";
-import { nodesOf, type PlanNode, quoteName, tableOf } from "./plan.js";
+import { nodesOf, type PlanNode, tableOf } from "./plan.js";
 
 export interface Relation {
   schema: string;

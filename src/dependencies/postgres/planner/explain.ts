@@ -2,7 +2,7 @@ import type { Client, QueryConfig } from "pg";
 import type { SqlValue } from "../../../model/call.js";
 import type { Statement } from "../wire/requests.js";
 import { isOnUserTable, nodesOf, type PlanNode, tableOf } from "./plan.js";
-import { type Index, unboundedScans } from "./rule.js";
+import { type Index, unboundedScans } from "./unbounded-scans.js";
 
 export interface Execution extends Statement {
   values: SqlValue[];

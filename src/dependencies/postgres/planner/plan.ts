@@ -1,3 +1,5 @@
+import { quoteName } from "../sql/quote.js";
+
 /** A node of `EXPLAIN (VERBOSE, FORMAT JSON)`, as far as it is read. */
 export interface PlanNode {
   "Node Type": string;
@@ -25,10 +27,6 @@ export function nodesOf(node: PlanNode): PlanNode[] {
 
 export function isOnUserTable({ Schema, "Relation Name": name }: PlanNode): boolean {
   return name !== undefined && Schema !== "pg_catalog" && Schema !== "information_schema";
-}
-
-export function quoteName(name = ""): string {
-  return `"${name.replaceAll('"', '""')}"`;
 }
 
 /** The node's table, ready to be put in a statement. */

@@ -1,6 +1,7 @@
 import type { Client, ClientConfig } from "pg";
 import { codeOf, messageOf } from "../../../core/errors.js";
 import type { Query, Scan } from "../../../model/query.js";
+import { createLimiter } from "../../../util/limiter.js";
 import { decodePart, type UrlParts } from "../../network/address.js";
 import { disconnect } from "../client.js";
 import { advise, byTable, describeScan } from "./advice.js";
@@ -28,7 +29,7 @@ const INDEXED: Verdict = { verdict: "indexed", scans: [] };
 export class Planner {
   /** By database. */
   readonly #clients = new Map<string, Client>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = createLimiter(1);
   #closed = false;
 
   constructor(
@@ -38,9 +39,7 @@ export class Planner {
 
   /** `undefined` for a statement that touches no table of the user's. */
   judge(sample: ExecutionToPlan): Promise<Verdict | undefined> {
-    const verdict = this.#queue.then(() => this.#judge(sample)).catch(unknown);
-    this.#queue = verdict;
-    return verdict;
+    return this.#inTurn(() => this.#judge(sample)).catch(unknown);
   }
 
   close(): void {

@@ -2,6 +2,7 @@
 
 import type { SqlValue } from "../../../model/call.js";
 import { meaningOf, type Token } from "../../../util/sql/tokens.js";
+import { quoteName } from "../sql/quote.js";
 import { startupSettings } from "../wire/opening.js";
 
 export interface SettingChange {
@@ -30,9 +31,7 @@ function readSet(tokens: Token[]): SettingChange {
   const values = words.slice(split > 0 ? split + 1 : nameLength).filter(({ code }) => code !== ",");
   if (name === "all") return { kind: "setting", local };
   if (values.length === 0 || values[0]?.code === "default") return { kind: "setting", name, local };
-  const items = values
-    .map(meaningOf)
-    .map((item) => (name === "search_path" ? `"${item.replaceAll('"', '""')}"` : item));
+  const items = values.map(meaningOf).map((item) => (name === "search_path" ? quoteName(item) : item));
   return { kind: "setting", name, value: items.join(", "), local };
 }
 

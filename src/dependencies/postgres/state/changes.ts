@@ -1,16 +1,15 @@
 /** From the log's entries for one table to the rows that were added, changed and removed. */
+
 import { parseJson } from "../../../core/parse-json.js";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../../../util/json.js";
-import type { Ask } from "./connection.js";
+import { type Ask, BULK_TIMEOUT_MS } from "../own-connection.js";
+import { quoteName } from "../sql/quote.js";
 import { LOG } from "./row-log.js";
 import type { ChangedTable } from "./tables.js";
 import type { Tally } from "./tally.js";
 
 /** About how much is fetched at a time, which bounds both the memory and how long the event loop is kept. */
 const BATCH = { bytes: 1_000_000, rows: 1000 };
-
-/** The first batch waits for all entries to be added up and sorted. */
-const TIMEOUT_MS = 120_000;
 
 /** A version of a row, and how many more of it there are than before. */
 interface Version {
@@ -20,7 +19,7 @@ interface Version {
 
 /** Sorted by key, so that the version which went comes right before the one which took its place. */
 function versionsQuery({ table, parts }: ChangedTable, window: string): string {
-  const keys = table.columns.filter(({ isKey }) => isKey).map(({ name }) => `(r)."${name.replaceAll('"', '""')}"`);
+  const keys = table.columns.filter(({ isKey }) => isKey).map(({ name }) => `(r).${quoteName(name)}`);
   const selects = parts.map(
     ({ oid, type }) => `
       SELECT ${[...keys, "surplus", 'to_json(r)::text COLLATE "C" AS row'].join()} FROM (
@@ -43,7 +42,7 @@ async function* versionsOf(ask: Ask, query: string, longest: number): AsyncGener
   const size = Math.max(1, Math.min(BATCH.rows, Math.floor(BATCH.bytes / longest)));
   let opening = `BEGIN; DECLARE versions NO SCROLL CURSOR FOR ${query};`;
   for (let count = size; count === size; opening = "") {
-    const batch = await ask<{ surplus: number; version: string }>(`${opening} FETCH ${size} versions`, TIMEOUT_MS);
+    const batch = await ask<{ surplus: number; version: string }>(`${opening} FETCH ${size} versions`, BULK_TIMEOUT_MS);
     count = batch.length;
     for (const { surplus, version } of batch) yield { row: readRow(version), surplus };
   }

@@ -4,8 +4,8 @@ import type { RowEffect } from "../../../model/effect.js";
 import type { Calls } from "../../calls/calls.js";
 import { type Changes, type Mark, type State, UnreadableState } from "../../state.js";
 import { WAS_RUNNING } from "../age.js";
+import { BULK_TIMEOUT_MS, type OwnConnection } from "../own-connection.js";
 import { tallyChanges } from "./changes.js";
-import type { LogConnection } from "./connection.js";
 import { committedBetween, createLog, DROP_LOG, LOG, UNWATCHED, type Unwatched, watch } from "./row-log.js";
 import { Catalog } from "./tables.js";
 import { Tally } from "./tally.js";
@@ -46,7 +46,7 @@ export class PostgresState implements State {
 
   constructor(
     private readonly dependency: string,
-    private readonly connection: LogConnection,
+    private readonly connection: OwnConnection,
     calls: Calls,
     private readonly wasRunning: () => Promise<boolean>,
   ) {
@@ -80,7 +80,7 @@ export class PostgresState implements State {
       const window = committedBetween(`'${mark.moment}'`, `'${look.snapshot}'`);
       const [result] = await ask<{ isUndone: boolean }>(
         undoing(await this.#catalog.describe(look.oids), window),
-        120_000,
+        BULK_TIMEOUT_MS,
       );
       const ending = result?.isUndone ? "COMMIT" : "ROLLBACK";
       const [after] = await ask<{ snapshot: string }>(`${ending}; SELECT txid_current_snapshot()::text AS snapshot`);
@@ -154,7 +154,10 @@ export class PostgresState implements State {
       if (!look.unwatched) return look;
       const unwatched = look.unwatched;
       try {
-        await this.connection.ask(unwatched.map((table) => watch(table, snapshot !== undefined)).join(""), 120_000);
+        await this.connection.ask(
+          unwatched.map((table) => watch(table, snapshot !== undefined)).join(""),
+          BULK_TIMEOUT_MS,
+        );
       } catch (error) {
         if (!PASSING_ERRORS.includes(codeOf(error) ?? "")) throw error;
         if (performance.now() > deadline) throw new UnreadableState(`a transaction keeps ${unwatched[0]?.name} locked`);

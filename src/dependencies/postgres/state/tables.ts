@@ -2,7 +2,7 @@
 import { parseJson } from "../../../core/parse-json.js";
 import type { Column, Table } from "../../../model/effect.js";
 import type { Json } from "../../../util/json.js";
-import type { Ask } from "./connection.js";
+import type { Ask } from "../own-connection.js";
 
 /** A table, with those of its partitions that changed. One that has none is its own. */
 export interface ChangedTable {

@@ -1,8 +1,7 @@
 /** The statements that take a database back to an earlier state. */
+import { quoteName } from "../sql/quote.js";
 import { LOG } from "./row-log.js";
 import type { ChangedTable } from "./tables.js";
-
-const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
 /** Each version of a row of which there are more than before, or with `<` fewer, and by how many. */
 function versions({ oid, type }: ChangedTable["parts"][number], window: string, side: ">" | "<"): string {
@@ -12,8 +11,8 @@ function versions({ oid, type }: ChangedTable["parts"][number], window: string, 
 
 /** All that came goes before anything returns, so that no unique index is in the way. */
 function undoTable({ table, parts, stored }: ChangedTable, window: string): string[] {
-  const keys = table.columns.filter(({ isKey }) => isKey).map(({ name }) => quoted(name));
-  const columns = stored.map(quoted);
+  const keys = table.columns.filter(({ isKey }) => isKey).map(({ name }) => quoteName(name));
+  const columns = stored.map(quoteName);
   const isSame = [...keys.map((key) => `t.${key} = (net.r).${key}`), `ROW(t.*)::text COLLATE "C" = net.image`];
   return parts.flatMap((part) => [
     `DELETE FROM ONLY ${part.type} WHERE ctid = ANY (ARRAY(

@@ -1,12 +1,14 @@
 /** A call is a Query, or a Bind with its first Execute. A Parse alone asks for nothing yet. */
+
 import type { Call, CallOutcome } from "../../../model/call.js";
+import { NOTHING } from "../../../proxy/rewriter.js";
 import { INTERVENTIONS } from "../../calls/calls.js";
 import type { Pipeline } from "../../calls/pipeline.js";
 import { OK, SKIPPED, UNKNOWN } from "../../calls/reporter.js";
 import { rejected } from "../faults/error.js";
 import { boundaryOf } from "../sql/boundary.js";
 import type { Change } from "./framer.js";
-import { CLIENT, errorCode, errorMessage, HEADER_BYTES, IDLE, message, NOTHING, SERVER } from "./messages.js";
+import { CLIENT, errorCode, errorMessage, HEADER_BYTES, IDLE, message, SERVER } from "./messages.js";
 import type { Request } from "./requests.js";
 
 export interface Entry {

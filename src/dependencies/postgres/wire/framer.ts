@@ -1,4 +1,5 @@
-import { HEADER_BYTES, NOTHING } from "./messages.js";
+import { NOTHING } from "../../../proxy/rewriter.js";
+import { HEADER_BYTES } from "./messages.js";
 
 /** What to do with a message that was held. */
 export interface Change {

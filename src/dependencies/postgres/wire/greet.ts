@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
-import { NOTHING } from "./messages.js";
+import { NOTHING } from "../../../proxy/rewriter.js";
+import { TLS_HANDSHAKE } from "../../../proxy/sockets.js";
 import { NO_ENCRYPTION, readOpening } from "./opening.js";
 
 export type Greeting =
@@ -29,8 +30,7 @@ export function greet(client: Socket, greeted: (greeting: Greeting) => void): vo
       onData(NOTHING);
     } else if (opening.kind === "startup") finish(opening);
     else if (opening.kind === "cancel") finish({ kind: "cancel", read: received });
-    // 22 is the first byte of a TLS handshake.
-    else if (opening.kind !== "incomplete") finish({ kind: received[0] === 22 ? "encrypted" : "other" });
+    else if (opening.kind !== "incomplete") finish({ kind: received[0] === TLS_HANDSHAKE ? "encrypted" : "other" });
   };
   client.on("data", onData).on("close", onClose);
 }

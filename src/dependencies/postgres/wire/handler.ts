@@ -1,10 +1,12 @@
 import type { Handler, Wire } from "../../../proxy/protocol.js";
+import { NOTHING } from "../../../proxy/rewriter.js";
+import { TLS_HANDSHAKE } from "../../../proxy/sockets.js";
 import { Pipeline } from "../../calls/pipeline.js";
 import type { Reporter } from "../../calls/reporter.js";
-import { Faults } from "../faults/faults.js";
+import { PostgresFaults } from "../faults/faults.js";
 import { type Entry, PostgresCalls } from "./calls.js";
 import { type Change, Framer } from "./framer.js";
-import { CLIENT, FLUSH, HEADER_BYTES, NOTHING, SERVER } from "./messages.js";
+import { CLIENT, FLUSH, HEADER_BYTES, SERVER } from "./messages.js";
 import { NO_ENCRYPTION, readOpening } from "./opening.js";
 import { READ_BYTES, Requests } from "./requests.js";
 
@@ -13,7 +15,7 @@ const GARBLED = "the connection does not follow the Postgres protocol";
 
 /** Follows one connection. With no fault or trap on, every byte is relayed as it came. */
 export class PostgresHandler implements Handler {
-  readonly #faults: Faults;
+  readonly #faults: PostgresFaults;
   readonly #pipeline: Pipeline<Entry>;
   readonly #calls: PostgresCalls;
   readonly #requests = new Requests();
@@ -30,7 +32,7 @@ export class PostgresHandler implements Handler {
     private readonly wire: Wire,
     private readonly reporter: Reporter,
   ) {
-    this.#faults = new Faults(wire);
+    this.#faults = new PostgresFaults(wire);
     this.#pipeline = new Pipeline(wire, reporter);
     this.#calls = new PostgresCalls(this.#pipeline);
     this.#server = new Framer({
@@ -91,8 +93,7 @@ export class PostgresHandler implements Handler {
     const end = "length" in opening ? opening.length - before : chunk.length;
     this.wire.toServer(chunk.subarray(0, end));
     if (opening.kind === "incomplete") return;
-    // 22 is the first byte of a TLS handshake.
-    if (opening.kind === "unknown") this.#goBlind(this.#opening[0] === 22 ? ENCRYPTED : GARBLED);
+    if (opening.kind === "unknown") this.#goBlind(this.#opening[0] === TLS_HANDSHAKE ? ENCRYPTED : GARBLED);
     else if (opening.kind === "startup") this.#client = this.#follow(opening.parameters);
     else if (opening.kind === "encryption") this.#negotiating = true;
     else this.#goBlind("");

@@ -42,8 +42,6 @@ export const STATEMENT = byte("S");
 
 export const HEADER_BYTES = 5;
 
-export const NOTHING: Buffer = Buffer.alloc(0);
-
 /** Whether the server answers the message with a ReadyForQuery. */
 export function endsBatch(type: number): boolean {
   return type === CLIENT.query || type === CLIENT.sync || type === CLIENT.functionCall;

@@ -8,7 +8,7 @@ import { save } from "./outbox.js";
 const WORTH_KEEPING = 40;
 
 /** The fields that show one entry. Typing never changes an entry that was put there: it starts a new one. */
-export class Slot {
+class Slot {
   entry: Entry | undefined;
   /** Whether typing made the entry, and may go on changing it. */
   private open = false;

@@ -1,12 +1,15 @@
 import type { Client, ClientConfig, QueryResult, QueryResultRow } from "pg";
-import { disconnect } from "../client.js";
-import { TEXT_FORMAT } from "./row-log.js";
+import { disconnect } from "./client.js";
+import { TEXT_FORMAT } from "./state/row-log.js";
 
 /** Runs one statement or several, and gives the rows of the last that has any. */
 export type Ask = <Row extends QueryResultRow>(sql: string, timeoutMs?: number) => Promise<Row[]>;
 
 /** PGlite has one backend, and does not answer while the service keeps a transaction open. */
 const TIMEOUT_MS = 10_000;
+
+/** For a statement that goes through every table, or through all that was written. */
+export const BULK_TIMEOUT_MS = 120_000;
 
 /** These outrank whatever `ALTER DATABASE` or `ALTER ROLE` has set for the service. */
 const SETTINGS = {
@@ -19,15 +22,14 @@ const SETTINGS = {
   idle_in_transaction_session_timeout: "0",
 };
 
-/** firedrill's connection to the row log. After any error it is a new one, so no transaction is left half done. */
-export class LogConnection {
+/** Reads one database's rows, schema and locks. After any error it is a new one, so no transaction is left half done. */
+export class OwnConnection {
   #client: Promise<Client> | undefined;
 
   constructor(private readonly connect: (overrides: ClientConfig) => Promise<Client>) {}
 
   readonly ask: Ask = async <Row extends QueryResultRow>(text: string, timeoutMs = TIMEOUT_MS): Promise<Row[]> => {
-    const options = Object.entries(SETTINGS).map(([name, value]) => `-c ${name}=${value}`);
-    this.#client ??= this.#open(options.join(" "));
+    this.#client ??= this.#open();
     try {
       const query = { text, query_timeout: timeoutMs };
       const results: QueryResult<Row> | QueryResult<Row>[] = await (await this.#client).query<Row>(query);
@@ -39,8 +41,9 @@ export class LogConnection {
   };
 
   /** One that the server has ended meanwhile is not tried again. */
-  #open(options: string): Promise<Client> {
-    const opening = this.connect({ options }).then((client) =>
+  #open(): Promise<Client> {
+    const options = Object.entries(SETTINGS).map(([name, value]) => `-c ${name}=${value}`);
+    const opening = this.connect({ options: options.join(" ") }).then((client) =>
       client.once("end", () => {
         if (this.#client === opening) this.#client = undefined;
       }),

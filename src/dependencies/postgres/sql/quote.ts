@@ -1,0 +1,3 @@
+export function quoteName(name = ""): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
