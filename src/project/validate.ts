@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { valueAt } from "../match/select.js";
 import { isObject, type JsonPath } from "../util/json.js";
 import { suggest } from "../util/text.js";
+import { hideProtoKeys, realKey, restoreProtoKeys } from "./proto-keys.js";
 import type { YamlSource } from "./yaml-source.js";
 
 type Issue = z.core.$ZodIssue;
@@ -19,8 +20,8 @@ const KINDS: Record<string, string> = {
 /** The file's value if it fits the schema; otherwise the first problem, at its line. */
 export function validate<Schema extends z.ZodType>(schema: Schema, source: YamlSource): z.output<Schema> {
   if (source.value === null) throw source.error([], "The file is empty.");
-  const result = schema.safeParse(source.value, { jitless: true });
-  if (result.success) return result.data;
+  const result = schema.safeParse(hideProtoKeys(source.value), { jitless: true });
+  if (result.success) return restoreProtoKeys(result.data);
 
   // A mistyped key also makes the right one seem missing, and the typo is the more useful of the two.
   const issues = result.error.issues.flatMap(narrow);
@@ -51,12 +52,12 @@ function subjectAt(path: JsonPath): string {
 }
 
 function explain(issue: Issue, source: YamlSource): Error {
-  const path = issue.path as JsonPath;
+  const path = issue.path.map((step) => (typeof step === "number" ? step : realKey(String(step))));
   const subject = subjectAt(path);
   const value = valueAt(source.value, path);
 
   if (issue.code === "unrecognized_keys") {
-    const [unknown = ""] = issue.keys;
+    const [unknown = ""] = issue.keys.map(realKey);
     return source.error([...path, unknown], `Unknown key "${unknown}". ${suggest(unknown, issue.message.split(" "))}`);
   }
   if (value === undefined) return source.error(path, `${subject} is missing.`);
