@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { Agent, createServer, type IncomingMessage, type RequestListener, request } from "node:http";
 import { connect as connectHttp2, createServer as createHttp2Server } from "node:http2";
 import { createServer as createTlsServer } from "node:https";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import tls from "node:tls";
@@ -59,6 +60,14 @@ describe("http, started", () => {
 });
 
 describe("http, running", () => {
+  it("turns a HEAD away under reject-new with no body, which a client would take for a broken answer", async () => {
+    const { instance } = await before((_, response) => response.end());
+    await instance.setFault({ kind: "reject-new" });
+    const socket = connect(Number(instance.fields.port), "127.0.0.1");
+    socket.write("HEAD / HTTP/1.1\r\nhost: a\r\n\r\n");
+    expect(await text(socket)).toMatch(/^HTTP\/1\.1 503 .*connection: close\r\n\r\n$/s);
+  });
+
   it("passes a call and its answer on as they are, and adds nothing", async () => {
     let seen: unknown;
     const { instance, url, server } = await before(async (request, response) => {
