@@ -20,6 +20,7 @@ import { toFindings } from "../rules/index.js";
 import { notesOn } from "../rules/notes.js";
 import { type Charge, type Evidence, exchangesOf } from "../rules/rule.js";
 import { notesOnUnheardWorkers } from "../rules/workers.js";
+import { notesOnUnchecked } from "../steps/unchecked.js";
 import type { WorldContext } from "../world/context.js";
 import { inheritedEnv, literalEnv } from "../world/environment.js";
 import { hideDeclared } from "../world/secrets.js";
@@ -118,6 +119,7 @@ export class Job {
     const signal = AbortSignal.any(this.options.signal ? [this.options.signal] : []);
     setMaxListeners(0, signal);
 
+    for (const note of notesOnUnchecked(project.config)) this.#note(note);
     onProgress({ kind: "phase", text: "Starting the dependencies" });
     const setUp = plan.upgrade && new (await import("../engine/upgrade/boot.js")).SetUpLog(project.config);
     const play = async (venue: Stage | Target, shared: WorldContext): Promise<History> => {
