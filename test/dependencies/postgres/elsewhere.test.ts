@@ -36,7 +36,7 @@ it("starts a server by its command, with faults and the tap in front of it", asy
   expect(await outcome(client.query("DROP TABLE notes"))).toBe("25006");
 });
 
-it("undoes nothing on a server that its command only leads to", async () => {
+it("installs and undoes nothing on a server that its command only leads to", async () => {
   const running = await open({ type: "postgres", provider: "embedded" });
   const tunnel = `require("net").createServer((from) => {
     const to = require("net").connect(${running.upstream.port}, "127.0.0.1").on("error", () => {});
@@ -46,7 +46,10 @@ it("undoes nothing on a server that its command only leads to", async () => {
   const { state, schema } = await open(entry, { env: { NODE: process.execPath, TUNNEL: tunnel } });
   const colleague = await session(running);
   await colleague.query("CREATE TABLE notes (note text)");
-  const mark = await state.mark();
+  await expect(state.mark()).rejects.toThrow("may be somebody's");
+  await expect(state.saveCounters()).rejects.toThrow("may be somebody's");
+  expect((await colleague.query("SELECT FROM pg_trigger WHERE tgrelid = 'notes'::regclass")).rowCount).toBe(0);
+  const mark = await running.state.mark();
   await colleague.query("INSERT INTO notes VALUES ('mine')");
   await expect(state.restore(mark)).rejects.toThrow("may be somebody's");
   expect([await schema.watch(), (await colleague.query("TABLE notes")).rowCount]).toEqual([

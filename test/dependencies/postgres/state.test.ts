@@ -309,7 +309,7 @@ describe.skipIf(missing("postgres"))("on a real server", () => {
     await run("CREATE TABLE t (n integer)");
     const connection = new OwnConnection((settings) => connect({ connectionString: url, ...settings }));
     onTestFinished(() => connection.close());
-    const state = new PostgresState("db", connection, new CallLog("db", []));
+    const state = new PostgresState("db", connection, new CallLog("db", []), async () => false);
     const before = await state.mark();
     await server.stop(30_000);
     server = serve();

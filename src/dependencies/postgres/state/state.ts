@@ -76,7 +76,6 @@ export class PostgresState implements State {
     return this.#reading(async () => {
       const look = await this.#look(mark.moment);
       if (!look.oids) return this.#markOf(look);
-      if (await this.wasRunning()) throw new UnreadableState(WAS_RUNNING);
       const window = committedBetween(`'${mark.moment}'`, `'${look.snapshot}'`);
       const [result] = await ask<{ isUndone: boolean }>(
         undoing(await this.#catalog.describe(look.oids), window),
@@ -93,7 +92,7 @@ export class PostgresState implements State {
     const run = async (sql: string): Promise<string> =>
       (sql === "" ? [] : await this.connection.ask<{ sql: string | null }>(sql)).map((row) => row.sql ?? "").join("");
     return this.#reading(async () => {
-      const rewind = (await this.wasRunning()) ? "" : await run(await run(COUNTERS));
+      const rewind = await run(await run(COUNTERS));
       return () => this.#reading(async () => void (await run(rewind)));
     });
   }
@@ -129,8 +128,9 @@ export class PostgresState implements State {
     }
   }
 
-  /** Gives the database's name. */
+  /** Gives the database's name. All else waits for this, so nothing is done to a server that is somebody's. */
   async #install(): Promise<string> {
+    if (await this.wasRunning()) throw new UnreadableState(WAS_RUNNING, true);
     const [server] = await this.connection.ask<{ database: string; started: string; may: boolean; version: number }>(`
       SELECT current_database() AS database, pg_postmaster_start_time()::text AS started,
         current_setting('is_superuser')::boolean AS may, current_setting('server_version_num')::integer AS version`);
