@@ -64,6 +64,24 @@ describe.concurrent("a stranger", () => {
     expect(found(await explore(sandbox, "read,list,delete"))).toEqual(["owner-unchecked DELETE /notes/* [db.notes]"]);
   });
 
+  it("may do what the drill shows a newcomer doing, but not what only the owner did", async () => {
+    const as = (user: string) => ({ authorization: `Bearer \${{ vars.${user} }}` });
+    const steps = [
+      { request: "POST /users", json: { user: "grace" }, capture: { grace: "$.token" } },
+      { request: "POST /notes", headers: as("token"), json: { title: "Open letter" }, capture: { note: "$.id" } },
+      { request: "POST /remarks", headers: as("grace"), json: { note: "${{ vars.note }}", text: "Well said" } },
+      { request: "DELETE /notes/${{ vars.note }}", headers: as("token") },
+    ];
+    const sandbox = notes().write({ "notes.drill.yaml": JSON.stringify({ scenarios: [{ name: "letter", steps }] }) });
+    sandbox.write({ "firedrill.yaml": sandbox.read("firedrill.yaml").replaceAll("/sessions", "/users") });
+    const report = await explore(sandbox, "remark,delete");
+    expect(found(report)).toEqual(["owner-unchecked DELETE /notes/* [db.notes]"]);
+    expect(othersOf(report, "stranger")[0]).toMatchObject({
+      route: "POST /remarks",
+      text: "any user may, as the drill shows",
+    });
+  });
+
   it("who is not signed in proves nothing", async () => {
     const report = await explore(notes().edit("firedrill.yaml", "Bearer ${{ vars.other }}", "Bearer stale"), "read");
     expect(report.error.message).toContain("never took the stranger for a signed-in user");

@@ -101,7 +101,7 @@ const routes = {
 async function answer(request) {
   const body = JSON.parse(String(Buffer.concat(await request.toArray())) || "{}");
   const [, kind, id] = request.url.split("/");
-  if (kind !== "sessions")
+  if (kind !== "sessions" && kind !== "users")
     return routes[`${request.method} /${kind}${id ? "/*" : ""}`]({ ...body, id, user: await userOf(request.headers) });
   const [token, csrf] = [randomUUID(), randomUUID()];
   await sql("INSERT INTO sessions VALUES ($1, $2)", token, body.user);

@@ -3,6 +3,7 @@ import { passes } from "../../../criteria/answers.js";
 import { canBeSentAt, stepsBefore } from "../../../explore/names-used.js";
 import { hasOwnCredentials, isSignedIn } from "../../../explore/stranger/credentials.js";
 import { namedVars, withoutLiteralIds } from "../../../explore/stranger/naming.js";
+import { isOpenToAnyUser } from "../../../explore/stranger/newcomer.js";
 import { asReadBy, type Thing, tablesTouched, thingsMadeBy, thingsShown } from "../../../explore/stranger/things.js";
 import type { Config } from "../../../model/config.js";
 import type { RequestStep } from "../../../model/drill.js";
@@ -43,9 +44,12 @@ export function planStranger(
   const things = made.map((thing) => asReadBy(clean.calls, thing));
   const swept = naming ? [] : tablesTouched(clean, made);
   const isListing = thingsShown(clean.exchange.answer, things).length > 0;
-  if (!(naming || isListing || swept.length > 0) || !isNew(String(naming?.isOwn))) return [];
+  if (!(naming || isListing || swept.length > 0)) return [];
+  const commands = path.steps.slice(0, position).flatMap((one) => (one.step.kind === "run" ? one.step : []));
+  const isOpen = !!naming && isOpenToAnyUser(step, [...opening, ...commands, ...before], stranger.headers);
+  if (!isNew(`${naming?.isOwn} ${isOpen}`)) return [];
   const signedIn = stops.filter(
     (other) => other !== stop && isUsers(other) && canBeSentAt(path, position, other.position, other.step),
   );
-  return [new StrangerTrial(stop, { naming, things, swept }, { stranger, signedIn, acquaintance })];
+  return [new StrangerTrial(stop, { naming, things, swept, isOpen }, { stranger, signedIn, acquaintance })];
 }

@@ -43,7 +43,7 @@ interface Setting {
 export class StrangerTrial extends SingleTrial<"stranger"> {
   constructor(
     private readonly stop: Stop,
-    private readonly subject: Pick<Sends, "things" | "swept"> & { naming: Naming | undefined },
+    private readonly subject: Pick<Sends, "things" | "swept"> & { naming: Naming | undefined; isOpen: boolean },
     private readonly setting: Setting,
   ) {
     super({ kind: "stranger", name: "sent by a stranger" }, stop.isRestorable);
@@ -55,7 +55,7 @@ export class StrangerTrial extends SingleTrial<"stranger"> {
 
   protected async attempt(spot: Spot, spoil: () => void): Promise<StrangerProof | undefined> {
     const { stop, setting, trial } = this;
-    const { naming, things, swept } = this.subject;
+    const { naming, things, swept, isOpen } = this.subject;
     const sender = new Sender(spot, stop, setting.stranger, spoil);
     if (sender.isStrangerTheOwner) {
       trial.isOwner = true;
@@ -68,7 +68,8 @@ export class StrangerTrial extends SingleTrial<"stranger"> {
 
     const harm = harmIn(sends);
     const isPublic = !!harm && !!harmIn({ ...sends, stranger: await sender.send(stop.step, "nobody") });
-    if (harm && (naming?.isOwn || !isPublic)) {
+    const isAnybodys = isOpen && !isPublic && !!harm && harm.effects.every(({ kind }) => kind !== "removed");
+    if (harm && !isAnybodys && (naming?.isOwn || !isPublic)) {
       trial.isSuspect = true;
       return { ...stranger, harm, isPublic, isNaming: !!naming?.isOwn };
     }
@@ -82,9 +83,8 @@ export class StrangerTrial extends SingleTrial<"stranger"> {
     trial.isSuspect = false;
     trial.isRecognised = setting.acquaintance.isRecognised;
     trial.isKeptOut = !!naming && !harm && isRead(stop);
-    trial.verdict = doubt
-      ? { kind: "undecided", text: doubt }
-      : { kind: "passed", text: isPublic ? "it is public" : describeAnswer(answer) };
+    const text = isAnybodys ? "any user may, as the drill shows" : isPublic ? "it is public" : describeAnswer(answer);
+    trial.verdict = doubt ? { kind: "undecided", text: doubt } : { kind: "passed", text };
     return undefined;
   }
 

@@ -1,0 +1,71 @@
+import { describe, expect, it } from "vitest";
+import { isOpenToAnyUser } from "../../src/explore/stranger/newcomer.js";
+
+const as = (user: string) => ({ authorization: `Bearer \${{ vars.${user} }}` });
+
+function request(line: string, more: object = {}) {
+  const [method, path] = line.split(/ (.*)/);
+  return { kind: "request", method, path, ...more };
+}
+
+function signUp(user: string, json: object = {}, line = "POST /users") {
+  const capture = { [user]: "$.token", [`${user}Id`]: "$.id" };
+  return request(line, { json: { email: `${user}@example.com`, password: "same", ...json }, capture });
+}
+
+const EVENT = "/events/${{ vars.event }}";
+const users = [signUp("stranger"), signUp("seller"), signUp("buyer")];
+const event = (more: object = {}) =>
+  request("POST /events", { headers: as("seller"), capture: { event: "$.id" }, ...more });
+const booking = (user = "buyer") => request(`POST ${EVENT}/seats`, { headers: as(user), capture: { seat: "$.id" } });
+const isOpen = (steps: object[], last = booking()) => isOpenToAnyUser(last, steps, as("stranger"));
+
+describe("a request is open to any user", () => {
+  it.for([
+    ["when a newcomer sends it on another's thing", [...users, event()]],
+    ["after the newcomer has only looked", [...users, event(), request(`GET ${EVENT}`, { headers: as("buyer") })]],
+    ["after another has done the same", [...users, signUp("third"), event(), booking("third")]],
+    ["when it is repeated", [...users, event(), booking()]],
+    ["where the newcomer signed in after signing up", [...users, signUp("buyer", {}, "POST /login"), event()]],
+    ["where the maker is another kind of user", [signUp("seller", {}, "POST /shops"), users[0], users[2], event()]],
+  ] as const)("%s", ([, steps]) => {
+    expect(isOpen([...steps])).toBe(true);
+  });
+});
+
+describe("a request may rest on its sender's rights", () => {
+  const [stranger, seller, buyer] = users;
+  const lookUp = request("GET /users", { headers: as("seller"), capture: { found: "$[2].id" } });
+  const invite = (json: object) => request(`POST ${EVENT}/guests`, { headers: as("seller"), json });
+
+  it.for([
+    ["where the sender made the thing", [...users, event({ headers: as("buyer") })]],
+    ["where nobody known made it", [...users, event({ headers: undefined })]],
+    ["where it was made for the sender's id", [...users, event({ json: { for: "${{ vars.buyerId }}" } })]],
+    ["where the sender was invited by address", [...users, event(), invite({ to: "Buyer@example.com" })]],
+    ["where somebody found by a read was invited", [...users, event(), lookUp, invite({ to: "${{ vars.found }}" })]],
+    ["where the sender has joined something", [...users, event(), request("POST /clubs", { headers: as("buyer") })]],
+    ["where the sender has a role", [stranger, seller, signUp("buyer", { role: "staff" }), event()]],
+    ["where the sender is the first user", [buyer, stranger, seller, event()]],
+    [
+      "where the users were seeded",
+      [...["stranger", "seller", "buyer"].map((user) => signUp(user, {}, "POST /sessions")), event()],
+    ],
+    ["where a command has run", [...users, { kind: "run" }, event()]],
+    [
+      "where the thing was made under the sender's other token",
+      [...users, { ...buyer, path: "/login", capture: { seller: "$.token" } }, event()],
+    ],
+    [
+      "where the same name now stands for the sender's own thing",
+      [...users, event(), booking(), event({ headers: as("buyer") })],
+    ],
+  ] as const)("%s", ([, steps]) => {
+    expect(isOpen([...steps])).toBe(false);
+  });
+
+  it("where it names what the sender has booked", () => {
+    const payment = request("POST /seats/${{ vars.seat }}/pay", { headers: as("buyer") });
+    expect(isOpen([...users, event(), booking()], payment)).toBe(false);
+  });
+});
