@@ -1,7 +1,7 @@
-/** The manual's reference tables, as Markdown. */
+/** The manual's reference lists and tables, as Markdown. */
 import * as z from "zod";
 import { describeBytes, LIMITS } from "../../src/core/limits.js";
-import { RULES } from "../../src/core/rules.js";
+import { RULES, type RuleLevel } from "../../src/core/rules.js";
 import { configFile } from "../../src/project/keys/config.js";
 import { dependencySchema } from "../../src/project/keys/dependency.js";
 import { budgetSchema } from "../../src/project/keys/drill.js";
@@ -16,36 +16,37 @@ function table(head: string[], rows: string[][]): string {
   return [line(head), `|${"---|".repeat(head.length)}`, ...rows.map(line)].join("\n");
 }
 
+/** The sentence that follows a key's meaning, if there is one. Most keys have no default, so a column would be mostly empty. */
 function describeDefault(schema: z.core.$ZodType): string {
-  if (!z.safeParse(schema, undefined).success) return "required";
+  if (!z.safeParse(schema, undefined).success) return " Required.";
   const fallback = defaultOf(schema);
-  return fallback === undefined ? "" : `\`${fallback}\``;
+  return fallback === undefined ? "" : ` Default: \`${fallback}\`.`;
 }
 
-/** The keys of a mapping. The column of defaults is left out where it would be empty. */
+/** The keys of a mapping. */
 function keys(shape: z.ZodRawShape, without: z.ZodRawShape = {}): string {
-  const rows = Object.entries(shape)
+  return Object.entries(shape)
     .filter(([key]) => !(key in without))
-    .map(([key, schema]): [string, string, string] => {
+    .map(([key, schema]) => {
       const meaning = z.globalRegistry.get(schema)?.description;
       if (!meaning) throw new Error(`The key "${key}" has no description`);
-      return [`\`${key}\``, describeDefault(schema), meaning];
-    });
-  if (rows.some(([, fallback]) => fallback)) return table(["Key", "Default", "Meaning"], rows);
-  return table(
-    ["Key", "Meaning"],
-    rows.map(([key, , meaning]) => [key, meaning]),
-  );
+      return `- \`${key}\`: ${meaning}${describeDefault(schema)}`;
+    })
+    .join("\n");
 }
 
+const LEVEL_HEADINGS: Record<RuleLevel, string> = { error: "Errors", warning: "Warnings", off: "Off by default" };
+
+/** A rule's reason and fix are left out, since each of its findings prints them. */
 function rules(): string {
-  const all = Object.entries(RULES);
-  const index = table(
-    ["Rule", "Default", "Fires when"],
-    all.map(([id, { level, when }]) => [`[\`${id}\`](#${id})`, level, when]),
-  );
-  const entries = all.map(([id, { when, why, fix }]) => `## ${id}\n\n${when} ${why}\n\n**Fix.** ${fix}`);
-  return [index, ...entries].join("\n\n");
+  return Object.entries(LEVEL_HEADINGS)
+    .map(([level, heading]) => {
+      const items = Object.entries(RULES).flatMap(([id, rule]) =>
+        rule.level === level ? `- \`${id}\`: ${rule.when}` : [],
+      );
+      return `## ${heading}\n\n${items.join("\n")}`;
+    })
+    .join("\n\n");
 }
 
 function folders(): string {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { RULES } from "../../src/core/rules.js";
 import { parseConfig } from "../../src/project/config.js";
 import { parseDrill } from "../../src/project/drill.js";
 import { filesOf, PAGES, proseOf, read } from "./pages.js";
@@ -31,6 +32,14 @@ it("has no link that leads nowhere", () => {
 
 it("lists every page in the README", () => {
   expect(readdirSync("docs").filter((page) => !read("README.md").includes(`(docs/${page})`))).toEqual([]);
+});
+
+it("lists every rule under its level", () => {
+  const headings = { error: "Errors", warning: "Warnings", off: "Off by default" };
+  const sections = read("docs/rules.md").split(/^## /m);
+  const isListed = ([id, { level, when }]) =>
+    sections.some((text) => text.startsWith(`${headings[level]}\n`) && text.includes(`\`${id}\`: ${when}`));
+  expect(Object.entries(RULES).filter((rule) => !isListed(rule))).toEqual([]);
 });
 
 describe("a whole file in the manual", () => {

@@ -153,8 +153,11 @@ describe.skipIf(missing("actionlint", "git"))("actionlint", () => {
     return run(which("actionlint") ?? "", ["-no-color"], folder);
   }
 
-  test.each(["workflows/firedrill.yml", "workflows/firedrill-shards.yml"])("accepts %s of the manual", async (name) => {
-    expect(await lint(recipe("ci.md", name))).toEqual({ code: 0, stdout: "", stderr: "" });
+  test.each([
+    ["workflows/firedrill.yml", "getting-started.md"],
+    ["workflows/firedrill-shards.yml", "ci.md"],
+  ])("accepts %s of the manual", async (name, page) => {
+    expect(await lint(recipe(page, name))).toEqual({ code: 0, stdout: "", stderr: "" });
   });
 
   test("would notice an input that the action lacks", async () => {
