@@ -53,7 +53,8 @@ dependencies:
   cache: { type: redis }
   pricing: { type: http, start: node pricing.js }
   tax: { type: http, start: node tax.js }
-  zipper: { type: command, run: gzip }`;
+  zipper: { type: command, run: gzip }
+before: [{ request: POST /sessions, capture: { token: $.token } }]`;
 
   it.each(each("configs"))("loads as a config, in %s", (_, text) => {
     expect(configOf(text).service.start).not.toBe("");
