@@ -9,7 +9,7 @@ const shared = {
     "test/explore/names.test.ts",
     "test/author/{curl,draft,init-routes}.test.ts",
     "test/contract/{check,document,loosening,revision}.test.ts",
-    "test/docs/{manual,schemas}.test.ts",
+    "test/docs/{manual,schemas,size}.test.ts",
     "test/guard/{compare,displacement,effects,replay,review}.test.ts",
     "test/queries/shape.test.ts",
     "test/report/{formats,merge,terminal}.test.ts",
