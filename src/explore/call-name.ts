@@ -43,7 +43,7 @@ function writesIn(tokens: Token[]): { words: string; table: string }[] {
   });
 }
 
-function nameOfStatement(tokens: Token[]): NamedCall {
+export function nameOfStatement(tokens: Token[]): NamedCall {
   const first = tokens.find(({ kind }) => kind === "word")?.code ?? "";
   const writes = ["create", "alter", "grant", "revoke"].includes(first) ? [] : writesIn(tokens);
   const [write] = writes;

@@ -69,3 +69,12 @@ it.each([
 ])("takes %s to be harmless: %s", (sql, isRead) => {
   expect(isHarmless({ kind: "sql", sql, values: [] })).toBe(isRead);
 });
+
+it.each([
+  [") UPDATE users SET paid = true FROM due WHERE users.id = due.id", false],
+  [") SELECT * FROM due; TRUNCATE users", false],
+  [") SELECT * FROM due FOR UPDATE", true],
+])("reads a long statement to its end: %s", (ending, isRead) => {
+  const sql = `WITH due AS (SELECT id FROM users WHERE id IN (${[...Array(6000).keys()]})${ending}`;
+  expect(isHarmless({ kind: "sql", sql, values: [] })).toBe(isRead);
+});
