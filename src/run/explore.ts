@@ -56,7 +56,8 @@ export async function explore(options: ExploreOptions = {}): Promise<Report> {
 export function exploreAlone(project: Project, options: VerifyOptions): Promise<Report> {
   const { jobs, signal, onProgress, strict } = options;
   return Job.perform("verify", project, { jobs, signal, onProgress, strict }, async (job) => {
-    const { error } = await explorePaths(job, pathsToExplore(job.project, job.project.drills), options);
-    if (error) throw error;
+    const run = await explorePaths(job, pathsToExplore(job.project, job.project.drills), options);
+    if (run.error) throw run.error;
+    if (!job.draft.findings.some((finding) => fails(finding))) requireNoSuspect(run);
   });
 }
