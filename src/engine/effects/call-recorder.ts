@@ -6,6 +6,7 @@ import type { Config } from "../../model/config.js";
 import { withoutQuery } from "../../util/http.js";
 import { shorten } from "../../util/text.js";
 import type { World } from "../../world/world.js";
+import { BusyCalls } from "../observers/busy-calls.js";
 import { isEffect } from "./call-effects.js";
 
 /** How many calls of one step are listed, and how much of each. */
@@ -49,8 +50,7 @@ export class CallRecorder {
   readonly #listed: Call[] = [];
   #count = 0;
   /** Calls that are under way, and no habit of the service's. */
-  readonly #busy = new Set<Call>();
-  #lastNews = performance.now();
+  readonly #busy = new BusyCalls();
   readonly #stops: (() => void)[];
 
   /** Of calls to any but the `wanted` dependencies, nothing is kept but the list. */
@@ -70,7 +70,7 @@ export class CallRecorder {
 
   /** For how long the service has done nothing but what it always does. */
   get quietMs(): number {
-    return this.#busy.size > 0 ? 0 : performance.now() - this.#lastNews;
+    return this.#busy.quietMs;
   }
 
   get lines(): string[] {
@@ -85,11 +85,11 @@ export class CallRecorder {
   #take(dependency: string, event: CallEvent, keeps: boolean): void {
     this.called.add(dependency);
     if (event.kind === "unread") this.unread.set(dependency, event.reason);
-    if (event.kind === "outcome" && this.#busy.delete(event.call)) this.#lastNews = performance.now();
+    if (event.kind === "outcome") this.#busy.end(event.call);
     if (event.kind !== "call") return;
     const { call } = event;
     if (++this.#count <= LISTED_CALLS) this.#listed.push(call);
     if (keeps && isEffect(call.asked)) this.outgoing.push(call);
-    if (!blocks(call.asked) && !this.isHabit(call)) this.#busy.add(call);
+    if (!blocks(call.asked) && !this.isHabit(call)) this.#busy.begin(call);
   }
 }

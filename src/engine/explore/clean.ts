@@ -2,9 +2,9 @@
 import { outlineOf } from "../../explore/usual-effects.js";
 import type { Call } from "../../model/call.js";
 import type { CleanRun, ExploreObservation } from "../../model/explore.js";
+import { until } from "../wait/until.js";
 import { hasty, type Patience } from "./patience.js";
 import { Round, type Spot } from "./round.js";
-import { until } from "./until.js";
 import type { Stop } from "./visit.js";
 
 /** How long a usual effect is waited for. */

@@ -10,10 +10,11 @@ import type { DrainProof, OtherTrial } from "../../model/other-trial.js";
 import { describeAnswer } from "../../util/http.js";
 import { terminate } from "../../world/terminate.js";
 import { awaitReady } from "../lifecycle/ready.js";
+import { until } from "../wait/until.js";
 import type { Errand, Lend } from "./errand.js";
 import { Round, type Spot } from "./round.js";
 import type { Survey } from "./survey.js";
-import { until } from "./until.js";
+import { trapCall } from "./traps.js";
 import type { Stop } from "./visit.js";
 
 /** How long the call is held after the signal. The shorter is for a service whose own timeout is below the longer. */
@@ -76,7 +77,7 @@ export class DrainTrial implements Errand {
   async #attempt({ session, step }: Spot, round: Round, holdMs: number, isSignalled: boolean): Promise<Outcome> {
     const { world } = session;
     const { dependency, call, nth, worker } = this.held;
-    const trap = round.watch.trap({ dependency, call, nth, worker, way: "hold" });
+    const trap = trapCall(round.watch, { dependency, call, nth, worker, way: "hold" });
     let target = world.service.process;
     const sending = round.sendOther(step);
     let earlyExit: string | undefined;

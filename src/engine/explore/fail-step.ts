@@ -4,7 +4,7 @@ import type { ExchangeEvent, StepFailure } from "../../model/history.js";
 import { suggest } from "../../util/text.js";
 import type { Session } from "../session.js";
 import { CallWatch } from "./call-watch.js";
-import { sendWatched } from "./round.js";
+import { sendWatched } from "./send.js";
 
 /** A drill cannot know how long after its reply a request is at work. */
 const LINGER_MS = 150;
@@ -23,7 +23,7 @@ export async function sendFailing(
   const awaitJobs = await session.jobs?.mark();
   const watch = new CallWatch(session);
   session.journal.note("fault", describeCallFault(fault));
-  const { isDelivered, calls } = await sendWatched(session, watch, send, {
+  const { isDelivered, calls } = await sendWatched(watch, send, {
     lingerMs: LINGER_MS,
     fault,
     awaitJobs,

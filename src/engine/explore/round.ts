@@ -4,18 +4,14 @@ import { UnreadableState } from "../../dependencies/state.js";
 import { Exclusions, pinnable } from "../../effects/exclusions.js";
 import type { DependencyConfig } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
-import type { CallFault, Reading, Send } from "../../model/explore.js";
+import type { CallFault, Reading } from "../../model/explore.js";
 import type { ExchangeEvent } from "../../model/history.js";
 import type { Caller } from "../client/caller.js";
 import { callEffects } from "../effects/call-effects.js";
-import type { Session } from "../session.js";
 import { CallWatch } from "./call-watch.js";
 import type { Checkpoint } from "./checkpoint.js";
 import type { ShieldedSession } from "./fresh-world.js";
-import { until } from "./until.js";
-
-/** How much later than usual a call may come, and still be failed. */
-export const LATE_CALL_MS = 100;
+import { type Sent, sendBare, sendWatched } from "./send.js";
 
 /** A world that stands right before a request. */
 export interface Spot {
@@ -26,10 +22,6 @@ export interface Spot {
   checkpoint: Checkpoint;
   /** The request is over once it has made no call for this long. */
   lingerMs: number;
-}
-
-export interface Sent extends Send {
-  isDelivered: boolean;
 }
 
 /** Keys count where the recording covers them. With none, they do unless the service can do without their store. */
@@ -70,7 +62,7 @@ export class Round {
   async #watched(send: () => Promise<ExchangeEvent>, fault?: CallFault): Promise<Sent> {
     const { session, lingerMs } = this.spot;
     const awaitJobs = session.jobs && ((): Promise<void> => this.awaitJobs());
-    const sent = await sendWatched(session, this.watch, send, { lingerMs, fault, awaitJobs });
+    const sent = await sendWatched(this.watch, send, { lingerMs, fault, awaitJobs });
     session.journal.take();
     return sent;
   }
@@ -96,61 +88,4 @@ export class Round {
     const now = Date.now();
     return { effects: pinnable(all, judged, watching.habits.effects, now), waiting: jobs?.waitingIn(rows), now };
   }
-}
-
-/** Compares the answer with nothing, and keeps nothing of it. */
-export async function sendBare(caller: Caller, step: RequestStep, uuid?: string): Promise<ExchangeEvent> {
-  const bare = { ...step, expect: undefined, recorded: undefined, capture: undefined };
-  return (await caller.fork().attempt(bare, { uuid })).exchange;
-}
-
-/** Returns once there has been no call for `lingerMs`, nor one since the reply. */
-export async function awaitQuiet(
-  session: Session,
-  watch: CallWatch,
-  repliedAt: number,
-  lingerMs: number,
-): Promise<void> {
-  const isQuiet = (): boolean => session.crashed || Math.min(watch.quietMs, performance.now() - repliedAt) >= lingerMs;
-  await until(isQuiet, lingerMs + session.config.service.detectWithin, session.signal);
-}
-
-interface Watched {
-  lingerMs: number;
-  fault?: CallFault;
-  /** Unset unless the service has workers. */
-  awaitJobs?(): Promise<unknown>;
-}
-
-/** Has `send` send a request, fails one of its calls if asked to, and returns once it and its jobs have been quiet for `lingerMs`. */
-export async function sendWatched(
-  session: Session,
-  watch: CallWatch,
-  send: () => Promise<ExchangeEvent>,
-  { lingerMs, fault, awaitJobs }: Watched,
-): Promise<Sent> {
-  const { signal } = session;
-  watch.nextSend();
-  const trap = fault && watch.trap(fault);
-  let isDelivered = false;
-  void trap?.caught.then((call) => {
-    isDelivered = call !== undefined;
-  });
-  let exchange: ExchangeEvent;
-  try {
-    exchange = await send();
-    watch.answered();
-    if (trap) await until(() => isDelivered || session.crashed, lingerMs + LATE_CALL_MS, signal);
-    if (fault?.worker && !isDelivered) await awaitJobs?.();
-  } finally {
-    trap?.release();
-  }
-  const repliedAt = exchange.time + exchange.answer.ms;
-  if (exchange.answer.status !== null) await awaitQuiet(session, watch, repliedAt, lingerMs);
-  else if (exchange.answer.why !== "timeout") await session.checkPulse();
-  if (awaitJobs && exchange.answer.status !== null) {
-    await awaitJobs();
-    await awaitQuiet(session, watch, repliedAt, lingerMs);
-  }
-  return { exchange, calls: watch.calls(repliedAt), isDelivered };
 }

@@ -9,10 +9,10 @@ import { askedToWait, isStillDown, toldBy } from "../../explore/told.js";
 import type { Call } from "../../model/call.js";
 import type { CallFault, Trial } from "../../model/explore.js";
 import { describeDuration } from "../../util/duration.js";
+import { until } from "../wait/until.js";
 import { AFTERMATH_MS, hasAftermath, hasty, mayBeRepeatedLater, type Patience } from "./patience.js";
 import { Round, type Spot } from "./round.js";
 import { describeForeign } from "./shield.js";
-import { until } from "./until.js";
 import type { Stop } from "./visit.js";
 
 export interface Attempting {

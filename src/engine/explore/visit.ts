@@ -12,9 +12,10 @@ import type { CleanRun, Reading, SeenCall } from "../../model/explore.js";
 import type { ExchangeEvent } from "../../model/history.js";
 import { whyStateless } from "../effects/row-reader.js";
 import type { Session } from "../session.js";
+import { until } from "../wait/until.js";
 import type { CallWatch } from "./call-watch.js";
-import { isJudged, Round, type Spot, sendWatched } from "./round.js";
-import { until } from "./until.js";
+import { isJudged, Round, type Spot } from "./round.js";
+import { sendWatched } from "./send.js";
 
 /** The runs of a program are polled for. */
 const LEAST_LINGER_MS = { program: 25, other: 2 };
@@ -90,7 +91,7 @@ export function visit(spot: Spot, position: number, send: () => Promise<Exchange
   return Round.play(spot, async (round) => {
     const { watch } = round;
     const awaitJobs = jobs && ((): Promise<void> => round.awaitJobs({ isClean: true }));
-    const { exchange, calls: early } = await sendWatched(session, watch, send, { lingerMs: spot.lingerMs, awaitJobs });
+    const { exchange, calls: early } = await sendWatched(watch, send, { lingerMs: spot.lingerMs, awaitJobs });
     const gap = pollGap(
       watching.habits,
       early.flatMap(({ dependency, tables }) => tables.filter((table) => !jobs?.follows(dependency, table))),

@@ -2,7 +2,7 @@
 import type { Config } from "../../model/config.js";
 import type { Trace } from "../../model/history.js";
 import type { World } from "../../world/world.js";
-import { until } from "../explore/until.js";
+import { until } from "../wait/until.js";
 import { knownIn } from "./known.js";
 
 /** A little more than workers usually take, and what one gets that is at a store and may still be loading. */

@@ -6,7 +6,7 @@ import type { Config } from "../../model/config.js";
 import type { RowEffect, WaitingJob } from "../../model/effect.js";
 import type { World } from "../../world/world.js";
 import { RowReader } from "../effects/row-reader.js";
-import { until } from "../explore/until.js";
+import { until } from "../wait/until.js";
 import { awaitFirstPolls } from "./first-poll.js";
 import { type Known, knownIn } from "./known.js";
 import { PoppedJobs } from "./popped.js";

@@ -1,5 +1,6 @@
-/** What happens between one task of a world and the next. */
+/** The tasks of a world in their order, and what happens between one and the next. */
 import type { Result } from "../../model/history.js";
+import type { Task } from "../../model/task.js";
 import type { Session } from "../session.js";
 import { isFit } from "../wait/baseline.js";
 import { restartHealthy } from "./boot.js";
@@ -20,7 +21,7 @@ function disturbs(result: Result): boolean {
  * Readies the service for the next task. If it dies meanwhile, or just after the last, that is this task's doing, and
  * `amend` is given the result with that crash in it.
  */
-export async function afterTask(
+async function afterTask(
   session: Session,
   result: Result,
   isLast: boolean,
@@ -32,4 +33,20 @@ export async function afterTask(
   if (isLast && result.kind === "scenario") await session.awaitExit(AFTERSHOCK_MS);
   if (result.kind !== "skipped" && !result.crash) amend({ ...result, ...(await session.postMortem(result.task.at)) });
   if (!isLast && (!fit || session.crashed)) await restartHealthy(session);
+}
+
+/** `keep` is given each result, and again if a crash is put down to that task afterwards. */
+export async function runInOrder<Kind extends Task>(
+  session: Session,
+  tasks: Kind[],
+  run: (task: Kind, isLast: boolean) => Promise<Result>,
+  keep: (result: Result) => void,
+): Promise<void> {
+  for (const task of tasks) {
+    const isLast = task === tasks.at(-1);
+    await session.begin();
+    const result = await run(task, isLast);
+    keep(result);
+    await afterTask(session, result, isLast, keep);
+  }
 }

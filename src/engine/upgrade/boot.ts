@@ -4,9 +4,9 @@ import type { Config } from "../../model/config.js";
 import type { SchemaPart } from "../../model/migration.js";
 import type { Stage } from "../../world/stage.js";
 import type { World } from "../../world/world.js";
-import { until } from "../explore/until.js";
 import { awaitReady } from "../lifecycle/ready.js";
 import { Session } from "../session.js";
+import { until } from "../wait/until.js";
 import { type Statement, StatementLog } from "./statements.js";
 
 /** A service may listen first, and migrate then. */

@@ -6,7 +6,7 @@ import { type FileRun, NO_SYMPTOMS, type TroubleContext, troublesIn } from "../.
 import type { Stage } from "../../world/stage.js";
 import type { World } from "../../world/world.js";
 import { runBefore } from "../lifecycle/before.js";
-import { afterTask } from "../lifecycle/between-tasks.js";
+import { runInOrder } from "../lifecycle/between-tasks.js";
 import { awaitReady } from "../lifecycle/ready.js";
 import type { Session } from "../session.js";
 import { runScenario } from "../tasks/scenario.js";
@@ -24,13 +24,7 @@ export interface Interlude {
 async function runFile(session: Session, tasks: ScenarioTask[], seen: Map<string, ScenarioObservation>): Promise<void> {
   const keep = (result: Result): void => void (result.kind === "scenario" && seen.set(result.task.id, result));
   await runBefore(session);
-  for (const task of tasks) {
-    const isLast = task === tasks.at(-1);
-    await session.begin();
-    const result = await runScenario(session, task, isLast);
-    keep(result);
-    await afterTask(session, result, isLast, keep);
-  }
+  await runInOrder(session, tasks, (task, isLast) => runScenario(session, task, isLast), keep);
   await session.effects?.pause();
 }
 

@@ -9,6 +9,7 @@ import type { Refusal } from "../../model/upgrade.js";
 import { withoutSchema } from "../../util/sql/names.js";
 import { meaningOf, sourceOf, splitStatements, tokenize } from "../../util/sql/tokens.js";
 import type { World } from "../../world/world.js";
+import { BusyCalls } from "../observers/busy-calls.js";
 
 export interface Statement {
   dependency: string;
@@ -52,8 +53,7 @@ export class StatementLog {
   inserts = 0;
   readonly #queries = new Set<string>();
   readonly #shapes = new Set<string>();
-  readonly #busy = new Set<Call>();
-  #lastNews = 0;
+  readonly #busy = new BusyCalls();
   readonly #stops: (() => void)[];
 
   constructor(world: World, { dependencies }: Config) {
@@ -77,7 +77,7 @@ export class StatementLog {
 
   /** For how long there has been no statement of a new shape. What a poller repeats is no news. */
   get quietMs(): number {
-    return this.#busy.size > 0 ? 0 : performance.now() - this.#lastNews;
+    return this.#busy.quietMs;
   }
 
   #begin(call: Call): void {
@@ -88,14 +88,14 @@ export class StatementLog {
     if (this.#queries.size === this.#queries.add(`${dependency} ${query}`).size) return;
     for (const statement of statementsOf(dependency, query)) {
       this.statements.push(statement);
-      if (this.#shapes.size < this.#shapes.add(statement.shape).size) this.#busy.add(call);
+      if (this.#shapes.size < this.#shapes.add(statement.shape).size) this.#busy.begin(call);
     }
   }
 
   #end(call: Call, isFaulted: boolean): void {
     const { dependency, outcome, intervention } = call;
     const time = performance.now();
-    if (this.#busy.delete(call)) this.#lastNews = time;
+    this.#busy.end(call);
     // After one error, Postgres refuses all else in that transaction.
     if (outcome?.kind !== "error" || intervention || isFaulted || outcome.code === "25P02") return;
     const { code, message = `error ${code}` } = outcome;

@@ -3,10 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { CallName } from "../../../model/explore.js";
 import type { ExchangeEvent } from "../../../model/history.js";
 import type { Progress } from "../../../model/race.js";
-import type { Session } from "../../session.js";
+import { until } from "../../wait/until.js";
 import type { CallWatch } from "../call-watch.js";
-import { awaitQuiet, LATE_CALL_MS } from "../round.js";
-import { until } from "../until.js";
+import { awaitQuiet, LATE_CALL_MS } from "../send.js";
+import { trapCall } from "../traps.js";
 import { awaitStall, type Usual } from "./stall.js";
 
 /** The time that a request gets on top of its usual limit: for the hold, and for a store to notice a deadlock. */
@@ -48,11 +48,12 @@ export function launch(sends: Sending[]): { all: Promise<ExchangeEvent[]>; reado
 }
 
 /** Gives nothing if the first request made no such call, and then the others are not sent. */
-export async function overlap(session: Session, watch: CallWatch, schedule: Schedule): Promise<Overlap | undefined> {
+export async function overlap(watch: CallWatch, schedule: Schedule): Promise<Overlap | undefined> {
   const { hold, sends, usual, lingerMs, leastMs = 0 } = schedule;
+  const { session } = watch;
   const { signal } = session;
   watch.nextSend();
-  const trap = watch.trap({ ...hold, way: "hold" });
+  const trap = trapCall(watch, { ...hold, way: "hold" });
   const first = launch(sends.slice(0, 1));
   const [others, rest] = await (async () => {
     const missed = first.all.then(() => sleep(lingerMs + LATE_CALL_MS, undefined, { signal }));
@@ -64,7 +65,7 @@ export async function overlap(session: Session, watch: CallWatch, schedule: Sche
     await until(() => watch.inFlight.every(({ connection }) => connection === call.connection), LATE_CALL_MS, signal);
     const heldFrom = performance.now();
     const sent = launch(sends.slice(1));
-    const progress = await awaitStall(session, watch, () => sent.answered === sends.length - 1, usual);
+    const progress = await awaitStall(watch, () => sent.answered === sends.length - 1, usual);
     await sleep(Math.max(0, heldFrom + leastMs - performance.now()), undefined, { signal });
     const wasGivenUp = wasAwaited && !!call.connection.isClosed;
     return [sent, { heldFrom, heldUntil: performance.now(), progress, wasGivenUp }] as const;
@@ -72,6 +73,6 @@ export async function overlap(session: Session, watch: CallWatch, schedule: Sche
   const exchanges = [...(await first.all), ...((await others?.all) ?? [])];
   watch.answered();
   if (exchanges.some(({ answer }) => answer.status === null)) await session.checkPulse();
-  else await awaitQuiet(session, watch, performance.now(), lingerMs);
+  else await awaitQuiet(watch, performance.now(), lingerMs);
   return rest && { ...rest, exchanges };
 }

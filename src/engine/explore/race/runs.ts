@@ -10,8 +10,9 @@ import type { Reading, SeenCall, Send } from "../../../model/explore.js";
 import type { ExchangeEvent } from "../../../model/history.js";
 import type { Hold, Interleaving, Outcome, Pair, SerialRun, Side } from "../../../model/race.js";
 import type { Answer } from "../../../util/http.js";
-import { Round, type Spot, sendBare } from "../round.js";
-import { until } from "../until.js";
+import { until } from "../../wait/until.js";
+import { Round, type Spot } from "../round.js";
+import { sendBare } from "../send.js";
 import { HOLD_ALLOWANCE_MS, overlap, type Schedule } from "./overlap.js";
 import type { Usual } from "./stall.js";
 
@@ -96,7 +97,7 @@ export function runAtOnce(
   const { session } = spot;
   return afterLead(spot, pair, async (round, uuids, read) => {
     const { watch } = round;
-    const result = await overlap(session, watch, scheduleOf(spot, pair, oracle, hold, uuids));
+    const result = await overlap(watch, scheduleOf(spot, pair, oracle, hold, uuids));
     session.journal.take();
     const [held, other] = result?.exchanges ?? [];
     if (!result || !held || !other) return "the request does not always make this call";
@@ -136,7 +137,7 @@ export function holdAlone(
 ): Promise<Outcome | undefined> {
   return afterLead(spot, pair, async (round, uuids, read) => {
     const { sends, ...schedule } = scheduleOf(spot, pair, oracle, run.hold, uuids);
-    const result = await overlap(spot.session, round.watch, { ...schedule, sends: [sends[0]], leastMs: run.heldMs });
+    const result = await overlap(round.watch, { ...schedule, sends: [sends[0]], leastMs: run.heldMs });
     if (!result || result.wasGivenUp || spot.session.crashed) return undefined;
     return { ...(await read()), exchanges: bySide(run.hold.side, result.exchanges[0], undefined) };
   });

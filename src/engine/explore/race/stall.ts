@@ -43,12 +43,8 @@ async function areAllLockedOut({ world }: Session, calls: Call[]): Promise<boole
 }
 
 /** `isThrough` says whether they have all been answered. */
-export async function awaitStall(
-  session: Session,
-  watch: CallWatch,
-  isThrough: () => boolean,
-  usual: Usual,
-): Promise<Progress> {
+export async function awaitStall(watch: CallWatch, isThrough: () => boolean, usual: Usual): Promise<Progress> {
+  const { session } = watch;
   const { world, signal } = session;
   const connections = (): number =>
     [...world.instances.values()].reduce((sum, one) => sum + one.usage().connections, 0);

@@ -6,7 +6,8 @@ import { describeAnswer, describeRequest } from "../../../util/http.js";
 import type { Caller } from "../../client/caller.js";
 import type { Session } from "../../session.js";
 import { CallWatch } from "../call-watch.js";
-import { awaitQuiet, sendBare } from "../round.js";
+import { awaitQuiet, sendBare } from "../send.js";
+import { holdWrites } from "../traps.js";
 import { HOLD_ALLOWANCE_MS, launch, overlap, type Schedule } from "./overlap.js";
 import { awaitStall } from "./stall.js";
 
@@ -20,19 +21,19 @@ const MOST_HOLDS = 10;
  * All have made their checks before any has written, which is the worst that can happen to them. A write may come before
  * the check, as a session's does, so they are held again at the next for as long as none has to wait for another.
  */
-async function sendAbreast(session: Session, watch: CallWatch, sends: Schedule["sends"]): Promise<ExchangeEvent[]> {
+async function sendAbreast(watch: CallWatch, sends: Schedule["sends"]): Promise<ExchangeEvent[]> {
   watch.nextSend();
-  let writes = watch.holdWrites();
+  let writes = holdWrites(watch);
   const sent = launch(sends);
   const usual = { ...GUESS.usual, calls: GUESS.usual.calls * sends.length };
   const areAbreast = (): boolean => sent.answered + writes.held.length >= sends.length;
   for (let holds = 1; ; holds++) {
-    const progress = await awaitStall(session, watch, areAbreast, usual).finally(writes.release);
+    const progress = await awaitStall(watch, areAbreast, usual).finally(writes.release);
     if (progress !== "answered" || sent.answered === sends.length || holds === MOST_HOLDS) break;
-    writes = watch.holdWrites();
+    writes = holdWrites(watch);
   }
   const exchanges = await sent.all;
-  await awaitQuiet(session, watch, performance.now(), GUESS.lingerMs);
+  await awaitQuiet(watch, performance.now(), GUESS.lingerMs);
   return exchanges;
 }
 
@@ -49,8 +50,8 @@ export async function sendTogether(
   }) as Schedule["sends"];
   const watch = new CallWatch(session);
   const sending = hold
-    ? overlap(session, watch, { hold, sends, ...GUESS }).then((result) => result?.exchanges)
-    : sendAbreast(session, watch, sends);
+    ? overlap(watch, { hold, sends, ...GUESS }).then((result) => result?.exchanges)
+    : sendAbreast(watch, sends);
   const exchanges = await sending.finally(() => watch.stop());
   if (!exchanges) {
     return {
