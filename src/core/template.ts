@@ -86,6 +86,12 @@ export function soleName(text: string): string | undefined {
   return typeof first === "object" && rest.length === 0 ? first.name : undefined;
 }
 
+/** Each name in the value's texts and keys, at any depth. */
+export function namesIn(value: unknown): string[] {
+  if (typeof value === "string") return parseTemplate(value).flatMap((it) => (typeof it === "string" ? [] : it.name));
+  return Array.isArray(value) || isObject(value) ? Object.entries(value).flat().flatMap(namesIn) : [];
+}
+
 export function isPlaceholder(name: string): boolean {
   return name.startsWith("any.");
 }

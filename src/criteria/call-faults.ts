@@ -1,6 +1,7 @@
 /** Calls that are failed one at a time, and the words for that. */
 import type { CallFailure } from "../model/call.js";
 import type { CallFault, CallName } from "../model/explore.js";
+import type { Path } from "../model/task.js";
 
 const WHAT_HAPPENS: Record<CallFailure, string> = {
   error: "gets an error",
@@ -34,4 +35,9 @@ export function describeCallFault(fault: CallFault): string {
 /** How many of the calls have that one's name. */
 export function countNamesakes(calls: CallName[], name: CallName): number {
   return calls.filter((call) => isSameCall({ ...call, nth: name.nth }, name)).length;
+}
+
+/** Whether the path is that of a `fail` or a `together` step, which asks for one trial of its last request. */
+export function isReplay({ only, onlyRace }: Path): boolean {
+  return !!(only || onlyRace);
 }

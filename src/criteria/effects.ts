@@ -12,6 +12,11 @@ export function changesElsewhere({ type }: Pick<DependencyConfig, "type">): bool
   return type === "http" || type === "command" || type === "smtp";
 }
 
+/** The same, for the one of them that has this name. */
+export function isOutside(name: string | undefined, dependencies: DependencyConfig[]): boolean {
+  return dependencies.some((each) => each.name === name && changesElsewhere(each));
+}
+
 /** Whether it is a server that was running already, and so may hold somebody's data. */
 export function isForeign({ url, start }: Pick<DependencyConfig, "url" | "start">): boolean {
   return url !== undefined && start === undefined;
@@ -27,7 +32,7 @@ export function hasEffects(dependency: Pick<DependencyConfig, "type">): boolean 
   return ["postgres", "s3"].includes(dependency.type) || holdsKeys(dependency) || changesElsewhere(dependency);
 }
 
-/** Whether its effects are keys, which a recording covers only if it says so: older ones do not. */
+/** Whether its effects are keys, which a recording covers only if it names the dependency. */
 export function holdsKeys({ type }: Partial<Pick<DependencyConfig, "type">>): boolean {
   return type === "redis";
 }

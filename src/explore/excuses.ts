@@ -1,7 +1,7 @@
 /** What honest services leave behind on purpose when a call fails. */
 
 import { isSameCall } from "../criteria/call-faults.js";
-import { changesElsewhere, pollGap } from "../criteria/effects.js";
+import { isOutside, pollGap } from "../criteria/effects.js";
 import { fullPlaceOf, isMail } from "../effects/places.js";
 import type { DependencyConfig } from "../model/config.js";
 import type { Effect, Habits, RowChange, RowEffect, WaitingJob } from "../model/effect.js";
@@ -86,9 +86,7 @@ export function keptForLater(
   { usual, dependencies, habits }: Standard,
 ): Effect | undefined {
   const failed = trial.first.calls.find(({ way }) => way);
-  const isDelivery =
-    (failed?.afterReplyMs ?? 0) > 0 ||
-    dependencies.some((each) => each.name === failed?.dependency && changesElsewhere(each));
+  const isDelivery = (failed?.afterReplyMs ?? 0) > 0 || isOutside(failed?.dependency, dependencies);
   // A gauge counts a table, and picks nothing up from it.
   const polls = Object.fromEntries(Object.entries(habits.calls).filter(([gist]) => !/\b(count|sum|avg)\(/i.test(gist)));
   const calls = usual.baseline.once[0].calls.map(({ call }) => call);

@@ -18,14 +18,14 @@ import {
 } from "./excuses.js";
 import { describeWaiting } from "./jobs/describe.js";
 import { type Told, toldBy } from "./told.js";
-import { countIn, type Gap, slotOf } from "./usual-effects.js";
+import { countIn, type Gap, sizeOfGap, slotOf } from "./usual-effects.js";
 
 /** A symptom, or why it cannot be told whether there is one, or nothing if all is well. */
 export type Judgement = Symptom | string | undefined;
 
 const AMOUNT = /balance|credit|amount|total|stock|inventory|quantity|points|funds|seats/i;
 
-const isEmpty = ({ missing, extra }: Gap): boolean => missing.length + extra.length === 0;
+const isEmpty = (gap: Gap): boolean => sizeOfGap(gap) === 0;
 
 function symptom(rule: ExploreRule, gap: Gap, atStake: Effect[], isMild = false): Symptom {
   return { rule, isMild: isMild || leavesOnlyObjects(gap), atStake: unique(atStake.map(fullPlaceOf)).sort(), ...gap };

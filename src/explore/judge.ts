@@ -1,6 +1,6 @@
 /** What is wrong with one trial, if anything. The engine waits by it, and holds a suspect to it again. */
 import { timedOut } from "../criteria/answers.js";
-import { changesElsewhere } from "../criteria/effects.js";
+import { isOutside } from "../criteria/effects.js";
 import type { ExploreRule, Symptom, Trial } from "../model/explore.js";
 import type { Standard } from "./excuses.js";
 import { type Judgement, judgeEffects } from "./judge-effects.js";
@@ -15,7 +15,7 @@ const FEWEST_STRANDED = 4;
 export function judgeTrial(trial: Trial, standard: Standard): Judgement {
   const { fault, first, retry, reading, repeats } = trial;
   const { baseline } = standard.usual;
-  const isStore = !standard.dependencies.some((each) => each.name === fault.dependency && changesElsewhere(each));
+  const isStore = !isOutside(fault.dependency, standard.dependencies);
   const of = (rule: ExploreRule, isMild = false): Symptom => ({
     rule,
     isMild,

@@ -1,13 +1,8 @@
 /** What a request takes from the steps before it. */
-import { parseTemplate } from "../core/template.js";
+import { namesIn } from "../core/template.js";
 import type { RequestStep } from "../model/drill.js";
 import type { SeenCall } from "../model/explore.js";
 import type { Path } from "../model/task.js";
-
-/** Each `${{ name }}` in the value. */
-export function namesIn(value: unknown): string[] {
-  return parseTemplate(JSON.stringify(value) ?? "").flatMap((part) => (typeof part === "string" ? [] : part.name));
-}
 
 export function namesSentBy({ path, headers, json, body, form, multipart, sign }: RequestStep): string[] {
   return namesIn([path, headers, json, body, form, multipart, sign]);

@@ -18,6 +18,10 @@ export interface Gap {
   extra: Effect[];
 }
 
+export function sizeOfGap({ missing, extra }: Gap): number {
+  return missing.length + extra.length;
+}
+
 /** Where an effect is, and of what kind: `db.ledger added`. */
 export function slotOf(effect: Effect): string {
   return `${fullPlaceOf(effect)} ${effect.kind}`;

@@ -102,6 +102,9 @@ export interface StepResult extends Attempt {
   bestMs: number;
 }
 
+/** A step in a world of firedrill's own, where effects can be read. */
+export type WatchedStep = StepResult & { effects: JudgedEffects };
+
 /** What a dependency's proxy saw of the service and its workers while a fault was on. */
 export interface Contact {
   /** The fault met a connection or a call. A closed port counts no callers. */

@@ -54,6 +54,8 @@ interface Proofs {
 
 export type OtherTrialKind = keyof Proofs;
 
+export type ProofOf<Kind extends OtherTrialKind> = Proofs[Kind];
+
 export type OtherTrial<Kind extends OtherTrialKind = OtherTrialKind> = {
   [K in Kind]: {
     kind: K;

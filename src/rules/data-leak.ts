@@ -3,7 +3,7 @@ import type { Note } from "../model/report.js";
 import { describeRequest } from "../util/http.js";
 import { plural } from "../util/text.js";
 import { underFaults, whileFaults } from "./circumstances.js";
-import { type Charge, type Evidence, observed } from "./rule.js";
+import { type Charge, type Evidence, observed, stepsIn } from "./rule.js";
 import { anyItem, stakes } from "./stakes.js";
 
 /** An object that is keyed by ids has a place for each of them. */
@@ -45,12 +45,10 @@ export function dataLeaks(evidence: Evidence): Charge[] {
 }
 
 export function notesOnUnreadStores(evidence: Evidence): Note[] {
-  return observed(evidence, "scenario")
-    .flatMap(({ steps }) => steps)
-    .flatMap(({ step, exposure }) =>
-      (exposure?.unread ?? []).map(({ dependency, reason }) => ({
-        message: `What is new in the answer to ${describeRequest(step)} could not be compared with all the secrets stored in ${dependency}: ${reason}.`,
-        ...step.at,
-      })),
-    );
+  return stepsIn(evidence).flatMap(({ step, exposure }) =>
+    (exposure?.unread ?? []).map(({ dependency, reason }) => ({
+      message: `What is new in the answer to ${describeRequest(step)} could not be compared with all the secrets stored in ${dependency}: ${reason}.`,
+      ...step.at,
+    })),
+  );
 }

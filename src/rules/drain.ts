@@ -3,7 +3,7 @@ import { describeCall } from "../criteria/call-faults.js";
 import { fullPlaceOf, routeOf } from "../effects/places.js";
 import type { DrainProof } from "../model/other-trial.js";
 import { groupBy, unique } from "../util/group.js";
-import { type Charge, type Evidence, observed } from "./rule.js";
+import { type Charge, type Evidence, proofsOf } from "./rule.js";
 import { showExchange } from "./show.js";
 import { showEffects } from "./show-effects.js";
 
@@ -18,9 +18,7 @@ function stakesOf({ held, isAnswerLost, missing }: DrainProof): string[] {
 /** A process has one way of shutting down, so all the requests that lose their answer to it are one finding. */
 export function undrained(evidence: Evidence): Charge[] {
   const { redactor } = evidence;
-  const proven = observed(evidence, "explore").flatMap((seen) =>
-    seen.others.flatMap((trial) => (trial.kind === "drain" && trial.proof ? { ...trial.proof, seen } : [])),
-  );
+  const proven = proofsOf(evidence, "drain");
   return [...groupBy(proven, ({ subject }) => subject)].map(([subject, alike]) => {
     const { seen, held, exchange, isAnswerLost, missing, earlyExit, log, now } =
       alike.find((one) => one.isAnswerLost) ?? alike[0];
@@ -37,7 +35,8 @@ export function undrained(evidence: Evidence): Charge[] {
       detail,
       next: held.worker && FOR_A_WORKER,
       atStake: unique(alike.flatMap(stakesOf)).sort(),
-      ...{ at: seen.task.at, seen },
+      at: seen.task.at,
+      seen,
     };
   });
 }

@@ -1,23 +1,20 @@
 /** What is worth saying about effects, and fails nothing. */
 import { isRepeatable } from "../criteria/answers.js";
 import { holdsKeys } from "../criteria/effects.js";
+import { isWatched } from "../criteria/scenario.js";
 import { Exclusions, pinnable } from "../effects/exclusions.js";
 import { fullPlaceOf } from "../effects/places.js";
 import type { DependencyConfig } from "../model/config.js";
-import type { BlindSpot, Effect, JudgedEffects } from "../model/effect.js";
-import type { StepResult } from "../model/history.js";
+import type { BlindSpot, Effect } from "../model/effect.js";
+import type { StepResult, WatchedStep } from "../model/history.js";
 import type { Note } from "../model/report.js";
 import { unique } from "../util/group.js";
 import { describeRequest } from "../util/http.js";
-import { type Evidence, observed } from "./rule.js";
+import { type Evidence, stepsIn } from "./rule.js";
 import { describePlace } from "./show-effects.js";
 
-type Watched = StepResult & { effects: JudgedEffects };
-
-function watchedSteps(evidence: Evidence): Watched[] {
-  return observed(evidence, "scenario")
-    .flatMap(({ steps }) => steps)
-    .filter((step): step is Watched => !!step.effects);
+function watchedSteps(evidence: Evidence): WatchedStep[] {
+  return stepsIn(evidence).filter(isWatched);
 }
 
 /** `a, b, c and 2 more`. */
@@ -57,7 +54,7 @@ export function leavesEffectsUncompared(evidence: Evidence): boolean {
     !!step.recorded?.effects?.[dependency.name] &&
     !Exclusions.of(dependency, step.recorded).isAll &&
     (!effects || (effects.isReplay && !effects.read.includes(dependency.name)));
-  const steps = observed(evidence, "scenario").flatMap((seen) => seen.steps);
+  const steps = stepsIn(evidence);
   return (
     !evidence.recording &&
     steps.some((step) => evidence.config.dependencies.some((dependency) => isLeftOut(step, dependency)))
@@ -90,9 +87,7 @@ function notesOnUnrecordedKeys(evidence: Evidence): Note[] {
 }
 
 function notesOnRunningService(evidence: Evidence): Note[] {
-  const unwatched = observed(evidence, "scenario")
-    .flatMap(({ steps }) => steps)
-    .filter(({ effects }) => !effects);
+  const unwatched = stepsIn(evidence).filter(({ effects }) => !effects);
   const matters = ({ step }: StepResult): boolean =>
     evidence.recording ? !isRepeatable(step) && evidence.config.dependencies.length > 0 : !!step.recorded?.effects;
   return unwatched.some(matters)
@@ -100,7 +95,7 @@ function notesOnRunningService(evidence: Evidence): Note[] {
     : [];
 }
 
-function stepNotes({ step, effects, differences }: Watched, recording: boolean): string[] {
+function stepNotes({ step, effects, differences }: WatchedStep, recording: boolean): string[] {
   const request = describeRequest(step);
   const { additions, unrepeated, all, isReplay } = effects;
   const bodies = all.flatMap((effect) =>

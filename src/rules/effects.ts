@@ -1,6 +1,7 @@
 /** `effects-changed`, and the `mismatch` of an `expect.effects`. The engine has left only differences that came again. */
 
 import type { Redactor } from "../core/redactor.js";
+import { statusDifference } from "../criteria/scenario.js";
 import type { EffectDifference } from "../model/effect.js";
 import type { StepResult } from "../model/history.js";
 import { groupBy, unique } from "../util/group.js";
@@ -53,8 +54,7 @@ function chargeOf(
 }
 
 function chargesOf(result: StepResult, redactor: Redactor): Charge[] {
-  // A request that got another status took another path, and that is the finding.
-  if (!result.effects || result.differences.some(({ where }) => where === "status")) return [];
+  if (!result.effects || statusDifference(result)) return [];
   const { differences } = result.effects;
   const meant = differences.filter(({ against }) => against === "expect");
   const isSaid = ({ dependency, place, kind, part }: EffectDifference): boolean =>

@@ -1,6 +1,9 @@
 /** The findings of `explore`. The engine has left only symptoms that came again in a fresh world. */
+
+import { timeoutOf } from "../criteria/answers.js";
 import { describeCallFault } from "../criteria/call-faults.js";
 import { routeOf } from "../effects/places.js";
+import { sizeOfGap } from "../explore/usual-effects.js";
 import type { ExploreObservation, ExploreRule, Symptom, Trial } from "../model/explore.js";
 import type { Note } from "../model/report.js";
 import { describeDuration } from "../util/duration.js";
@@ -44,7 +47,7 @@ function describeSymptom({ symptom, proof, seen }: Proven, { config }: Evidence)
     case "crash":
       return `takes ${crash?.subject.replace(/^./, (first) => first.toLowerCase())} down: it ${crash?.description}`;
     case "no-deadline":
-      return `gets no answer within ${describeDuration(seen.task.step.timeout ?? config.service.requestTimeout)}`;
+      return `gets no answer within ${describeDuration(timeoutOf(seen.task.step, config))}`;
     case "no-recovery":
       return describeNoRecovery(proof);
     case "lost-write":
@@ -82,7 +85,7 @@ function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
   const atStake = unique(cause.flatMap((one) => one.symptom.atStake)).sort();
   // An accepted finding goes by this, so it must not depend on which trial speaks for the cause.
   const dependency = symptom.cause ?? atStake[0]?.split(".")[0];
-  const isAboutEffects = symptom.missing.length + symptom.extra.length > 0;
+  const isAboutEffects = sizeOfGap(symptom) > 0;
   const isAnyRoute = rule === "no-deadline" && isMild;
   const next: Partial<Record<ExploreRule, string>> = {
     crash: CRASH_LOG,
@@ -122,7 +125,10 @@ function leftOpenAnyway(evidence: Evidence): Charge[] {
       next: GIVE_BACK,
       detail: showCourse({ first: seen.clean }, evidence.redactor),
       atStake: ["an open transaction, with no fault on"],
-      ...{ at: seen.task.at, seen, dependency, route },
+      at: seen.task.at,
+      seen,
+      dependency,
+      route,
     };
   });
 }

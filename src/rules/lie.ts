@@ -36,13 +36,13 @@ function fixForFailure({ task: { dependency, fault } }: OutageObservation, resul
   return isUpstream || namesDependency(answer.body, undefined, words) ? undefined : fallBack;
 }
 
-const routeOf = (path: string): string => path.replace(/\/?([?#].*)?$/, "");
+const barePath = (path: string): string => path.replace(/\/?([?#].*)?$/, "");
 
 /** Whether the instance is still of use. A probe that is listed as traffic does not show that, nor does a refusal. */
 export function servesAnything({ during }: OutageObservation, { service }: Config): boolean {
-  const probes = [service.ready, service.live].map((probe) => probe && routeOf(probe.path));
+  const probes = [service.ready, service.live].map((probe) => probe && barePath(probe.path));
   return during.traffic.some(
-    ({ ok, step, exchange }) => ok && passes(exchange.answer) && !probes.includes(routeOf(step.path)),
+    ({ ok, step, exchange }) => ok && passes(exchange.answer) && !probes.includes(barePath(step.path)),
   );
 }
 

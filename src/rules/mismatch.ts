@@ -1,5 +1,6 @@
 import type { Redactor } from "../core/redactor.js";
 import { RULES } from "../core/rules.js";
+import { statusDifference } from "../criteria/scenario.js";
 import { isBlindTo, NO_SERVER_ERROR } from "../criteria/unpinned-status.js";
 import type { ScenarioObservation, StepResult } from "../model/history.js";
 import { describeAnswer, describeRequest } from "../util/http.js";
@@ -28,7 +29,7 @@ function adviceFor({ step: { expect }, exchange: { answer }, differences }: Step
 
 function stepCharge(result: StepResult, redactor: Redactor): Charge {
   const { step, exchange, differences } = result;
-  const status = differences.find(({ where }) => where === "status");
+  const status = statusDifference(result);
   const outcome = status
     ? `got ${describeAnswer(exchange.answer)}, not ${status.wanted}`
     : `differs in ${listPlaces(differences)}`;

@@ -1,5 +1,6 @@
 /** Whether a request is answered at all while a dependency is broken. */
 
+import { timeoutOf } from "../criteria/answers.js";
 import { timeoutsOf } from "../criteria/traffic.js";
 import type { OutageObservation, TrafficResult } from "../model/history.js";
 import type { Note } from "../model/report.js";
@@ -17,7 +18,7 @@ function auditedRequests(evidence: Evidence): { seen: OutageObservation; result:
 }
 
 function describeWait({ config }: Evidence, seen: OutageObservation, { step }: TrafficResult): string {
-  return `no answer within ${describeDuration(step.timeout ?? config.service.requestTimeout)} ${whileCell(seen)}`;
+  return `no answer within ${describeDuration(timeoutOf(step, config))} ${whileCell(seen)}`;
 }
 
 /** `no-deadline` */

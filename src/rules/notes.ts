@@ -15,7 +15,7 @@ import { notesOnUpgrade } from "./migration.js";
 import { notesOnLoneTimeouts } from "./no-deadline.js";
 import { notesOnOwnership } from "./owner.js";
 import { notesOnQueries } from "./query-notes.js";
-import { type Evidence, exchangesOf, observed } from "./rule.js";
+import { type Evidence, exchangesOf, observed, stepsIn } from "./rule.js";
 import { notesOnWorkers } from "./workers.js";
 
 function stepNotes({ step, exchange: { answer }, differences }: StepResult): string[] {
@@ -32,11 +32,11 @@ function idleNote({ at, dependency, fault }: AppliedFault): Note {
   return { message, ...at };
 }
 
-/** New fields in answers, paths that match nothing, faults on idle connections, probes that redirect, and lone timeouts. */
+/** Those of every rule, each once. */
 export function notesOn(evidence: Evidence): Note[] {
-  const fromSteps = observed(evidence, "scenario")
-    .flatMap(({ steps }) => steps)
-    .flatMap((result) => stepNotes(result).map((message) => ({ message, ...result.step.at })));
+  const fromSteps = stepsIn(evidence).flatMap((result) =>
+    stepNotes(result).map((message) => ({ message, ...result.step.at })),
+  );
   const redirects = evidence.observations
     .flatMap(exchangesOf)
     .filter(({ probe, redirectedTo }) => probe && redirectedTo)

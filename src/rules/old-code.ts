@@ -1,6 +1,7 @@
 /** `old-code-breaks`. The engine has left only what came twice on the branch's schema, and not on the base's. */
 import type { Redactor } from "../core/redactor.js";
 import { RULES } from "../core/rules.js";
+import { statusDifference } from "../criteria/scenario.js";
 import { routeOf } from "../effects/places.js";
 import type { Trouble } from "../model/upgrade.js";
 import { isFelt } from "../upgrade/troubles.js";
@@ -17,7 +18,7 @@ const OTHERS_SHOWN = 5;
 function outcomeOf({ request, mishap, differences, effects: [effect], scans }: Trouble): string {
   if (!request) return mishap ? `fails. ${mishap}` : "meets an error of the database's, and goes on.";
   const { step, exchange } = request;
-  const status = differences.find(({ where }) => where === "status");
+  const status = statusDifference({ differences });
   const line = describeRequest(step);
   if (status) return `answers ${line} with ${describeAnswer(exchange.answer)}, not ${status.wanted}.`;
   if (differences.length > 0) return `answers ${line} differently in ${listPlaces(differences)}.`;

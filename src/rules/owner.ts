@@ -1,5 +1,6 @@
 /** `owner-unchecked` */
 import { passes } from "../criteria/answers.js";
+import { isReplay } from "../criteria/call-faults.js";
 import { fullPlaceOf, routeOf } from "../effects/places.js";
 import { describeOperation, stakeWithin } from "../explore/operation.js";
 import { isSignedIn } from "../explore/stranger/credentials.js";
@@ -94,7 +95,7 @@ function untriedRoutes(explored: ExploreObservation[], strangers: string[]): str
 
 export function notesOnOwnership(evidence: Evidence): Note[] {
   const { stranger, rules, file } = evidence.config;
-  const explored = observed(evidence, "explore").filter(({ task: { path } }) => !path.only && !path.onlyRace);
+  const explored = observed(evidence, "explore").filter(({ task }) => !isReplay(task.path));
   if (explored.length === 0 || rules["owner-unchecked"] === "off") return [];
   const note = (words: string): Note[] => [{ message: `Ownership was not tried${words}.`, file }];
   if (!stranger) return note(": the config has no `stranger`, a second user who owns nothing");

@@ -6,7 +6,7 @@ import type { Note } from "../model/report.js";
 import { describeRequest } from "../util/http.js";
 import { type FilteredTable, isRelated, isSameTable, type Outline, UNKNOWN_TABLE } from "../util/sql/outline.js";
 import { writeName, writeTable } from "../util/sql/outline-text.js";
-import { type Evidence, observed } from "./rule.js";
+import { type Evidence, stepsIn } from "./rule.js";
 
 /** How much of the two is not shared: tables, their filter columns, and the limit. */
 function distance(a: Outline, b: Outline): number {
@@ -78,11 +78,9 @@ function changesOf({ step: { recorded }, exchange, queries }: StepResult): strin
 
 export function notesOnQueries(evidence: Evidence): Note[] {
   if (evidence.recording) return [];
-  return observed(evidence, "scenario")
-    .flatMap(({ steps }) => steps)
-    .flatMap((result) => {
-      const changes = changesOf(result);
-      const message = `${describeRequest(result.step)} ${changes.join("; it ")}.`;
-      return changes.length > 0 ? { message, ...result.step.at } : [];
-    });
+  return stepsIn(evidence).flatMap((result) => {
+    const changes = changesOf(result);
+    const message = `${describeRequest(result.step)} ${changes.join("; it ")}.`;
+    return changes.length > 0 ? { message, ...result.step.at } : [];
+  });
 }

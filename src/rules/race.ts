@@ -7,7 +7,7 @@ import type { ExploreObservation } from "../model/explore.js";
 import type { RaceProof, RaceSymptom } from "../model/race.js";
 import { groupBy, unique } from "../util/group.js";
 import { describeAnswer } from "../util/http.js";
-import { type Charge, type Evidence, observed } from "./rule.js";
+import { type Charge, type Evidence, proofsOf } from "./rule.js";
 import { showRace } from "./show-race.js";
 import { describeGap, showGap } from "./show-trial.js";
 
@@ -83,9 +83,7 @@ function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
 
 /** One finding for each pair of routes. A route that races with itself speaks for its other pairs on the same tables. */
 export function races(evidence: Evidence): Charge[] {
-  const proven = observed(evidence, "explore").flatMap((seen) =>
-    seen.others.flatMap((trial): Proven[] => (trial.kind === "race" && trial.proof ? [{ ...trial.proof, seen }] : [])),
-  );
+  const proven = proofsOf(evidence, "race");
   const alone = proven.filter((proof) => routesOf(proof).length === 1);
   const speakerOf = (proof: Proven): Proven =>
     alone.find(

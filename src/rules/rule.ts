@@ -6,7 +6,8 @@ import type { Config } from "../model/config.js";
 import type { ContractJudge } from "../model/contract.js";
 import type { Drill } from "../model/drill.js";
 import type { CallFault, ExploreObservation } from "../model/explore.js";
-import type { ExchangeEvent, History, Observation, OutageObservation } from "../model/history.js";
+import type { ExchangeEvent, History, Observation, OutageObservation, StepResult } from "../model/history.js";
+import type { OtherTrialKind, ProofOf } from "../model/other-trial.js";
 import type { RaceProof } from "../model/race.js";
 
 /** Everything that a rule may look at. */
@@ -58,6 +59,23 @@ export function observed<Kind extends Observation["kind"]>(
   kind: Kind,
 ): (Observation & { kind: Kind })[] {
   return observations.filter((observation): observation is Observation & { kind: Kind } => observation.kind === kind);
+}
+
+/** The request steps of every scenario. */
+export function stepsIn(evidence: Evidence): StepResult[] {
+  return observed(evidence, "scenario").flatMap(({ steps }) => steps);
+}
+
+/** What each confirmed trial of one kind showed, with the request that was being explored. */
+export function proofsOf<Kind extends OtherTrialKind>(
+  evidence: Evidence,
+  kind: Kind,
+): (ProofOf<Kind> & { seen: ExploreObservation })[] {
+  return observed(evidence, "explore").flatMap((seen) =>
+    seen.others.flatMap((trial) =>
+      trial.kind === kind && trial.proof ? [{ ...(trial.proof as ProofOf<Kind>), seen }] : [],
+    ),
+  );
 }
 
 /** Those with the service itself. */

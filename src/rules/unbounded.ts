@@ -7,15 +7,13 @@ import { groupBy } from "../util/group.js";
 import { describeRequest } from "../util/http.js";
 import { writeTable } from "../util/sql/outline-text.js";
 import { shorten } from "../util/text.js";
-import { type Charge, type Evidence, observed } from "./rule.js";
+import { type Charge, type Evidence, observed, proofsOf } from "./rule.js";
 import { stakes } from "./stakes.js";
 
 const STATEMENT_LENGTH = 300;
 
 function growing(evidence: Evidence): Charge[] {
-  const proven = observed(evidence, "explore").flatMap((seen) =>
-    seen.others.flatMap((trial) => (trial.kind === "growth" && trial.proof ? { ...trial.proof, seen } : [])),
-  );
+  const proven = proofsOf(evidence, "growth");
   return [...groupBy(proven, ({ seen }) => describeOperation(seen.task.step))].map(([route, alike]) => {
     const [{ seen, write, stride, calls }] = alike;
     const { call, dependency, counts = [] } = calls[0] ?? {};
@@ -32,7 +30,8 @@ function growing(evidence: Evidence): Charge[] {
           one.calls.map((each) => stakeWithin(seen.task.step, `N+1 on ${each.dependency}: ${each.call}`)),
         ),
       ),
-      ...{ at: seen.task.at, seen },
+      at: seen.task.at,
+      seen,
     };
   });
 }
@@ -58,7 +57,8 @@ function unlimited(evidence: Evidence): Charge[] {
           detail: [query.sql],
           dependency: query.dependency,
           ...stakes(step, [`a lost limit on ${query.dependency}.${tables}`]),
-          ...{ at: step.at, seen },
+          at: step.at,
+          seen,
         };
       }),
     ),

@@ -8,7 +8,7 @@ import { describeDuration } from "../util/duration.js";
 import { describeRequest } from "../util/http.js";
 import { inCell } from "./circumstances.js";
 import { listOf } from "./effect-notes.js";
-import { type Charge, type Evidence, observed } from "./rule.js";
+import { type Charge, type Evidence, observed, stepsIn } from "./rule.js";
 import { stakes } from "./stakes.js";
 
 const NEXT =
@@ -59,15 +59,13 @@ export function notesOnWorkers(evidence: Evidence): Note[] {
       message: `Nothing shows whether worker "${name}" resumes after a fault. Add \`traffic\` that queues a job for it.`,
       ...at,
     }));
-  const left = observed(evidence, "scenario")
-    .flatMap(({ steps }) => steps)
-    .flatMap(({ step, waiting: [job] = [] }) =>
-      job
-        ? {
-            message: `A job of ${describeRequest(step)} ${describeWaiting(job)}, so what that job does is not checked.`,
-            ...step.at,
-          }
-        : [],
-    );
+  const left = stepsIn(evidence).flatMap(({ step, waiting: [job] = [] }) =>
+    job
+      ? {
+          message: `A job of ${describeRequest(step)} ${describeWaiting(job)}, so what that job does is not checked.`,
+          ...step.at,
+        }
+      : [],
+  );
   return [...notesOnUnheardWorkers(evidence), ...unseen, ...left];
 }

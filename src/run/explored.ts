@@ -1,6 +1,7 @@
 /** An exploration as a report shows it. */
 
 import { InconclusiveError } from "../core/errors.js";
+import { isReplay } from "../criteria/call-faults.js";
 import { routeOf } from "../effects/places.js";
 import type { Config } from "../model/config.js";
 import type { RequestStep } from "../model/drill.js";
@@ -48,7 +49,10 @@ function requestOf({ task, trials, others }: ExploreObservation): ExploredReques
     };
   });
   const cells = others.map(({ kind, name, verdict }) => ({
-    ...{ kind, name, verdict: verdict.kind, text: verdict.text },
+    kind,
+    name,
+    verdict: verdict.kind,
+    text: verdict.text,
     ...(verdict.kind === "finding" && { rule: RULE_OF[kind] }),
   }));
   return { route: routeOf(task.step), scenario: task.id, calls, others: cells };
@@ -79,7 +83,7 @@ export function hasVerdict({ trials, others }: ExploreObservation): boolean {
 /** A `fail` step or a `hold` that could not be judged is a check that cannot fail. */
 export function requireReplaysJudged({ observations }: History): void {
   for (const seen of observations) {
-    if (seen.kind !== "explore" || !(seen.task.path.only || seen.task.path.onlyRace) || hasVerdict(seen)) continue;
+    if (seen.kind !== "explore" || !isReplay(seen.task.path) || hasVerdict(seen)) continue;
     const why = [...seen.trials, ...seen.others][0]?.verdict.text ?? "the request does not always make this call";
     const subject = seen.task.path.only ? 'The request after this "fail" step' : 'This "together" step';
     throw new InconclusiveError(`${subject} could not be judged: ${why}.`, { at: seen.task.at });

@@ -62,7 +62,9 @@ function noiseOf({ step, seen, knowns, scopes, redactor, now }: StepRuns): Noise
     step: { ...step, capture: undefined },
     calendar: new Calendar(step, mapBoth(seen, asResponse), now),
     flaky: [],
-    ...{ scopes, redactor, now },
+    scopes,
+    redactor,
+    now,
   };
 }
 

@@ -4,11 +4,11 @@
  */
 
 import { causeOf } from "../../criteria/effects.js";
-import { hasFailed } from "../../criteria/scenario.js";
+import { hasFailed, isWatched, statusDifference } from "../../criteria/scenario.js";
 import { placeInSignature } from "../../effects/places.js";
 import type { Config } from "../../model/config.js";
-import type { EffectDifference, Habits, JudgedEffects, Pace } from "../../model/effect.js";
-import type { Result, ScenarioObservation, StepResult } from "../../model/history.js";
+import type { EffectDifference, Habits, Pace } from "../../model/effect.js";
+import type { Result, ScenarioObservation, WatchedStep } from "../../model/history.js";
 import type { ScenarioTask } from "../../model/task.js";
 import { NATURAL, type Watching } from "./pace.js";
 import { verdictOn } from "./step-watch.js";
@@ -30,15 +30,12 @@ export interface Stagehand {
 /** The scenarios of one world, in order. */
 type Run = ScenarioObservation[];
 
-type Watched = StepResult & { effects: JudgedEffects };
-
-function stepsOf(run: Run): Watched[] {
-  return run.flatMap(({ steps }) => steps).filter((step): step is Watched => !!step.effects);
+function stepsOf(run: Run): WatchedStep[] {
+  return run.flatMap(({ steps }) => steps).filter(isWatched);
 }
 
-/** Where the status is wrong, that is the finding. */
-function differs({ effects, differences }: Watched): boolean {
-  return effects.differences.length > 0 && !differences.some(({ where }) => where === "status");
+function differs({ effects, differences }: WatchedStep): boolean {
+  return effects.differences.length > 0 && !statusDifference({ differences });
 }
 
 /** Whether the rerun took the same course, as it may not if the drill's timing matters. */
@@ -59,7 +56,7 @@ async function rerunTwice(first: Run, pace: Pace, habits: Habits, { rerun }: Sta
 }
 
 /** For each step: the differences of the `suspected` causes that come there in at least two of the runs. */
-function recurring(runs: Watched[][], suspected: EffectDifference[]): EffectDifference[][] {
+function recurring(runs: WatchedStep[][], suspected: EffectDifference[]): EffectDifference[][] {
   const causes = new Set(suspected.map(causeOf));
   return (runs[0] ?? []).map((_, index) => {
     const inEach = runs.map((run) =>

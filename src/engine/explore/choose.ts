@@ -1,7 +1,7 @@
 /** Which of the requests that were surveyed are explored: a route once for each distinct thing that it does. */
 
 import type { RuleId } from "../../core/rules.js";
-import { describeCallFault } from "../../criteria/call-faults.js";
+import { describeCallFault, isReplay } from "../../criteria/call-faults.js";
 import { routeOf } from "../../effects/places.js";
 import { operationOf } from "../../explore/operation.js";
 import { type PlannedTrial, planTrials } from "../../explore/plan-trials.js";
@@ -67,7 +67,7 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
       const { position, step, clean, gaps } = stop;
       const chosen = { task: exploreTask(path, position, step), survey, stop, planned: [], errands: [] };
       if (clean.exchange.sentTo) return [];
-      if ((path.only || path.onlyRace) && position < path.steps.length - 1) return [];
+      if (isReplay(path) && position < path.steps.length - 1) return [];
       if (path.only) return [{ ...chosen, planned: [{ fault: path.only, isRepeated: path.only.way !== "hang" }] }];
       if (path.onlyRace) return [{ ...chosen, errands: [Races.replay(stop, path.onlyRace, config)] }];
 

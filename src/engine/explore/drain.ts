@@ -1,5 +1,5 @@
 /** Holds a call, sends SIGTERM, and lets the call go. */
-import { describeCall } from "../../criteria/call-faults.js";
+import { describeCall, isReplay } from "../../criteria/call-faults.js";
 import { isForeign } from "../../criteria/effects.js";
 import { callToHold, chooseToDrain, jobCallsToHold, lacking } from "../../explore/drain.js";
 import { toldBy } from "../../explore/told.js";
@@ -11,7 +11,7 @@ import { describeAnswer } from "../../util/http.js";
 import { terminate } from "../../world/terminate.js";
 import { awaitReady } from "../lifecycle/ready.js";
 import { until } from "../wait/until.js";
-import type { Errand, Lend } from "./errand.js";
+import { type Errand, type Lend, settleTrial } from "./errand.js";
 import { Round, type Spot } from "./round.js";
 import type { Survey } from "./survey.js";
 import { trapCall } from "./traps.js";
@@ -38,7 +38,7 @@ export class DrainTrial implements Errand {
   static plan(surveys: Survey[], { dependencies }: Config): DrainTrial[] {
     const canHold = (name: string): boolean => dependencies.some((one) => one.name === name && !isForeign(one));
     const candidates = surveys
-      .flatMap(({ path, stops }) => (path.only || path.onlyRace ? [] : stops))
+      .flatMap(({ path, stops }) => (isReplay(path) ? [] : stops))
       .filter(({ clean }) => !clean.exchange.sentTo)
       .flatMap((stop) => {
         const { clean } = stop;
@@ -53,25 +53,26 @@ export class DrainTrial implements Errand {
 
   async finish(lend: Lend): Promise<void> {
     const [trial] = this.trials;
-    const settle = (kind: "passed" | "finding" | "undecided" | "not tried", text: string): void => {
-      Object.assign(trial, { isSuspect: false, verdict: { kind, text } });
-    };
     for (const holdMs of HOLDS_MS) {
       const attempt = (isSignalled: boolean): Promise<Outcome | undefined> =>
         lend((spot) => Round.play(spot, (round) => this.#attempt(spot, round, holdMs, isSignalled)));
       const first = await attempt(true);
       if (first === undefined) return;
-      if (first === "unheld") return settle("not tried", "the request does not always make this call");
-      if (first === "drained") return settle("passed", "it was finished as usual");
+      if (first === "unheld") return settleTrial(trial, "not tried", "the request does not always make this call");
+      if (first === "drained") return settleTrial(trial, "passed", "it was finished as usual");
       trial.isSuspect = true;
       const [proof, control] = await Promise.all([attempt(true), attempt(false)]);
       if (proof === undefined || control === undefined) return;
       if (control !== "drained") continue;
-      if (typeof proof === "string") return settle("undecided", "it was cut off once, and not again");
+      if (typeof proof === "string") return settleTrial(trial, "undecided", "it was cut off once, and not again");
       trial.proof = proof;
-      return settle("finding", proof.isAnswerLost ? describeAnswer(proof.exchange.answer) : "it lost effects");
+      return settleTrial(
+        trial,
+        "finding",
+        proof.isAnswerLost ? describeAnswer(proof.exchange.answer) : "it lost effects",
+      );
     }
-    settle("undecided", "it goes wrong when that call is slow, even with no signal");
+    settleTrial(trial, "undecided", "it goes wrong when that call is slow, even with no signal");
   }
 
   async #attempt({ session, step }: Spot, round: Round, holdMs: number, isSignalled: boolean): Promise<Outcome> {

@@ -1,5 +1,5 @@
 /** What is tried on a request besides failing its calls. */
-import type { OtherTrial, OtherTrialKind } from "../../model/other-trial.js";
+import type { OtherTrial, OtherTrialKind, ProofOf } from "../../model/other-trial.js";
 import type { Spot } from "./round.js";
 
 /**
@@ -19,7 +19,15 @@ export interface Errand {
   finish(lend: Lend): Promise<void>;
 }
 
-type ProofOf<Kind extends OtherTrialKind> = NonNullable<OtherTrial<Kind>["proof"]>;
+/** Gives the trial its verdict, which ends any suspicion. */
+export function settleTrial(
+  trial: OtherTrial,
+  kind: NonNullable<OtherTrial["verdict"]>["kind"],
+  text: string,
+): undefined {
+  trial.isSuspect = false;
+  trial.verdict = { kind, text };
+}
 
 /** An errand of one trial. What it finds in the warm world counts only if a fresh one shows it again. */
 export abstract class SingleTrial<Kind extends OtherTrialKind> implements Errand {
@@ -44,7 +52,8 @@ export abstract class SingleTrial<Kind extends OtherTrialKind> implements Errand
   async finish(lend: Lend): Promise<void> {
     const proof = this.trial.verdict ? undefined : await lend((spot, spoil) => this.attempt(spot, spoil));
     if (!proof) return;
-    Object.assign(this.trial, { proof, isSuspect: false, verdict: { kind: "finding", text: this.describe(proof) } });
+    Object.assign(this.trial, { proof });
+    settleTrial(this.trial, "finding", this.describe(proof));
   }
 }
 

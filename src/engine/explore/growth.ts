@@ -8,7 +8,7 @@ import { isRead, operationOf } from "../../explore/operation.js";
 import type { IsFirst } from "../../explore/plan-trials.js";
 import type { Reading, SeenCall } from "../../model/explore.js";
 import type { GrowthProof } from "../../model/other-trial.js";
-import { SingleTrial } from "./errand.js";
+import { SingleTrial, settleTrial } from "./errand.js";
 import { Round, type Spot } from "./round.js";
 import type { Survey } from "./survey.js";
 import type { Stop } from "./visit.js";
@@ -58,9 +58,6 @@ export class GrowthTrial extends SingleTrial<"growth"> {
 
   protected attempt(spot: Spot, spoil: () => void): Promise<GrowthProof | undefined> {
     const { trial } = this;
-    const settle = (kind: "passed" | "not tried", text: string): undefined => {
-      Object.assign(trial, { isSuspect: false, verdict: { kind, text } });
-    };
     return Round.play({ ...spot, lingerMs: Math.max(spot.lingerMs, this.write.lingerMs) }, async (round) => {
       const variations = variationsOf(this.write.step);
       let rows = 0;
@@ -74,18 +71,19 @@ export class GrowthTrial extends SingleTrial<"growth"> {
       const sends: SeenCall[][] = [];
       for (let nth = 0; nth <= 2 * STRIDE; nth++) {
         while (nth > 0 && variations[0] && !(await addsRow(variations[0], nth))) variations.shift();
-        if (variations.length === 0) return settle("not tried", "the write adds no more rows when it is repeated");
+        if (variations.length === 0)
+          return settleTrial(trial, "not tried", "the write adds no more rows when it is repeated");
         if (nth % STRIDE !== 0) continue;
         const { exchange, calls } = await round.sendOther(this.read.step);
         if (!passes(exchange.answer))
-          return settle("not tried", "the read is refused once the write has been repeated");
+          return settleTrial(trial, "not tried", "the read is refused once the write has been repeated");
         sends.push(calls);
         rows = rowsAdded(await round.read());
       }
       const calls = grownCalls(sends);
       trial.isSuspect = calls.length > 0;
       if (calls.length > 0) return { write: this.write.step, stride: STRIDE, calls };
-      return settle("passed", `its calls numbered ${sends.map(({ length }) => length).join(", then ")}`);
+      return settleTrial(trial, "passed", `its calls numbered ${sends.map(({ length }) => length).join(", then ")}`);
     });
   }
 }

@@ -1,5 +1,5 @@
 import { countNamesakes, isSameCall } from "../../criteria/call-faults.js";
-import { changesElsewhere } from "../../criteria/effects.js";
+import { isOutside } from "../../criteria/effects.js";
 import type { Standard } from "../../explore/excuses.js";
 import { judgeTrial } from "../../explore/judge.js";
 import type { Judgement } from "../../explore/judge-effects.js";
@@ -55,7 +55,10 @@ export class Inquiry {
     { task, survey, stop, planned, errands }: Chosen,
     private readonly surroundings: { config: Config; habits: Habits; onTried(inquiry: Inquiry, one: Case): void },
   ) {
-    [this.task, this.survey, this.stop, this.errands] = [task, survey, stop, errands];
+    this.task = task;
+    this.survey = survey;
+    this.stop = stop;
+    this.errands = errands;
     this.warmErrands = errands.filter(({ isRestorable }) => isRestorable);
     this.#usual = new UsualEffects({ once: [stop.clean], twice: [] });
     const caseOf = ({ fault, whyNot }: PlannedTrial, isRepeated: boolean): Case => ({
@@ -133,12 +136,9 @@ export class Inquiry {
 
   /** A client library that tries again by itself hides what the handler does with an error, until every try fails. */
   #followRetries({ fault, isRepeated }: Case, { first }: Trial): void {
-    const isOutside = this.standard.dependencies.some(
-      (each) => each.name === fault.dependency && changesElsewhere(each),
-    );
     const wasRetried = countNamesakes(first.calls, fault) > countNamesakes(this.stop.clean.calls, fault);
     if (
-      isOutside &&
+      isOutside(fault.dependency, this.standard.dependencies) &&
       wasRetried &&
       fault.way === "error" &&
       !fault.retries &&

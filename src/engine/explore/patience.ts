@@ -1,4 +1,6 @@
 /** How long a trial waits. */
+
+import { timeoutOf } from "../../criteria/answers.js";
 import { countNamesakes, isSameCall } from "../../criteria/call-faults.js";
 import type { Config } from "../../model/config.js";
 import type { CallFault, Trial } from "../../model/explore.js";
@@ -25,14 +27,15 @@ export function hasAftermath(fault: CallFault, { clean, showsJobs }: Stop): bool
 }
 
 /** Enough for all that goes well. What it is not enough for is a suspect, and gets `patient` in a fresh world. */
-export function hasty({ step, clean, pollMs }: Stop, { service }: Config): Patience {
-  const answer = Math.min(step.timeout ?? service.requestTimeout, 700 + 5 * clean.exchange.answer.ms);
+export function hasty({ step, clean, pollMs }: Stop, config: Config): Patience {
+  const answer = Math.min(timeoutOf(step, config), 700 + 5 * clean.exchange.answer.ms);
   return { answer, effects: 40 + 2 * pollMs, transaction: 100, recovery: 50 };
 }
 
-export function patient({ step, pollMs }: Stop, { service }: Config): Patience {
+export function patient({ step, pollMs }: Stop, config: Config): Patience {
+  const { service } = config;
   return {
-    answer: step.timeout ?? service.requestTimeout,
+    answer: timeoutOf(step, config),
     effects: service.detectWithin + 2 * pollMs,
     transaction: Math.min(service.recoverWithin, 8000),
     recovery: service.recoverWithin,

@@ -1,6 +1,6 @@
 /** Delivers a webhook twice, as its sender will. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { passes } from "../../criteria/answers.js";
+import { passes, timeoutOf } from "../../criteria/answers.js";
 import { fullPlaceOf } from "../../effects/places.js";
 import { UsualEffects } from "../../explore/usual-effects.js";
 import type { CleanRun } from "../../model/explore.js";
@@ -30,7 +30,7 @@ export class RedeliveryTrial extends SingleTrial<"redelivery"> {
     const { config, signal } = spot.session;
     return Round.play(spot, async (round) => {
       const deliver = async (): Promise<CleanRun> => {
-        const { exchange, calls } = await round.send(stop.step.timeout ?? config.service.requestTimeout);
+        const { exchange, calls } = await round.send(timeoutOf(stop.step, config));
         await sleep(stop.pollMs, undefined, { signal });
         return { exchange, calls, ...(await round.read()) };
       };

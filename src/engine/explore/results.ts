@@ -1,6 +1,7 @@
 /** What the history keeps of an exploration. */
 
 import { isRepeatable } from "../../criteria/answers.js";
+import { isReplay } from "../../criteria/call-faults.js";
 import type { CleanRun, ExploreObservation, TrialVerdict } from "../../model/explore.js";
 import type { Result, Skipped } from "../../model/history.js";
 import { plural } from "../../util/text.js";
@@ -87,7 +88,11 @@ function observationOf(inquiry: Inquiry, whyCutShort: string, isRecognised: bool
     leftOpen: inquiry.leftOpen,
     unfinished: inquiry.unfinished ?? (isOpen ? whyCutShort : undefined),
     isAstray: inquiry.unfinished !== undefined,
-    ...{ started: 0, ms, events: [], log: [], bypassed: [] },
+    started: 0,
+    ms,
+    events: [],
+    log: [],
+    bypassed: [],
   };
 }
 
@@ -95,10 +100,7 @@ function observationOf(inquiry: Inquiry, whyCutShort: string, isRecognised: bool
 function rowOf({ path }: Survey, { from, to, reason, isAstray }: Skip): Skipped[] {
   const left = path.steps
     .flatMap(({ step }, position) => (step.kind === "request" ? { step, position } : []))
-    .filter(
-      ({ position }) =>
-        position >= Math.max(from, path.only || path.onlyRace ? path.steps.length - 1 : 0) && position < to,
-    );
+    .filter(({ position }) => position >= Math.max(from, isReplay(path) ? path.steps.length - 1 : 0) && position < to);
   const [first, ...others] = left;
   if (!first) return [];
   const subject = others.length > 0 ? `it and ${plural(others.length, "later request")} were` : "it was";

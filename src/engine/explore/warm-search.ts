@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { timedOut } from "../../criteria/answers.js";
 import { isSameCall } from "../../criteria/call-faults.js";
-import { changesElsewhere } from "../../criteria/effects.js";
+import { isOutside } from "../../criteria/effects.js";
 import { isUsual, showsMemory } from "../../explore/wear.js";
 import type { Call, Connection } from "../../model/call.js";
 import type { CallFault, CleanRun, Trial } from "../../model/explore.js";
@@ -139,8 +139,7 @@ export class WarmSearch {
   #note(calls: Call[], fault?: CallFault): void {
     const { dependencies } = this.spot.session.config;
     for (const { dependency, connection } of calls) {
-      const isStore = dependencies.some((each) => each.name === dependency && !changesElsewhere(each));
-      if (fault && isStore) this.#parked.set(connection, fault);
+      if (fault && !isOutside(dependency, dependencies)) this.#parked.set(connection, fault);
       else this.#parked.delete(connection);
     }
   }

@@ -2,6 +2,7 @@
 
 import { isRepeatable, passes } from "../../criteria/answers.js";
 import { passesInOutage } from "../../criteria/readiness.js";
+import { statusDifference } from "../../criteria/scenario.js";
 import { unaskedFailure } from "../../criteria/unpinned-status.js";
 import type { RequestStep, Step } from "../../model/drill.js";
 import type { Attempt, ExchangeEvent, StepResult } from "../../model/history.js";
@@ -99,7 +100,7 @@ export async function runRequestStep(
     };
     const sent = await caller.attempt(step, { healthy: healthy.get(describeRequest(step)), onAnswer, captureEffects });
     const unasked = unaskedFailure(written, sent.exchange, session.config.service.ready?.path);
-    if (!unasked || sent.differences.some(({ where }) => where === "status")) return sent;
+    if (!unasked || statusDifference(sent)) return sent;
     return { ...sent, differences: [unasked, ...sent.differences] };
   };
   const { eventually } = step.expect ?? {};

@@ -114,7 +114,9 @@ export async function migrateRows(setting: Setting, onSeed: Deploy): Promise<OnR
   const isRoutine = (sql: string): boolean => routine.has(sql);
   const migrations = rounds.flatMap(watched);
   return {
-    ...{ failure, served, isLedger },
+    failure,
+    served,
+    isLedger,
     blocks: migrations.flatMap(([dependency, { steps }]) => blocksIn(steps, { dependency, isLedger, isRoutine })),
     hazards: migrations
       .flatMap(([name, migration]) => hazardsIn(migration, name, isRoutine))

@@ -7,7 +7,7 @@ import { unique } from "../../util/group.js";
 import type { Answer } from "../../util/http.js";
 import { leavesOf, stringifyJson } from "../../util/json.js";
 import { isHarmlessTwice, leavesOnlyObjects } from "../excuses.js";
-import { countIn, effectsIn, slotsIn } from "../usual-effects.js";
+import { countIn, effectsIn, sizeOfGap, slotsIn } from "../usual-effects.js";
 import { idsIn, isOneOfAKind, prizeIn } from "./answers.js";
 import { isSelfPair, type Oracle, SIDES } from "./oracle.js";
 
@@ -98,7 +98,7 @@ function losersFailure(run: Interleaving, oracle: Oracle): RaceSymptom | undefin
 /** Gives nothing if some legal outcome has both these effects and these answers. */
 function illegality(run: Interleaving, oracle: Oracle): RaceSymptom | undefined {
   const compared = oracle.compare(run);
-  const sameEffects = compared.filter(({ gap }) => gap.missing.length + gap.extra.length === 0);
+  const sameEffects = compared.filter(({ gap }) => sizeOfGap(gap) === 0);
   if (sameEffects.some(({ fits }) => fits)) return undefined;
   const fitting = compared.find(({ fits }) => fits);
   const nearest = fitting ?? compared.find(({ legal }) => legal.baseline.once[0].exchanges.every(Boolean));

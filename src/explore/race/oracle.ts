@@ -7,7 +7,7 @@ import type { Answer } from "../../util/http.js";
 import { isRow, TAKES_BACK } from "../excuses.js";
 import { asksForRemoval } from "../operation.js";
 import { traitsWithMoves } from "../traits.js";
-import { type Gap, slotOf, UsualEffects } from "../usual-effects.js";
+import { type Gap, sizeOfGap, slotOf, UsualEffects } from "../usual-effects.js";
 import { grantsAccess, prizeIn, type Standing, standingOf } from "./answers.js";
 
 export const SIDES = [0, 1] as const satisfies Side[];
@@ -68,7 +68,6 @@ export class Oracle {
   /** Each legal outcome, with how the effects of this one stand to it and whether the answers fit. The nearest is first. */
   compare(outcome: Outcome): { legal: Legal; gap: Gap; fits: boolean }[] {
     const hasLoser = SIDES.some((side) => !this.#hasSucceeded(side, outcome));
-    const size = ({ missing, extra }: Gap): number => missing.length + extra.length;
     return this.#legal
       .map((legal) => {
         const [example] = legal.baseline.once;
@@ -81,7 +80,7 @@ export class Oracle {
         const gap = { missing: whole.missing.filter(isSteady), extra: extra.filter(isSteady) };
         return { legal, gap, fits: SIDES.every((side) => this.#fits(side, outcome, example)) };
       })
-      .sort((a, b) => size(a.gap) - size(b.gap) || Number(b.fits) - Number(a.fits));
+      .sort((a, b) => sizeOfGap(a.gap) - sizeOfGap(b.gap) || Number(b.fits) - Number(a.fits));
   }
 
   /** Whether a request that was sent alone ended as it does when it comes first. */
@@ -89,7 +88,7 @@ export class Oracle {
     const status = outcome.exchanges[side]?.answer.status;
     return (
       this.answersOf(side, "first").some((answer) => answer.status === status) &&
-      this.compare(outcome).some(({ gap, fits }) => fits && gap.missing.length + gap.extra.length === 0)
+      this.compare(outcome).some(({ gap, fits }) => fits && sizeOfGap(gap) === 0)
     );
   }
 

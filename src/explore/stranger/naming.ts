@@ -1,12 +1,13 @@
 /** Where a request names something of the owner's, and the same request for something that does not exist. */
 
+import { namesIn } from "../../core/template.js";
 import { wordsIn } from "../../match/words.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { SeenCall } from "../../model/explore.js";
 import { unique } from "../../util/group.js";
 import { isNumber, type Json, type JsonObject, type JsonPath, keyOf, leavesOf, mapLeaves } from "../../util/json.js";
 import { mapValues } from "../../util/objects.js";
-import { namesIn, touches } from "../names-used.js";
+import { touches } from "../names-used.js";
 import { isOneOfAKind } from "../race/answers.js";
 import { isCredential, isSafeguard } from "./credentials.js";
 import { plainValue, type Thing } from "./things.js";

@@ -1,6 +1,6 @@
 /** What the `${{ … }}` in a stub's answer may be. */
 
-import { parseTemplate } from "../../../core/template.js";
+import { namesIn } from "../../../core/template.js";
 import { checkTemplates } from "../../../schema/names.js";
 import { errorAt, type Place, within, withNames, writtenAt } from "../../../schema/place.js";
 import { isObject, leavesOf } from "../../../util/json.js";
@@ -28,12 +28,6 @@ export function readEcho(name: string): Echo | undefined {
   if (!part) return undefined;
   const steps = part === "headers" && field ? [field.slice(1).toLowerCase()] : stepsOf(field);
   return { part, steps, as } as Echo;
-}
-
-/** Each name in the value's texts and keys. */
-export function namesIn(value: unknown): string[] {
-  if (typeof value === "string") return parseTemplate(value).flatMap((it) => (typeof it === "string" ? [] : it.name));
-  return Array.isArray(value) || isObject(value) ? Object.entries(value).flat().flatMap(namesIn) : [];
 }
 
 /** The dependencies are still being read, so their names come from the file. */

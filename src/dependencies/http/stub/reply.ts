@@ -2,11 +2,11 @@
 
 import { randomUUID } from "node:crypto";
 import { type IncomingMessage, validateHeaderValue } from "node:http";
-import { renderJson, renderText, type Scope, soleName } from "../../../core/template.js";
+import { namesIn, renderJson, renderText, type Scope, soleName } from "../../../core/template.js";
 import { type Json, mapLeaves, stringifyJson } from "../../../util/json.js";
 import { mapValues } from "../../../util/objects.js";
 import { echoed, readParts } from "./echo.js";
-import { namesIn, readEcho } from "./names.js";
+import { readEcho } from "./names.js";
 import type { StubAnswer } from "./route.js";
 
 export interface Reply {

@@ -1,8 +1,7 @@
 import type { Span } from "../../../core/errors.js";
-import { writeTemplate } from "../../../core/template.js";
+import { namesIn, writeTemplate } from "../../../core/template.js";
 import type { ProvideContext } from "../../dependency.js";
 import type { StubSettings } from "./backend.js";
-import { namesIn } from "./names.js";
 import type { StubRoute } from "./route.js";
 
 /** A service that makes up its paths would otherwise fill the report. */

@@ -1,5 +1,8 @@
 /** Holds one request before a call, sends others meanwhile, and lets it go. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { timeoutOf } from "../../../criteria/answers.js";
+import type { Config } from "../../../model/config.js";
+import type { RequestStep } from "../../../model/drill.js";
 import type { CallName } from "../../../model/explore.js";
 import type { ExchangeEvent } from "../../../model/history.js";
 import type { Progress } from "../../../model/race.js";
@@ -10,7 +13,7 @@ import { trapCall } from "../traps.js";
 import { awaitStall, type Usual } from "./stall.js";
 
 /** The time that a request gets on top of its usual limit: for the hold, and for a store to notice a deadlock. */
-export const HOLD_ALLOWANCE_MS = 4000;
+const HOLD_ALLOWANCE_MS = 4000;
 
 type Sending = () => Promise<ExchangeEvent>;
 
@@ -31,6 +34,11 @@ export interface Overlap {
   progress: Progress;
   /** Whether the service gave the held call up before it was let go. */
   wasGivenUp: boolean;
+}
+
+/** The request, with the time that being held may cost it. */
+export function allowingForHold(step: RequestStep, config: Config): RequestStep {
+  return { ...step, timeout: timeoutOf(step, config) + HOLD_ALLOWANCE_MS };
 }
 
 /** Starts the requests, and counts their answers as they come. */

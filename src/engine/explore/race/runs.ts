@@ -13,7 +13,7 @@ import type { Answer } from "../../../util/http.js";
 import { until } from "../../wait/until.js";
 import { Round, type Spot } from "../round.js";
 import { sendBare } from "../send.js";
-import { HOLD_ALLOWANCE_MS, overlap, type Schedule } from "./overlap.js";
+import { allowingForHold, overlap, type Schedule } from "./overlap.js";
 import type { Usual } from "./stall.js";
 
 /** A pair, with the time that the slower of the two needs after its reply. */
@@ -69,11 +69,8 @@ function usualOf({ runs }: Oracle, side: Side): Usual {
 }
 
 function scheduleOf({ session, caller }: Spot, pair: TimedPair, oracle: Oracle, hold: Hold, uuids: string[]): Schedule {
-  const sending = (side: Side) => (): Promise<ExchangeEvent> => {
-    const step = pair.steps[side];
-    const timeout = (step.timeout ?? session.config.service.requestTimeout) + HOLD_ALLOWANCE_MS;
-    return sendBare(caller, { ...step, timeout }, uuids[side]);
-  };
+  const sending = (side: Side) => (): Promise<ExchangeEvent> =>
+    sendBare(caller, allowingForHold(pair.steps[side], session.config), uuids[side]);
   const other = otherThan(hold.side);
   return { hold, sends: [sending(hold.side), sending(other)], usual: usualOf(oracle, other), lingerMs: pair.lingerMs };
 }
@@ -110,7 +107,9 @@ export function runAtOnce(
       watch.calls(0).filter(({ worker }) => !worker),
       watch.raw,
       {
-        ...{ held: hold.side, heldFrom, heldUntil },
+        held: hold.side,
+        heldFrom,
+        heldUntil,
         repliedAt: [endOf(exchanges[0]), endOf(exchanges[1])],
         usual: [usualCalls(0), usualCalls(1)],
       },

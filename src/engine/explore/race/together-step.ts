@@ -8,7 +8,7 @@ import type { Session } from "../../session.js";
 import { CallWatch } from "../call-watch.js";
 import { awaitQuiet, sendBare } from "../send.js";
 import { holdWrites } from "../traps.js";
-import { HOLD_ALLOWANCE_MS, launch, overlap, type Schedule } from "./overlap.js";
+import { allowingForHold, launch, overlap, type Schedule } from "./overlap.js";
 import { awaitStall } from "./stall.js";
 
 /** A drill cannot know how long a request takes, nor how long after its reply it is at work. */
@@ -44,10 +44,7 @@ export async function sendTogether(
   { requests, succeed, hold }: Step<"together">,
 ): Promise<StepFailure | undefined> {
   const { config } = session;
-  const sends = requests.map((step) => () => {
-    const timeout = (step.timeout ?? config.service.requestTimeout) + HOLD_ALLOWANCE_MS;
-    return sendBare(caller, { ...step, timeout });
-  }) as Schedule["sends"];
+  const sends = requests.map((step) => () => sendBare(caller, allowingForHold(step, config))) as Schedule["sends"];
   const watch = new CallWatch(session);
   const sending = hold
     ? overlap(watch, { hold, sends, ...GUESS }).then((result) => result?.exchanges)
