@@ -8,8 +8,8 @@ import { loadConfig } from "../project/load.js";
 import { chargesFrom } from "../rules/index.js";
 import { failedReport } from "./conclude.js";
 import { Job } from "./job.js";
+import { matrixOf } from "./matrix.js";
 import type { AuditOptions } from "./options.js";
-import { matrixOf } from "./results.js";
 
 /** A cell spends most of its time waiting, so several share a core. */
 const WORLDS_AT_ONCE = Math.min(20, 5 * availableParallelism());

@@ -7,7 +7,8 @@ import { inShard } from "../plan/select.js";
 import { loadProject } from "../project/load.js";
 import { chargesFrom } from "../rules/index.js";
 import { failedReport, fails } from "./conclude.js";
-import { exploredIn, requireNoSuspect, requireOnCourse, requireStranger, requireTrials } from "./explored.js";
+import { requireNoSuspect, requireOnCourse, requireStranger, requireTrials } from "./explore-proof.js";
+import { exploredIn } from "./explored.js";
 import { Job } from "./job.js";
 import type { ExploreOptions, VerifyOptions } from "./options.js";
 import { isFiltered, maxTimeOf, selectDrills, shardOf } from "./selection.js";
@@ -22,25 +23,26 @@ async function explorePaths(job: Job, paths: Path[], { maxTime }: ExploreOptions
 async function search(job: Job, options: ExploreOptions): Promise<void> {
   const { project, draft } = job;
   const { shard } = options;
+  const isOnlyShard = (shard?.count ?? 1) === 1;
   const selected = selectDrills(project, options);
   if (shard) draft.shard = shardOf(project, selected, { ...options, shard }, ["explore alone"]);
   const drills = inShard(selected, shard, false);
   const paths = [...pathsToExplore(project, drills), ...pathsOfReplays(drills)];
-  if (paths.length === 0 && (shard?.count ?? 1) === 1) {
+  if (paths.length === 0 && isOnlyShard) {
     throw new UsageError("There is neither a drill nor `traffic`, so there is nothing to explore.", {
       next: "Write a NAME.drill.yaml with the requests of a happy path, or let `firedrill capture` make one.",
     });
   }
   const run = await explorePaths(job, paths, options);
   draft.explored = exploredIn(run);
-  draft.complete &&= !isFiltered(options) && (shard?.count ?? 1) === 1;
+  draft.complete &&= !isFiltered(options) && isOnlyShard;
   if (run.error) throw run.error;
   requireOnCourse(run);
   if (!draft.findings.some((finding) => fails(finding))) {
     requireNoSuspect(run);
     requireStranger(run, project.config);
   }
-  if ((shard?.count ?? 1) === 1) requireTrials(run);
+  if (isOnlyShard) requireTrials(run);
 }
 
 /** Fails each call of each request, one at a time. Never throws, and never writes a drill. */

@@ -32,6 +32,7 @@ import { rowsWithKnown, type Sifted, siftFindings } from "./known.js";
 import type { RecordOptions } from "./options.js";
 import { replayDrill } from "./replay-drill.js";
 import { scenarioResults } from "./results.js";
+import { mayLackDrills } from "./selection.js";
 import { notesOnSpareEntries } from "./spare-entries.js";
 import { requireRecordings, withoutUnrecorded } from "./unrecorded.js";
 
@@ -52,11 +53,6 @@ function notesOnSecrets({ secrets, service, file }: Config): Note[] {
   });
 }
 
-/** Whether drills may lie where the search for them could not look. */
-export function mayLackDrills({ unsearched = [] }: Project): boolean {
-  return unsearched.some(({ mayHoldDrills }) => mayHoldDrills);
-}
-
 export interface JobOptions extends RecordOptions {
   /** Is given the history behind the report, unredacted. */
   onHistory?(history: History): void;
@@ -64,14 +60,15 @@ export interface JobOptions extends RecordOptions {
   release?(): Release | string;
 }
 
-export interface RunOptions extends Partial<Watching> {
+interface PlanOptions extends Partial<Watching> {
+  /** How many worlds run at once, unless the user says. */
   defaultJobs?: number;
 }
 
 /** Worlds that only wait for late effects need no processor, so this many may stay open beside those at work. */
 const IDLE_JOBS = 4;
 
-/** One `verify`, `record` or `audit`: it runs plans, fills in a report, and lets nothing out unredacted. */
+/** One `verify`, `record`, `audit` or `explore`: it runs plans, fills in a report, and lets nothing out unredacted. */
 export class Job {
   readonly redactor = new Redactor();
   readonly draft: Draft;
@@ -108,7 +105,7 @@ export class Job {
   /** Starts the dependencies, runs the plan and stops them again. */
   async run(
     plan: Plan,
-    { defaultJobs = Math.max(2, availableParallelism()), ...watching }: RunOptions = {},
+    { defaultJobs = Math.max(2, availableParallelism()), ...watching }: PlanOptions = {},
   ): Promise<History> {
     const { project, redactor, draft } = this;
     const { jobs = defaultJobs, url, remote = false, onProgress = () => {} } = this.options;
@@ -160,6 +157,7 @@ export class Job {
   enter(run: History, charges: Charge[]): void {
     const { draft, project, redactor, options } = this;
     options.onHistory?.(run);
+    const evidence = this.evidence(run);
     const all = toFindings(charges, project.config);
     const { findings, known, notes, spare } = siftFindings(all, project.accepted ?? [], redactor);
     this.#entered = { run, spare };
@@ -169,11 +167,11 @@ export class Job {
     draft.scenarios = scenarioResults(run, draft.findings, redactor, options.strict);
     draft.scenarios = rowsWithKnown(draft.scenarios, run, known);
     draft.complete = draft.scenarios.every(({ status }) => status !== "skipped") && !mayLackDrills(project);
-    draft.complete &&= !leavesEffectsUncompared(this.evidence(run)) && !hasUndecided(run);
+    draft.complete &&= !leavesEffectsUncompared(evidence) && !hasUndecided(run);
     draft.complete &&= !run.observations.some((seen) => seen.kind === "upgrade" && seen.gaps.length > 0);
-    draft.complete &&= notesOnUnheardWorkers(this.evidence(run)).length === 0;
+    draft.complete &&= notesOnUnheardWorkers(evidence).length === 0;
     for (const { message, file } of project.unsearched ?? []) draft.notes.push({ message, file });
-    draft.notes.push(...notesOn(this.evidence(run)), ...notesOnSecrets(project.config));
+    draft.notes.push(...notesOn(evidence), ...notesOnSecrets(project.config));
     if (this.#contract) draft.coverage = this.#contract.coverage(run.observations.flatMap(exchangesOf));
   }
 

@@ -7,12 +7,16 @@ import type { Drill } from "../model/drill.js";
 import type { Report } from "../model/report.js";
 import { matching, type Shard, underPaths } from "../plan/select.js";
 import { parseDuration } from "../util/duration.js";
-import { mayLackDrills } from "./job.js";
 import type { RecordOptions, VerifyOptions } from "./options.js";
 
 /** Whether `paths` or `grep` narrow the run. */
 export function isFiltered({ paths = [], grep }: RecordOptions): boolean {
   return paths.length > 0 || grep !== undefined;
+}
+
+/** Whether drills may lie where the search for them could not look. */
+export function mayLackDrills({ unsearched = [] }: Project): boolean {
+  return unsearched.some(({ mayHoldDrills }) => mayHoldDrills);
 }
 
 /** The drills that `paths` and `grep` ask for. */

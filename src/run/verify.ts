@@ -14,13 +14,13 @@ import { observed } from "../rules/rule.js";
 import { plural } from "../util/text.js";
 import { failedReport, fails } from "./conclude.js";
 import {
-  exploredIn,
   requireNoSuspect,
   requireOnCourse,
   requireReplaysJudged,
   requireStranger,
   requireTrials,
-} from "./explored.js";
+} from "./explore-proof.js";
+import { exploredIn } from "./explored.js";
 import { Job, type JobOptions } from "./job.js";
 import type { VerifyOptions } from "./options.js";
 import { budgetResult } from "./results.js";
@@ -53,26 +53,29 @@ function upgradeOf({ project: { config }, draft, options }: Job, isAsked = false
   return undefined;
 }
 
-async function replay(job: Job, options: VerifyOptions): Promise<void> {
+async function runGate(job: Job, options: VerifyOptions): Promise<void> {
   const { project, draft } = job;
   const { shard } = options;
   const { cold, budgets, explore, upgrade } = checksOf(job, options);
   const running = options.url !== undefined;
   const selected = selectDrills(project, options);
-  const whole = !isFiltered(options) && (shard?.index ?? 1) === 1;
+  const isFirstShard = (shard?.index ?? 1) === 1;
+  /** Whether it does what is done once for the project, such as the floor. */
+  const isLead = !isFiltered(options) && isFirstShard;
+  const runsAll = !isFiltered(options) && (shard?.count ?? 1) === 1;
   if (shard) draft.shard = shardOf(project, selected, { ...options, shard }, [cold, budgets, explore]);
   requireComparisons(selected);
 
   const hasFloor = !isFiltered(options) && !running && floorTasks(project.config).length > 0;
   const drills = inShard(selected, shard, hasFloor);
-  const plan = planDrills(project.config, drills, { floor: whole, cold, budgets, running });
+  const plan = planDrills(project.config, drills, { floor: isLead, cold, budgets, running });
   const paths = running ? [] : [...(explore ? pathsToExplore(project, drills) : []), ...pathsOfReplays(drills)];
   if (plan.worlds.length + paths.length === 0 && !plan.timed.some(({ kind }) => kind === "budget")) {
     const skipped = plan.skipped.map((skip): Skipped => ({ kind: "skipped", ...skip }));
     job.enter({ observations: [], skipped, connected: [] }, []);
     throw project.drills.length === 0 ? noDrills() : nothingToRun();
   }
-  const isRehearsed = upgrade && (shard?.index ?? 1) === 1 && (whole || options.upgrade);
+  const isRehearsed = upgrade && isFirstShard && (isLead || options.upgrade);
   const run = await job.run({
     ...plan,
     upgrade: isRehearsed ? upgradeOf(job, options.upgrade) : undefined,
@@ -80,11 +83,11 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
   });
   const evidence = {
     ...job.evidence(run),
-    allDrills: whole && !running && !run.error ? project.drills : undefined,
+    allDrills: isLead && !running && !run.error ? project.drills : undefined,
     sharded: !!shard,
   };
   job.enter(run, chargesFrom(evidence));
-  draft.complete &&= !isFiltered(options) && (shard?.count ?? 1) === 1;
+  draft.complete &&= runsAll;
   if (explore || paths.length > 0) draft.explored = exploredIn(run);
   for (const { task, hasMigration } of observed(evidence, "upgrade"))
     draft.upgrade = { scenario: task.id, hasMigration };
@@ -108,12 +111,12 @@ async function replay(job: Job, options: VerifyOptions): Promise<void> {
   requireReplaysJudged(run);
   requireNoSuspect(run);
   requireStranger(run, project.config);
-  if (explore && !isFiltered(options) && (shard?.count ?? 1) === 1) requireTrials(run);
+  if (explore && runsAll) requireTrials(run);
 }
 
 /** The floor and the drills of a project that is already loaded. Never throws. */
 export function verifyProject(project: Project, options: VerifyOptions & JobOptions): Promise<Report> {
-  return Job.perform("verify", project, options, (job) => replay(job, options));
+  return Job.perform("verify", project, options, (job) => runGate(job, options));
 }
 
 /** The merge gate. Never throws, and never writes a drill. */

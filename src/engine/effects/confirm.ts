@@ -18,7 +18,8 @@ const PATIENT: Pace = { ...NATURAL, quietMs: 250, lingerMs: 500 };
 /** What a request causes stays with its step when the start is put off, and what a timer causes does not. */
 const DELAYS_MS = [0, 900];
 
-export interface Stagehand {
+/** What opens further worlds. */
+export interface Runner {
   config: Config;
   /** Whether the project has accepted some `effects-changed`. */
   mayBeKnown: boolean;
@@ -45,7 +46,7 @@ function isAlike(first: Run, again: Run): boolean {
   return course(first) === course(again);
 }
 
-async function rerunTwice(first: Run, pace: Pace, habits: Habits, { rerun }: Stagehand): Promise<Run[]> {
+async function rerunTwice(first: Run, pace: Pace, habits: Habits, { rerun }: Runner): Promise<Run[]> {
   const tasks = first.map(({ task }) => task);
   const runs = await Promise.all(
     DELAYS_MS.map((delayMs) => rerun(tasks, { pace: { ...pace, delayMs }, habits, isRerun: true })),
@@ -78,11 +79,11 @@ function mayNeedHaste({ kind, wanted }: EffectDifference): boolean {
   return kind === "call" || (wanted !== undefined && kind !== "changed");
 }
 
-async function confirm(whole: Run, habits: Habits, stagehand: Stagehand): Promise<void> {
+async function confirm(whole: Run, habits: Habits, runner: Runner): Promise<void> {
   const first = whole.slice(0, whole.findLastIndex((seen) => stepsOf([seen]).some(differs)) + 1);
   const steps = stepsOf(first);
   const suspected = steps.filter(differs).flatMap(({ effects }) => effects.differences);
-  const patient = (await rerunTwice(first, PATIENT, habits, stagehand)).map(stepsOf);
+  const patient = (await rerunTwice(first, PATIENT, habits, runner)).map(stepsOf);
   const slowly = recurring(patient, suspected);
   const isIn = (all: EffectDifference[][], difference: EffectDifference): boolean =>
     all.flat().some((other) => causeOf(other) === causeOf(difference));
@@ -91,8 +92,8 @@ async function confirm(whole: Run, habits: Habits, stagehand: Stagehand): Promis
   );
   // A step that fails is finding enough, unless that finding may have been accepted.
   const natural =
-    open.length > 0 && (slowly.flat().length === 0 || stagehand.mayBeKnown)
-      ? (await rerunTwice(first, NATURAL, habits, stagehand)).map(stepsOf)
+    open.length > 0 && (slowly.flat().length === 0 || runner.mayBeKnown)
+      ? (await rerunTwice(first, NATURAL, habits, runner)).map(stepsOf)
       : [];
   const reruns = [...patient, ...natural];
   if (reruns.length === 0) return;
@@ -117,17 +118,16 @@ async function confirm(whole: Run, habits: Habits, stagehand: Stagehand): Promis
 }
 
 /** Leaves in each step's `effects` only the differences that are the step's own doing. */
-export async function confirmEffects(runs: Run[], stagehand: Stagehand): Promise<void> {
+export async function confirmEffects(runs: Run[], runner: Runner): Promise<void> {
   const doubtful = runs.flatMap(stepsOf).filter(differs);
   if (doubtful.length === 0) return;
   const explain = ({ effects: habitual, startUp }: Habits): boolean => {
     // A heartbeat adds its row before it goes on to change it.
     const places = habitual.map(placeInSignature);
     const background = [...habitual, ...startUp.filter((signature) => places.includes(placeInSignature(signature)))];
-    for (const step of doubtful)
-      Object.assign(step.effects, verdictOn(step, step.effects, stagehand.config, background));
+    for (const step of doubtful) Object.assign(step.effects, verdictOn(step, step.effects, runner.config, background));
     return !doubtful.some(differs);
   };
-  const habits = await stagehand.listen((sofar) => sofar.effects.length > 0 && explain(sofar));
-  await Promise.all(runs.filter((run) => stepsOf(run).some(differs)).map((run) => confirm(run, habits, stagehand)));
+  const habits = await runner.listen((sofar) => sofar.effects.length > 0 && explain(sofar));
+  await Promise.all(runs.filter((run) => stepsOf(run).some(differs)).map((run) => confirm(run, habits, runner)));
 }

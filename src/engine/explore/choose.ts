@@ -59,7 +59,7 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
   const isFirst = (...what: string[]): boolean => known.size < known.add(JSON.stringify(what)).size;
   const isOn = (rule: RuleId): boolean => config.rules[rule] !== "off";
   const failsCalls = FAILED_CALL_RULES.some(isOn);
-  const acquaintance = { isRecognised: false };
+  const recognition = { isRecognised: false };
   const drains = DrainTrial.plan(isOn("no-drain") ? surveys : [], config);
   return surveys.flatMap((survey) =>
     survey.stops.flatMap((stop): Chosen[] => {
@@ -75,7 +75,7 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
       const isNew = clean.calls.length + gaps.length > 0 && isFirst("request", operation, deedsOf(stop));
       const isNewToStranger = (how: string): boolean => isFirst("stranger", operation, deedsOf(stop), how);
       const errands = [
-        ...(isOn("owner-unchecked") ? planStranger(stop, survey, config, acquaintance, isNewToStranger) : []),
+        ...(isOn("owner-unchecked") ? planStranger(stop, survey, config, recognition, isNewToStranger) : []),
         ...(isOn("unbounded-query") ? GrowthTrial.plan(stop, survey, isFirst) : []),
         ...(isOn("race") ? Races.plan(stop, survey, config, isNew, isFirst) : []),
         ...(isOn("duplicate-effect") && isNew ? RedeliveryTrial.plan(stop) : []),

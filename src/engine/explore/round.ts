@@ -1,3 +1,5 @@
+/** The sends of a request in a world that stands right before it, and their effects. */
+
 import { randomUUID } from "node:crypto";
 import { holdsKeys } from "../../criteria/effects.js";
 import { UnreadableState } from "../../dependencies/state.js";

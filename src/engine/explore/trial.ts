@@ -15,7 +15,7 @@ import { Round, type Spot } from "./round.js";
 import { describeForeign } from "./shield.js";
 import type { Stop } from "./visit.js";
 
-export interface Attempting {
+export interface TrialContext {
   spot: Spot;
   stop: Stop;
   standard: Standard;
@@ -29,7 +29,7 @@ export interface Attempting {
 async function sendAgain(
   round: Round,
   trial: Trial,
-  { spot, stop, standard, patience, onIdle, onCalls }: Attempting,
+  { spot, stop, standard, patience, onIdle, onCalls }: TrialContext,
 ): Promise<void> {
   const { session } = spot;
   const started = performance.now();
@@ -55,8 +55,8 @@ async function sendAgain(
   await until(hasRecovered, patience.recovery, session.signal);
 }
 
-async function failOnce(round: Round, trial: Trial, attempting: Attempting): Promise<void> {
-  const { spot, stop, standard, patience, onIdle } = attempting;
+async function failOnce(round: Round, trial: Trial, context: TrialContext): Promise<void> {
+  const { spot, stop, standard, patience, onIdle } = context;
   const { session } = spot;
   const { answer } = trial.first.exchange;
   const isLeftOpen = async (): Promise<boolean> => {
@@ -73,7 +73,7 @@ async function failOnce(round: Round, trial: Trial, attempting: Attempting): Pro
     await until(() => session.crashed, AFTERMATH_MS, session.signal);
   }
   if (timedOut(answer) || session.crashed || (await isLeftOpen())) return;
-  if (told === "failure") await sendAgain(round, trial, attempting);
+  if (told === "failure") await sendAgain(round, trial, context);
   if (session.crashed || (trial.retry && (await isLeftOpen()))) return;
 
   const isWell = (): boolean => !!trial.reading && judgeTrial(trial, standard) === undefined;
@@ -94,8 +94,8 @@ function openToStores({ session: { world, config } }: Spot): number {
 }
 
 /** A pool that loses a slot with each failure shows it only once it is empty. */
-async function failRepeatedly(trial: Trial, openBefore: number, attempting: Attempting): Promise<void> {
-  const { spot, stop, onIdle } = attempting;
+async function failRepeatedly(trial: Trial, openBefore: number, context: TrialContext): Promise<void> {
+  const { spot, stop, onIdle } = context;
   const { session, checkpoint } = spot;
   const timeout = hasty(stop, session.config).answer;
   let count = 1;
@@ -108,14 +108,14 @@ async function failRepeatedly(trial: Trial, openBefore: number, attempting: Atte
   if (session.crashed) return;
   await checkpoint.restore();
   if (count < REPEATS) onIdle?.();
-  await Round.play(spot, (round) => sendAgain(round, trial, attempting));
+  await Round.play(spot, (round) => sendAgain(round, trial, context));
   const stranded = (): number => openToStores(spot) - openBefore;
-  await until(() => stranded() < count / 2, attempting.patience.transaction, session.signal);
+  await until(() => stranded() < count / 2, context.patience.transaction, session.signal);
   trial.repeats = { count, stranded: stranded() };
 }
 
-export async function runTrial(fault: CallFault, isRepeated: boolean, attempting: Attempting): Promise<Trial> {
-  const { spot, patience, onCalls } = attempting;
+export async function runTrial(fault: CallFault, isRepeated: boolean, context: TrialContext): Promise<Trial> {
+  const { spot, patience, onCalls } = context;
   const { session } = spot;
   const [since, openBefore] = [performance.now(), openToStores(spot)];
   const trial = await Round.play(spot, async (round) => {
@@ -126,7 +126,7 @@ export async function runTrial(fault: CallFault, isRepeated: boolean, attempting
     onCalls?.(round.watch.raw, isDelivered);
     try {
       if (isDelivered)
-        await (isRepeated ? failRepeatedly(trial, openBefore, attempting) : failOnce(round, trial, attempting));
+        await (isRepeated ? failRepeatedly(trial, openBefore, context) : failOnce(round, trial, context));
     } catch (error) {
       if (!(error instanceof UnreadableState)) throw error;
       trial.obstacle = `its effects could not be read: ${error.message}`;

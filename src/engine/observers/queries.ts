@@ -17,7 +17,7 @@ const TRAILING_MS = 100;
 const SLICE_MS = 100;
 
 /** What a session's quiet spells have shown. */
-interface Habits {
+interface QuietSpells {
   /** Whether one has run its full length. */
   observed: boolean;
   background: Set<string>;
@@ -25,7 +25,7 @@ interface Habits {
   awaited: Set<string>;
 }
 
-const habitsOf = new WeakMap<Session, Habits>();
+const spellsOf = new WeakMap<Session, QuietSpells>();
 
 export function shapeKey({ dependency, sql }: Query): string {
   return `${dependency} ${sql}`;
@@ -69,7 +69,7 @@ export function watchQueries(session: Session, step: RequestStep): () => Promise
  * Sends nothing for `ms`, or until every suspect has come by itself. Only such a spell is evidence: at any other time
  * a statement may be the work of `traffic`, of a `run` step or of the start-up.
  */
-async function keepQuiet(session: Session, { background }: Habits, suspects: Query[], ms: number): Promise<void> {
+async function keepQuiet(session: Session, { background }: QuietSpells, suspects: Query[], ms: number): Promise<void> {
   const { signal } = session;
   await sleep(TRAILING_MS, undefined, { signal });
   const deadline = performance.now() + ms;
@@ -82,7 +82,7 @@ async function keepQuiet(session: Session, { background }: Habits, suspects: Que
 }
 
 /** Those that did not come by themselves, and of the others, those that answer to a pin which is left over. */
-function ownOf(queries: Query[], pins: QueryPin[], { background }: Habits): Query[] {
+function ownOf(queries: Query[], pins: QueryPin[], { background }: QuietSpells): Query[] {
   const caused = queries.filter((query) => !background.has(shapeKey(query)));
   const { missing } = pairWithPins(caused, pins);
   const others = queries.filter((query) => !caused.includes(query));
@@ -92,27 +92,27 @@ function ownOf(queries: Query[], pins: QueryPin[], { background }: Habits): Quer
 
 /** Leaves out what the service also sends when nobody is calling it. Finding that out is put off until it matters. */
 export async function withoutBackground(session: Session, step: RequestStep, queries: Query[]): Promise<Query[]> {
-  const habits = habitsOf.get(session) ?? { observed: false, background: new Set(), awaited: new Set() };
-  habitsOf.set(session, habits);
+  const spells = spellsOf.get(session) ?? { observed: false, background: new Set(), awaited: new Set() };
+  spellsOf.set(session, spells);
   const { config, shared } = session;
   const pins = step.recorded?.queries ?? [];
   const isBad = (query: Query): boolean => query.verdict === "unknown" || forbiddenScans(query, config).length > 0;
 
-  const candidates = ownOf(queries, pins, habits);
+  const candidates = ownOf(queries, pins, spells);
   const { pinOf } = pairWithPins(candidates, pins);
-  const open = candidates.filter((query) => !pinOf.has(query) && !habits.awaited.has(shapeKey(query)));
+  const open = candidates.filter((query) => !pinOf.has(query) && !spells.awaited.has(shapeKey(query)));
   const strict = step.expect?.queries || (!shared.recording && pins.some(({ indexed }) => indexed));
   const failing = open.filter((query) => isBad(query) && (query.verdict === "unknown" ? step.expect?.queries : strict));
   const telling = open.filter((query) => shared.recording || isBad(query) || isLoop(query));
-  if (failing.length > 0 || (telling.length > 0 && !habits.observed)) {
+  if (failing.length > 0 || (telling.length > 0 && !spells.observed)) {
     const ms = failing.length > 0 ? Math.max(QUIET_MS, config.service.detectWithin) : QUIET_MS;
-    await keepQuiet(session, habits, telling, ms);
+    await keepQuiet(session, spells, telling, ms);
     // A spell that ended early says nothing of slower habits.
-    habits.observed ||= telling.some((query) => !habits.background.has(shapeKey(query)));
-    for (const query of failing) habits.awaited.add(shapeKey(query));
+    spells.observed ||= telling.some((query) => !spells.background.has(shapeKey(query)));
+    for (const query of failing) spells.awaited.add(shapeKey(query));
   }
 
-  const own = ownOf(queries, pins, habits);
+  const own = ownOf(queries, pins, spells);
   const unplanned = step.expect?.queries && own.find(({ verdict }) => verdict === "unknown");
   if (unplanned) {
     throw new InconclusiveError(`A query of ${describeRequest(step)} could not be planned: ${unplanned.reason}.`, {

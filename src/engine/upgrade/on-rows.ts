@@ -17,7 +17,7 @@ import { bareName, type Statement, statementsOf } from "./statements.js";
 /** The codes of Postgres and MySQL for a column or a table that is not there. */
 const UNKNOWN_NAME = ["42703", "42P01", "1054", "1146"];
 
-type Round = Filling & WatchedDeploy;
+type FilledDeploy = Filling & WatchedDeploy;
 
 export interface OnRows extends Pick<UpgradeFindings, "blocks" | "hazards" | "gaps" | "doubts"> {
   failure?: DeployFailure;
@@ -25,7 +25,7 @@ export interface OnRows extends Pick<UpgradeFindings, "blocks" | "hazards" | "ga
   isLedger(table: string): boolean;
 }
 
-function fillAndDeploy({ base, branch, limit, oneByOne }: Setting, files: ScenarioTask[][]): Promise<Round> {
+function fillAndDeploy({ base, branch, limit, oneByOne }: Setting, files: ScenarioTask[][]): Promise<FilledDeploy> {
   return limit(() =>
     base.stage.inWorld(async (world) => ({
       ...(await fill(base.stage, world, files)),
@@ -53,7 +53,7 @@ function requireOwnCode({ base, branch, task }: Setting, { refusals }: Filling):
 }
 
 /** `psql` goes on after an error and exits with 0, and so may a service that migrates as it starts. */
-function failureIn({ failure, log }: Round, onSeed: Deploy, { base }: Setting): DeployFailure | undefined {
+function failureIn({ failure, log }: FilledDeploy, onSeed: Deploy, { base }: Setting): DeployFailure | undefined {
   const statementsBehind = ({ dependency, call }: Refusal): Statement[] => statementsOf(dependency, call);
   const keyOf = (refusal: Refusal): string =>
     String([refusal.code, ...statementsBehind(refusal).map(({ shape }) => shape)]);
@@ -67,7 +67,7 @@ function failureIn({ failure, log }: Round, onSeed: Deploy, { base }: Setting): 
   return refusal && { message: "A statement failed, and the migration went on as if it had not.", log: [], refusal };
 }
 
-function watched({ migrations }: Round): [string, Migration][] {
+function watched({ migrations }: FilledDeploy): [string, Migration][] {
   return [...migrations].flatMap(([name, migration]): [string, Migration][] =>
     typeof migration === "string" ? [] : [[name, migration]],
   );
@@ -91,7 +91,7 @@ function doubtsOn(migrations: [string, Migration][], isLedger: OnRows["isLedger"
 
 /** `onSeed` is the same deploy where only the release's `setup` has been. */
 export async function migrateRows(setting: Setting, onSeed: Deploy): Promise<OnRows> {
-  const rounds: Round[] = [];
+  const rounds: FilledDeploy[] = [];
   const served = new Set<string>();
   let failure: DeployFailure | undefined;
   const isLedger = ledgerTest(setting, onSeed, served);

@@ -22,7 +22,8 @@ const ROUNDS = { warm: 4, fresh: 2 };
 /** How long effects get to come right during the search. */
 const HASTY_MS = 20;
 
-export interface Heat {
+/** One place to hold a request of the pair, on its way to a verdict. */
+export interface HoldTrial {
   hold: Hold;
   trial: OtherTrial<"race">;
   suspicion?: RaceSymptom;
@@ -55,7 +56,7 @@ function whyNot({ session }: Spot, { dependency, isInTransaction }: SeenCall): s
 
 export class Contest {
   /** Unset until both orders have been run. */
-  heats: Heat[] | undefined;
+  holdTrials: HoldTrial[] | undefined;
   #runs: SerialRun[] = [];
   /** Set once a warm world has shown that the process remembers one of the two. */
   #isRemembered = false;
@@ -78,28 +79,28 @@ export class Contest {
   /** Tries each hold that is open. Tells whether it got through. */
   async search(lend: Lend, isWarm: boolean): Promise<boolean> {
     if (isWarm && this.#isRemembered) return false;
-    if (!this.heats && !(await this.#runInTurn(lend, isWarm))) return false;
-    for (const heat of this.heats?.filter(({ trial }) => !trial.verdict && !trial.isSuspect) ?? []) {
-      const run = await this.#runAtOnce(lend, heat.hold, HASTY_MS);
+    if (!this.holdTrials && !(await this.#runInTurn(lend, isWarm))) return false;
+    for (const holdTrial of this.holdTrials?.filter(({ trial }) => !trial.verdict && !trial.isSuspect) ?? []) {
+      const run = await this.#runAtOnce(lend, holdTrial.hold, HASTY_MS);
       if (run === undefined) return false;
-      while (typeof run === "object" && isWarm && this.#rounds < ROUNDS.warm && this.#isNoiseAble(run))
+      while (typeof run === "object" && isWarm && this.#rounds < ROUNDS.warm && this.#mayBeNoise(run))
         if (!(await this.#runInTurn(lend, isWarm))) return false;
       // A call may be one that only a cold process makes.
-      if (typeof run === "string" && run !== GIVEN_UP && isWarm) heat.trial.isSuspect = true;
-      else this.#enter(heat, run);
+      if (typeof run === "string" && run !== GIVEN_UP && isWarm) holdTrial.trial.isSuspect = true;
+      else this.#enter(holdTrial, run);
     }
     return true;
   }
 
   /** Makes a suspect the first thing that a fresh world meets, and holds it against fresh runs in turn and a hold alone. */
-  async confirm(heat: Heat, lend: Lend, settleMs: number): Promise<void> {
-    const { trial, suspicion } = heat;
-    const run = await this.#runAtOnce(lend, heat.hold, suspicion?.kind === "effects" ? settleMs : HASTY_MS);
+  async confirm(holdTrial: HoldTrial, lend: Lend, settleMs: number): Promise<void> {
+    const { trial, suspicion } = holdTrial;
+    const run = await this.#runAtOnce(lend, holdTrial.hold, suspicion?.kind === "effects" ? settleMs : HASTY_MS);
     if (run === undefined) return;
     const enough = this.#rounds + (this.#rounds < ROUNDS.fresh ? ROUNDS.fresh : 1);
     while (typeof run === "object" && judgeRace(run, this.oracle) && this.#rounds < enough)
       if (!(await this.#runInTurn(lend, false))) return;
-    const symptom = this.#enter(heat, run);
+    const symptom = this.#enter(holdTrial, run);
     if (!symptom || typeof run === "string") return;
     const { oracle, pair } = this;
     const control = await lend(async (spot) => ({ outcome: await holdAlone(spot, pair, oracle, run) }));
@@ -116,7 +117,7 @@ export class Contest {
     trial.proof = { pair, run, symptom, serial };
   }
 
-  #isNoiseAble(run: Interleaving): boolean {
+  #mayBeNoise(run: Interleaving): boolean {
     return ["effects", "both-won", "same-value"].includes(judgeRace(run, this.oracle)?.kind ?? "");
   }
 
@@ -125,12 +126,12 @@ export class Contest {
     return answers.join(" and ") + PROGRESS[progress];
   }
 
-  #enter(heat: Heat, run: Interleaving | string): RaceSymptom | undefined {
-    const { trial } = heat;
-    heat.suspicion = typeof run === "string" ? undefined : judgeRace(run, this.oracle);
-    trial.isSuspect = heat.suspicion !== undefined;
+  #enter(holdTrial: HoldTrial, run: Interleaving | string): RaceSymptom | undefined {
+    const { trial } = holdTrial;
+    holdTrial.suspicion = typeof run === "string" ? undefined : judgeRace(run, this.oracle);
+    trial.isSuspect = holdTrial.suspicion !== undefined;
     if (typeof run === "string") trial.verdict = { kind: "not tried", text: run };
-    else if (heat.suspicion) return heat.suspicion;
+    else if (holdTrial.suspicion) return holdTrial.suspicion;
     else if (run.progress === "busy")
       trial.verdict = {
         kind: "undecided",
@@ -161,14 +162,14 @@ export class Contest {
         const made = await runInTurn(spot, this.pair, first);
         if (!isWarm || !this.#showsMemory(made)) return made;
         spoil();
-        [this.#isRemembered, this.#runs, this.heats] = [true, [], undefined];
+        [this.#isRemembered, this.#runs, this.holdTrials] = [true, [], undefined];
         return undefined;
       });
       if (!run) return false;
       round.push(run);
     }
     this.#runs.push(...round);
-    if (where) this.heats ??= this.#plan(where);
+    if (where) this.holdTrials ??= this.#plan(where);
     return true;
   }
 
@@ -185,7 +186,7 @@ export class Contest {
     );
   }
 
-  #plan(spot: Spot): Heat[] {
+  #plan(spot: Spot): HoldTrial[] {
     const { only, pair } = this;
     const made = this.#runs[0]?.calls[0] ?? [];
     const holds = only

@@ -13,7 +13,7 @@ import type { Path } from "../../../model/task.js";
 import type { Errand, Lend } from "../errand.js";
 import type { Survey } from "../survey.js";
 import type { Stop } from "../visit.js";
-import { Contest, type Heat } from "./contest.js";
+import { Contest, type HoldTrial } from "./contest.js";
 import { changesAnything, rivalsOf, sentBy, tablesChanged } from "./rivals.js";
 import { runToLimit, type TimedPair } from "./runs.js";
 
@@ -82,8 +82,8 @@ export class Races implements Errand {
   }
 
   get trials(): OtherTrial[] {
-    return this.#contests.flatMap(({ heats, pair }) =>
-      heats ? heats.map(({ trial }) => trial) : { kind: "race", name: `beside ${routeOf(pair.steps[1])}` },
+    return this.#contests.flatMap(({ holdTrials, pair }) =>
+      holdTrials ? holdTrials.map(({ trial }) => trial) : { kind: "race", name: `beside ${routeOf(pair.steps[1])}` },
     );
   }
 
@@ -93,16 +93,16 @@ export class Races implements Errand {
 
   async finish(lend: Lend): Promise<void> {
     await this.#search(lend, false);
-    const weightOf = ({ suspicion }: Heat): number =>
+    const weightOf = ({ suspicion }: HoldTrial): number =>
       suspicion ? (suspicion.isMild ? 1 : 1000) + suspicion.atStake.length : 0;
     const confirmed: RaceSymptom[] = [];
     for (const contest of this.#contests) {
-      const suspects = (contest.heats ?? []).filter(({ trial }) => trial.isSuspect);
-      for (const heat of suspects.sort((a, b) => weightOf(b) - weightOf(a))) {
-        const { trial, suspicion } = heat;
+      const suspects = (contest.holdTrials ?? []).filter(({ trial }) => trial.isSuspect);
+      for (const holdTrial of suspects.sort((a, b) => weightOf(b) - weightOf(a))) {
+        const { trial, suspicion } = holdTrial;
         if (suspicion && confirmed.some((known) => explains(known, suspicion)))
           trial.verdict = { kind: "finding", text: "it looked the same as a trial that was confirmed" };
-        else await contest.confirm(heat, lend, this.config.service.detectWithin);
+        else await contest.confirm(holdTrial, lend, this.config.service.detectWithin);
         if (trial.proof) confirmed.push(trial.proof.symptom);
       }
     }

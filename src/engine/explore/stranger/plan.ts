@@ -9,7 +9,7 @@ import type { Config } from "../../../model/config.js";
 import type { RequestStep } from "../../../model/drill.js";
 import type { Survey } from "../survey.js";
 import type { Stop } from "../visit.js";
-import { type Acquaintance, type Naming, StrangerTrial } from "./trial.js";
+import { type Naming, type Recognition, StrangerTrial } from "./trial.js";
 
 const thingsOf = (stops: Stop[]): Thing[] => stops.flatMap(({ step, clean }) => thingsMadeBy(step, clean));
 
@@ -18,7 +18,7 @@ export function planStranger(
   stop: Stop,
   { path, stops }: Survey,
   { stranger, before: opening }: Config,
-  acquaintance: Acquaintance,
+  recognition: Recognition,
   isNew: (how: string) => boolean,
 ): StrangerTrial[] {
   if (!stranger) return [];
@@ -51,5 +51,5 @@ export function planStranger(
   const signedIn = stops.filter(
     (other) => other !== stop && isUsers(other) && canBeSentAt(path, position, other.position, other.step),
   );
-  return [new StrangerTrial(stop, { naming, things, swept, isOpen }, { stranger, signedIn, acquaintance })];
+  return [new StrangerTrial(stop, { naming, things, swept, isOpen }, { stranger, signedIn, recognition })];
 }

@@ -28,8 +28,8 @@ export interface Naming {
   isOwn: boolean;
 }
 
-/** Shared by the errands of one run. */
-export interface Acquaintance {
+/** Whether the service has been seen to take the stranger for a user. The errands of one run share it. */
+export interface Recognition {
   isRecognised: boolean;
 }
 
@@ -37,7 +37,7 @@ interface Setting {
   stranger: NonNullable<Config["stranger"]>;
   /** Other requests that may show the stranger signed in. */
   signedIn: Stop[];
-  acquaintance: Acquaintance;
+  recognition: Recognition;
 }
 
 export class StrangerTrial extends SingleTrial<"stranger"> {
@@ -73,7 +73,7 @@ export class StrangerTrial extends SingleTrial<"stranger"> {
       trial.isSuspect = true;
       return { ...stranger, harm, isPublic, isNaming: !!naming?.isOwn };
     }
-    await this.#getAcquainted(sender, stranger);
+    await this.#seekRecognition(sender, stranger);
     const { answer } = stranger.exchange;
     const isThrottled = answer.status === null || answer.status === 429 || !passes(owner.exchange.answer);
     if (isThrottled) spoil();
@@ -81,7 +81,7 @@ export class StrangerTrial extends SingleTrial<"stranger"> {
       ? `the owner got ${describeAnswer(owner.exchange.answer)}, and the stranger ${describeAnswer(answer)}`
       : (await this.#lacksSafeguard(sender, spot, sends)) && LACKS_SAFEGUARD;
     trial.isSuspect = false;
-    trial.isRecognised = setting.acquaintance.isRecognised;
+    trial.isRecognised = setting.recognition.isRecognised;
     trial.isKeptOut = !!naming && !harm && isRead(stop);
     const text = isAnybodys ? "any user may, as the drill shows" : isPublic ? "it is public" : describeAnswer(answer);
     trial.verdict = doubt ? { kind: "undecided", text: doubt } : { kind: "passed", text };
@@ -101,13 +101,13 @@ export class StrangerTrial extends SingleTrial<"stranger"> {
     return { step, owner, stranger, control, things, swept, unknownIds };
   }
 
-  async #getAcquainted(sender: Sender, tried: CleanRun): Promise<void> {
-    const { acquaintance, signedIn } = this.setting;
+  async #seekRecognition(sender: Sender, tried: CleanRun): Promise<void> {
+    const { recognition, signedIn } = this.setting;
     for (const { step } of [this.stop, ...signedIn.slice(0, OTHER_PROOFS)]) {
-      if (acquaintance.isRecognised) return;
+      if (recognition.isRecognised) return;
       const first = step === this.stop.step ? tried : await sender.send(step, "stranger");
       if (isRecognised(first, await sender.send(step, "forger"), await sender.send(step, "nobody")))
-        acquaintance.isRecognised = true;
+        recognition.isRecognised = true;
     }
   }
 
