@@ -13,7 +13,6 @@ import type { Effect, EffectVerdict, JudgedEffects } from "../../model/effect.js
 import type { Attempt } from "../../model/history.js";
 import type { Json } from "../../util/json.js";
 import { scopeOf } from "../../world/names.js";
-import { until } from "../wait/until.js";
 import type { Watching } from "./pace.js";
 import type { EffectWindow } from "./window.js";
 
@@ -168,6 +167,12 @@ export class StepWatch {
   }
 
   async #until(isDone: () => boolean | Promise<boolean>): Promise<void> {
-    await until(isDone, this.around.patienceMs, this.around.signal);
+    const { patienceMs, signal } = this.around;
+    const started = performance.now();
+    for (;;) {
+      const elapsed = performance.now() - started;
+      if ((await isDone()) || elapsed >= patienceMs) return;
+      await sleep(Math.min(100, 2 + elapsed / 4), undefined, { signal });
+    }
   }
 }
