@@ -2,11 +2,13 @@
  * Whether a drill itself shows that anybody may do a thing, as with booking a seat at somebody else's event: its sender
  * signed up just as the stranger did, and has had no dealings with anybody since. Whatever cannot be traced shows nothing.
  */
+
+import { namesIn } from "../../core/template.js";
 import { isRepeatable } from "../../criteria/answers.js";
 import { routeOf } from "../../effects/places.js";
 import type { RequestStep, Step } from "../../model/drill.js";
 import { keyOf, leavesOf } from "../../util/json.js";
-import { capturedBy, namesIn, namesSentBy } from "../names-used.js";
+import { capturedBy, namesSentBy } from "../names-used.js";
 import { operationOf } from "../operation.js";
 import { isCredential } from "./credentials.js";
 import { namedVars } from "./naming.js";
