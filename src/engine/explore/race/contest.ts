@@ -58,6 +58,8 @@ export class Contest {
   /** Unset until both orders have been run. */
   holdTrials: HoldTrial[] | undefined;
   #runs: SerialRun[] = [];
+  /** An oracle is costly to make, so it is kept until what it was made of is replaced. */
+  #latest: { runs: SerialRun[]; unsteady: Stop["unsteady"]; oracle: Oracle } | undefined;
   /** Set once a warm world has shown that the process remembers one of the two. */
   #isRemembered = false;
 
@@ -69,7 +71,10 @@ export class Contest {
   ) {}
 
   get oracle(): Oracle {
-    return new Oracle(this.pair, this.#runs, this.stop.unsteady);
+    const { unsteady } = this.stop;
+    if (this.#latest?.runs !== this.#runs || this.#latest.unsteady !== unsteady)
+      this.#latest = { runs: this.#runs, unsteady, oracle: new Oracle(this.pair, this.#runs, unsteady) };
+    return this.#latest.oracle;
   }
 
   get #rounds(): number {
@@ -168,7 +173,7 @@ export class Contest {
       if (!run) return false;
       round.push(run);
     }
-    this.#runs.push(...round);
+    this.#runs = [...this.#runs, ...round];
     if (where) this.holdTrials ??= this.#plan(where);
     return true;
   }
