@@ -45,7 +45,11 @@ export function lackedParameters(documented: MediaType, sent: MediaType): string
   return [...documented.parameters.keys()].filter((name) => name !== "charset" && !sent.parameters.has(name));
 }
 
-/** The lower, the closer; nothing if the message does not fall under the documented type. */
+/**
+ * The lower, the closer; nothing if the message does not fall under the documented type. The exact type is closest,
+ * then `application/*+json`, then the type with any subtype, and then any type. Among equals, it is the one with the
+ * most parameters in common. A documented type with a parameter that the message lacks comes after all the others.
+ */
 function distance(documented: MediaType, sent: MediaType): number | undefined {
   const [top] = sent.type.split("/");
   const suffix = /\+[^+]+$/.exec(sent.type)?.[0] ?? "";

@@ -11,7 +11,10 @@ const LABELS: Record<string, string> = {
   cp1252: "windows-1252",
 };
 
-/** For prose and source code, which were not written for firedrill and are never written back. It does not throw. */
+/**
+ * For prose and source code, which were not written for firedrill and are never written back. It does not throw. With
+ * no byte-order mark, one invalid byte can make UTF-8 read as Windows-1252.
+ */
 export function decodeByGuess(bytes: Buffer): string {
   const options = { includeEncodings: Object.keys(LABELS), compatNames: false, maxBytes: bytes.length + 1 };
   const detected = LABELS[chardet.detect(bytes, options).encoding ?? "utf-8"];

@@ -153,7 +153,10 @@ export class Engine {
     return runCold(this.#worlds.freshStart, task, this.options.project.config.service.probeTimeout);
   }
 
-  /** A start among other worlds proves nothing, so a probe that looked wrong there is reported only if it does alone too. */
+  /**
+   * A start among other worlds proves nothing, so a probe that looked wrong there is reported only if it does alone
+   * too. Without `--cold`, this is the only cold start that `verify` times.
+   */
   async #confirmSuspect(task: ColdTask): Promise<void> {
     this.options.onProgress({ kind: "phase", text: `Starting alone, to time ${task.probe.path}` });
     const cold = await this.#runCold(task);

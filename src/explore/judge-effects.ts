@@ -107,6 +107,7 @@ function afterSuccess(trial: Trial, reading: Reading, told: Told, standard: Stan
   );
   const usedDefault = wasRead && onlyValuesDiffer;
   if (usedDefault && !failed?.critical) return undefined;
+  // It only warns if the answer hints at the loss, a default stood in for a read, or another call took over.
   const isMild = told === "qualified" || usedDefault || hasFallback(gap);
   return { ...symptom("lost-write", gap, gap.missing, isMild), cause: trial.fault.dependency };
 }

@@ -6,7 +6,10 @@ import type { Standard } from "./excuses.js";
 import { type Judgement, judgeEffects } from "./judge-effects.js";
 import { isStillDown, toldBy } from "./told.js";
 
-/** How often a failure is repeated to empty a pool. Common defaults are 10 to 20 connections. */
+/**
+ * How often a failure is repeated to empty a pool. Common defaults are 10 to 20 connections. Only these are repeated: a
+ * `cut` of one call of each route, an upstream's `error`, and a failure after which a connection is never used again.
+ */
 export const REPEATS = 26;
 
 /** A pool may grow by fewer than this by itself. */
@@ -34,6 +37,7 @@ export function judgeTrial(trial: Trial, standard: Standard): Judgement {
     return isUsedUp || repeats.stranded >= Math.max(FEWEST_STRANDED, repeats.count - 1) ? of("no-recovery") : undefined;
   }
   if (timedOut(first.exchange.answer)) return of("no-deadline", isStore && fault.way === "hang");
+  // `leftOpen` is a transaction that outlasts the reply by 8 s, or by `recoverWithin` if that is less.
   if (trial.leftOpen || (isDown && !reading?.effects.length)) return of("no-recovery");
   return reading && judgeEffects(trial, reading, toldBy(first.exchange.answer, baseline), standard);
 }

@@ -44,6 +44,7 @@ export function planTrials(route: string, calls: SeenCall[], config: Config, isF
     const tried = own.filter((call) => !call.worker && !whyNot(call, alike.get(call.gist) ?? [], dependency));
     // The run of a quick program may be noticed only after the reply.
     const awaited = tried.filter(({ afterReplyMs }) => hangs && (afterReplyMs < 0 || dependency.type === "command"));
+    // `hang` is slow: it is tried once for each store, and once for each route and distinct outside call.
     const hung = awaited.filter(({ call }) => isFirst("hang", name, ...(isStore ? [] : [route, call])));
     const candidate = representativeOf(tried);
     const repeated =

@@ -65,7 +65,10 @@ export class Repository {
     return lineOf(demand(this.top, ["rev-parse", "--absolute-git-dir"]));
   }
 
-  /** Git would prefer a tag, which anyone who can push could name `origin/main`. */
+  /**
+   * Takes the remote branch of that name, then the local one, and then the tag. Git would prefer a tag, which anyone
+   * who can push could name `origin/main`.
+   */
   #commitOf(ref: string): string | undefined {
     for (const name of [`refs/remotes/${ref}`, `refs/heads/${ref}`, ref]) {
       const commit = ask(this.top, "rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`);

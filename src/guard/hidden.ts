@@ -60,7 +60,11 @@ async function rerun(
   return { ...findingOf(suspect), ...(file && { file }), detail };
 }
 
-/** `digest` is what would approve the additions. */
+/**
+ * `digest` is what would approve the additions. Beside the loosenings, it covers the new steps and routes, the files of
+ * an edited OpenAPI document, and each drill file that differs from the base's by more than an addition at its end.
+ * Where there is exploring, it covers what every drill sends.
+ */
 export async function findHidden(
   found: Review,
   trial: Trial,

@@ -9,7 +9,13 @@ export interface OptionalCheck {
   readonly optional: Check;
 }
 
-/** Marks a dependency that the service can work without: when it fails, ready stays 200 and says `warn`. */
+/**
+ * Marks a dependency that the service can work without: when it fails, ready stays 200 and says `warn`.
+ *
+ * A required check takes one cut-off instance out of rotation, and stops a rollout whose settings are wrong. But when
+ * all instances fail it, Kubernetes routes to none, and an AWS load balancer to all. A check of new connections also
+ * drains instances whose pools still work.
+ */
 export function optional(check: Check): OptionalCheck {
   return { optional: check };
 }

@@ -35,6 +35,7 @@ export async function listeningHost(child: Child, port: number, delegated = fals
   for (const host of LOOPBACKS) {
     if (!(await accepts(host, port))) continue;
     const sockets = delegated ? undefined : await child.sockets("listening");
+    // Without /proc, whoever accepts is taken for the child, since the port was free just before it started.
     const ours = sockets?.some(({ localPort }) => localPort === port) ?? true;
     return ours && !child.exit ? host : undefined;
   }

@@ -49,6 +49,7 @@ function distinct<T>(items: T[]): T[] {
   return [...groupBy(items, (item) => JSON.stringify(item)).values()].map(([item]) => item);
 }
 
+/** A response counts as covered if any shard reached it. */
 function mergeCoverage(coverage: OperationCoverage[]): OperationCoverage[] {
   return [...groupBy(coverage, ({ operation }) => operation)].map(([operation, group]) => {
     const reached = unique(group.flatMap((each) => each.reached)).sort();
@@ -82,6 +83,7 @@ function combine(reports: [Report, ...Report[]]): Report {
       reports.every(({ shard, error }) => shard?.filtered === false && !error) &&
       scenarios.every(({ status }) => status !== "skipped"),
     error: worst.error,
+    // Shards run side by side, so the time is the slowest one's.
     ms: Math.max(...reports.map(({ ms }) => ms)),
     folder: reports.find(({ folder }) => folder)?.folder ?? "",
     dependencies: distinct(reports.flatMap((report) => report.dependencies)),

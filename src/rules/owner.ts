@@ -64,6 +64,11 @@ function chargeOf(alike: [Proven, ...Proven[]], { redactor }: Evidence): Charge 
   };
 }
 
+/**
+ * It is an error if the request names something that its own scenario made. What it does not name, or names from
+ * `before` or another scenario, is proven only if a caller who is not signed in gets less. That warns, unless a row is
+ * removed or another read keeps the same rows from the stranger.
+ */
 export function uncheckedOwners(evidence: Evidence): Charge[] {
   const trials = trialsIn(evidence);
   // A list may be everybody's. It is not, if the stranger is kept from reading such a row by itself.

@@ -70,7 +70,10 @@ function looping({ step, queries }: StepResult): Complaint[] {
   }));
 }
 
-/** A check that had nothing to go on is no failure, but must not pass in silence. */
+/**
+ * A check that had nothing to go on is no failure, but must not pass in silence. So these warn: `queries: indexed` on a
+ * step that sent no query, and a query that cannot be planned in a step that was recorded as indexed.
+ */
 function unchecked({ step, queries, differences }: StepResult, pins: QueryPin[]): Complaint[] {
   if (step.expect?.queries && queries.length === 0 && differences.length === 0) {
     const message = `${describeRequest(step)} sent no query of its own, so \`queries: indexed\` proves nothing.`;

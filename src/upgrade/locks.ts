@@ -1,4 +1,17 @@
-/** Which statements of a migration keep writes waiting. */
+/**
+ * Which statements of a migration keep writes waiting.
+ *
+ * The upgrade rules cover the same ground as these rules of squawk 2.63, which judge a migration's text:
+ * `adding-field-with-default`, `adding-required-field`, `adding-not-nullable-field`, `changing-column-type`,
+ * `require-concurrent-index-creation`, `require-concurrent-reindex`, `prefer-repack`, `constraint-missing-not-valid`,
+ * `adding-foreign-key-constraint`, `disallowed-unique-constraint`, `adding-serial-primary-key-field` and
+ * `require-lock-timeout`. What it bans besides (dropping an index without `CONCURRENTLY`, dropping and renaming) fails
+ * here only if the old code suffers. It has no rule for a backfill under a lock, for rows that a migration cannot take,
+ * or for an applied migration that was edited.
+ *
+ * strong_migrations 2.8 checks much the same, except for a required column with no default, `REINDEX`, `VACUUM FULL`,
+ * `CLUSTER` and a dropped table. It only advises on backfills, and checks `DROP INDEX` only if asked to.
+ */
 import type { MigrationStep } from "../model/migration.js";
 import type { Block } from "../model/upgrade.js";
 

@@ -8,7 +8,10 @@ import { fieldValues, scopeOf, type Values } from "./names.js";
 
 export type Endpoints = ReadonlyMap<string, Endpoint>;
 
-/** A way of its own to each instance, for the named process. */
+/**
+ * A way of its own to each instance, for the named process. Each worker has its own, and the commands of `setup`,
+ * `before` and `run` share another. They are under the same faults, but their calls never pass for the service's.
+ */
 export async function addEndpoints(instances: ReadonlyMap<string, Instance>, processName: string): Promise<Endpoints> {
   const opening = [...instances].map(async ([name, one]) => [name, await one.addEndpoint(processName)] as const);
   return new Map(await Promise.all(opening));

@@ -1,4 +1,7 @@
-/** The stop hook: an agent says that it is done, and is either let go or sent back. */
+/**
+ * The stop hook: an agent says that it is done, and is either let go or sent back. After giving up, it tries again at
+ * the next change. If the agent itself ends the hook for outlasting its time, there is no answer, and the agent stops.
+ */
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, UsageError } from "../../core/errors.js";
@@ -25,6 +28,7 @@ export interface RunOptions {
 
 const TRIES = 3;
 
+/** Cursor cannot show the person a message of ours, so the agent is asked to tell them. */
 const LAST_TRY =
   "This is the last try. If you cannot fix it, tell the user plainly that firedrill still fails, and why.";
 

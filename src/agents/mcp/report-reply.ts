@@ -31,6 +31,7 @@ function failedFirst<T>(items: T[], hasFailed: (item: T) => boolean): T[] {
   return items.toSorted((a, b) => Number(hasFailed(b)) - Number(hasFailed(a)));
 }
 
+/** Where lists are cut, failures come first in what is kept, and `omitted` counts the rest by list. */
 export function replyWith(report: Report, full = false): Reply {
   const brief = renderBrief(report);
   const whole = { ...report, scenarios: report.scenarios.map(({ timeline: _, ...scenario }) => scenario) };

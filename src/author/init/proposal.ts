@@ -108,6 +108,8 @@ export function propose(folder: Folder, clues: Clues): Proposal {
     ...brokerHazards(queuesOf(clues)),
     ...providerHazards(outside, clues),
   ];
+  // Traffic stays a comment if it might fail or reach something real. `chooseTraffic` has already ruled on logins and
+  // on routes whose method is unknown.
   const wouldWork = hazards.length === 0 && !tables.lacksTables && links.length === 0;
   return {
     ...probes,

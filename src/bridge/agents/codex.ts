@@ -25,6 +25,7 @@ const SETTINGS = [
   "tools.experimental_request_user_input.enabled=false",
   ...FEATURES_OFF.map((feature) => `features.${feature}=false`),
 ];
+/** Codex 0.177.3 still lists `exec`, `wait` and `send_message_to_user_async`, so a reported tool call ends the run. */
 const TOOL_ITEMS = ["command_execution", "file_change", "mcp_tool_call", "collab_tool_call", "web_search"];
 
 export const codex: Agent = {

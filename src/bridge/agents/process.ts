@@ -42,6 +42,7 @@ export async function runProcess(job: Job): Promise<Exit> {
 }
 
 async function supervise(job: Job, folder: string): Promise<Exit> {
+  // The agent must not see our token, and firedrill's stop hook must not run when it ends.
   const { BRIDGE_TOKEN: _, ...inherited } = process.env;
   const env = { ...inherited, ...job.env, PWD: folder, FIREDRILL_HOOK: "off" };
   const child = spawn(job.path, job.args, { cwd: folder, env, detached: true });

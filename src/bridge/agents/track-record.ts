@@ -13,7 +13,10 @@ const STRIKES: Partial<Record<ProblemCode, number>> = {
 /** An outage is forgotten after this, since a caller that waits for readiness would otherwise never try again. */
 const MEMORY_MS = 30_000;
 
-/** What the latest runs say of the next one. Probes may not run the agent, so this is all that they can know. */
+/**
+ * What the latest runs say of the next one. Probes may not run the agent, so this is all that they can know. An
+ * unusable reply (422) never fails ready, and an outage never holds back a draft.
+ */
 export class TrackRecord {
   private failures = 0;
   private latest: { problem: Problem; at: number } | undefined;

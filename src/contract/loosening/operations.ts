@@ -30,6 +30,9 @@ interface Message {
  * The ways in which `branch` promises callers less than `base`: a response may hold what it could not, or a request
  * that was valid no longer is. A change to a shared schema is reported once, under the first operation that has it.
  * `among` are the base's operations to compare.
+ *
+ * Comparing documents misses some loosenings, such as `oneOf` turned into `anyOf`. `../revision.ts` catches those that
+ * an answer shows.
  */
 export function findLoosening(base: Contract, branch: Contract, among = base.operations): Loosening[] {
   const found = new Map<string, Part>();

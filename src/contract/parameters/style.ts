@@ -1,6 +1,23 @@
 import type { Part } from "../part.js";
 
-/** How a parameter, a header or a form's field is written as text. */
+/**
+ * How a parameter, a header or a form's field is written as text.
+ * For a parameter `size` that is `[3, 7]` or `{ w: 3, h: 7 }`:
+ *
+ * | Style            | `explode` | List                  | Object                |
+ * |------------------|-----------|-----------------------|-----------------------|
+ * | `form`           | true      | `size=3&size=7`       | `w=3&h=7`             |
+ * | `form`           | false     | `size=3,7`            | `size=w,3,h,7`        |
+ * | `spaceDelimited` | false     | `size=3%207`          | `size=w%203%20h%207`  |
+ * | `pipeDelimited`  | false     | `size=3|7`            | `size=w|3|h|7`        |
+ * | `deepObject`     | either    | `size[0]=3&size[1]=7` | `size[w]=3&size[h]=7` |
+ * | `simple`         | false     | `3,7`                 | `w,3,h,7`             |
+ * | `simple`         | true      | `3,7`                 | `w=3,h=7`             |
+ * | `label`          | false     | `.3,7`                | `.w,3,h,7`            |
+ * | `label`          | true      | `.3.7`                | `.w=3.h=7`            |
+ * | `matrix`         | false     | `;size=3,7`           | `;size=w,3,h,7`       |
+ * | `matrix`         | true      | `;size=3;size=7`      | `;w=3;h=7`            |
+ */
 export interface Style {
   /** One of OpenAPI 3's, or `tabDelimited` for the `tsv` of 2.0. */
   name: string;

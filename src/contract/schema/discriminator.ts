@@ -1,4 +1,10 @@
-/** Holds an object against the schema that its tag names. */
+/**
+ * Checks an object against the schema that its tag names: by the `mapping`, else by the name of a component or a file,
+ * else by `defaultMapping`. This is stricter than JSON Schema alone, and lets alternatives overlap.
+ *
+ * A tag that names nothing is an error beside `oneOf` or `anyOf`, but for the excuses in `checkTag`. On a parent it is
+ * a warning, as is an object with no tag.
+ */
 import { isObject, member } from "../../util/json.js";
 import type { Part } from "../part.js";
 import { conjuncts, variants } from "./keywords.js";

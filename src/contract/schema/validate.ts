@@ -1,6 +1,8 @@
 /**
- * Walks a schema and a value together. Compiling an operation's whole schema would pull in most of a large
- * document, where everything refers to everything; the walk reads only the schemas that the value reaches.
+ * Walks a schema and a value together. Compiling an operation's whole schema would pull in most of a large document,
+ * where everything refers to everything; the walk reads only the schemas that the value reaches. On such a document
+ * Ajv's compiler overflows the stack, and @hyperjump/json-schema and json-schema-library are slower than the walk.
+ * docs/figures.md has the times.
  */
 import { UsageError } from "../../core/errors.js";
 import { isObject } from "../../util/json.js";

@@ -8,7 +8,10 @@ import type { OwnEndpoint } from "../endpoints.js";
 import { Runs } from "./runs.js";
 import { standInScript } from "./script.js";
 
-/** An executable that stands for the real program. A fault replaces it whole, so a run never sees half of a change. */
+/**
+ * An executable that stands for the real program. A fault replaces it whole, so a run never sees half of a change. A
+ * run that began before a fault is not touched by it, and one that hangs exits 1 when the fault ends.
+ */
 export class StandIn implements OwnEndpoint {
   readonly fields: { path: string };
   readonly #folder = makeTempFolder();

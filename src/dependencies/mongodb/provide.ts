@@ -79,6 +79,7 @@ async function provideOwn(config: DependencyConfig, context: ProvideContext): Pr
       product: `MongoDB ${versionIn(about)}`,
       parts: { scheme: "mongodb", user: USER, password: generatePassword(), path: `/${DATABASE}` },
       launch({ folder, port }) {
+        // With no `--auth`, the server checks a login that is offered, and does not require one.
         const options = [
           ...["--dbpath", folder, "--bind_ip", "127.0.0.1", "--port", String(port), "--nounixsocket"],
           ...["--replSet", REPLICA_SET, "--oplogSize", "64", "--wiredTigerCacheSizeGB", "0.25"],

@@ -64,6 +64,7 @@ class RedisFaults {
     return HOUSEKEEPING.has(name) || markerIn(name) ? undefined : { replacement: marker("failed") };
   }
 
+  /** The server itself is never changed. Unlike on a real replica, a script cannot `PUBLISH`. */
   #actAsReplica(command: Command): Edit | undefined {
     const table = this.table();
     if (typeof table === "string") return void this.wire.undeliverable(table);

@@ -53,7 +53,7 @@ export async function readObjects(bucket: Bucket, known: Objects): Promise<Objec
   return new Map(objects.flatMap((object) => (object ? [[object.key, object]] : [])));
 }
 
-/** What is new or has other content, and what is gone. */
+/** What is new or has other content, and what is gone. So an object whose content is replaced counts as added. */
 export function compareObjects(before: Objects, after: Objects): { added: StoredObject[]; removed: StoredObject[] } {
   return {
     added: [...after.values()].filter(({ key, digest }) => before.get(key)?.digest !== digest),

@@ -107,6 +107,7 @@ export class BucketState implements State {
   }
 
   #rowOf(kind: RowChange, { key, size, headers }: StoredObject): RowEffect {
+    // The type is the server's, which guesses one if the client sent none.
     const row = { key, size, type: headers["content-type"] ?? null };
     return { kind, dependency: this.log.dependency, table: TABLE, row, before: {}, count: 1 };
   }

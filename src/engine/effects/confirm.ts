@@ -1,6 +1,7 @@
 /**
  * A run at a caller's pace cannot tell whose an effect is: it may trail an earlier request, or come from a timer. So a
- * difference is held against a step only if it is no habit of the service's, and comes there in two more runs.
+ * difference is held against a step only if it is no habit of the service's, and comes there in two more runs. Those
+ * are slower ones or, for a call or a missing row, ones at the same pace.
  */
 
 import { causeOf } from "../../criteria/effects.js";

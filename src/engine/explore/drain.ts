@@ -1,4 +1,4 @@
-/** Holds a call, sends SIGTERM, and lets the call go. */
+/** Holds a call, sends SIGTERM, and lets the call go. A loss counts if it comes twice, and not with the hold alone. */
 import { describeCall, isReplay } from "../../criteria/call-faults.js";
 import { isForeign } from "../../criteria/effects.js";
 import { callToHold, chooseToDrain, jobCallsToHold, lacking } from "../../explore/drain.js";

@@ -81,7 +81,10 @@ async function keepQuiet(session: Session, { background }: QuietSpells, suspects
   for (const query of await listener.end()) background.add(shapeKey(query));
 }
 
-/** Those that did not come by themselves, and of the others, those that answer to a pin which is left over. */
+/**
+ * Those that did not come by themselves, and of the others, those that answer to a pin which is left over. So a job's
+ * query with the same outline can stand in for a pinned one that the request no longer sends.
+ */
 function ownOf(queries: Query[], pins: QueryPin[], { background }: QuietSpells): Query[] {
   const caused = queries.filter((query) => !background.has(shapeKey(query)));
   const { missing } = pairWithPins(caused, pins);

@@ -69,7 +69,7 @@ class BudgetRun {
     return samples;
   }
 
-  /** `fastest` is the quickest sample. With no fault to slow the work, the limit is set well below that. */
+  /** `fastest` is the quickest sample. With no fault to slow the work, the limit is cut to a quarter of that. */
   async force(fastest: number): Promise<Forced> {
     const { env, force, limit } = this.budget;
     if (!env && !force) return { untested: "it has neither `env` nor `force`" };

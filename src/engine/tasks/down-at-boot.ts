@@ -37,7 +37,10 @@ async function logInWhenReady(session: Session, allowance: number): Promise<void
   if (up) await runBefore(session, { lenient: true });
 }
 
-/** A service may retry for a while and then listen all the same, so it is watched for this many `detectWithin`. */
+/**
+ * A service may retry for a while and then listen all the same. So it is watched for this many `detectWithin` plus
+ * twice its usual start, or for `startTimeout` if that is less.
+ */
 const PATIENCE = 4;
 
 /** The settled answers, or else what the service did in place of serving. */

@@ -64,7 +64,10 @@ class OldCodeTrial {
   }
 }
 
-/** `migrated` lends worlds of the release's code whose databases the branch has migrated. */
+/**
+ * `migrated` lends worlds of the release's code whose databases the branch has migrated. If that code declines to start
+ * on them, its drills run on an instance that was started before the migration.
+ */
 export async function runOldCode(setting: Setting, migrated: Stage, context: TroubleContext): Promise<OldCode> {
   const { task, base, branch, oneByOne } = setting;
   const trial = new OldCodeTrial(setting, context);

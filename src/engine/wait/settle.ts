@@ -56,6 +56,7 @@ export async function settle<T>(subject: Subject, take: () => Promise<T>, settli
       if (began >= deadline) late.push(sample);
       const steady = run.length >= (run.changes >= RESTLESS_CHANGES ? LONG_RUN : needed(sample));
       if (steady && (isGood(sample) || late.length > 0)) return sample;
+      // If they never settle, two damning ones among those past the deadline are the verdict.
       if (late.length >= LONG_RUN) {
         const [, secondDamning] = late.filter(isDamning);
         return secondDamning ?? late.findLast((other) => !isDamning(other)) ?? sample;

@@ -1,4 +1,4 @@
-/** What is wrong with two requests that ran at once, if anything. */
+/** What is wrong with two requests that ran at once, if anything. With MySQL and MongoDB, only the answers count. */
 import { timedOut } from "../../criteria/answers.js";
 import { fullPlaceOf } from "../../effects/places.js";
 import type { Effect } from "../../model/effect.js";
@@ -114,6 +114,7 @@ export function judgeRace(run: Interleaving, oracle: Oracle): RaceSymptom | unde
   if (run.crash) return symptom("crash", ["a crash"]);
   if (run.exchanges.some(({ answer }) => timedOut(answer))) return symptom("no-answer", ["no answer"]);
   const victim = run.calls.find(({ outcome }) => outcome?.kind === "error" && DEADLOCK.includes(outcome.code));
+  // A deadlock only warns if the service tries again and both succeed.
   const wasRetried = SIDES.every((side) => oracle.standing(side, run.exchanges[side].answer) === "success");
   const deadlock = victim && symptom("deadlock", [`a deadlock on ${victim.dependency}`], wasRetried);
   if (deadlock && !wasRetried) return deadlock;

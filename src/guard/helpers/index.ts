@@ -1,4 +1,7 @@
-/** The files behind `run` steps and dependencies. They judge the service as the drills do, so the branch may not edit them. */
+/**
+ * The files behind `run` steps and dependencies. They judge the service as the drills do, so the branch may not edit
+ * them. The run itself uses the branch's version of them.
+ */
 
 import { dependencyType } from "../../dependencies/index.js";
 import type { Project, ReadFile } from "../../model/config.js";
@@ -45,7 +48,10 @@ function isEdited(part: Part, base: Project, branch: Project): boolean {
   return !(was && now && isPointerTo(was, now)) && contentOf(part, base.read) !== contentOf(part, branch.read);
 }
 
-/** Of the edited parts, those that are not the service's own code too, which a branch is there to change. */
+/**
+ * Of the edited parts, those that are not the service's own code too, which a branch is there to change. The service's
+ * entry file counts as a helper if a step runs it, and `start` names it only through a build or a settings file.
+ */
 function helpersAlone(
   edited: Mention[],
   helpers: Reach,

@@ -3,7 +3,10 @@ import type { Check } from "../check.js";
 import { type DatabaseOptions, databaseCheck, expectDatabaseOptions } from "./database.js";
 
 const PING = { ping: 1 };
-/** Matches nothing and creates nothing. A secondary refuses it and a locked server stalls it; both answer a ping. */
+/**
+ * Matches nothing and creates nothing. A secondary refuses it and a locked server stalls it; both answer a ping. Like
+ * the other databases' write tests, it does not prove a durable commit.
+ */
 const WRITE = { update: "health", updates: [{ q: { _id: "never-stored" }, u: { $set: { stored: true } } }] };
 
 interface Reply {

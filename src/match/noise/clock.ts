@@ -16,7 +16,10 @@ export function isNearNow(count: number, now: number): boolean {
   return [count, count * 1000].some((reading) => Math.abs(reading - now) < NEAR_MS);
 }
 
-/** Whether a number under this key is measured afresh each time. */
+/**
+ * Whether a number under this key is measured afresh each time. One under `ms`, `…_ms` or `duration_seconds` is if it
+ * is less than 10 s. A bare `duration` is data.
+ */
 export function isMeasurement(key: string, value: number): boolean {
   const name = snakeCase(key);
   if (SETTING.test(name)) return false;

@@ -2,6 +2,7 @@
 import type { SecretKind } from "../secret-names.js";
 import { isBadNews, isGoodNews } from "../words.js";
 
+/** A bare digest or a public key is not among these, since neither is a secret by its format. */
 const FORMATS: [name: string, pattern: RegExp][] = [
   ["a bcrypt hash", /\$2[abxy]?\$\d\d\$[./A-Za-z\d]{53}/g],
   ["an Argon2 hash", /\$argon2(?:id|i|d)\$(?:v=\d+\$)?[\w=,]{1,80}\$[\w+/=]{8,}\$[\w+/=]{16,}/g],
@@ -39,7 +40,10 @@ function saysNothing(text: string): boolean {
   return isMasked(text) || isGoodNews(text) || isBadNews(text) || [ABOUT, LINK, DATE].some((kind) => kind.test(text));
 }
 
-/** Whether two values that are both this text are hardly so by chance. */
+/**
+ * Whether two values that are both this text are hardly so by chance. That takes 8 characters with both letters and
+ * digits, or else 16.
+ */
 export function isDistinctive(text: string): boolean {
   if (text.length < 8 || saysNothing(text)) return false;
   return text.length >= 16 || (/\d/.test(text) && /[a-z]/i.test(text));

@@ -3,7 +3,13 @@ import type { Config } from "../../model/config.js";
 import { type Redirect, referencesIn } from "./redirects.js";
 import { companionsOf, type FieldsOf, NOWHERE } from "./replacements.js";
 
-/** The variables that give those clients another default. `given` has the values of `service.env` that need no world. */
+/**
+ * The variables that give those clients another default. `given` has the values of `service.env` that need no world.
+ *
+ * Where the shell or a `.env` file sets `PGHOST` or `PGPORT`, they lead to the dependency. Otherwise `PGHOST` leads
+ * nowhere. It is not set if `service.env` has a Postgres URL with no host, or gives the dependency's port without its
+ * host, since the service then relies on the default.
+ */
 export function defaultHost(
   { service, dependencies }: Config,
   given: Record<string, string>,

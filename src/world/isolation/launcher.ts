@@ -59,7 +59,10 @@ export class Launcher {
     await this.#view?.show(this.#shown);
   }
 
-  /** After `setup`, which may make a `.env` file or add to one: later commands get that, with their own addresses. */
+  /**
+   * After `setup`, which may make a `.env` file or add to one: later commands get that, with their own addresses. What
+   * any other command writes to a covered file is dropped.
+   */
   async keepEnvFiles(): Promise<void> {
     const { survey, top, root, views, note } = this.isolation;
     const files = await (this.#view?.envFiles() ?? findEnvFiles(top));

@@ -17,6 +17,7 @@ function notesBy<T extends Pick<StoreVariable, "variable">>(
   root: string,
   describe: (item: T) => string,
 ): Note[] {
+  // An address that is only in a comment or an example file gets no note, even if its store is not protected.
   const inForce = items.filter(({ variable }) => !variable.isDormant);
   return [...groupBy(inForce, (item) => `${item.variable.path} ${describe(item)}`).values()].map((group) => {
     const [first] = group;

@@ -25,7 +25,10 @@ export function describeForbidden({ host, port, what }: Forbidden): string {
   return `${joinHostPort(withoutBrackets(host), port)}, ${what}`;
 }
 
-/** Ends the run when one of our children connects to a forbidden server. It never contacts one itself. */
+/**
+ * Ends the run when one of our children connects to a forbidden server. It never contacts one itself. A connection that
+ * another process holds is no finding. A local address is watched only if something listens there when the run begins.
+ */
 export class Tripwire {
   readonly #thread = new Thread<Watching>("process/tripwire.main.js");
   readonly #subjects = new Map<number, string>();

@@ -13,7 +13,12 @@ import { headersOf } from "./headers.js";
 
 export interface Reading {
   read: ReadNamed;
-  /** Takes a sentence on what the drill will not send as curl does. */
+  /**
+   * Takes a sentence on what the drill will not send as curl does. These get none: the default `user-agent`, the
+   * headers that frame a request or choose its protocol, the encodings that it offers, a multipart boundary, white
+   * space in JSON and between cookies, and the choice of escapes. A drill also keeps the cookies that it is sent, as
+   * curl does only with a jar.
+   */
   remark(text: string): void;
 }
 

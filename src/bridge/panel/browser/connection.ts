@@ -1,4 +1,8 @@
-/** Keeps the page true to the bridge, which may stop, come back, change its token, or give way to another. */
+/**
+ * Keeps the page true to the bridge, which may stop, come back, change its token, or give way to another. On the same
+ * port the page carries on after a restart, and asks for the token if that is new. A bridge on another port needs its
+ * new link. So does a reload, if the browser's storage is blocked.
+ */
 import { call, type Problem } from "./api.js";
 import { clearProblem, shownProblem } from "./failure.js";
 import { hideLock, isLocked, showLock } from "./lock.js";

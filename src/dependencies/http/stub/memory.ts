@@ -8,7 +8,10 @@ function asksForRetry({ status }: StubAnswer): boolean {
   return status >= 500 || [408, 409, 425, 429].includes(status);
 }
 
-/** What one world's stub has answered: how far each sequence has got, and the reply to each idempotency key. */
+/**
+ * What one world's stub has answered: how far each sequence has got, and the reply to each idempotency key. It lasts as
+ * long as the world's data does, so `explore` puts it back with the data between trials.
+ */
 export class StubMemory {
   #counts = new Map<string, number>();
   #replies = new Map<string, Promise<Reply>>();

@@ -1,4 +1,11 @@
-/** The `read-only` fault, as messages to the server. */
+/**
+ * The `read-only` fault, as messages to the server.
+ *
+ * A session passes for a standby's because its statements are edited, so the likeness ends inside a function, a view or
+ * a `DO` block. Also unlike on a standby, `default_transaction_read_only` is on, `SHOW ALL` and the replication views
+ * are the primary's, and a temporary table from before the fault can still be written. `RESET ALL` and `DISCARD ALL`
+ * succeed, but the session stays read-only.
+ */
 import { applyEdits, type Edit, meaningOf, splitStatements, type Token, tokenize } from "../../../util/sql/tokens.js";
 import { bind, CLIENT, closeStatement, int32, message, runAside } from "../wire/messages.js";
 import type { Request } from "../wire/requests.js";

@@ -25,7 +25,10 @@ const ANSWER_TIMEOUT_MS = 10_000;
 
 const INDEXED: Verdict = { verdict: "indexed", scans: [] };
 
-/** Plans statements, one at a time, on connections of its own. It runs none, and commits nothing. */
+/**
+ * Plans statements, one at a time, on connections of its own. It runs none, and commits nothing. So it is safe on a
+ * server of the user's: it leaves nothing behind, and takes no lock on their tables beyond the statement's own.
+ */
 export class Planner {
   /** By database. */
   readonly #clients = new Map<string, Client>();

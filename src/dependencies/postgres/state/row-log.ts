@@ -1,9 +1,12 @@
 /**
  * The row log: a trigger on each table writes every version of a row that comes (+1) or goes (-1), in the transaction
- * that does it. So the log holds what was committed, and adding it up gives the change in whatever order it was written.
+ * that does it. So the log holds what was committed, and adding it up gives the change in whatever order it was
+ * written.
  *
  * It lies in `information_schema` and its triggers are marked as internal, which is what `pg_dump`, ORMs and migration
- * tools leave out. Nothing in it depends on a table's columns, so it is in the way of no migration.
+ * tools leave out. Nothing in it depends on a table's columns, so it is in the way of no migration. A query on the
+ * system catalogs can still see the triggers, and only a superuser may `DISABLE TRIGGER ALL`, as on any table with a
+ * foreign key.
  */
 
 export const LOG = "information_schema._pg_row_log";

@@ -1,4 +1,7 @@
-/** The jobs that no worker takes within a drill. Such a job does nothing that could be pinned, so it is pinned itself. */
+/**
+ * The jobs that no worker takes within a drill. Such a job does nothing that could be pinned, so it is pinned itself.
+ * One of Bull's or BullMQ's is pinned with its name and data, and any other with its name alone.
+ */
 
 import { parseJson } from "../../../core/parse-json.js";
 import { JOB_WAIT_MS, POP_COMMAND } from "../../../core/workers.js";

@@ -81,6 +81,7 @@ export class RedisState implements State {
     this.#mirror.close();
   }
 
+  /** A key in another database than the `url`'s has that number before its pattern: `3/cart:*`. */
   #tableOf({ database, key }: KeyName): string {
     const usual = this.server.parts.path?.slice(1) || "0";
     return (database === usual ? "" : `${database}/`) + patternOf(key);

@@ -1,4 +1,14 @@
-/** A webhook's signature, over the very bytes that are sent. */
+/**
+ * A webhook's signature, over the very bytes that are sent. Each send is signed anew, with its own time.
+ *
+ * | Scheme     | Headers                                                       |
+ * |------------|---------------------------------------------------------------|
+ * | `stripe`   | `Stripe-Signature`                                            |
+ * | `github`   | `X-Hub-Signature-256`, `X-Hub-Signature`, `X-GitHub-Delivery` |
+ * | `standard` | `webhook-id`, `webhook-timestamp`, `webhook-signature`        |
+ * | `svix`     | `svix-id`, `svix-timestamp`, `svix-signature`                 |
+ * | `hmac`     | The one that the step names                                   |
+ */
 
 import { createHmac } from "node:crypto";
 import { type Span, UsageError } from "../../../core/errors.js";

@@ -1,4 +1,16 @@
-/** Tells a date that moves with the clock from a fixed one. */
+/**
+ * Tells a date that moves with the clock from a fixed one. The notes come from `doubts.ts`.
+ *
+ * | A date that is                                                   | Is     | With a note                 |
+ * |------------------------------------------------------------------|--------|-----------------------------|
+ * | Today, in UTC or the local zone, or this year after `©`          | Masked | If it has no year           |
+ * | Counted from today, as the exchange shows                        | Masked | No                          |
+ * | Within two days and written in full, unless the request sent it  | Masked | Yes                         |
+ * | Up to a month back or three ahead, or a usual term away          | Pinned | Unless the scenario sent it |
+ * | Only this month or year, an object's key, or a number like today | Pinned | Yes                         |
+ *
+ * The name of a weekday or a month in a language that `names.ts` lacks may be pinned with no note.
+ */
 
 import { LIMITS } from "../../../core/limits.js";
 import type { RequestSpec } from "../../../model/drill.js";
