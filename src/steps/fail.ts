@@ -21,7 +21,7 @@ const schema = mapping({
 
 export const fail: StepType<"fail", CallFault> = {
   schema,
-  description: "Fails one call of the next request, and holds that request to the rules of `explore`.",
+  description: "Fails one call of the next request, and applies the rules of `explore` to that request.",
   read(raw, place) {
     const fault = readCallName(raw, within(place, "fail"), "failed");
     if (place.faulted.size > 0) throw errorAt(place, 'A "fail" step cannot come while a fault is on.');

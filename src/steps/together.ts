@@ -33,7 +33,7 @@ export const together: StepType<"together", RawMapping[]> = {
     hold: mapping(CALL_NAME)
       .optional()
       .describe(
-        "With `together`: hold the first request before this call instead, and send the others meanwhile. Two requests are then held to the rule `race`.",
+        "With `together`: hold the first request before this call instead, and send the others meanwhile. With two requests, the rule `race` then applies.",
       ),
   },
   read(raws, place, raw) {

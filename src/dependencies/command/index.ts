@@ -19,7 +19,7 @@ export const command: DependencyType<"command"> = {
   faults: faultsOver(["program"]),
   keys: {
     run: key({
-      schema: words.optional().describe("`command`: the real program."),
+      schema: words.optional().describe("For `command`: the real program, as a name on `PATH` or a path."),
       read: readTemplate,
       policy: identifying(),
     }),

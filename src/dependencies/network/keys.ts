@@ -9,7 +9,9 @@ export const SERVER_KEYS: Keys<ServerOptions> = {
   url: key({
     schema: words
       .optional()
-      .describe("Where it is already running. Beside `start`, the scheme, login and path to use."),
+      .describe(
+        "The address of a server that is already running. With `start`, it gives only the scheme, login and path.",
+      ),
     read: readTemplate,
     policy: identifying(),
   }),

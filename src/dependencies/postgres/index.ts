@@ -20,7 +20,10 @@ export const postgres: DependencyType<"postgres"> = {
   keys: {
     ...SERVER_KEYS,
     provider: key({
-      schema: z.enum(["local", "embedded"]).optional().describe("`postgres`: forces the installed server, or PGlite."),
+      schema: z
+        .enum(["local", "embedded"])
+        .optional()
+        .describe("For `postgres`: `local` forces the installed server, and `embedded` forces PGlite."),
       read(provider, place, siblings) {
         checkIsProvided(place, siblings);
         return provider;
@@ -34,7 +37,7 @@ export const postgres: DependencyType<"postgres"> = {
       },
     }),
     allowScans: key({
-      schema: oneOrMore(words).optional().describe("`postgres`: tables that queries may read without an index."),
+      schema: oneOrMore(words).optional().describe("For `postgres`: tables that queries may read without an index."),
       policy: excuses((table) => `queries may now scan ${table}`),
     }),
   },

@@ -50,7 +50,7 @@ export const CONFIG_KEYS: Keys<Omit<Config, "file">, Config> = {
   dependencies: DEPENDENCIES_KEY,
   before: key({
     schema: orEmpty(z.array(anyStep), []).describe(
-      "Steps that run once per fresh start. Their captures and cookies reach every scenario.",
+      "Steps that run once in each world, such as a login. Every scenario gets their captures and cookies.",
     ),
     read: (raw, place) => readConfigSteps("before", raw, place),
     policy: {
@@ -64,7 +64,7 @@ export const CONFIG_KEYS: Keys<Omit<Config, "file">, Config> = {
   }),
   traffic: key({
     schema: orEmpty(z.array(anyStep), []).describe(
-      "The real requests that probes are held against. They are sent many times.",
+      "Real requests that show whether the service works while its probes are tested. They are sent many times.",
     ),
     read(raw, place, { before }) {
       const afterwards = withNames(place, capturedNames(Array.isArray(before) ? before : []));
@@ -79,7 +79,7 @@ export const CONFIG_KEYS: Keys<Omit<Config, "file">, Config> = {
   stranger: STRANGER_KEY,
   gate: key({
     schema: orEmpty(oneOrMore(z.enum(["explore", "upgrade", "cold", "budgets"])), []).describe(
-      "Flags that every `verify` has on, the hook's and CI's included: `explore`, `upgrade`, `cold`, `budgets`.",
+      "Checks that every `verify` runs without their flags, also in the hook and in CI: `explore`, `upgrade`, `cold`, `budgets`.",
     ),
     policy: {
       compare: (was, now, { base, branch }) => [
@@ -96,15 +96,19 @@ export const CONFIG_KEYS: Keys<Omit<Config, "file">, Config> = {
     },
   }),
   jobs: key({
-    schema: wholeNumber(1, 256).optional().describe("A cap on worlds at once, for a service with state outside `tmp`."),
+    schema: wholeNumber(1, 256)
+      .optional()
+      .describe("The most worlds that may run at once. Set it to 1 if the service keeps state outside `tmp`."),
     policy: unguarded("every drill runs, whatever runs beside it"),
   }),
   openapi: key({
-    schema: words.optional().describe("An OpenAPI document that every exchange must fit."),
+    schema: words.optional().describe("The path of an OpenAPI document that every request and response must fit."),
     policy: judgedIn("guard/compare/openapi.ts"),
   }),
   secrets: key({
-    schema: orEmpty(z.array(variableName), []).describe("Variables whose values never reach a file or a report."),
+    schema: orEmpty(z.array(variableName), []).describe(
+      "Environment variables whose values are kept out of recordings and reports.",
+    ),
     policy: {
       compare: (was, now) =>
         was

@@ -19,20 +19,24 @@ const COMMON_KEYS: Keys<CommonOptions, DependencyConfig> = {
   critical: key({
     schema: flag
       .default(true)
-      .describe("Whether the service is of no use without it. Set `false` if only some routes need it."),
+      .describe(
+        "Whether the service is useless without it. Set `false` to make it optional, if only some routes need it.",
+      ),
     policy: { compare: (was, now) => (was && !now ? [{ what: "it is no longer critical" }] : []) },
   }),
   tolerates: key({
     schema: oneOrMore(z.enum(AUDIT_FAULTS))
       .default([])
-      .describe("Faults that the service rides out on purpose. `down` covers `down-at-boot`."),
+      .describe("Faults during which the readiness probe passes on purpose. `down` covers `down-at-boot`."),
     policy: excuses(
       (fault) => `it now tolerates ${fault}`,
       (fault, dependency) => isTolerated(dependency, fault),
     ),
   }),
   aliases: key({
-    schema: oneOrMore(words).default([]).describe("More words by which a body may name it."),
+    schema: oneOrMore(words)
+      .default([])
+      .describe("Other names that a response may use for it, as when a readiness probe says what failed."),
     policy: excuses(
       (word) => `the new alias "${word}" lets a body name it by that word alone`,
       (word, dependency) => dependency.words.includes(word),
@@ -43,7 +47,9 @@ const COMMON_KEYS: Keys<CommonOptions, DependencyConfig> = {
 
 /** One mapping for every type, so that an editor can offer all keys. `readDependency` holds each to its own. */
 export const dependencySchema = mapping<z.ZodRawShape>({
-  type: z.enum(DEPENDENCY_TYPES.map(({ name }) => name)).describe("What it is."),
+  type: z
+    .enum(DEPENDENCY_TYPES.map(({ name }) => name))
+    .describe("The kind of server or program, such as `postgres` or `http`."),
   ...shapeOf(COMMON_KEYS),
   ...Object.assign({}, ...DEPENDENCY_TYPES.map((type) => shapeOf(type.keys))),
 });

@@ -40,7 +40,9 @@ export const BUDGET_KEYS: Keys<Omit<Budget, keyof RequestSpec | "name">, Budget>
   env: key({
     schema: variableName
       .optional()
-      .describe("The variable that sets the limit, in ms. It is lifted for sampling and shrunk to force it."),
+      .describe(
+        "The environment variable that sets the limit, in ms. It is raised to time the request, and lowered to trip the limit.",
+      ),
     policy: kept(),
   }),
   force: key({
@@ -57,7 +59,9 @@ export const BUDGET_KEYS: Keys<Omit<Budget, keyof RequestSpec | "name">, Budget>
     policy: { compare: (was, now) => (now < was ? [{ what: `samples was lowered from ${was} to ${now}` }] : []) },
   }),
   trips: key({
-    schema: expectation.optional().describe("An `expect` for the forced run."),
+    schema: expectation
+      .optional()
+      .describe("What the answer must be when the limit is exceeded, written as an `expect`."),
     read(raw, place) {
       if (raw.effects) throw errorAt(within(place, "effects"), '"effects" belongs in a scenario, not in a budget.');
       return readExpectation(raw, place);

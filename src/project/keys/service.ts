@@ -89,12 +89,14 @@ export const SERVICE_KEYS: Keys<Omit<ServiceConfig, "at">, ServiceConfig> = {
   }),
   migrate: upgradeCommand("For `--upgrade`: the shell command that migrates a database in use. By default, `setup`."),
   install: upgradeCommand("For `--upgrade`: a shell command that installs and builds a checkout of the base."),
-  env: envKey("Variables, added to firedrill's own environment."),
+  env: envKey("Environment variables for the service, on top of those that firedrill was started with."),
   files: key({
     schema: z
       .record(z.string(), words)
       .default({})
-      .describe("Templates to render into `tmp`: `app.ini: deploy/app.ini.tmpl`."),
+      .describe(
+        "Files to write into `tmp` from templates, with their `${{ }}` names filled in: `app.ini: deploy/app.ini.tmpl`.",
+      ),
     read(files, place) {
       const escaping = Object.keys(files).find((name) => isAbsolute(name) || /^\.\.?(\/|$)/.test(normalize(name)));
       if (escaping) throw errorAt(within(place, escaping), `"${escaping}" would be written outside tmp.`);
@@ -108,13 +110,13 @@ export const SERVICE_KEYS: Keys<Omit<ServiceConfig, "at">, ServiceConfig> = {
   port: key({
     schema: wholeNumber(1, 65_535)
       .optional()
-      .describe("For a service that ignores `PORT`. One world then runs at a time."),
+      .describe("The fixed port of a service that ignores `PORT`. Only one world then runs at a time."),
     policy: unguarded("whatever the port, it is our own child that has to listen on it"),
   }),
   startTimeout: timeAllowed("60s", "How long the service may take to listen, and then to become ready."),
   probeTimeout: timeAllowed("1s", "How long a probe may take."),
   requestTimeout: timeAllowed("10s", "How long any other request may take, its body included."),
-  detectWithin: timeAllowed("3s", "How long ready may take to notice a fault."),
+  detectWithin: timeAllowed("3s", "How long the readiness probe may take to notice a fault."),
   recoverWithin: timeAllowed("45s", "How long the service may take to recover once a fault has ended."),
 };
 

@@ -104,7 +104,7 @@ export const PIN_KEYS: Keys<PinKeys, RequestStep> = {
   ignore: key({
     schema: oneOrMore(words)
       .optional()
-      .describe("Parts of `recorded` whose value is free: a JSONPath, `header:NAME` or `body`."),
+      .describe("Parts of `recorded` whose value may change: a JSONPath, `header:NAME` or `body`."),
     read: (queries, place) => queries.map((query) => readIgnored(query, place)),
     policy: {
       compare: (_, now = [], { base }) =>
@@ -114,7 +114,7 @@ export const PIN_KEYS: Keys<PinKeys, RequestStep> = {
     },
   }),
   unordered: key({
-    schema: oneOrMore(words).optional().describe("JSONPaths of arrays whose order is free."),
+    schema: oneOrMore(words).optional().describe("JSONPaths of arrays whose order may change."),
     read: (queries, place) => queries.map((query) => readSelector(query, place)),
     policy: {
       compare: (_, now = [], { base }) =>

@@ -36,7 +36,7 @@ export const STUB_KEY: Key<StubRoute[] | undefined> = key({
     .nullable()
     .optional()
     .describe(
-      "`http`: routes that answer in its place, each `{ request, status, headers, json or body }` or `{ request, answers }`.",
+      "For `http`: fixed answers to use in place of a real server, each `{ request, status, headers, json or body }` or `{ request, answers }`.",
     ),
   read(routes, place, siblings) {
     checkIsProvided(place, siblings);
