@@ -3,7 +3,7 @@ import { countNamesakes } from "../criteria/call-faults.js";
 import { holdsKeys } from "../criteria/effects.js";
 import { fullPlaceOf } from "../effects/places.js";
 import type { Effect } from "../model/effect.js";
-import type { ExploreRule, Reading, Symptom, Trial } from "../model/explore.js";
+import type { ExploreRule, Reading, SeenCall, Symptom, Trial } from "../model/explore.js";
 import { unique } from "../util/group.js";
 import {
   bareName,
@@ -57,20 +57,42 @@ function movesMoneyAlone({ missing, extra }: Gap, { first }: Trial, once: Readin
   );
 }
 
+/**
+ * The failed call was to an optional dependency in which the request changes nothing, such as a cache, and it came after
+ * the last write. The service knew that its work was done.
+ */
+function failedNeedlessly({ fault, first: { calls } }: Trial, { usual, dependencies }: Standard): boolean {
+  const [once] = usual.baseline.once;
+  const holdsEffects = ({ dependency }: { dependency: string }): boolean =>
+    once.effects.some((effect) => effect.dependency === dependency);
+  const writesIn = (some: SeenCall[]): number =>
+    some.filter((call) => call.isWrite && holdsEffects(call) && !call.isBackground && call.outcome?.kind === "ok")
+      .length;
+  const before = calls.slice(
+    0,
+    calls.findIndex(({ way }) => way),
+  );
+  const isOptional = dependencies.some(({ name, critical }) => name === fault.dependency && !critical);
+  return isOptional && !holdsEffects(fault) && writesIn(before) > 0 && writesIn(before) >= writesIn(once.calls);
+}
+
 function afterRetry(trial: Trial, reading: Reading, standard: Standard): Judgement {
   const { baseline, unsteady } = standard.usual;
   const [once] = baseline.once;
   const whole = gapTo(once, reading, standard);
   const meant = leftOnRecord(whole.extra, trial, standard);
   const gap = { ...whole, extra: whole.extra.filter((effect) => !meant.includes(effect)) };
-  if (isEmpty(gap)) return undefined;
+  const told = trial.retry && toldBy(trial.retry.exchange.answer, baseline);
+  const needless: Symptom | undefined = failedNeedlessly(trial, standard)
+    ? { ...symptom("partial-write", gap, once.effects), cause: trial.fault.dependency, wasDone: true }
+    : undefined;
+  if (isEmpty(gap)) return told === "failure" ? needless : undefined;
   const isTakenAsOne = gap.missing.length === 0 && !gap.extra.some(isRow);
   const writesRows = once.effects.some((effect) => isRow(effect) && !unsteady.has(slotOf(effect)));
   const isTwice = baseline.twice.some((clean) => isEmpty(gapTo(clean, reading, standard)));
   if (isTakenAsOne && (writesRows || !isTwice)) return duplicate(gap, gap.extra);
-  if (isTwice && !movesMoneyAlone(gap, trial, once)) return undefined;
+  if (isTwice && !movesMoneyAlone(gap, trial, once)) return needless;
   if (reading.effects.length > 0) return symptom("partial-write", gap, [...gap.missing, ...gap.extra]);
-  const told = trial.retry && toldBy(trial.retry.exchange.answer, baseline);
   if (told === "failure") return "the request was refused when it was sent again, and nothing was written";
   return told === "deferred"
     ? undefined

@@ -108,6 +108,8 @@ export interface Symptom {
   /** Against one clean send. */
   missing: Effect[];
   extra: Effect[];
+  /** Set if nothing is amiss but the answer: all the work was done, and the caller was told that it had failed. */
+  wasDone?: true;
   /** By slot, as `db.users changed`: the columns that differ, where an extra effect stands in for a missing one. */
   differing?: Record<string, string[]>;
 }

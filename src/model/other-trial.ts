@@ -13,6 +13,8 @@ export interface StrangerProof extends Reading {
   isNaming: boolean;
   /** Whether a caller who is not signed in gets as far. */
   isPublic: boolean;
+  /** The routes that the stranger had to send first, to be more like the owner. */
+  after?: string[];
 }
 
 export interface GrowthProof {

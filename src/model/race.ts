@@ -13,6 +13,8 @@ export interface Pair {
   sharesUuid: boolean;
   /** How often the first is sent beforehand, so that only one more fits a limit. */
   lead: number;
+  /** Set if the second is the first, as the stranger sends it. */
+  hasStranger?: true;
 }
 
 /** The call before which one request is held. */
@@ -53,7 +55,7 @@ export interface Interleaving extends Outcome {
 }
 
 export interface RaceSymptom {
-  kind: "effects" | "both-won" | "same-value" | "loser-fails" | "deadlock" | "no-answer" | "crash";
+  kind: "effects" | "both-won" | "same-value" | "loser-fails" | "saved-by-check" | "deadlock" | "no-answer" | "crash";
   isMild: boolean;
   /** Tables and calls, or else a few words. Sorted. */
   atStake: string[];

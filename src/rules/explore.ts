@@ -17,6 +17,8 @@ const CRASH_LOG =
 const GIVE_BACK =
   "End the transaction and give the connection back on every path, in a `finally`. The `ROLLBACK` can fail too.";
 
+const ANSWER_SUCCESS = "Once the work is committed, log what an optional dependency fails to do, and answer as usual.";
+
 const FOR_JOBS = {
   "lost-write": "Let the job fail, and have the queue try it again. Take it off the queue only once it is done.",
   "duplicate-effect":
@@ -55,6 +57,8 @@ function describeSymptom({ symptom, proof, seen }: Proven, { config }: Evidence)
     case "duplicate-effect":
       return again ? `${again} and is stored once, but ${gap}` : `${answers}, but ${gap}`;
     case "partial-write":
+      if (symptom.wasDone)
+        return `has done all its work, and ${again}${sizeOfGap(symptom) > 0 ? " and does it twice" : ""}`;
       return again
         ? `${again} and is left half done: ${gap}`
         : `${answers} in place of ${describeAnswer(seen.clean.exchange.answer)}, and ${gap}`;
@@ -89,6 +93,7 @@ function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
   const isAnyRoute = rule === "no-deadline" && isMild;
   const next: Partial<Record<ExploreRule, string>> = {
     crash: CRASH_LOG,
+    "partial-write": symptom.wasDone && ANSWER_SUCCESS,
     "no-recovery": proof.leftOpen || proof.repeats ? GIVE_BACK : undefined,
     ...(worker && FOR_JOBS),
   };

@@ -54,7 +54,7 @@ function chargeOf(alike: [Proven, ...Proven[]], { redactor }: Evidence): Charge 
   return {
     rule: "owner-unchecked",
     mild: isMild,
-    message: `A stranger who sends ${describeOperation(step)} ${describeHarm(proof)}.${also}`,
+    message: `A stranger who sends ${describeOperation(step)}${proof.after ? `, after ${proof.after.join(" and ")},` : ""} ${describeHarm(proof)}.${also}`,
     at,
     atStake: stakes.map((stake) => stakeWithin(step, stake)).sort(),
     detail: [`The stranger: ${showExchange(proof.exchange, redactor)}`],

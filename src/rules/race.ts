@@ -39,6 +39,8 @@ function describeSymptom({ symptom, run }: RaceProof): string {
       return `both are given the same ${symptom.atStake.join(" and ")}`;
     case "loser-fails":
       return `the data stays right, but ${told}`;
+    case "saved-by-check":
+      return `${told}: one tries a write that it never makes in turn, and only a CHECK constraint happens to stop that`;
     case "deadlock":
       return `they deadlock, and ${told}${symptom.isMild ? " only by trying again" : ""}`;
     case "no-answer":
@@ -50,9 +52,8 @@ function describeSymptom({ symptom, run }: RaceProof): string {
 
 function describeSchedule(proof: RaceProof): string {
   const { pair, run } = proof;
-  const other = isSelfPair(pair)
-    ? "a second one"
-    : `${routesOf(proof).length > 1 ? "" : "another "}${otherRoute(proof)}`;
+  const rival = `${routesOf(proof).length > 1 ? "" : "another "}${otherRoute(proof)}`;
+  const other = isSelfPair(pair) ? "a second one" : pair.hasStranger ? "another user's" : rival;
   const limit = pair.lead > 0 ? "there is room for just one more, " : "";
   return `When ${limit}${heldRoute(proof)} is about to send ${describeCall(run.hold)} to ${run.hold.dependency} and ${other} comes`;
 }

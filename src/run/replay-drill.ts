@@ -99,8 +99,11 @@ export function replayDrill(
     const raw = entry && valueAt(value, placeOf(entry, project));
     return isObject(raw) ? withoutSecret(raw) : {};
   };
-  const sentBy = (step: RequestStep): JsonObject =>
-    unpinned(rawOf(task.path.steps.find((entry) => entry.step === step)));
+  const sentBy = (step: RequestStep): JsonObject => {
+    const written = task.path.steps.find((entry) => entry.step === step);
+    // The stranger's side of a race is in no file. It is the explored request, with other headers.
+    return written ? unpinned(rawOf(written)) : { ...sentBy(task.step), headers: step.headers ?? {} };
+  };
   const ending =
     "way" in what ? failing(task.step, sentBy(task.step), what) : racing(what, sentBy, clean.exchange.answer.status);
   const entries = [...groundwork, task].flatMap(({ position }) => task.path.steps[position] ?? []);

@@ -1,19 +1,19 @@
 /** Repeats a write, and counts the calls of a read that comes after it. */
 import { passes } from "../../criteria/answers.js";
-import { countOf, routeOf } from "../../effects/places.js";
+import { routeOf } from "../../effects/places.js";
 import { bareName, isRow } from "../../explore/excuses.js";
-import { grownCalls, STRIDE, type Variation, variationsOf } from "../../explore/growth.js";
-import { canBeSentAt, touches } from "../../explore/names-used.js";
+import { grownCalls, STRIDE } from "../../explore/growth.js";
+import { canBeSentAt, capturedBy, namesSentBy, stepsBefore, touches } from "../../explore/names-used.js";
 import { isRead, operationOf } from "../../explore/operation.js";
 import type { IsFirst } from "../../explore/plan-trials.js";
-import type { Reading, SeenCall } from "../../model/explore.js";
+import { namedVars } from "../../explore/stranger/naming.js";
+import type { SeenCall } from "../../model/explore.js";
 import type { GrowthProof } from "../../model/other-trial.js";
 import { SingleTrial, settleTrial } from "./errand.js";
+import { Repeater } from "./repeater.js";
 import { Round, type Spot } from "./round.js";
 import type { Survey } from "./survey.js";
 import type { Stop } from "./visit.js";
-
-const rowsAdded = ({ effects }: Reading): number => countOf(effects.filter(({ kind }) => kind === "added"));
 
 /** Whether the write makes something that the read may show. Of a store whose rows are not seen, any write may. */
 function feeds({ clean, isRestorable }: Stop, read: Stop): boolean {
@@ -22,16 +22,38 @@ function feeds({ clean, isRestorable }: Stop, read: Stop): boolean {
   return passes(clean.exchange.answer) && read.clean.calls.some((call) => isUnseen || touches(call, tables));
 }
 
+/** The writes that made what `write` names, as a slot is made before it is booked. What the read names has to stay. */
+function makersOf(write: Stop, read: Stop, { path, stops }: Survey): Stop[] {
+  const steps = stepsBefore(path, write.position);
+  const kept = namesSentBy(read.step);
+  const line = [write];
+  for (const stop of stops.filter(({ step }) => steps.includes(step)).toReversed()) {
+    const captured = capturedBy([stop.step]);
+    const wanted = line.flatMap(({ step }, index) => {
+      const supplied = capturedBy(line.slice(0, index).map((one) => one.step));
+      return namedVars(step, steps, []).filter((name) => !supplied.includes(name));
+    });
+    const isMaker = !isRead(stop) && captured.some((name) => wanted.includes(name));
+    if (isMaker && !captured.some((name) => kept.includes(name))) line.unshift(stop);
+  }
+  return line.slice(0, -1);
+}
+
 export class GrowthTrial extends SingleTrial<"growth"> {
   private constructor(
     private readonly read: Stop,
     private readonly write: Stop,
+    private readonly makers: Stop[],
   ) {
     const name = `sent after ${2 * STRIDE} more of ${routeOf(write.step)}`;
-    super({ kind: "growth", name }, read.isRestorable && write.isRestorable);
+    super(
+      { kind: "growth", name },
+      [read, write, ...makers].every(({ isRestorable }) => isRestorable),
+    );
   }
 
-  static plan(read: Stop, { path, stops }: Survey, isFirst: IsFirst): GrowthTrial[] {
+  static plan(read: Stop, survey: Survey, isFirst: IsFirst): GrowthTrial[] {
+    const { path, stops } = survey;
     if (!isRead(read) || !passes(read.clean.exchange.answer)) return [];
     const writes = stops.filter(
       (write) =>
@@ -49,7 +71,7 @@ export class GrowthTrial extends SingleTrial<"growth"> {
         (write, _, all) =>
           isOwn(write) || !all.some((other) => isOwn(other) && operationOf(other.step) === operationOf(write.step)),
       )
-      .map((write) => new GrowthTrial(read, write));
+      .map((write) => new GrowthTrial(read, write, makersOf(write, read, survey)));
   }
 
   protected describe({ calls: [first] }: GrowthProof): string {
@@ -59,26 +81,18 @@ export class GrowthTrial extends SingleTrial<"growth"> {
   protected attempt(spot: Spot, spoil: () => void): Promise<GrowthProof | undefined> {
     const { trial } = this;
     return Round.play({ ...spot, lingerMs: Math.max(spot.lingerMs, this.write.lingerMs) }, async (round) => {
-      const variations = variationsOf(this.write.step);
-      let rows = 0;
-      const addsRow = async (variation: Variation, nth: number): Promise<boolean> => {
-        const { answer } = (await round.sendOther(variation(nth))).exchange;
-        if (answer.status === null || answer.status === 429) spoil();
-        const before = rows;
-        rows = rowsAdded(await round.read());
-        return passes(answer) && (rows > before || rowsAdded(this.write.clean) === 0);
-      };
+      const ways = [[this.write], ...(this.makers.length > 0 ? [[...this.makers, this.write]] : [])];
+      const repeaters = ways.map((writes) => new Repeater(writes, round, spoil));
       const sends: SeenCall[][] = [];
       for (let nth = 0; nth <= 2 * STRIDE; nth++) {
-        while (nth > 0 && variations[0] && !(await addsRow(variations[0], nth))) variations.shift();
-        if (variations.length === 0)
+        while (nth > 0 && repeaters[0] && !(await repeaters[0].repeat(nth, spot.caller.fork()))) repeaters.shift();
+        if (repeaters.length === 0)
           return settleTrial(trial, "not tried", "the write adds no more rows when it is repeated");
         if (nth % STRIDE !== 0) continue;
         const { exchange, calls } = await round.sendOther(this.read.step);
         if (!passes(exchange.answer))
           return settleTrial(trial, "not tried", "the read is refused once the write has been repeated");
         sends.push(calls);
-        rows = rowsAdded(await round.read());
       }
       const calls = grownCalls(sends);
       trial.isSuspect = calls.length > 0;

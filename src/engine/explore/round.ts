@@ -61,6 +61,12 @@ export class Round {
     return this.#watched(() => sendBare(caller, step, uuid));
   }
 
+  /** The same, and `caller` keeps its cookies and what it captures from the answer. */
+  sendKeeping(step: RequestStep, caller: Caller): Promise<Sent> {
+    const unchecked = { ...step, expect: undefined, recorded: undefined };
+    return this.#watched(async () => (await caller.attempt(unchecked)).exchange);
+  }
+
   async #watched(send: () => Promise<ExchangeEvent>, fault?: CallFault): Promise<Sent> {
     const { session, lingerMs } = this.spot;
     const awaitJobs = session.jobs && ((): Promise<void> => this.awaitJobs());

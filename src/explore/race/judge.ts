@@ -2,6 +2,7 @@
 import { timedOut } from "../../criteria/answers.js";
 import { fullPlaceOf } from "../../effects/places.js";
 import type { Effect } from "../../model/effect.js";
+import type { SeenCall } from "../../model/explore.js";
 import type { Interleaving, Outcome, RaceSymptom, Side } from "../../model/race.js";
 import { unique } from "../../util/group.js";
 import type { Answer } from "../../util/http.js";
@@ -13,6 +14,7 @@ import { isSelfPair, type Oracle, SIDES } from "./oracle.js";
 
 /** Postgres's and MySQL's. */
 const DEADLOCK = ["40P01", "1213"];
+const CHECK_VIOLATION = ["23514", "3819"];
 const GAVE_UP_WAITING = ["55P03", "57014", "1205"];
 
 function symptom(kind: RaceSymptom["kind"], atStake: string[], isMild = false): RaceSymptom {
@@ -85,6 +87,19 @@ function hasRunOutOfPatience(side: Side, run: Interleaving, oracle: Oracle): boo
   return run.progress !== "answered" || run.exchanges[side].answer.ms > 2 * usualMs + 10;
 }
 
+/**
+ * Whether a `CHECK` stopped a request that succeeds in any order. It then tried to write what it never writes in turn, such
+ * as a second refund, and with the row further from its bound that would have been stored.
+ */
+function wasSavedByCheck(side: Side, run: Interleaving, oracle: Oracle): boolean {
+  const isViolation = ({ outcome }: SeenCall): boolean =>
+    outcome?.kind === "error" && CHECK_VIOLATION.includes(outcome.code);
+  return (
+    run.calls.some((call) => call.side === side && isViolation(call)) &&
+    oracle.answersOf(side, "second").every((answer) => oracle.standing(side, answer) === "success")
+  );
+}
+
 function losersFailure(run: Interleaving, oracle: Oracle): RaceSymptom | undefined {
   const fails = (side: Side): boolean => {
     const { answer } = run.exchanges[side];
@@ -92,6 +107,8 @@ function losersFailure(run: Interleaving, oracle: Oracle): RaceSymptom | undefin
     const isUsual = usual.some(({ status }) => status === answer.status);
     return oracle.standing(side, answer) === "failure" && !isUsual && !hasRunOutOfPatience(side, run, oracle);
   };
+  if (SIDES.some((side) => fails(side) && wasSavedByCheck(side, run, oracle)))
+    return symptom("saved-by-check", ["a CHECK constraint"]);
   return SIDES.some(fails) ? symptom("loser-fails", ["a server error"], true) : undefined;
 }
 

@@ -1,4 +1,5 @@
 /** The legal outcomes of a pair: those that some order of the two gives, or one of them alone. */
+import { passes } from "../../criteria/answers.js";
 import { fullPlaceOf } from "../../effects/places.js";
 import type { Effect, RowEffect } from "../../model/effect.js";
 import type { Outcome, Pair, SerialRun, Side } from "../../model/race.js";
@@ -6,6 +7,7 @@ import { groupBy } from "../../util/group.js";
 import type { Answer } from "../../util/http.js";
 import { isRow, TAKES_BACK } from "../excuses.js";
 import { asksForRemoval } from "../operation.js";
+import { hasKeyOf } from "../stranger/things.js";
 import { traitsWithMoves } from "../traits.js";
 import { type Gap, sizeOfGap, slotOf, UsualEffects } from "../usual-effects.js";
 import { grantsAccess, prizeIn, type Standing, standingOf } from "./answers.js";
@@ -53,6 +55,21 @@ export class Oracle {
     );
     this.#unsteady = new Set([...unsteady, ...this.#legal.flatMap((legal) => [...legal.unsteady])]);
     this.#places = new Set(this.#legal.flatMap(({ places }) => [...places]));
+  }
+
+  /** Whether each does its work when it comes first, and the two get in each other's way or change one row. */
+  get meetOnARow(): boolean {
+    const [one = [], other = []] = SIDES.map(
+      (side) => this.runs.find(({ first }) => first === side)?.outcomes[1].effects,
+    );
+    const statusesOf = (place: "first" | "second"): string =>
+      String(SIDES.map((side) => this.answersOf(side, place)[0]?.status));
+    const changed = one.filter(isRow).filter(({ kind }) => kind === "changed");
+    const isShared = other
+      .filter(isRow)
+      .some((row) => changed.some((own) => slotOf(own) === slotOf(row) && hasKeyOf(own, row.row)));
+    const bothWork = SIDES.every((side) => this.answersOf(side, "first").every(passes)) && other.length > 0;
+    return bothWork && (isShared || statusesOf("first") !== statusesOf("second"));
   }
 
   /** What that side got when it came first, or second. */

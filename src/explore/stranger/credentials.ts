@@ -2,6 +2,7 @@
 import type { RequestStep } from "../../model/drill.js";
 import type { HeaderList } from "../../util/http.js";
 import { isObject } from "../../util/json.js";
+import { lowerCaseKeys } from "../../util/objects.js";
 
 type Headers = Record<string, string>;
 
@@ -67,4 +68,9 @@ export function forged(headers: Headers): Headers {
       : spoil(name, value),
   ]);
   return Object.fromEntries(entries);
+}
+
+/** The step as the holder of `as` would write it. */
+export function sentAs(step: RequestStep, as: Headers): RequestStep {
+  return { ...step, headers: signedInAs(lowerCaseKeys(step.headers ?? {}), as, Object.keys(as)) };
 }

@@ -3,84 +3,12 @@
  * signed up just as the stranger did, and has had no dealings with anybody since. Whatever cannot be traced shows nothing.
  */
 
-import { namesIn } from "../../core/template.js";
 import { isRepeatable } from "../../criteria/answers.js";
-import { routeOf } from "../../effects/places.js";
 import type { RequestStep, Step } from "../../model/drill.js";
-import { keyOf, leavesOf } from "../../util/json.js";
-import { capturedBy, namesSentBy } from "../names-used.js";
+import { namesSentBy } from "../names-used.js";
 import { operationOf } from "../operation.js";
-import { isCredential } from "./credentials.js";
+import { type Headers, termsOf, Users } from "./accounts.js";
 import { namedVars } from "./naming.js";
-
-type Headers = Record<string, string>;
-
-/** An account that is only signed in to may have been seeded with any rights. */
-const SIGN_IN = /(sessions?|log[-_]?in|sign[-_]?in|tokens?|auth\w*|jwt)\W*$/i;
-
-/** The fields in which two equal users differ. */
-const PERSONAL = /name|mail|user|login|handle|phone/i;
-
-const SECRET = /pass|secret/i;
-
-function fieldsOf({ json = null, form }: RequestStep): { key: string; text: string }[] {
-  const leaves = leavesOf([json, { ...form }]).filter(({ leaf, path }) => leaf !== null && !SECRET.test(keyOf(path)));
-  return leaves.map(({ leaf, path }) => ({ key: keyOf(path), text: String(leaf).toLowerCase() }));
-}
-
-const personOf = (step: RequestStep): string[] =>
-  fieldsOf(step).flatMap(({ key, text }) => (PERSONAL.test(key) ? text : []));
-
-const mentions = (step: RequestStep, person: string[]): boolean =>
-  person.some((text) => step.path.toLowerCase().includes(text) || fieldsOf(step).some((field) => field.text === text));
-
-/** All that a sign-up says, but for who it is. */
-function termsOf(signUp: RequestStep): string {
-  const fields = fieldsOf(signUp).map(({ key, text }) => (PERSONAL.test(key) ? key : `${key}=${text}`));
-  return [signUp.method, signUp.path, JSON.stringify(signUp.headers), ...fields.sort()].join(" ");
-}
-
-/** Who is who, by the steps that came before a request. */
-class Users {
-  constructor(
-    private readonly steps: RequestStep[],
-    private readonly credentials: string[],
-  ) {}
-
-  sourceOf(name: string): RequestStep | undefined {
-    return this.steps.findLast((step) => capturedBy([step]).includes(name));
-  }
-
-  /** The step that gave out the credentials among these headers. */
-  signInOf(headers: Headers = {}): RequestStep | undefined {
-    const [name] = namesIn(this.#credentialsIn(headers));
-    const source = name === undefined ? undefined : this.sourceOf(name);
-    const isTraced = source && this.#credentialsIn(source.headers).length === 0 && personOf(source).length > 0;
-    return isTraced && !namesSentBy(source).some((used) => used.startsWith("vars.")) ? source : undefined;
-  }
-
-  /** The steps by which the holder of these headers got an account, and signed in to it. */
-  accountOf(headers?: Headers): RequestStep[] {
-    const signIn = this.signInOf(headers);
-    if (!signIn) return [];
-    const signUp = this.steps.find((step) => mentions(step, personOf(signIn))) ?? signIn;
-    const isOwnDoing = this.#credentialsIn(signUp.headers).length === 0 && !SIGN_IN.test(routeOf(signUp));
-    return isOwnDoing ? [signUp, signIn] : [];
-  }
-
-  /** Whether somebody else sent the step, and it says nothing of the account. A value from a read may be anybody's id. */
-  isApart(step: RequestStep, account: RequestStep[]): boolean {
-    const person = account.flatMap(personOf);
-    const signIn = this.#credentialsIn(step.headers).length > 0 ? this.signInOf(step.headers) : step;
-    const sources = namesSentBy(step).flatMap((name) => this.sourceOf(name) ?? []);
-    const isNamed = !signIn || mentions(signIn, person) || mentions(step, person);
-    return !isNamed && sources.every((source) => !isRepeatable(source) && !account.includes(source));
-  }
-
-  #credentialsIn(headers: Headers = {}): string[] {
-    return Object.entries(headers).flatMap(([name, value]) => (isCredential(name, this.credentials) ? value : []));
-  }
-}
 
 function isSentByNewcomer(step: RequestStep, earlier: RequestStep[], stranger: Headers): boolean {
   const credentials = Object.keys(stranger);

@@ -5,6 +5,7 @@ import { namesSentBy, touches } from "../../../explore/names-used.js";
 import type { IsFirst } from "../../../explore/plan-trials.js";
 import { checksFirst } from "../../../explore/race/holds.js";
 import { isSelfPair } from "../../../explore/race/oracle.js";
+import { isSignedIn, sentAs } from "../../../explore/stranger/credentials.js";
 import type { Config } from "../../../model/config.js";
 import type { CallName, CleanRun } from "../../../model/explore.js";
 import type { OtherTrial } from "../../../model/other-trial.js";
@@ -39,6 +40,18 @@ function pairOf(stop: Stop, other: Pick<Stop, "step" | "lingerMs" | "pollMs">, s
   return { steps: [stop.step, other.step], sharesUuid, lead: 0, lingerMs, pollMs };
 }
 
+/** A lock or a unique index for each user keeps one user's two requests apart, and not those of two users. */
+function pairsWithStranger(stop: Stop, { stranger }: Config): TimedPair[] {
+  const { step, clean } = stop;
+  const mayBeShared = checksFirst(clean.calls) || clean.effects.some(({ kind }) => kind === "changed");
+  if (!stranger || !mayBeShared || !isSignedIn(clean.exchange.request.headers, Object.keys(stranger.headers)))
+    return [];
+  const other = sentAs(step, stranger.headers);
+  return sentBy(other) === sentBy(step)
+    ? []
+    : [{ ...pairOf(stop, { ...stop, step: other }, false), hasStranger: true }];
+}
+
 /** Whether one finding does for both. */
 function explains(known: RaceSymptom, symptom: RaceSymptom): boolean {
   return (
@@ -69,7 +82,11 @@ export class Races implements Errand {
     const uuids = namesSentBy(stop.step).includes("uuid") ? [true, false] : [true];
     const own = isNew ? uuids.map((sharesUuid) => pairOf(stop, stop, sharesUuid)) : [];
     const rivals = rivalsOf(stop, survey, isFirst);
-    const pairs = [...own, ...rivals.map((rival) => pairOf(stop, rival, false))];
+    const pairs = [
+      ...own,
+      ...(isNew ? pairsWithStranger(stop, config) : []),
+      ...rivals.map((rival) => pairOf(stop, rival, false)),
+    ];
     const isRestorable = [stop, ...rivals].every((one) => one.isRestorable);
     return pairs.length > 0 ? [new Races(stop, pairs, isRestorable, config)] : [];
   }

@@ -4,6 +4,7 @@ import { canBeSentAt, stepsBefore } from "../../../explore/names-used.js";
 import { hasOwnCredentials, isSignedIn } from "../../../explore/stranger/credentials.js";
 import { namedVars, withoutLiteralIds } from "../../../explore/stranger/naming.js";
 import { isOpenToAnyUser } from "../../../explore/stranger/newcomer.js";
+import { peerFor } from "../../../explore/stranger/peer.js";
 import { asReadBy, type Thing, tablesTouched, thingsMadeBy, thingsShown } from "../../../explore/stranger/things.js";
 import type { Config } from "../../../model/config.js";
 import type { RequestStep } from "../../../model/drill.js";
@@ -51,5 +52,22 @@ export function planStranger(
   const signedIn = stops.filter(
     (other) => other !== stop && isUsers(other) && canBeSentAt(path, position, other.position, other.step),
   );
-  return [new StrangerTrial(stop, { naming, things, swept, isOpen }, { stranger, signedIn, recognition })];
+  const makings = earlier.filter(
+    (other) =>
+      before.includes(other.step) &&
+      isUsers(other) &&
+      other.isRestorable &&
+      other.clean.effects.some(({ kind }) => kind === "added"),
+  );
+  const requests = [...signingIn, ...before];
+  const peer =
+    naming?.isOwn && !isOpen
+      ? peerFor(
+          step,
+          requests,
+          makings.map((making) => making.step),
+          stranger.headers,
+        )
+      : undefined;
+  return [new StrangerTrial(stop, { naming, things, swept, isOpen, peer }, { stranger, signedIn, recognition })];
 }

@@ -3,6 +3,7 @@ import { renderText, writeTemplate } from "../../../core/template.js";
 import { isRepeatable, passes } from "../../../criteria/answers.js";
 import { forged, isSameUser, signedInAs } from "../../../explore/stranger/credentials.js";
 import { safeguardVars } from "../../../explore/stranger/naming.js";
+import type { Peer } from "../../../explore/stranger/peer.js";
 import type { Config } from "../../../model/config.js";
 import type { RequestStep } from "../../../model/drill.js";
 import type { CleanRun } from "../../../model/explore.js";
@@ -10,8 +11,11 @@ import type { JsonObject } from "../../../util/json.js";
 import { lowerCaseKeys, mapValues } from "../../../util/objects.js";
 import { scopeOf } from "../../../world/names.js";
 import type { Caller } from "../../client/caller.js";
+import { Checkpoint } from "../checkpoint.js";
 import { Round, type Spot } from "../round.js";
+import type { Sent } from "../send.js";
 import type { Stop } from "../visit.js";
+import { arrive } from "./arrive.js";
 
 type Texts = Record<string, string>;
 
@@ -39,9 +43,27 @@ export class Sender {
 
   /** `vars` take the place of the captures of those names. */
   send(step: RequestStep, user: User, vars?: JsonObject): Promise<CleanRun> {
+    return this.#play(this.spot, step, (round) =>
+      user === "owner" && !vars ? round.sendOther(step) : this.#sendAs(round, step, user, vars),
+    );
+  }
+
+  /** What the peer did beforehand is not among the effects. Gives nothing if it could not sign up. */
+  async sendAsPeer(peer: Peer, step: RequestStep, vars?: JsonObject): Promise<CleanRun | undefined> {
+    const { spot, spoil } = this;
+    const headers = await arrive(spot, peer, spoil);
+    if (!headers) {
+      if (!(await spot.checkpoint.restore())) spoil();
+      return undefined;
+    }
+    const checkpoint = await Checkpoint.take(spot.session.world);
+    return this.#play({ ...spot, checkpoint }, step, (round) => this.#sendAs(round, step, "stranger", vars, headers));
+  }
+
+  #play(from: Spot, step: RequestStep, send: (round: Round) => Promise<Sent>): Promise<CleanRun> {
     const { spot, stop } = this;
-    return Round.play(spot, async (round) => {
-      const sent = await (user === "owner" && !vars ? round.sendOther(step) : this.#sendAs(round, step, user, vars));
+    return Round.play(from, async (round) => {
+      const sent = await send(round);
       const reading = await round.read();
       const isUnseen =
         !isRepeatable(step) &&
@@ -53,14 +75,14 @@ export class Sender {
     });
   }
 
-  #sendAs(round: Round, step: RequestStep, user: User, vars: JsonObject = {}): ReturnType<Round["sendOther"]> {
+  #sendAs(round: Round, step: RequestStep, user: User, vars: JsonObject = {}, stranger = this.#headers): Promise<Sent> {
     // With an id of its own, the stranger would not be asking for what is the owner's.
     const safeguards = Object.entries(this.#vars).filter(
       ([name]) => user !== "owner" && safeguardVars(step).includes(name),
     );
     const caller = this.spot.caller.withoutCookies({ ...Object.fromEntries(safeguards), ...vars });
     const own = this.#ownersHeaders(step, caller);
-    const as = { stranger: this.#headers, forger: forged(this.#headers), nobody: {} };
+    const as = { stranger, forger: forged(this.#headers), nobody: {} };
     const headers = user === "owner" ? own : signedInAs(own, as[user], Object.keys(this.#headers));
     return round.sendOther({ ...step, headers: mapValues(headers, (text) => writeTemplate([text])) }, caller);
   }

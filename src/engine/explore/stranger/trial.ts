@@ -1,14 +1,18 @@
 /** Sends a signed-in request as a second user, who owns nothing. */
 import { passes } from "../../../criteria/answers.js";
+import { routeOf } from "../../../effects/places.js";
 import { isRead } from "../../../explore/operation.js";
 import { conductOf, harmIn, isRecognised, type Sends } from "../../../explore/stranger/judge.js";
 import { safeguardVars, unknownId, withoutLiteralIds, withUnknownIds } from "../../../explore/stranger/naming.js";
+import type { Peer } from "../../../explore/stranger/peer.js";
 import { plainValue, type Thing, thingsShown } from "../../../explore/stranger/things.js";
 import type { Config } from "../../../model/config.js";
+import type { RequestStep } from "../../../model/drill.js";
 import type { CleanRun } from "../../../model/explore.js";
 import type { StrangerProof } from "../../../model/other-trial.js";
 import { unique } from "../../../util/group.js";
 import { describeAnswer } from "../../../util/http.js";
+import type { JsonObject } from "../../../util/json.js";
 import { SingleTrial } from "../errand.js";
 import type { Spot } from "../round.js";
 import type { Stop } from "../visit.js";
@@ -33,6 +37,14 @@ export interface Recognition {
   isRecognised: boolean;
 }
 
+interface Subject extends Pick<Sends, "things" | "swept"> {
+  naming: Naming | undefined;
+  /** Whether the drill shows that any user may send it. */
+  isOpen: boolean;
+  /** Who sends it next, if the stranger is kept out. */
+  peer: Peer | undefined;
+}
+
 interface Setting {
   stranger: NonNullable<Config["stranger"]>;
   /** Other requests that may show the stranger signed in. */
@@ -43,7 +55,7 @@ interface Setting {
 export class StrangerTrial extends SingleTrial<"stranger"> {
   constructor(
     private readonly stop: Stop,
-    private readonly subject: Pick<Sends, "things" | "swept"> & { naming: Naming | undefined; isOpen: boolean },
+    private readonly subject: Subject,
     private readonly setting: Setting,
   ) {
     super({ kind: "stranger", name: "sent by a stranger" }, stop.isRestorable);
@@ -73,6 +85,9 @@ export class StrangerTrial extends SingleTrial<"stranger"> {
       trial.isSuspect = true;
       return { ...stranger, harm, isPublic, isNaming: !!naming?.isOwn };
     }
+    const byPeer = harm ? undefined : await this.#tryPeer(sender, spot, sends);
+    trial.isSuspect = typeof byPeer === "object";
+    if (typeof byPeer === "object") return byPeer;
     await this.#seekRecognition(sender, stranger);
     const { answer } = stranger.exchange;
     const isThrottled = answer.status === null || answer.status === 429 || !passes(owner.exchange.answer);
@@ -80,25 +95,47 @@ export class StrangerTrial extends SingleTrial<"stranger"> {
     const doubt = isThrottled
       ? `the owner got ${describeAnswer(owner.exchange.answer)}, and the stranger ${describeAnswer(answer)}`
       : (await this.#lacksSafeguard(sender, spot, sends)) && LACKS_SAFEGUARD;
-    trial.isSuspect = false;
     trial.isRecognised = setting.recognition.isRecognised;
     trial.isKeptOut = !!naming && !harm && isRead(stop);
     const text = isAnybodys ? "any user may, as the drill shows" : isPublic ? "it is public" : describeAnswer(answer);
-    trial.verdict = doubt ? { kind: "undecided", text: doubt } : { kind: "passed", text };
+    trial.verdict = doubt ? { kind: "undecided", text: doubt } : { kind: "passed", text: text + (byPeer ?? "") };
     return undefined;
   }
 
-  async #send(sender: Sender, { caller }: Spot): Promise<Sends> {
+  /** The same request for something that does not exist. */
+  #controlAt({ caller }: Spot): { step: RequestStep; vars: JsonObject; unknownIds: string[] } {
+    const { naming } = this.subject;
+    const { step, ids } = withoutLiteralIds(this.stop.step, naming?.named ?? [], this.stop.clean.calls);
+    const vars = withUnknownIds(caller.values, naming?.vars ?? []);
+    return {
+      step,
+      vars,
+      unknownIds: [...Object.values(vars), ...ids.map(unknownId)].flatMap((id) => plainValue(id) ?? []),
+    };
+  }
+
+  async #send(sender: Sender, spot: Spot): Promise<Sends> {
     const { step, clean } = this.stop;
     const { naming, things, swept } = this.subject;
     // The owner goes first, since an answer that is cached may be given out unchecked. Rows have other ids in each world.
     const owner = isRead(this.stop) || swept.length > 0 ? await sender.send(step, "owner") : clean;
-    const literal = withoutLiteralIds(step, naming?.named ?? [], clean.calls);
-    const vars = withUnknownIds(caller.values, naming?.vars ?? []);
-    const unknownIds = [...Object.values(vars), ...literal.ids.map(unknownId)].flatMap((id) => plainValue(id) ?? []);
+    const unknown = this.#controlAt(spot);
     const stranger = await sender.send(step, "stranger");
-    const control = naming && (await sender.send(literal.step, "stranger", vars));
-    return { step, owner, stranger, control, things, swept, unknownIds };
+    const control = naming && (await sender.send(unknown.step, "stranger", unknown.vars));
+    return { step, owner, stranger, control, things, swept, unknownIds: unknown.unknownIds };
+  }
+
+  /** Gives what the peer got at, or words on why it was not tried, or nothing if all is well. */
+  async #tryPeer(sender: Sender, spot: Spot, sends: Sends): Promise<StrangerProof | string | undefined> {
+    const { peer } = this.subject;
+    if (!peer) return undefined;
+    const { step, vars } = this.#controlAt(spot);
+    const stranger = await sender.sendAsPeer(peer, sends.step);
+    const control = stranger && (await sender.sendAsPeer(peer, step, vars));
+    if (!stranger || !control) return ", but no second user of the owner's kind could be signed up";
+    const harm = harmIn({ ...sends, stranger, control });
+    const after = unique([...peer.account, ...peer.deeds].map(routeOf));
+    return harm && { ...stranger, harm, isPublic: false, isNaming: true, after };
   }
 
   async #seekRecognition(sender: Sender, tried: CleanRun): Promise<void> {
