@@ -38,7 +38,7 @@ export function judgeTrial(trial: Trial, standard: Standard): Judgement {
   }
   if (timedOut(first.exchange.answer)) return of("no-deadline", isStore && fault.way === "hang");
   // `leftOpen` is a transaction that outlasts the reply by 8 s, or by `recoverWithin` if that is less.
-  if (trial.leftOpen || (isDown && !reading?.effects.length)) return of("no-recovery");
+  if (trial.leftOpen || trial.isWorkerStuck || (isDown && !reading?.effects.length)) return of("no-recovery");
   return reading && judgeEffects(trial, reading, toldBy(first.exchange.answer, baseline), standard);
 }
 

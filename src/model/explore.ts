@@ -86,6 +86,8 @@ export interface Trial {
   obstacle?: string;
   /** Set if the call was a worker's whose queue cannot be looked into. */
   isQueueHidden?: boolean;
+  /** Set if the call was a worker's, and the job of the next request was not done. */
+  isWorkerStuck?: boolean;
   crash?: Crash;
   leftOpen?: OpenTransaction;
   /** How often it was failed in a row, and how many more connections to stores were open after that. */

@@ -20,6 +20,7 @@ const GIVE_BACK =
 const ANSWER_SUCCESS = "Once the work is committed, log what an optional dependency fails to do, and answer as usual.";
 
 const FOR_JOBS = {
+  "no-recovery": "After any failure, have the worker end its transaction and replace a connection that is broken.",
   "lost-write": "Let the job fail, and have the queue try it again. Take it off the queue only once it is done.",
   "duplicate-effect":
     "A job is run again after any failure, so each of its steps has to bear that: send an idempotency key, and write with a unique key.",
@@ -31,7 +32,8 @@ interface Proven {
   proof: Trial;
 }
 
-function describeNoRecovery({ leftOpen, repeats, retry }: Trial): string {
+function describeNoRecovery({ leftOpen, repeats, retry, isWorkerStuck }: Trial): string {
+  if (isWorkerStuck) return "leaves the worker stuck: sent again with no fault, its job is not done";
   if (leftOpen)
     return `leaves a transaction on ${leftOpen.dependency} open: ${describeDuration(leftOpen.ms)} later it has not ended`;
   const answer = retry ? describeAnswer(retry.exchange.answer) : "no answer";

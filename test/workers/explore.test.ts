@@ -49,6 +49,19 @@ describe.skipIf(missing("redis") || missing("postgres")).concurrent("exploring a
     expect(messagesOf(report)).toEqual([expect.stringMatching(message)]);
   });
 
+  it.each([
+    ["unsure", []],
+    [
+      "unsure,keeps-connection",
+      [expect.stringMatching(/^no-recovery: When INSERT INTO receipts .* leaves the worker stuck/)],
+    ],
+  ])("sends the next job after the last call of one has failed, with %s", async (changes, messages) => {
+    const fail = { dependency: "db", call: "INSERT INTO receipts", worker: "billing", way: "lost" };
+    const { sandbox, run } = ordering("bullmq", { fail }, ORDER);
+    sandbox.edit("firedrill.yaml", ", no-recovery: off", "");
+    expect(messagesOf(await run(changes, "verify"))).toEqual(messages);
+  });
+
   it("only warns of a counter that the Redis client sends again by itself", async () => {
     const fail = { dependency: "cache", call: "INCR", way: "lost" };
     const { sandbox, run } = ordering("list", { fail }, { request: "GET /orders/${{ uuid }}" });

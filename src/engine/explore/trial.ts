@@ -10,6 +10,7 @@ import type { Call } from "../../model/call.js";
 import type { CallFault, Trial } from "../../model/explore.js";
 import { describeDuration } from "../../util/duration.js";
 import { until } from "../wait/until.js";
+import { leavesNextJob } from "./next-job.js";
 import { AFTERMATH_MS, hasAftermath, hasty, mayBeRepeatedLater, type Patience } from "./patience.js";
 import { Round, type Spot } from "./round.js";
 import { describeForeign } from "./shield.js";
@@ -115,7 +116,7 @@ async function failRepeatedly(trial: Trial, openBefore: number, context: TrialCo
 }
 
 export async function runTrial(fault: CallFault, isRepeated: boolean, context: TrialContext): Promise<Trial> {
-  const { spot, patience, onCalls } = context;
+  const { spot, stop, standard, patience, onCalls } = context;
   const { session } = spot;
   const [since, openBefore] = [performance.now(), openToStores(spot)];
   const trial = await Round.play(spot, async (round) => {
@@ -125,8 +126,11 @@ export async function runTrial(fault: CallFault, isRepeated: boolean, context: T
     const trial: Trial = { fault, isDelivered, first, isQueueHidden, log: [] };
     onCalls?.(round.watch.raw, isDelivered);
     try {
-      if (isDelivered)
-        await (isRepeated ? failRepeatedly(trial, openBefore, context) : failOnce(round, trial, context));
+      if (!isDelivered) return trial;
+      await (isRepeated ? failRepeatedly(trial, openBefore, context) : failOnce(round, trial, context));
+      // What is wrong already is told as it is.
+      if (worker && stop.isRestorable && typeof judgeTrial(trial, standard) !== "object")
+        trial.isWorkerStuck = await leavesNextJob(trial, spot, standard, patience);
     } catch (error) {
       if (!(error instanceof UnreadableState)) throw error;
       trial.obstacle = `its effects could not be read: ${error.message}`;

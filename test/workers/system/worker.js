@@ -7,6 +7,8 @@ if (changed("no-listener")) pool.removeAllListeners("error").removeAllListeners(
 // It keeps the process alive and at work, whatever becomes of its loop.
 setInterval(() => pool.query("SELECT now()").catch(() => {}), 400);
 
+const kept = changed("keeps-connection") && (await pool.connect());
+
 const queue = await openQueue();
 await queue.work(async ({ id, amount }) => {
   if (changed("slow")) await sleep(1800);
@@ -17,6 +19,7 @@ await queue.work(async ({ id, amount }) => {
     signal: AbortSignal.timeout(1000),
   });
   if (!response.ok) throw new Error(`payments answered ${response.status}`);
-  if (!changed("no-receipt"))
-    await pool.query("INSERT INTO receipts VALUES ($1, $2) ON CONFLICT DO NOTHING", [id, amount]);
+  if (changed("no-receipt")) return;
+  const written = (kept || pool).query("INSERT INTO receipts VALUES ($1, $2) ON CONFLICT DO NOTHING", [id, amount]);
+  await (changed("unsure") ? written.catch(() => {}) : written);
 });
