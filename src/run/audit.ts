@@ -36,7 +36,8 @@ async function examine(job: Job, options: AuditOptions): Promise<void> {
   draft.complete &&= !options.faults && !options.dependencies;
   if (config.traffic.length === 0) {
     draft.notes.push({
-      message: "With no `traffic`, the probes were held against the dependencies alone. Add a real read and a write.",
+      message:
+        "With no `traffic`, the probes were compared only with the state of the dependencies. Add a real read and a write.",
       file: config.file,
     });
   }

@@ -107,7 +107,7 @@ export function configLines(proposal: Proposal, start: Guess): string[] {
     "dependencies:",
     ...indented(dependencyLines(proposal)),
     "",
-    "# The real requests that the probes are held against. Each must succeed while all is well.",
+    "# Real requests, which show whether the probes tell the truth. Each must succeed while all is well.",
     "traffic:",
     ...indented(trafficLines(proposal)),
   ];

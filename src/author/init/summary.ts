@@ -40,7 +40,7 @@ function gapsOf(proposal: Proposal): string[] {
   if (!ready) gaps.push("No readiness route was found. Name it in service.ready, or add one with firedrill/health.");
   if (!traffic.some(({ isSure }) => isSure)) {
     const suggested = traffic.length > 0 ? " firedrill.yaml suggests some in comments." : "";
-    gaps.push(`Add a real request or two under traffic, for the probes to be held against.${suggested}`);
+    gaps.push(`Add a real request or two under traffic, to show whether the probes tell the truth.${suggested}`);
     if (!canDrill(proposal))
       gaps.push(
         "No drill was written, since any route may call the provider. Once that is mended, write one, or delete firedrill.yaml and run init again.",
