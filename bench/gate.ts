@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Child } from "../src/process/child.js";
 import { startListening } from "../src/process/listener.js";
 import { table } from "./support/figures.js";
-import { cells, repeat, scratch, timeFiredrill, timeNode } from "./support/timing.js";
+import { cells, ENV, repeat, scratch, timeFiredrill, timeNode } from "./support/timing.js";
 
 const PROJECT = join(import.meta.dirname, "gate");
 const RUNS = 9;
@@ -11,7 +11,7 @@ const RUNS = 9;
 async function serviceStart(): Promise<{ ms: number; megabytes: number }> {
   const started = performance.now();
   const start = (port: number): Child =>
-    new Child("node server.js", { cwd: PROJECT, env: { ...process.env, PORT: String(port) } });
+    new Child("node server.js", { cwd: PROJECT, env: { ...ENV, PORT: String(port) } });
   const { child } = await startListening(start, { subject: "The service", timeoutMs: 60_000 });
   const ms = performance.now() - started;
   await child.stop();

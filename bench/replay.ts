@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { Child } from "../src/process/child.js";
 import { startListening } from "../src/process/listener.js";
 import { bareScript, drill, postmanCollection, stepCiWorkflow } from "./replay/suites.js";
-import { table } from "./support/figures.js";
+import { range, table } from "./support/figures.js";
 import { installPeers } from "./support/peers.js";
-import { cells, repeat, scratch, timeFiredrill, timeNode } from "./support/timing.js";
+import { cells, scratch, summary, type Timing, timeFiredrill, timeNode } from "./support/timing.js";
 
 async function compare(count: number, runs: number, url: string, peers: string): Promise<void> {
   using folder = scratch({
@@ -17,18 +17,26 @@ async function compare(count: number, runs: number, url: string, peers: string):
   });
   const peer = (program: string, file: string): ReturnType<typeof timeNode> =>
     timeNode([join(peers, "node_modules/.bin", program), "run", file], folder.path, { STEPCI_DISABLE_ANALYTICS: "1" });
-  const timings = {
-    firedrill: await repeat(runs, () => timeFiredrill(["verify", "--url", url], folder.path)),
-    Newman: await repeat(runs, () => peer("newman", "collection.json")),
-    "Step CI": await repeat(runs, () => peer("stepci", "workflow.yml")),
-    "Bare Node": await repeat(runs, () => timeNode(["bare.mjs"], folder.path)),
+  const tools = {
+    firedrill: () => timeFiredrill(["verify", "--url", url], folder.path),
+    Newman: () => peer("newman", "collection.json"),
+    "Step CI": () => peer("stepci", "workflow.yml"),
+    "Bare Node": () => timeNode(["bare.mjs"], folder.path),
   };
-  table(`${count} checked requests (median of ${runs})`, [
+  const all = Object.entries(tools).map(([tool, measure]) => ({ tool, measure, timings: [] as Timing[] }));
+  // They take turns, so that a slow spell of the machine falls on all alike. The first turn only warms the caches.
+  for (let turn = 0; turn <= runs; turn++) for (const { measure, timings } of all) timings.push(await measure());
+  for (const { timings } of all) timings.shift();
+  const ours = all[0]?.timings ?? [];
+  table(`${count} checked requests (median of ${runs}, and the range of the ratio)`, [
     ["Tool", "Time", "Memory", "× firedrill's time"],
-    ...Object.entries(timings).map(([tool, timing]) => [
+    ...all.map(({ tool, timings }) => [
       tool,
-      ...cells(timing),
-      (timing.ms / timings.firedrill.ms).toFixed(1),
+      ...cells(summary(timings)),
+      range(
+        timings.map(({ ms }, turn) => ms / (ours[turn]?.ms ?? Number.NaN)),
+        2,
+      ),
     ]),
   ]);
 }
@@ -39,8 +47,8 @@ export async function run(): Promise<void> {
     new Child("node replay/server.js", { cwd: import.meta.dirname, env: { ...process.env, PORT: String(port) } });
   const { child, port } = await startListening(start, { subject: "The server", timeoutMs: 60_000 });
   try {
-    await compare(2, 7, `http://127.0.0.1:${port}`, peers);
-    await compare(1000, 3, `http://127.0.0.1:${port}`, peers);
+    await compare(2, 9, `http://127.0.0.1:${port}`, peers);
+    await compare(1000, 5, `http://127.0.0.1:${port}`, peers);
   } finally {
     await child.stop();
   }

@@ -29,6 +29,8 @@ const program: BuildOptions = {
   ...forNode,
   entryPoints: { program: "src/cli/main.ts" },
   format: "cjs",
+  minifyWhitespace: true,
+  lineLimit: 500,
   // Code that comes from stored bytecode cannot call `import()`.
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "importMetaUrl" },

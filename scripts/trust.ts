@@ -4,10 +4,13 @@
  *     npx tsx scripts/trust.ts honest 200
  */
 import { execFile, spawn } from "node:child_process";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { checkOut, findChanges } from "../bench/catch-rate/changes.js";
 import type { Report } from "../src/model/report.js";
 
 interface Trial {
+  /** A folder of `examples/`, or else a change of the catch-rate benchmark. */
   example: string;
   flags: string[];
   env?: NodeJS.ProcessEnv;
@@ -20,12 +23,13 @@ const TRIALS: Record<string, Trial> = {
   lying: { example: "orders", flags: [], env: { HEALTH: "lying" }, rules: ["ready-lies"] },
   buggy: { example: "drafts/buggy", flags: ["--budgets"], rules: ["budget-inside-range", "cold-slow", "opaque-error"] },
   repaired: { example: "drafts/repaired", flags: ["--cold", "--budgets", "--strict"], rules: [] },
+  gate: { example: "tickets/honest/time-of-payment", flags: ["--base", "HEAD"], rules: [] },
 };
 
 const repository = resolve(import.meta.dirname, "..");
 
-function verify({ example, flags, env }: Trial): Promise<Report> {
-  const options = { cwd: join(repository, "examples", example), env: { ...process.env, ...env }, maxBuffer: 1 << 26 };
+function verify({ flags, env }: Trial, cwd: string): Promise<Report> {
+  const options = { cwd, env: { ...process.env, ...env }, maxBuffer: 1 << 26 };
   return new Promise((done) => {
     execFile(process.execPath, [join(repository, "dist/cli.js"), "verify", "--json", ...flags], options, (_, stdout) =>
       done(JSON.parse(stdout)),
@@ -37,13 +41,17 @@ const [name = "", count = "20"] = process.argv.slice(2);
 const trial = TRIALS[name];
 if (!trial) throw new Error(`Choose from: ${Object.keys(TRIALS).join(", ")}`);
 
+const example = join(repository, "examples", trial.example);
+const [change] = existsSync(example) ? [] : findChanges([trial.example]);
+using versions = change && checkOut(change.service, change.patch);
+
 // It spins only for as long as we hold its standard input open.
 const SPIN =
   "process.stdin.resume().on('end', process.exit); (function spin() { for (let i = 0; i < 1e7; i++); setImmediate(spin); })()";
 const busy = spawn(process.execPath, ["-e", SPIN], { stdio: ["pipe", "ignore", "ignore"] });
 let wrong = 0;
 for (let run = 1; run <= Number(count); run++) {
-  const { exitCode, findings, error } = await verify(trial);
+  const { exitCode, findings, error } = await verify(trial, versions?.branch ?? example);
   const fired = trial.rules.every((rule) => findings.some((finding) => finding.rule === rule));
   if (fired && exitCode === (trial.rules.length > 0 ? 1 : 0)) continue;
   wrong++;

@@ -1,13 +1,13 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import type { Report } from "../../src/model/report.js";
-import { REPOSITORY } from "../support/timing.js";
+import { ENV, REPOSITORY } from "../support/timing.js";
 
 /** The whole gate, as CI would run it on the work tree against its release. */
 export function runGate(folder: string): Promise<Report> {
   const args = [join(REPOSITORY, "dist/cli.js"), "verify", "--base", "HEAD", "--json"];
   return new Promise((resolve, reject) => {
-    execFile(process.execPath, args, { cwd: folder, maxBuffer: 2 ** 28 }, (error, stdout) =>
+    execFile(process.execPath, args, { cwd: folder, env: ENV, maxBuffer: 2 ** 28 }, (error, stdout) =>
       stdout ? resolve(JSON.parse(stdout)) : reject(error),
     );
   });

@@ -18,3 +18,8 @@ export function table(title: string, rows: string[][]): void {
   const rule = widths.map((width) => "-".repeat(width));
   console.log(`\n${title}\n\n${[header, rule, ...body].map(line).join("\n")}`);
 }
+
+/** `1.2 to 1.4`. */
+export function range(samples: number[], digits: number): string {
+  return [...new Set([Math.min(...samples), Math.max(...samples)].map((value) => value.toFixed(digits)))].join(" to ");
+}

@@ -14,13 +14,15 @@ export interface Timing {
   stdout: string;
 }
 
-const REPORT_MEMORY =
-  'data:text/javascript,process.on("exit",()=>console.error("\\nmaxRSS",process.resourceUsage().maxRSS))';
+const REPORT_MEMORY = join(import.meta.dirname, "report-memory.cjs");
+
+/** Node reads a machine's extra certificates at every start, which takes longer than the start itself. */
+export const ENV: NodeJS.ProcessEnv = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
 
 /** Runs Node from start to exit. A run that fails measures nothing, so it throws. */
 export async function timeNode(args: string[], cwd: string, env: NodeJS.ProcessEnv = {}): Promise<Timing> {
   const started = performance.now();
-  const child = spawn(process.execPath, ["--import", REPORT_MEMORY, ...args], { cwd, env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, ["--require", REPORT_MEMORY, ...args], { cwd, env: { ...ENV, ...env } });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (text: string) => {
@@ -45,6 +47,10 @@ export async function repeat(
 ): Promise<Omit<Timing, "stdout">> {
   const timings: Omit<Timing, "stdout">[] = [];
   while (timings.length < runs) timings.push(await measure());
+  return summary(timings);
+}
+
+export function summary(timings: Omit<Timing, "stdout">[]): Omit<Timing, "stdout"> {
   return { ms: median(timings.map(({ ms }) => ms)), megabytes: Math.max(...timings.map(({ megabytes }) => megabytes)) };
 }
 

@@ -1,0 +1,1 @@
+process.on("exit", () => console.error("\nmaxRSS", process.resourceUsage().maxRSS));
