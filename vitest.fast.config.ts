@@ -4,13 +4,15 @@ import { defineConfig } from "vitest/config";
 const shared = {
   name: "shared",
   include: [
-    "test/{core,rules,project,match}/*.test.ts",
-    "test/effects/pins.test.ts",
+    "test/verdicts/**/*.test.ts",
+    "test/accepted/matching.test.ts",
+    "test/{effects,queries}/pins.test.ts",
     "test/explore/names.test.ts",
+    "test/guard/{compare,displacement,effects,replay,review,workers}.test.ts",
+    "test/{core,rules,project,match}/*.test.ts",
     "test/author/{curl,draft,init-routes}.test.ts",
     "test/contract/{check,document,loosening,revision}.test.ts",
     "test/docs/{manual,schemas,size}.test.ts",
-    "test/guard/{compare,displacement,effects,replay,review}.test.ts",
     "test/queries/shape.test.ts",
     "test/report/{formats,merge,terminal}.test.ts",
   ],
