@@ -23,7 +23,13 @@ interface Instrumenter {
     options: object,
   ): Promise<{
     files: { name: string; content: string }[];
-    mutants: { id: string; fileName: string; replacement: string; status?: string; location: { start: Position; end: Position } }[];
+    mutants: {
+      id: string;
+      fileName: string;
+      replacement: string;
+      status?: string;
+      location: { start: Position; end: Position };
+    }[];
   }>;
 }
 

@@ -48,7 +48,12 @@ export async function survey(files: string[], sources: Map<string, string>): Pro
   for (const file of files) {
     const load = await loaderOf(file, sources);
     if (!load) continue;
-    const suite: Suite = { digest: digestOf(readFileSync(file, "utf8")), load, loading: await reachOf(load), tests: [] };
+    const suite: Suite = {
+      digest: digestOf(readFileSync(file, "utf8")),
+      load,
+      loading: await reachOf(load),
+      tests: [],
+    };
     for (const test of load()) {
       try {
         const reach = await reachOf(test.run);
@@ -97,7 +102,11 @@ async function isKilled(mutant: Mutant, suites: Suite[]): Promise<boolean> {
   return false;
 }
 
-export async function fateOf(mutant: Mutant, suites: Suite[], memory: Memory): Promise<"killed" | "survived" | "uncovered"> {
+export async function fateOf(
+  mutant: Mutant,
+  suites: Suite[],
+  memory: Memory,
+): Promise<"killed" | "survived" | "uncovered"> {
   const { id, digest } = mutant;
   if (memory.has(`${digest} is killed`)) return "killed";
   const reaching = suites.filter(({ loading, tests }) => [loading, ...tests].some(({ ids }) => ids.has(id)));

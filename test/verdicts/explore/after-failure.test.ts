@@ -62,7 +62,11 @@ describe("a debit that never got to its ledger is half done, though a repeat tha
     ["no amount", story(visits), "passes"],
     ["the ledger was written", story(debit, [{ ...CUT, way: "lost", outcome: { kind: "ok" } }]), "passes"],
     ["there is no ledger", { once: [debit(90)], twice: [debit(80)], leaves: [debit(80)] }, "passes"],
-    ["each attempt has its row", { ...story(debit), twice: [debit(80), LEDGER, LEDGER], leaves: [debit(80), LEDGER, LEDGER] }, "passes"],
+    [
+      "each attempt has its row",
+      { ...story(debit), twice: [debit(80), LEDGER, LEDGER], leaves: [debit(80), LEDGER, LEDGER] },
+      "passes",
+    ],
   ])("%s", holds);
 });
 
@@ -127,7 +131,11 @@ describe("the service lives on", () => {
     ["a crash", { crash: {} }, "crash: db"],
     ["a trial that could not be made", { crash: {}, obstacle: "no restore" }, "undecided: no restore"],
     ["no answer after a cut", { gets: TIMEOUT }, "no-deadline: db"],
-    ["no answer while a store hangs", { gets: TIMEOUT, calls: [sql("COMMIT", { way: "hang" })] }, "mild no-deadline: db"],
+    [
+      "no answer while a store hangs",
+      { gets: TIMEOUT, calls: [sql("COMMIT", { way: "hang" })] },
+      "mild no-deadline: db",
+    ],
     ["no answer while an upstream hangs", { gets: TIMEOUT, ...upstream("hang") }, "no-deadline: payments"],
     ["an open transaction", { leftOpen: { dependency: "db", ms: 1 } }, "no-recovery: db"],
     ["it goes on failing", { ...down, leaves: [] }, "no-recovery: db"],
@@ -136,7 +144,11 @@ describe("the service lives on", () => {
     ["it bears many failures", repeated(0), "passes"],
     ["a store's pool is used up", { ...repeated(0), ...down }, "no-recovery: db"],
     ["a breaker shuts an upstream out", { ...repeated(12), ...down, ...upstream("cut") }, "passes"],
-    ["half of the failures keep a connection", { ...repeated(13), ...down, ...upstream("cut") }, "no-recovery: payments"],
+    [
+      "half of the failures keep a connection",
+      { ...repeated(13), ...down, ...upstream("cut") },
+      "no-recovery: payments",
+    ],
     ["an upstream's pool is used up", { ...repeated(0), again: TIMEOUT, ...upstream("cut") }, "no-recovery: payments"],
     ["each failure strands a connection", repeated(25), "no-recovery: db"],
     ["not each does", repeated(24), "passes"],

@@ -99,12 +99,20 @@ describe("a success has done it only once", () => {
       "duplicate-effect: db.orders, mail.messages",
     ],
     ["another kind of row comes besides", { leaves: [ORDER, LEDGER, added("ledger", { note: "retried" })] }, "passes"],
-    ["a debit is made twice", { once: [debit(90)], twice: [debit(80)], leaves: [debit(80)] }, "duplicate-effect: db.users"],
+    [
+      "a debit is made twice",
+      { once: [debit(90)], twice: [debit(80)], leaves: [debit(80)] },
+      "duplicate-effect: db.users",
+    ],
     ["a debit is wrong", { once: [debit(90)], twice: [debit(80)], leaves: [debit(95)] }, "lost-write: db.users"],
     ["Redis's client resends a lost command", { ...counted, ...incr("lost") }, "mild duplicate-effect: cache.hits"],
     ["the command was cut, and not lost", { ...counted, ...incr("cut") }, "duplicate-effect: cache.hits"],
     ["the command was not resent", { ...counted, ...incr("lost", 1) }, "duplicate-effect: cache.hits"],
-    ["what was resent is no command of Redis", { ...incr("lost", 2, "db"), leaves: [ORDER, LEDGER, LEDGER] }, "duplicate-effect: db.ledger"],
+    [
+      "what was resent is no command of Redis",
+      { ...incr("lost", 2, "db"), leaves: [ORDER, LEDGER, LEDGER] },
+      "duplicate-effect: db.ledger",
+    ],
     [
       "a row is doubled beside the counter",
       { ...incr("lost"), once: [count(1), ORDER], twice: [count(2), ORDER, ORDER], leaves: [count(2), ORDER, ORDER] },
@@ -149,10 +157,20 @@ describe("work that is kept for later leaves the trial undecided", () => {
     ["an outbox", "outbox", {}, true],
     ["a queue, once a delivery failed", "retries", delivery, true],
     ["a queue, once the store failed", "retries", {}, false],
-    ["a queue, once a write after the reply failed", "jobs", { calls: [sql("COMMIT", { way: "cut", afterReplyMs: 3 })] }, true],
+    [
+      "a queue, once a write after the reply failed",
+      "jobs",
+      { calls: [sql("COMMIT", { way: "cut", afterReplyMs: 3 })] },
+      true,
+    ],
     ["any other table", "problems", delivery, false],
     ["a table that is polled", "todo", { ...delivery, habits: { "db: select * from todo": 60_000 } }, true],
-    ["a table that a gauge counts", "todo", { ...delivery, habits: { "db: select count(*) from todo": 60_000 } }, false],
+    [
+      "a table that a gauge counts",
+      "todo",
+      { ...delivery, habits: { "db: select count(*) from todo": 60_000 } },
+      false,
+    ],
     ["a table that a clean send fills and empties", "todo", { usualCalls: [put, take] }, true],
     ["a table that it empties and fills", "todo", { usualCalls: [take, put] }, false],
     ["a table that it only empties", "todo", { usualCalls: [take] }, false],
@@ -179,6 +197,10 @@ describe("work that is kept for later leaves the trial undecided", () => {
       { leaves: [ORDER], isQueueHidden: true },
       "undecided: the job was not done again in time, and its queue cannot be looked into",
     ],
-    ["which hides no duplicate", { leaves: [ORDER, LEDGER, LEDGER], isQueueHidden: true }, "duplicate-effect: db.ledger"],
+    [
+      "which hides no duplicate",
+      { leaves: [ORDER, LEDGER, LEDGER], isQueueHidden: true },
+      "duplicate-effect: db.ledger",
+    ],
   ])("%s", holds);
 });

@@ -56,7 +56,10 @@ test.each([
 });
 
 test("the tables that a request writes are those of its rows and of its statements", () => {
-  expect(tablesWritten(run([added("shop.a"), called("POST /a")]), [write("a"), write("b"), read("c")])).toEqual(["a", "b"]);
+  expect(tablesWritten(run([added("shop.a"), called("POST /a")]), [write("a"), write("b"), read("c")])).toEqual([
+    "a",
+    "b",
+  ]);
 });
 
 test("a session that was only touched is no real effect", () => {
@@ -88,8 +91,16 @@ describe("whose a call is", () => {
     const seen = [at(1), at(3, "b"), { ...at(5), dependency: "other" }, at(8), at(10), at(14)];
     const { calls, heldBetween } = sortCalls(seen, [{}, {}, {}, { intervention: "hold" }], timeline);
     expect(calls.map(({ side, nth, afterReplyMs }) => [side, nth, afterReplyMs])).toEqual([
-      ...[[0, 1, -49], [0, 1, -47], [0, 1, -45]],
-      ...[[1, 1, -50], [1, 2, -46], [0, 2, -42]],
+      ...[
+        [0, 1, -49],
+        [0, 1, -47],
+        [0, 1, -45],
+      ],
+      ...[
+        [1, 1, -50],
+        [1, 2, -46],
+        [0, 2, -42],
+      ],
     ]);
     expect(heldBetween).toEqual([3, 5]);
   });

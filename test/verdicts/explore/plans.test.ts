@@ -16,7 +16,10 @@ describe("the trials of a request", () => {
   const [read, write, charge] = [sql("SELECT 1"), sql("UPDATE a SET n = 1"), callTo("payments", "POST /charges")];
 
   test("fail each call in each way, in the order of the calls", () => {
-    const trials = planner()([{ ...charge, afterReplyMs: -9 }, { ...write, afterReplyMs: 2 }]);
+    const trials = planner()([
+      { ...charge, afterReplyMs: -9 },
+      { ...write, afterReplyMs: 2 },
+    ]);
     expect(named(trials)).toEqual([
       ...["error", "cut", "lost", "hang"].map((way) => `POST /charges ${way}`),
       ...["error", "cut", "lost"].map((way) => `UPDATE a ${way}`),
@@ -26,7 +29,11 @@ describe("the trials of a request", () => {
 
   test("hang a store once in all, and an upstream once for each route and call", () => {
     const plan = planner();
-    expect(hung(plan([read, write, charge, charge]))).toEqual(["SELECT hang", "POST /charges hang", "POST /charges hang"]);
+    expect(hung(plan([read, write, charge, charge]))).toEqual([
+      "SELECT hang",
+      "POST /charges hang",
+      "POST /charges hang",
+    ]);
     expect(hung(plan([write, charge]))).toEqual([]);
     expect(hung(plan([write, charge], "POST /b"))).toEqual(["POST /charges hang"]);
   });
@@ -39,7 +46,11 @@ describe("the trials of a request", () => {
   test("repeat the first call within a transaction, or else the first", () => {
     const plan = planner();
     const [begin, inside] = [sql("BEGIN"), write].map((call) => ({ ...call, isInTransaction: true }));
-    expect(repeated(plan([read, begin, inside, charge]))).toEqual(["UPDATE a cut", "POST /charges error", "POST /charges cut"]);
+    expect(repeated(plan([read, begin, inside, charge]))).toEqual([
+      "UPDATE a cut",
+      "POST /charges error",
+      "POST /charges cut",
+    ]);
     expect(repeated(plan([read, begin, inside]))).toEqual([]);
     expect(repeated(plan([read, write]))).toEqual(["SELECT cut"]);
   });
@@ -62,7 +73,9 @@ describe("the trials of a request", () => {
   test("leave alone a server that was running already, and a poller's call", () => {
     const foreign = { ...SHOP, dependencies: [{ name: "db", type: "postgres", url: "postgres://localhost/a" }] };
     expect(planner(foreign)([write]).map(({ whyNot }) => whyNot)).toEqual(times(3, () => "firedrill did not start db"));
-    expect(planner()([{ ...write, isBackground: true }]).map(({ whyNot }) => whyNot)).toEqual(times(3, () => A_WORKERS));
+    expect(planner()([{ ...write, isBackground: true }]).map(({ whyNot }) => whyNot)).toEqual(
+      times(3, () => A_WORKERS),
+    );
   });
 
   test("fail the first seven and the last of a loop", () => {
@@ -94,10 +107,38 @@ describe("a SIGTERM", () => {
 
   test.each([
     ["one that needs all that the others do", [[first], [first, query, charge], [first, charge]], [1]],
-    ["one for each client", [[first, query], [first, charge]], [0, 1]],
-    ["not for a call on a connection that it holds", [[first, charge], [first, within("COMMIT")]], [0]],
-    ["but for one that takes a connection", [[first, charge], [first, within("BEGIN")]], [0, 1]],
-    ["one that works on after the reply", [[first, query], [first, query, late]], [1]],
+    [
+      "one for each client",
+      [
+        [first, query],
+        [first, charge],
+      ],
+      [0, 1],
+    ],
+    [
+      "not for a call on a connection that it holds",
+      [
+        [first, charge],
+        [first, within("COMMIT")],
+      ],
+      [0],
+    ],
+    [
+      "but for one that takes a connection",
+      [
+        [first, charge],
+        [first, within("BEGIN")],
+      ],
+      [0, 1],
+    ],
+    [
+      "one that works on after the reply",
+      [
+        [first, query],
+        [first, query, late],
+      ],
+      [1],
+    ],
     ["one for each process", [[first], [job("a")], [job("b")], [job("a"), query]], [0, 1, 2]],
     ["not for what a worker needs", [[first], [first, job("a")]], [0]],
     ["one job that needs more than another", [[job("a")], [job("a"), job("a", "cache")]], [1]],
@@ -107,7 +148,14 @@ describe("a SIGTERM", () => {
   });
 
   test("is tried on the one with the most to lose", () => {
-    const all = [1, 3, 2].map((count) => ({ clean: run(times(count, () => added("a")), answer(200), [first]), held: first }));
+    const all = [1, 3, 2].map((count) => ({
+      clean: run(
+        times(count, () => added("a")),
+        answer(200),
+        [first],
+      ),
+      held: first,
+    }));
     expect(chooseToDrain(all)).toEqual([all[1]]);
   });
 

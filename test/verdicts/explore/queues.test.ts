@@ -3,7 +3,10 @@ import { describe, expect, test } from "vitest";
 import { blocks, pops, Queues } from "../../../src/explore/jobs/queues.js";
 
 const ended = (answer?: string) => (answer ? { kind: "ok", answer } : undefined);
-const query = (sql?: string, answer?: string, values = []) => ({ asked: { kind: "sql", sql, values }, outcome: ended(answer) });
+const query = (sql?: string, answer?: string, values = []) => ({
+  asked: { kind: "sql", sql, values },
+  outcome: ended(answer),
+});
 function command(line: string, answer?: string, more = {}) {
   const [name, ...args] = line.split(" ");
   return { asked: { kind: "command", name, args, ...more }, outcome: ended(answer) };
@@ -52,7 +55,11 @@ describe("a queue is learned", () => {
     [REQUEST, []],
   ])("in a database: %j", (call, tables) => {
     const queues = after(call);
-    expect([[...queues.tables], queues.showsJobs, queues.isEmpty]).toEqual([tables, tables.length > 0, tables.length === 0]);
+    expect([[...queues.tables], queues.showsJobs, queues.isEmpty]).toEqual([
+      tables,
+      tables.length > 0,
+      tables.length === 0,
+    ]);
   });
 
   test.each([
@@ -83,13 +90,26 @@ test.each([
   [query(POLL), "poll"],
   [command("RPOP other work"), "poll"],
   [command("ZRANGE app:mail:delayed 0 1"), "poll"],
-  ...["BEGIN", " SET a = 1; ", "select  1 ;", "SELECT 1", "UPDATE pgboss.job SET a = 1"].map((sql) => [query(sql), "bookkeeping"]),
-  ...["PING", "SUBSCRIBE a", "UNSUBSCRIBE", "BLPOP other 1", "HGET app:mail:1 a", "SADD sidekiq:a b", "EVALSHA abc 2 a app:mail:wait"].map(
-    (line) => [command(line), "bookkeeping"],
-  ),
+  ...["BEGIN", " SET a = 1; ", "select  1 ;", "SELECT 1", "UPDATE pgboss.job SET a = 1"].map((sql) => [
+    query(sql),
+    "bookkeeping",
+  ]),
+  ...[
+    "PING",
+    "SUBSCRIBE a",
+    "UNSUBSCRIBE",
+    "BLPOP other 1",
+    "HGET app:mail:1 a",
+    "SADD sidekiq:a b",
+    "EVALSHA abc 2 a app:mail:wait",
+  ].map((line) => [command(line), "bookkeeping"]),
   [command("EVAL", undefined, { isPartial: true }), "bookkeeping"],
-  ...["BEGIN; UPDATE a SET n = 1", "UPDATE a SET n = 1", "SELECT 1 FROM a", "INSERT INTO a SELECT 1", undefined].map((sql) => [query(sql), "work"]),
-  ...["LLEN work", "RPOP other", "SET a app:mail:1", "EVAL bull:a 1 b", "EVAL a 0", "SELECTED a", "XINFO a"].map((line) => [command(line), "work"]),
+  ...["BEGIN; UPDATE a SET n = 1", "UPDATE a SET n = 1", "SELECT 1 FROM a", "INSERT INTO a SELECT 1", undefined].map(
+    (sql) => [query(sql), "work"],
+  ),
+  ...["LLEN work", "RPOP other", "SET a app:mail:1", "EVAL bull:a 1 b", "EVAL a 0", "SELECTED a", "XINFO a"].map(
+    (line) => [command(line), "work"],
+  ),
   [command("EVAL a 1 b", undefined, { isPartial: true }), "work"],
   [command("SET", undefined, { isPartial: true }), "work"],
   [REQUEST, "work"],
@@ -119,7 +139,16 @@ test.each([
 
 test.each([
   [query(POLL), "jobs"],
-  [query("SELECT 1 FROM jobs WHERE a = 'new' AND b = 'w1'", undefined, ["{pdf,mail}", "new", "2031-01-01", "1 day", null]), "jobs (mail, new, pdf)"],
+  [
+    query("SELECT 1 FROM jobs WHERE a = 'new' AND b = 'w1'", undefined, [
+      "{pdf,mail}",
+      "new",
+      "2031-01-01",
+      "1 day",
+      null,
+    ]),
+    "jobs (mail, new, pdf)",
+  ],
   [command("BRPOP low high 5"), "high, low"],
   [command("BRPOP a:123 a:4567 b:deadbeef-01 c:12 0"), "a:*, b:*, c:12"],
   [command("BRPOPLPUSH work taken 5"), "work"],

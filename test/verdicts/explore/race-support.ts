@@ -22,14 +22,27 @@ export function inTurn(first: Side, alone: Effect[], both: Ending, calls: SeenCa
 }
 
 /** With one step, the request races with itself. */
-export function oracleOf(runs: SerialRun[], [a, b = a]: RequestStep[] = [request("POST /book")], unsteady?: string[]): Oracle {
+export function oracleOf(
+  runs: SerialRun[],
+  [a, b = a]: RequestStep[] = [request("POST /book")],
+  unsteady?: string[],
+): Oracle {
   return new Oracle({ steps: [a, b], sharesUuid: false, lead: 0 }, runs, unsteady);
 }
 
 /** Side 0 is held. */
 export function atOnce(ending: Ending, more: Partial<Interleaving> = {}): Interleaving {
   const hold = { side: 0, dependency: "db", call: "COMMIT", nth: 1 };
-  return { ...outcome(ending), hold, calls: [], heldBetween: [0, 0], heldMs: 1, progress: "answered", log: [], ...more };
+  return {
+    ...outcome(ending),
+    hold,
+    calls: [],
+    heldBetween: [0, 0],
+    heldMs: 1,
+    progress: "answered",
+    log: [],
+    ...more,
+  };
 }
 
 /** `passes`, or `mild effects: db.seats`. */

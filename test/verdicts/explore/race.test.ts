@@ -1,7 +1,20 @@
 /** Two requests at once have to end as they could have in turn. */
 import { describe, expect, test } from "vitest";
 import { judgeRace } from "../../../src/explore/race/judge.js";
-import { added, answer, called, changed, inBucket, mailed, RESET, redirect, removed, request, sql, TIMEOUT } from "../support.js";
+import {
+  added,
+  answer,
+  called,
+  changed,
+  inBucket,
+  mailed,
+  RESET,
+  redirect,
+  removed,
+  request,
+  sql,
+  TIMEOUT,
+} from "../support.js";
 import { atOnce, type Ending, inTurn, oracleOf, outcome, raced } from "./race-support.js";
 
 const SEAT = added("bookings", { state: "booked" });
@@ -80,17 +93,42 @@ describe("what a loser may leave", () => {
 
   test.each([
     ["a row that it gave up", [SEAT], [booking("cancelled")], "passes"],
-    ["a row whose long text has such a word", [SEAT], [booking("free cancellation until the day before it")], "effects: db.bookings"],
-    ["a row with the winner's own word", [booking("refund"), CHARGE, added("log")], [booking("refund")], "effects: db.bookings"],
+    [
+      "a row whose long text has such a word",
+      [SEAT],
+      [booking("free cancellation until the day before it")],
+      "effects: db.bookings",
+    ],
+    [
+      "a row with the winner's own word",
+      [booking("refund"), CHARGE, added("log")],
+      [booking("refund")],
+      "effects: db.bookings",
+    ],
     ["a row with another table's word", [SEAT, added("log", { state: "void" })], [booking("void")], "passes"],
-    ["a change with such a word", [stock(9)], [changed("stock", { state: "a" }, { state: "failed" })], "effects: db.stock"],
-    ["the children of a row that it gave up", [SEAT, item("bookings")], [booking("failed"), item("bookings")], "passes"],
+    [
+      "a change with such a word",
+      [stock(9)],
+      [changed("stock", { state: "a" }, { state: "failed" })],
+      "effects: db.stock",
+    ],
+    [
+      "the children of a row that it gave up",
+      [SEAT, item("bookings")],
+      [booking("failed"), item("bookings")],
+      "passes",
+    ],
     ["another row's children", [SEAT, item("users")], [booking("failed"), item("users")], "effects: db.items"],
     ["a charge that it took back", [CHARGE], [CHARGE, called("POST /refunds")], "passes"],
     ["a charge that it deleted", [CHARGE], [CHARGE, called("DELETE /charges/1")], "passes"],
     ["a charge that it spoke of", [CHARGE], [CHARGE, called("POST /notes")], TOO_MANY],
     ["a charge, and a refund elsewhere", [CHARGE], [CHARGE, called("POST /refunds", {}, "rates")], TOO_MANY],
-    ["a second refund, where one is the work", [called("POST /refunds")], [called("POST /refunds")], "effects: payments.POST /refunds"],
+    [
+      "a second refund, where one is the work",
+      [called("POST /refunds")],
+      [called("POST /refunds")],
+      "effects: payments.POST /refunds",
+    ],
   ])("%s", (_, usual, more, expected) => {
     expect(raced(onlyOne(usual), [[...usual, ...more], 201, 409])).toBe(expected);
   });
@@ -133,7 +171,12 @@ describe("where both may win", () => {
     ["the same, in rows that stand as one", [ticket(1), ticket(2)], [{ ...ticket(1), count: 2 }], SAME],
     ["one number in two calls", [sent(1), sent(2)], [sent(1), sent(1)], "same-value: payments.POST /invoices.number"],
     ["a number that both have in turn too", [ticket(1), ticket(1)], [ticket(1), ticket(1)], "passes"],
-    ["only the column that changed", [moved(1), moved(2)], [moved(1), { ...moved(2), row: { seat: 2, no: 1 } }], "passes"],
+    [
+      "only the column that changed",
+      [moved(1), moved(2)],
+      [moved(1), { ...moved(2), row: { seat: 2, no: 1 } }],
+      "passes",
+    ],
   ])("they are given %s", (_, serial, got, expected) => {
     expect(raced(oracleOf([inTurn(0, serial.slice(0, 1), [serial, 201, 201])]), [got, 201, 201])).toBe(expected);
   });
@@ -197,15 +240,28 @@ describe("two different requests", () => {
 });
 
 describe("waiting for a lock", () => {
-  const error = (code: string, side = 1, text = "UPDATE a SET n = 1") => ({ ...sql(text, { outcome: { kind: "error", code } }), side });
+  const error = (code: string, side = 1, text = "UPDATE a SET n = 1") => ({
+    ...sql(text, { outcome: { kind: "error", code } }),
+    side,
+  });
   const slow = (ms: number) => ({ ...answer(500), ms });
 
   test.each<[string, Ending, object, string]>([
     ["a deadlock", [[SEAT], 201, 500], { calls: [error("40P01")] }, "deadlock: a deadlock on db"],
     ["MySQL's, with the data wrong too", [[], 201, 500], { calls: [error("1213")] }, "deadlock: a deadlock on db"],
-    ["the other gives up waiting", [[SEAT], 201, 500], { calls: [error("55P03"), error("23505", 0), { ...sql("ROLLBACK"), side: 1 }] }, "passes"],
+    [
+      "the other gives up waiting",
+      [[SEAT], 201, 500],
+      { calls: [error("55P03"), error("23505", 0), { ...sql("ROLLBACK"), side: 1 }] },
+      "passes",
+    ],
     ["the held one does", [[SEAT], 500, 201], { calls: [error("55P03", 0)] }, LOSER_FAILS],
-    ["it would not wait at all", [[SEAT], 201, 500], { calls: [error("55P03", 1, "SELECT 1 FOR UPDATE NOWAIT")] }, LOSER_FAILS],
+    [
+      "it would not wait at all",
+      [[SEAT], 201, 500],
+      { calls: [error("55P03", 1, "SELECT 1 FOR UPDATE NOWAIT")] },
+      LOSER_FAILS,
+    ],
     ["it meets a clash besides", [[SEAT], 201, 500], { calls: [error("57014"), error("23505")] }, LOSER_FAILS],
     ["it waited within the service", [[SEAT], 201, 500], { progress: "service" }, "passes"],
     ["it failed late", [[SEAT], 201, slow(13)], {}, "passes"],

@@ -11,7 +11,8 @@ const statement = (text?: string) => ({ kind: "sql", sql: text, values: [] });
 const command = (name: string, more = {}) => ({ kind: "command", name, args: [], ...more });
 
 describe("what may reach a server that firedrill did not start", () => {
-  const READS = "GET MGET HGET HGETALL TTL PTTL SMEMBERS LRANGE ZRANGE ZRANGEBYSCORE ZREVRANGE ZREVRANGEBYLEX SCAN HSCAN find";
+  const READS =
+    "GET MGET HGET HGETALL TTL PTTL SMEMBERS LRANGE ZRANGE ZRANGEBYSCORE ZREVRANGE ZREVRANGEBYLEX SCAN HSCAN find";
   const WRITES = "SET GETDEL GETSET HSET DEL FLUSHALL EVAL insert findAndModify FORGET";
 
   test.each([
@@ -83,7 +84,11 @@ describe("one route that serves many things", () => {
     [{ query: 'mutation { a(id: 12, t: "one") }' }, { query: 'mutation {\n a(id: 3, t: "two")}' }, true],
     [{ query: "{ a }" }, { query: "{ b }" }, false],
     [{ _action: "a" }, { _action: "b" }, false],
-    [{ stop: "a", options: "a", query: "red {a}", text: "{ a }" }, { stop: "b", options: "b", query: "red {b}", text: "{ b }" }, true],
+    [
+      { stop: "a", options: "a", query: "red {a}", text: "{ a }" },
+      { stop: "b", options: "b", query: "red {b}", text: "{ b }" },
+      true,
+    ],
     [{ op: 1 }, { op: 2 }, true],
   ])("whether %j and %j go to one handler", (one, other, expected) => {
     expect(operationOf(post(one)) === operationOf(post(other))).toBe(expected);
@@ -126,7 +131,8 @@ test.each([
 
 describe("a read whose calls grow with the rows", () => {
   const ITEM = "SELECT 1 FROM items WHERE id = $1";
-  const sends = (counts: number[], call = () => sql(ITEM)) => counts.map((count) => [sql("SELECT 1"), ...times(count, call)]);
+  const sends = (counts: number[], call = () => sql(ITEM)) =>
+    counts.map((count) => [sql("SELECT 1"), ...times(count, call)]);
 
   test.each([
     [[1, 4, 7], true],
@@ -144,7 +150,8 @@ describe("a read whose calls grow with the rows", () => {
   });
 
   test("counts calls that differ only in their ids or in the length of a list", () => {
-    const lists = (index: number) => sql(`SELECT 1 FROM a WHERE id IN (${times(index + 1, (n) => `$${n + 9}`).join(index % 2 ? "," : " , ")})`);
+    const lists = (index: number) =>
+      sql(`SELECT 1 FROM a WHERE id IN (${times(index + 1, (n) => `$${n + 9}`).join(index % 2 ? "," : " , ")})`);
     const lookUps = (index: number) => callTo("rates", "GET /a/*", { gist: `GET /a/${index}` });
     expect(grownCalls(sends([1, 4, 7], lists))).toMatchObject([{ counts: [1, 4, 7] }]);
     expect(grownCalls(sends([1, 4, 7], lookUps))).toMatchObject([{ gist: "rates: GET /a/*" }]);
@@ -159,9 +166,17 @@ describe("a read whose calls grow with the rows", () => {
   test("gets more rows from a write as it is, with each text changed, and with all", () => {
     const fixed = { n: 1, ok: true, id: "${{ vars.id }}" };
     expect(varied({ json: { a: "xx", b: "yy", ...fixed } })).toEqual(
-      [["xx", "yy"], ["xbx", "yy"], ["xx", "yby"], ["xbx", "yby"]].map(([a, b]) => ({ a, b, ...fixed })),
+      [
+        ["xx", "yy"],
+        ["xbx", "yy"],
+        ["xx", "yby"],
+        ["xbx", "yby"],
+      ].map(([a, b]) => ({ a, b, ...fixed })),
     );
-    expect(variationsOf(request("POST /a", { form: { a: "x" } })).map((vary) => vary(0).form)).toEqual([{ a: "x" }, { a: "xa" }]);
+    expect(variationsOf(request("POST /a", { form: { a: "x" } })).map((vary) => vary(0).form)).toEqual([
+      { a: "x" },
+      { a: "xa" },
+    ]);
     expect(varied({ json: times(9, () => "x") })).toHaveLength(6);
   });
 });

@@ -1,7 +1,19 @@
 /** How the owner's request is turned into the stranger's, and into one for something that does not exist. */
 import { describe, expect, test } from "vitest";
-import { forged, hasOwnCredentials, isSameUser, isSignedIn, signedInAs } from "../../../src/explore/stranger/credentials.js";
-import { namedVars, safeguardVars, unknownId, withoutLiteralIds, withUnknownIds } from "../../../src/explore/stranger/naming.js";
+import {
+  forged,
+  hasOwnCredentials,
+  isSameUser,
+  isSignedIn,
+  signedInAs,
+} from "../../../src/explore/stranger/credentials.js";
+import {
+  namedVars,
+  safeguardVars,
+  unknownId,
+  withoutLiteralIds,
+  withUnknownIds,
+} from "../../../src/explore/stranger/naming.js";
 import { request, sql } from "../support.js";
 
 describe("credentials", () => {

@@ -3,7 +3,13 @@ import { describe, expect, test } from "vitest";
 import { harmIn, isRecognised } from "../../../src/explore/stranger/judge.js";
 import { added, answer, called, changed, exchange, RESET, redirect, removed, request, run, sql } from "../support.js";
 
-const NOTE = { kind: "notes", values: { id: 3, title: "Salary plans" }, keys: ["id"], typed: ["Salary plans"], isRow: true };
+const NOTE = {
+  kind: "notes",
+  values: { id: 3, title: "Salary plans" },
+  keys: ["id"],
+  typed: ["Salary plans"],
+  isRow: true,
+};
 const [REFUSED, UNKNOWN] = [answer(403, { error: "no" }), answer(404, { error: "no" })];
 
 type Send = [got: unknown, effects?: unknown[]];
@@ -11,7 +17,12 @@ type Send = [got: unknown, effects?: unknown[]];
 /** `none`, `shown`, `done unseen`, or how many effects touch what is the owner's. */
 function harm(line: string, owner: Send, stranger: Send, control?: Send, more = {}): string | number {
   const sent = ([got, effects = []]: Send) => ({ ...run(effects), exchange: exchange(line, got) });
-  const sends = { step: request(line), owner: sent(owner), stranger: sent(stranger), control: control && sent(control) };
+  const sends = {
+    step: request(line),
+    owner: sent(owner),
+    stranger: sent(stranger),
+    control: control && sent(control),
+  };
   const found = harmIn({ ...sends, unknownIds: ["7000003"], things: [NOTE], swept: [], ...more });
   return found ? found.effects.length || (found.isShown ? "shown" : "done unseen") : "none";
 }
@@ -49,7 +60,9 @@ describe("reading what is named", () => {
   test("one of the owner's things is enough", () => {
     const other = { ...NOTE, values: {}, typed: ["Holidays"] };
     const both = answer(200, ["Holidays", "Salary plans"]);
-    expect(harm("GET /notes", [both], [answer(200, ["Holidays", "mine"])], undefined, { things: [NOTE, other] })).toBe("shown");
+    expect(harm("GET /notes", [both], [answer(200, ["Holidays", "mine"])], undefined, { things: [NOTE, other] })).toBe(
+      "shown",
+    );
   });
 
   test("a text that the request holds may only be echoed", () => {
@@ -66,7 +79,13 @@ describe("changing what is named", () => {
   test.each<[string, Send, Send, Send, string | number]>([
     ["is refused", [ok, [edit]], [REFUSED], [UNKNOWN], "none"],
     ["changes the row", [ok, [edit]], [ok, [edit]], [UNKNOWN], 1],
-    ["changes it, and is then refused", [ok, [edit]], [REFUSED, [changed("notes", { title: "a" }, { title: "c" })]], [UNKNOWN], 1],
+    [
+      "changes it, and is then refused",
+      [ok, [edit]],
+      [REFUSED, [changed("notes", { title: "a" }, { title: "c" })]],
+      [UNKNOWN],
+      1,
+    ],
     ["is told yes, and changes nothing", [ok, [edit]], [ok], [UNKNOWN], "none"],
     ["leaves what the owner does not", [ok, [edit]], [ok, [added("alerts")]], [UNKNOWN], "none"],
     ["leaves a record of its refusal", [ok, [log("done")]], [REFUSED, [log("denied")]], [UNKNOWN], "none"],
@@ -84,7 +103,13 @@ describe("changing what is named", () => {
     ["is led where the owner is", [redirect("/notes")], [redirect("/notes")], [UNKNOWN], "done unseen"],
     ["is led to a login page", [redirect("/notes")], [redirect("/login")], [UNKNOWN], "none"],
     ["gets its form back", [redirect("/notes")], [ok], [UNKNOWN], "none"],
-    ["is told the same words as the owner", [answer(200, { a: "b" }), [edit]], [answer(200, { a: "b" })], [UNKNOWN], "none"],
+    [
+      "is told the same words as the owner",
+      [answer(200, { a: "b" }), [edit]],
+      [answer(200, { a: "b" })],
+      [UNKNOWN],
+      "none",
+    ],
   ])("the stranger %s", (_, owner, stranger, control, expected) => {
     expect(harm("PUT /notes/3", owner, stranger, control)).toBe(expected);
   });

@@ -1,6 +1,12 @@
 /** What the owner has made, and which of it an answer shows. */
 import { describe, expect, test } from "vitest";
-import { asReadBy, plainValue, tablesTouched, thingsMadeBy, thingsShown } from "../../../src/explore/stranger/things.js";
+import {
+  asReadBy,
+  plainValue,
+  tablesTouched,
+  thingsMadeBy,
+  thingsShown,
+} from "../../../src/explore/stranger/things.js";
 import { added, answer, called, changed, RESET, removed, request, run, sql } from "../support.js";
 
 test.each([
@@ -20,7 +26,18 @@ describe("what a request made", () => {
   const post = request("POST /teams/1/notes/2", { json: { title: "Plans", tag: "four", zip: "12345", at: "1 Elm 2" } });
 
   test("is each row that it added, with the texts that were typed and the names that it goes by", () => {
-    const row = { pk_a: 3, team: 1, user_id: 9, userid: 9, slug: "p", user_name: "ada", nickname: "a", keys: 1, state: "draft", ...post.json };
+    const row = {
+      pk_a: 3,
+      team: 1,
+      user_id: 9,
+      userid: 9,
+      slug: "p",
+      user_name: "ada",
+      nickname: "a",
+      keys: 1,
+      state: "draft",
+      ...post.json,
+    };
     const note = added("app.notes", row, { pk_a: { isKey: true }, team: { isKey: true, references: "teams" } });
     expect(thingsMadeBy(post, run([note, removed("drafts"), called("POST /a")]))).toEqual([
       { kind: "notes", values: row, keys: ["pk_a", "slug", "user_name"], typed: ["Plans", "1 Elm 2"], isRow: true },
@@ -28,9 +45,9 @@ describe("what a request made", () => {
   });
 
   test("is what it sent and got, where no rows are seen", () => {
-    expect(thingsMadeBy(request("POST /notes/2", { form: { title: "Plans" } }), run([], answer(201, { id: 3 })))).toEqual([
-      { kind: "notes", values: { title: "Plans", id: 3 }, keys: ["id"], typed: ["Plans"], isRow: false },
-    ]);
+    expect(
+      thingsMadeBy(request("POST /notes/2", { form: { title: "Plans" } }), run([], answer(201, { id: 3 }))),
+    ).toEqual([{ kind: "notes", values: { title: "Plans", id: 3 }, keys: ["id"], typed: ["Plans"], isRow: false }]);
   });
 
   test.each([
@@ -84,6 +101,9 @@ test.each([
   ["a row with no key is", removed("notes", { size: 40 }), [], []],
   ["another table's row is", removed("carts", { id: 3 }), [], []],
 ])("whether the owner's table is touched when %s", (_, effect, typed, tables) => {
-  const things = [{ ...NOTE, typed }, { ...NOTE, kind: "others" }];
+  const things = [
+    { ...NOTE, typed },
+    { ...NOTE, kind: "others" },
+  ];
   expect(tablesTouched(run([effect, called("POST /a")]), things)).toEqual(tables);
 });

@@ -17,7 +17,11 @@ function gap([clean, ...others]: unknown[][], got: unknown[], twice: unknown[][]
 describe("a second attempt may differ", () => {
   test.each([
     ["a generated value", row({ n: 1 }, { n: { isGenerated: true } }), row({ n: 2 }, { n: { isGenerated: true } })],
-    ["a foreign key", row({ owner: 1 }, { owner: { references: "u" } }), row({ owner: 2 }, { owner: { references: "u" } })],
+    [
+      "a foreign key",
+      row({ owner: 1 }, { owner: { references: "u" } }),
+      row({ owner: 2 }, { owner: { references: "u" } }),
+    ],
     ["a list of ids", row({ doc: { ids: [1] } }), row({ doc: { ids: [2] } })],
     ["a time as a number", row({ seen: NOW }), row({ seen: NOW + 5 })],
     ["the spelling of a number", row({ total: "10.50" }), row({ total: 10.5 })],
@@ -61,7 +65,15 @@ describe("what clean runs do not agree on is noise", () => {
   test.each([
     ["a value", [[pick("red")], [pick("blue")]], [pick("green")], [0, 0]],
     ["but not the value beside it", [[pick("red")], [pick("blue")]], [pick("green", 2)], [1, 1]],
-    ["nor the order of rows", [[pick("red"), pick("blue")], [pick("blue"), pick("red")]], [pick("red"), pick("green")], [1, 1]],
+    [
+      "nor the order of rows",
+      [
+        [pick("red"), pick("blue")],
+        [pick("blue"), pick("red")],
+      ],
+      [pick("red"), pick("green")],
+      [1, 1],
+    ],
     ["a number of rows", [[pick("red")], []], [pick("red"), pick("red")], [0, 0]],
   ])("%s", (_, once, got, expected) => {
     expect(gap(once, got)).toEqual(expected);
@@ -113,7 +125,13 @@ test.each([
   ["a number", { n: 5 }, { n: 3 }, {}, { n: "moved by -2" }],
   ["a fraction", { n: "0.1" }, { n: "0.3" }, {}, { n: "moved by 0.2" }],
   ["a count of attempts", { attempts: 1 }, { attempts: 2 }, {}, { attempts: "moved by 1" }],
-  ["a number in a text of JSON", { doc: '{"n":1,"m":1}' }, { doc: '{"n":4,"m":1}' }, {}, { "doc.n": "moved by 3", "doc.m": "1e0" }],
+  [
+    "a number in a text of JSON",
+    { doc: '{"n":1,"m":1}' },
+    { doc: '{"n":4,"m":1}' },
+    {},
+    { "doc.n": "moved by 3", "doc.m": "1e0" },
+  ],
   ["a foreign key", { by: 1, n: 1 }, { by: 2, n: 2 }, { by: { references: "u" } }, { by: "set", n: "moved by 1" }],
   ["a time", { seen: NOW - 5 }, { seen: NOW }, {}, { seen: "set" }],
   ["a text that is no JSON", { doc: "[a" }, { doc: "[b" }, {}, { doc: '"[b"' }],

@@ -22,11 +22,19 @@ describe("in a table", () => {
   const job = (row: object) => added("jobs", row);
 
   test.each([
-    ["is pending", job({ status: "pending", run_at: fromNow(-MINUTE) }), { ...DUE, place: "db.jobs", hasNoLease: false }],
+    [
+      "is pending",
+      job({ status: "pending", run_at: fromNow(-MINUTE) }),
+      { ...DUE, place: "db.jobs", hasNoLease: false },
+    ],
     ["has a kind", job({ filename: "a", name_of: "b", queue: "mail", jobState: "RETRY" }), { place: "db.jobs (mail)" }],
     ["has no state and no end", job({ state: 1, done: false, sent_at: null, undone: true, sent_to: "a" }), DUE],
     ["is put off", job({ run_at: soon, retry_after: "never", due_at: 5 }), LATER],
-    ...["runAt", "scheduled_for", "locked_until", "leased_until", "not_before", "notbefore", "vt"].map((name) => [`is put off by ${name}`, job({ [name]: soon }), LATER]),
+    ...["runAt", "scheduled_for", "locked_until", "leased_until", "not_before", "notbefore", "vt"].map((name) => [
+      `is put off by ${name}`,
+      job({ [name]: soon }),
+      LATER,
+    ]),
     ["has times that put nothing off", job({ expires_at: soon, run_at_most: soon, govt: soon, vt_a: soon }), DUE],
     ["is to be tried again", changed("jobs", { state: "running" }, { state: "retrying" }), DUE],
     ["has attempts left", job({ attempts: 2, max_attempts: 3 }), DUE],
@@ -41,7 +49,10 @@ describe("in a table", () => {
 
   test.each([
     ...["done", "renew", "newest", "inactive", "locked_out"].map((state) => [`is ${state}`, job({ state })]),
-    ...["processed_at", "isDone", "is_done", "sentOn"].map((name) => [`has ${name}`, job({ [name]: true, failed: false })]),
+    ...["processed_at", "isDone", "is_done", "sentOn"].map((name) => [
+      `has ${name}`,
+      job({ [name]: true, failed: false }),
+    ]),
     ["is done, whatever else is pending", job({ mail_state: "new", state_of_mail: "new", job_status: "done" })],
     ["has used up its attempts", job({ attempts: 3, max_attempts: 3 })],
     ["is gone", removed("jobs", { state: "pending" })],
@@ -71,12 +82,17 @@ describe("in Redis", () => {
   });
 
   test("a stream's entry that is not acknowledged is taken", () => {
-    expect(waitingJobs([added("cache/shop:work pending", { key: "shop:work", member: "1" })], queues(), NOW)).toMatchObject([TAKEN]);
+    expect(
+      waitingJobs([added("cache/shop:work pending", { key: "shop:work", member: "1" })], queues(), NOW),
+    ).toMatchObject([TAKEN]);
   });
 
   test.each([
     ["is done", [member("app:mail:completed")]],
-    ["is in a key that only looks like a queue's", ["app:mail:await", "app:mail:waits", "app:mail:inactive", "app:mail:active:a"].map((key) => member(key))],
+    [
+      "is in a key that only looks like a queue's",
+      ["app:mail:await", "app:mail:waits", "app:mail:inactive", "app:mail:active:a"].map((key) => member(key)),
+    ],
     ["is another's", [member("other:wait")]],
     ["is no member", [added("cache/key", { key: "shop:work", value: 1 })]],
     ["repeats", [member("shop:work", { member: "repeat:a" })]],

@@ -5,13 +5,28 @@ import { hazardsIn, tablesThatMatter } from "../../../src/upgrade/hazards.js";
 import { statement } from "./support.js";
 
 const USERS = { name: "users", rows: 0, isEmpty: true, isReplaced: false };
-const migration = (steps: unknown[], users = {}) => ({ steps, tables: [{ ...USERS, name: "other", rows: 2, isEmpty: false }, { ...USERS, ...users }] });
+const migration = (steps: unknown[], users = {}) => ({
+  steps,
+  tables: [
+    { ...USERS, name: "other", rows: 2, isEmpty: false },
+    { ...USERS, ...users },
+  ],
+});
 const hazards = (steps: unknown[], users = {}) =>
   hazardsIn(migration(steps, users), "db", (sql) => sql === "TRUNCATE seeds").map(({ kind }) => kind);
 
-const COLUMN = { table: "users", name: "age", isRequired: false, filling: "none", isUnique: false, isReplacement: false };
-const alter = (column = {}, more = {}) => statement("ALTER TABLE users", { newColumns: [{ ...COLUMN, ...column }], ...more });
-const write = (verb: string, sql = `${verb} users`, table = "users", scanned = []) => statement(sql, { writes: { table, verb }, scanned });
+const COLUMN = {
+  table: "users",
+  name: "age",
+  isRequired: false,
+  filling: "none",
+  isUnique: false,
+  isReplacement: false,
+};
+const alter = (column = {}, more = {}) =>
+  statement("ALTER TABLE users", { newColumns: [{ ...COLUMN, ...column }], ...more });
+const write = (verb: string, sql = `${verb} users`, table = "users", scanned = []) =>
+  statement(sql, { writes: { table, verb }, scanned });
 const read = (sql?: string, table = "users") => statement(sql, { scanned: [table] });
 
 describe("a new column", () => {
@@ -36,7 +51,12 @@ describe("a new column", () => {
     ["is unique and null", [alter({ isUnique: true })], 0, []],
     ["is unique once it is filled", [alter({ filling: "constant" }), write("UPDATE"), unique], 0, []],
     ["replaces one that was dropped", [replaced], 2, ["loss"]],
-    ["replaces one that was copied", [read("SELECT 1", "other"), read("UPDATE users SET years = age"), replaced], 2, []],
+    [
+      "replaces one that was copied",
+      [read("SELECT 1", "other"), read("UPDATE users SET years = age"), replaced],
+      2,
+      [],
+    ],
     ["replaces one that may have been", [read(), replaced], 2, []],
     ["replaces one, and another was copied", [read("UPDATE users SET a = b"), replaced], 2, ["loss"]],
     ["replaces one that is read too late", [replaced, read("SELECT age FROM users")], 2, ["loss"]],
@@ -68,7 +88,12 @@ describe("a table", () => {
     ["is copied first", [write("INSERT", "INSERT INTO other", "other", ["users"]), truncate], {}, []],
     ["is moved by a delete elsewhere", [write("DELETE", "DELETE other WHERE a", "other", ["users"]), truncate], {}, []],
     ["is copied too late", [truncate, read("SELECT 1")], {}, ["emptied"]],
-    ["is only read by a delete", [write("DELETE", "DELETE users WHERE old", "users", ["users"]), truncate], {}, ["emptied"]],
+    [
+      "is only read by a delete",
+      [write("DELETE", "DELETE users WHERE old", "users", ["users"]), truncate],
+      {},
+      ["emptied"],
+    ],
     ["is only read by an ORM", [statement("ALTER TABLE a -- create table"), read(), truncate], {}, ["emptied"]],
     ["is read into a new table", [statement("CREATE  TABLE people ()"), read(), truncate], {}, []],
     ["is dropped and made again", [], { isReplaced: true }, ["loss"]],
@@ -100,7 +125,12 @@ describe("drift", () => {
       [part("table", "users", "unlogged")],
       [{ fresh: age }, { fresh: table, migrated: part("table", "users", "unlogged") }],
     ],
-    ["a function with a table's name", [part("function", "users"), age], [], [{ fresh: age }, { fresh: part("function", "users") }]],
+    [
+      "a function with a table's name",
+      [part("function", "users"), age],
+      [],
+      [{ fresh: age }, { fresh: part("function", "users") }],
+    ],
   ])("%s", (_, fresh, migrated, expected) => {
     expect(driftBetween(fresh, migrated, "db")).toEqual(expected.map((drift) => ({ dependency: "db", ...drift })));
   });

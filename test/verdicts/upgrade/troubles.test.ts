@@ -10,7 +10,8 @@ const LOST = { dependency: "db", place: "users", kind: "added", part: "name", wa
 
 describe("in one run", () => {
   const context = { config: CONFIG, isDropped: (place) => ["db.old", "db.users.old"].includes(place) };
-  const sent = (more = {}, status = 200, when = {}) => step(exchange("GET /a", answer(status), { time: 10, ...when }), {}, more);
+  const sent = (more = {}, status = 200, when = {}) =>
+    step(exchange("GET /a", answer(status), { time: 10, ...when }), {}, more);
   const effects = (difference = {}) => ({ effects: { differences: [{ ...LOST, ...difference }] } });
   const found = (steps: unknown[], refusals = [], more = {}) => troublesIn([scenario(steps, more)], refusals, context);
 
@@ -48,7 +49,11 @@ describe("in one run", () => {
     const scenarios = [scenario(steps(10, 20), { started: 5 }), scenario(steps(40), { started: 30 }, "b")];
     const refusals = [0, 19, 20, 30, 99].map((time) => refusal("no", { time }));
     const all = troublesIn(scenarios, refusals, context);
-    expect(all.map(({ place, refusals: own }) => `${place}: ${own.map(({ time }) => time)}`)).toEqual(["a 0: 0,19", "a 1: 20", "b 0: 30,99"]);
+    expect(all.map(({ place, refusals: own }) => `${place}: ${own.map(({ time }) => time)}`)).toEqual([
+      "a 0: 0,19",
+      "a 1: 20",
+      "b 0: 30,99",
+    ]);
   });
 
   const crash = { subject: "The service", description: "exited" };
@@ -57,8 +62,18 @@ describe("in one run", () => {
   test.each([
     ["a crash", [sent()], { crash }, [{ place: "a end", mishap: "The service exited.", at: STEP_AT }]],
     ["a crash before any step", [], { crash }, [{ at: TASK_AT, differences: [], effects: [], scans: [] }]],
-    ["a command that fails", [sent(effects())], { failure }, [{ place: "a 0" }, { mishap: "It failed.", at: failure.at }]],
-    ["a crash that an answer shows", [sent(effects()), sent({ differences: [STATUS] })], { crash }, [{ place: "a 0" }, { place: "a 1" }]],
+    [
+      "a command that fails",
+      [sent(effects())],
+      { failure },
+      [{ place: "a 0" }, { mishap: "It failed.", at: failure.at }],
+    ],
+    [
+      "a crash that an answer shows",
+      [sent(effects()), sent({ differences: [STATUS] })],
+      { crash },
+      [{ place: "a 0" }, { place: "a 1" }],
+    ],
   ])("a scenario ends in %s", (_, steps, more, expected) => {
     expect(found(steps, [], more)).toMatchObject(expected);
     expect(found(steps, [], more).every(isFelt)).toBe(true);
@@ -91,7 +106,9 @@ describe("over three runs", () => {
 
   test("what the base shows too is taken out of a trouble", () => {
     const both = { ...failing, scans: ["a"], mishap: "exited", refusals: erring.refusals };
-    expect(confirmed(run(both), run(both), run({ ...failing, refusals: erring.refusals }))).toEqual([{ ...both, refusals: [] }]);
+    expect(confirmed(run(both), run(both), run({ ...failing, refusals: erring.refusals }))).toEqual([
+      { ...both, refusals: [] },
+    ]);
     expect(confirmed(run(both), run(both), run({ ...both, refusals: [] }))).toEqual([erring]);
   });
 
