@@ -14,7 +14,9 @@ test.each([
   ["tcp", []],
 ])("what holds of %s", (type, expected) => {
   expect(
-    ["isDatabase", "hasEffects", "holdsKeys", "changesElsewhere"].filter((name) => effects[name]({ type })),
+    [effects.isDatabase, effects.hasEffects, effects.holdsKeys, effects.changesElsewhere]
+      .filter((holds) => holds({ type }))
+      .map(({ name }) => name),
   ).toEqual(expected);
 });
 

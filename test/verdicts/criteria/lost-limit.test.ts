@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { lostLimits } from "../../../src/criteria/lost-limit.js";
+import { pairWithPins } from "../../../src/criteria/query-pins.js";
 import { indexed, pinned } from "../../queries/support.js";
 
 const select = (filter: string, table = "orders") => `select a from ${table} where ${filter}`;
@@ -23,6 +24,16 @@ test.each([
   ["dropped", [page(MINE)], [loose(MINE)], [0]],
   ["sent as null", [page(MINE)], [page(MINE, "all")], [0]],
   ["never there", [page(MINE, "all"), loose(OPEN)], [loose(MINE), loose(OPEN)], []],
+  ["kept at one row", [page(MINE, "1")], [page(MINE, "1"), loose(BOTH, { isBounded: true }), loose("id = $1")], []],
+  ["widened from one row to a page", [page(MINE, "1")], [page(MINE), loose("id = $1")], []],
+  ["kept beside a new query with the same filter", [page(MINE)], [page(MINE), loose(BOTH)], []],
+  ["kept by the later of two", [page(BOTH), page(MINE)], [loose(BOTH), page(MINE)], [0]],
+  [
+    "kept by the one that is most like it",
+    [page(MINE), page(BOTH)],
+    [page(BOTH), loose("id = $1"), page(`${MINE} and day = $3`)],
+    [],
+  ],
   ["kept under a new filter", [page(MINE)], [page(BOTH)], []],
   ["dropped under a new filter", [page(MINE)], [loose(BOTH)], [0]],
   ["gone with its query", [page(MINE)], [indexed(select(MINE, "carts"))], []],
@@ -59,4 +70,10 @@ test.each([
   ["all", 1],
 ])("a pin's limit may give way to one of size %s in %i pins too many", (size, count) => {
   expect(lostLimits(pinned(page(MINE)), pinned(page(MINE, size)))).toHaveLength(count);
+});
+
+test("a query on another table answers to no pin, whatever its filters", () => {
+  const pins = pinned(loose(BOTH));
+  const [elsewhere, reworded] = [indexed(select(BOTH, "carts")), loose("state = $1 and user_id = $2")];
+  expect([...pairWithPins([elsewhere, reworded], pins).pinOf.keys()]).toEqual([reworded]);
 });

@@ -21,6 +21,8 @@ test.each([
   [{ db: { carts: {} }, rates: [] }, []],
   [{ db: { 'public."orders"': { added: [{ total: 5 }] } } }, []],
   [{ db: { orders: { added: [{ total: 6 }] } } }, ["orders added"]],
+  [{ rates: [{ request: "POST /charges" }] }, ["POST /charges call"]],
+  [{ cache: { orders: { added: [{ total: 5 }] } } }, ["orders added"]],
   [users({ credit: 5 }), []],
   [users({ credit: [10, 5] }), []],
   [users({ credit: [20, 15] }), ["users changed"]],

@@ -159,3 +159,15 @@ describe("a column that a recording only marks", () => {
     expect(MARKS.test(marks)).toBe(false);
   });
 });
+
+test("a column's mark goes by the rows that are added, and not by those that only changed", () => {
+  const rows = [added("t", { n: 1, c: null }), changed("t", { n: 1 }, { n: 2, c: "a" })].map((effect) => ({
+    effect,
+    pinned: ["n"],
+  }));
+  expect(LeftOut.marksFor(rows, NOW)).toBe(LeftOut.marksFor(rows.slice(0, 1), NOW));
+});
+
+test("a row in which only an ignored column changed is gone", () => {
+  expect(ignoring("users.seen").apply([changed("users", { seen: 1 }, { seen: 2 })])).toEqual([]);
+});

@@ -98,6 +98,7 @@ describe("a changed row", () => {
       changed("t", { n: 1, m: 1 }, { n: 2, m: 2 }),
       ["t changed m: (unchanged) → [1,2]"],
     ],
+    ["loses its document", { doc: [{ a: 1 }, null] }, changed("t", { doc: { a: 1 } }, { doc: null }), []],
     ["is touched besides", { n: [1, 2] }, changed("t", { n: 1, at: fromNow(-9) }, { n: 2, at: fromNow(0) }), []],
     [
       "keeps a pinned column",
@@ -255,6 +256,13 @@ describe("what the service also does unasked", () => {
     ["may be what is pinned", [beat.row], [beat, beat], []],
     ["even where another row differs", [{ ...order.row, n: 2 }, beat.row], [beat, order], ["t added n: 2 → 1"]],
     ["stands for nothing else", [order.row], [beat], ['t added: { kind: "order", n: 1 } → -']],
+    ["is paired so that all fit", [{ kind: "${{ any.string }}", n: 1 }, order.row], [order, beat, beat], []],
+    [
+      "hides no second row like a pinned one",
+      [order.row],
+      [order, order, beat],
+      ['t added: - → { kind: "order", n: 1 }'],
+    ],
     ["hides no other row in its table", [], [beat, order], ['t added: - → { kind: "order", n: 1 }']],
     ["hides none by taking its pin", [beat.row], [beat, order], ['t added kind: "beat" → "order"']],
     ["may make up a count", { count: 2, columns: ["kind", "n"] }, [beat, beat, beat], []],
@@ -280,4 +288,19 @@ test("a dependency that was not read is not compared, and one that is gone has l
 test("a recording with no effects compares none", () => {
   expect(judged({ recorded: {} }, [row(1)]).differences).toEqual([]);
   expect(judged({}, [row(1)]).differences).toEqual([]);
+});
+
+test("a secret column is not shown where it differs", () => {
+  const effect = changed("t", { n: 1, password: "old" }, { n: 2, password: "new" });
+  const hidden = '["[hidden]","[hidden]"]';
+  expect(differences(rows([{ n: [1, 2] }], "changed"), [effect])).toEqual([
+    `t changed password: (unchanged) → ${hidden}`,
+  ]);
+  expect(differences(rows([{ n: [1, 2], password: ["a", "b"] }], "changed"), [effect])).toEqual([
+    `t changed password: ${hidden} → ${hidden}`,
+  ]);
+});
+
+test("a column that is gone is missed, even where any value would do", () => {
+  expect(differences(rows([{ m: "${{ any.value }}" }]), [row(1)])).toHaveLength(1);
 });

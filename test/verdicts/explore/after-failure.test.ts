@@ -59,6 +59,11 @@ describe("a debit that never got to its ledger is half done, though a repeat tha
   test.each<Case>([
     ["an amount", story(debit), "partial-write: db.users"],
     ["an amount and another column", story(withNote), "partial-write: db.users"],
+    [
+      "an amount and another row",
+      { ...story(debit), twice: [debit(80), visits(1), LEDGER], leaves: [debit(80), visits(1), LEDGER] },
+      "partial-write: db.users",
+    ],
     ["no amount", story(visits), "passes"],
     ["the ledger was written", story(debit, [{ ...CUT, way: "lost", outcome: { kind: "ok" } }]), "passes"],
     ["there is no ledger", { once: [debit(90)], twice: [debit(80)], leaves: [debit(80)] }, "passes"],
@@ -73,7 +78,7 @@ describe("a debit that never got to its ledger is half done, though a repeat tha
 describe("what a failed attempt leaves on purpose", () => {
   const failed = added("orders", { total: 10, state: "failed" });
   const mark = (more = {}) => sql("UPDATE orders SET state = 'failed'", more);
-  const item = (references: string) => added("items", { parent: 1 }, { parent: { references } });
+  const item = (references: string) => added("items", { parent: 1, n: 1 }, { parent: { references } });
   const marked = { leaves: [ORDER, LEDGER, failed] };
   const half = "partial-write: db.orders";
 
@@ -84,6 +89,30 @@ describe("what a failed attempt leaves on purpose", () => {
     ["a row whose marking was skipped", { ...marked, calls: [CUT, mark({ outcome: { kind: "skipped" } })] }, half],
     ["a row, and it marked another table", { ...marked, calls: [CUT, sql("UPDATE users SET a = 1")] }, half],
     ["a row, and it marked another store", { ...marked, calls: [CUT, mark({ dependency: "other" })] }, half],
+    ["a row whose marking has not ended", { ...marked, calls: [CUT, mark({ outcome: undefined })] }, "passes"],
+    [
+      "a change to a marked row's child",
+      {
+        once: [ORDER, item("orders")],
+        leaves: [
+          ORDER,
+          item("orders"),
+          failed,
+          changed("items", { parent: 0 }, { parent: 1 }, { parent: { references: "orders" } }),
+        ],
+        calls: [CUT, mark()],
+      },
+      "partial-write: db.items",
+    ],
+    [
+      "a child of a row that was there before",
+      {
+        once: [ORDER, item("orders")],
+        leaves: [ORDER, item("orders"), changed("orders", { n: 0 }, { n: 1 }), item("orders")],
+        calls: [CUT, mark()],
+      },
+      "partial-write: db.items",
+    ],
     ["a row like any other", { leaves: [ORDER, LEDGER, ORDER], calls: [CUT, mark()] }, half],
     [
       "a marked row's children",

@@ -104,6 +104,11 @@ describe("a success has done it only once", () => {
       { once: [debit(90)], twice: [debit(80)], leaves: [debit(80)] },
       "duplicate-effect: db.users",
     ],
+    [
+      "a row comes twice in place of another",
+      { once: [ORDER, added("orders")], leaves: [ORDER, ORDER] },
+      "lost-write: db.orders",
+    ],
     ["a debit is wrong", { once: [debit(90)], twice: [debit(80)], leaves: [debit(95)] }, "lost-write: db.users"],
     ["Redis's client resends a lost command", { ...counted, ...incr("lost") }, "mild duplicate-effect: cache.hits"],
     ["the command was cut, and not lost", { ...counted, ...incr("cut") }, "duplicate-effect: cache.hits"],

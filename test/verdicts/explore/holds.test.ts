@@ -114,3 +114,12 @@ describe("whose a call is", () => {
     expect(longestGap(calls, 100)).toBe(ms);
   });
 });
+
+test("a request is held between two writes that another reads", () => {
+  expect(
+    holds([
+      [write("a"), write("b")],
+      [read("a"), write("c")],
+    ]),
+  ).toEqual(["0 UPDATE b", "1 UPDATE c"]);
+});

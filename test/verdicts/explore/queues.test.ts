@@ -140,14 +140,14 @@ test.each([
 test.each([
   [query(POLL), "jobs"],
   [
-    query("SELECT 1 FROM jobs WHERE a = 'new' AND b = 'w1'", undefined, [
+    query("SELECT 1 FROM jobs WHERE a = 'due' AND b = 'w1'", undefined, [
       "{pdf,mail}",
       "new",
       "2031-01-01",
       "1 day",
       null,
     ]),
-    "jobs (mail, new, pdf)",
+    "jobs (due, mail, new, pdf)",
   ],
   [command("BRPOP low high 5"), "high, low"],
   [command("BRPOP a:123 a:4567 b:deadbeef-01 c:12 0"), "a:*, b:*, c:12"],

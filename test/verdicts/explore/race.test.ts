@@ -74,6 +74,7 @@ describe("where only one may win", () => {
   });
 
   test.each([
+    ["a status", answer(200), answer(202), BOTH_WON],
     ["a state", answer(200, { status: "won" }), answer(200, { status: "lost" }), BOTH_WON],
     ["a place", redirect("/ticket"), redirect("/full"), BOTH_WON],
     ["a cookie", redirect("/", "sid=1"), redirect("/", "sid=; Max-Age=0"), BOTH_WON],
@@ -170,6 +171,7 @@ describe("where both may win", () => {
     ["one number twice", [ticket(1), ticket(2)], [ticket(1), ticket(1)], SAME],
     ["the same, in rows that stand as one", [ticket(1), ticket(2)], [{ ...ticket(1), count: 2 }], SAME],
     ["one number in two calls", [sent(1), sent(2)], [sent(1), sent(1)], "same-value: payments.POST /invoices.number"],
+    ["one time, which is no number", [ticket(1, "at"), ticket(2, "at")], [ticket(1, "at"), ticket(1, "at")], "passes"],
     ["a number that both have in turn too", [ticket(1), ticket(1)], [ticket(1), ticket(1)], "passes"],
     [
       "only the column that changed",
@@ -277,4 +279,38 @@ describe("waiting for a lock", () => {
     const oracle = oracleOf([inTurn(0, [stock(9)], [[stock(8)], 200, 200])]);
     expect(raced(oracle, [[stock(left)], 200, 200], { calls: [error("40P01")] })).toBe(expected);
   });
+});
+
+test("a winner's usual talk of errors is no refusal", () => {
+  const won = answer(201, { errors: ["no coupon"] });
+  expect(raced(onlyOne([SEAT], won), [[SEAT], won, won])).toBe(BOTH_WON);
+});
+
+test("the order of flags and cookies tells no winner from another", () => {
+  const won = (...names: string[]) =>
+    answer(
+      201,
+      Object.fromEntries(names.map((name) => [name, true])),
+      names.map((name) => ["set-cookie", `${name}=1`]),
+    );
+  expect(raced(onlyOne([SEAT], won("a", "b")), [[SEAT], won("a", "b"), won("b", "a")])).toBe(BOTH_WON);
+});
+
+test("one that fails may have done its work", () => {
+  const oracle = oracleOf([inTurn(0, [stock(9)], [[stock(8)], 200, 200])]);
+  expect(raced(oracle, [[stock(8)], 200, 500])).toBe(LOSER_FAILS);
+});
+
+test("one that is refused may not have", () => {
+  const oracle = oracleOf([inTurn(0, [stock(9)], [[stock(8)], 200, 200])]);
+  expect(raced(oracle, [[stock(8)], 200, 409])).toBe("effects: db.stock");
+});
+
+test("what is wrong is shown against the nearest outcome that fits", () => {
+  const found = judgeRace(atOnce([[SEAT, CHARGE, CHARGE], 500, 500]), onlyOne([SEAT, CHARGE]));
+  expect(found).toMatchObject({ missing: [], extra: [CHARGE] });
+});
+
+test("a request that is held alone may not do one thing in place of another", () => {
+  expect(onlyOne([stock(9)]).isAsAlone(0, outcome([[stock(7)], 201]))).toBe(false);
 });

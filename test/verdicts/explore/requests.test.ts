@@ -4,7 +4,7 @@ import { changesSchema, nameOfCall } from "../../../src/explore/call-name.js";
 import { grownCalls, variationsOf } from "../../../src/explore/growth.js";
 import { isHarmless } from "../../../src/explore/harmless.js";
 import { canBeSentAt } from "../../../src/explore/names-used.js";
-import { asksForRemoval, isRead, operationOf } from "../../../src/explore/operation.js";
+import { asksForRemoval, isRead, operationOf, stakeWithin } from "../../../src/explore/operation.js";
 import { answer, callTo, request, run, sql, times } from "../support.js";
 
 const statement = (text?: string) => ({ kind: "sql", sql: text, values: [] });
@@ -179,4 +179,13 @@ describe("a read whose calls grow with the rows", () => {
     ]);
     expect(varied({ json: times(9, () => "x") })).toHaveLength(6);
   });
+});
+
+test("what is at stake in one operation is not so in another on its route", () => {
+  const stake = (action: string) => stakeWithin(request("POST /api", { json: { action } }), "db.posts");
+  expect([stake("save"), stake("save the draft"), stake("a".repeat(41))]).toEqual([
+    "db.posts in save",
+    "db.posts",
+    "db.posts",
+  ]);
 });

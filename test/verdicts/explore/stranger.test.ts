@@ -101,6 +101,7 @@ describe("changing what is named", () => {
     ["is refused there", [ok], [REFUSED], [UNKNOWN], "none"],
     ["is not answered there", [ok], [RESET], [UNKNOWN], "none"],
     ["is led where the owner is", [redirect("/notes")], [redirect("/notes")], [UNKNOWN], "done unseen"],
+    ["succeeds there, and is told where", [answer(201, {}, [["location", "/a"]])], [ok], [UNKNOWN], "done unseen"],
     ["is led to a login page", [redirect("/notes")], [redirect("/login")], [UNKNOWN], "none"],
     ["gets its form back", [redirect("/notes")], [ok], [UNKNOWN], "none"],
     [
@@ -145,4 +146,16 @@ test.each([
   ["everybody's redirect", met(redirect("/login")), met(redirect("/login")), met(redirect("/login")), false],
 ])("whether a stranger who gets %s was taken for a user", (_, stranger, forgery, nobody, expected) => {
   expect(isRecognised(stranger, forgery, nobody)).toBe(expected);
+});
+
+test("what a request sent in its body is no fact of the owner's", () => {
+  const sent = (json: object) => ({
+    ...run(),
+    exchange: exchange("POST /search", answer(200, json), {
+      request: { path: "/search", body: '{"q":"Salary plans","id":3}' },
+    }),
+  });
+  const echo = sent({ q: "Salary", id: 3 });
+  const sends = { step: request("POST /search"), unknownIds: [], things: [{ ...NOTE, typed: ["Salary"] }], swept: [] };
+  expect(harmIn({ ...sends, owner: echo, stranger: echo, control: sent({}) })).toBeUndefined();
 });

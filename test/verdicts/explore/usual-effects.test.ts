@@ -173,3 +173,13 @@ describe("a process that remembers", () => {
     expect(showsMemory(run(), [run(), run([], answer(429)), run()])).toBe(true);
   });
 });
+
+test("a call that is extra is given as it is", () => {
+  const call = called("POST /a", { ref: "abcdefg1", tag: "abcdefg1" });
+  const other = called("POST /a", { ref: "abcdefgh", tag: "abcdefgh" });
+  const clean = run([call]);
+  expect(new UsualEffects({ once: [clean], twice: [] }).gap(run([call, other]), clean)).toEqual({
+    missing: [],
+    extra: [other],
+  });
+});

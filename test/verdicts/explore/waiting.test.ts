@@ -27,6 +27,7 @@ describe("in a table", () => {
       job({ status: "pending", run_at: fromNow(-MINUTE) }),
       { ...DUE, place: "db.jobs", hasNoLease: false },
     ],
+    ["has no due time and no lease yet", job({ state: "running", locked_by: null }), { hasNoLease: true }],
     ["has a kind", job({ filename: "a", name_of: "b", queue: "mail", jobState: "RETRY" }), { place: "db.jobs (mail)" }],
     ["has no state and no end", job({ state: 1, done: false, sent_at: null, undone: true, sent_to: "a" }), DUE],
     ["is put off", job({ run_at: soon, retry_after: "never", due_at: 5 }), LATER],

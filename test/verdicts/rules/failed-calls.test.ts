@@ -149,3 +149,10 @@ test("what could not be failed or compared is noted", () => {
     expect.stringContaining("slow: it remembers."),
   ]);
 });
+
+test("each `fail` step has its own finding", () => {
+  const seen = ["POST /a/1", "POST /a/2"].map((line) =>
+    explored(line, { trials: [trial("lost-write")] }, { only: FAULT }),
+  );
+  expect(found(seen)).toHaveLength(2);
+});

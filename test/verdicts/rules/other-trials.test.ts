@@ -70,6 +70,17 @@ describe("race", () => {
     expect(staked(racing(...proofs))).toEqual(expected);
   });
 
+  test("is one finding across requests, but each `together` step has its own", () => {
+    const count = (only: object) =>
+      found(["POST /a?1", "POST /a?2"].map((line) => explored(line, proving("race", proof([a, a])), only))).length;
+    expect([count({}), count({ onlyRace: {} })]).toEqual([1, 2]);
+  });
+
+  test("shows the effects that are wrong, and advice for its kind", () => {
+    expect(found(racing(proof([a, a])))[0].diff).toEqual(["+ db.a added: { n: 1 }"]);
+    expect(found(racing(proof([a, a], { kind: "deadlock" })))[0].next).toContain("same order");
+  });
+
   test("comes with its replay, unless it is from one", () => {
     const replays = [{}, { onlyRace: {} }].map(
       (only) => found(explored(a, proving("race", proof([a, a])), only), { replayOf: () => "again" })[0].replay,
@@ -105,6 +116,12 @@ describe("owner-unchecked", () => {
   ])("tells the harm: %#", (one, words, severity, atStake) => {
     const message = `A stranger who sends PUT /notes/* ${words}`;
     expect(found(sending(one))).toMatchObject([{ rule: "owner-unchecked", message, severity, atStake }]);
+  });
+
+  test("shows what the stranger got and did", () => {
+    expect(found(sending(proof([edit])))).toMatchObject([
+      { detail: ["The stranger: GET /a → 200 fine"], diff: ["+ db.notes changed: { n: [1,2] }"] },
+    ]);
   });
 
   test("a lesser case hides no graver one on its route", () => {

@@ -235,3 +235,18 @@ describe("old-code-breaks", () => {
     ]);
   });
 });
+
+test.each([
+  ["null", "fails on any row"],
+  ["duplicate", "fails on any two rows"],
+  ["emptied", "is emptied"],
+  ["loss", "is dropped and made again"],
+])("a hazard of the kind %s is told with its statement", (kind, words) => {
+  expect(found(rehearsed({ hazards: [hazard(kind)] }))).toMatchObject([
+    { message: expect.stringContaining(words), detail: ["ALTER a"], file: "1.sql" },
+  ]);
+});
+
+test("a file that is never applied is where its finding is", () => {
+  expect(found(rehearsed({ unapplied: ["sql/2.sql"] }))).toMatchObject([{ file: "sql/2.sql" }]);
+});

@@ -17,7 +17,7 @@ const api = (more: object) => ({ dependencies: { api: { type: "http", ...more } 
 const service = (keys: object) => ({ service: keys });
 const stranger = (user: string, vars?: object) => ({ stranger: { headers: { "x-user": user }, vars } });
 const get = (path: string, more = {}) => ({ request: `GET ${path}`, ...more });
-const FOREIGN = { type: "postgres", url: "postgres://localhost/a" };
+const FOREIGN = { type: "postgres", allowScans: [], url: "postgres://localhost/a" };
 
 describe("a loosening", () => {
   test.each([

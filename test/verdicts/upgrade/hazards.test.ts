@@ -61,6 +61,12 @@ describe("a new column", () => {
     ["replaces one, and another was copied", [read("UPDATE users SET a = b"), replaced], 2, ["loss"]],
     ["replaces one that is read too late", [replaced, read("SELECT age FROM users")], 2, ["loss"]],
     ["replaces one, and is required later", [replaced, alter({ isReplacement: true, isRequired: true })], 0, ["loss"]],
+    [
+      "replaces one that an update copied",
+      [write("UPDATE", "UPDATE users SET years = age", "users", ["users"]), replaced],
+      2,
+      [],
+    ],
     ["is one of two", [required, alter({ name: "city", isRequired: true })], 0, ["null", "null"]],
   ])("that %s", (_, steps, rows, expected) => {
     expect(hazards(steps, { rows })).toEqual(expected);
