@@ -46,7 +46,9 @@ describe("what may reach a server that firedrill did not start", () => {
       "SETUP a",
       "APPEND a",
     ].map(statement),
-    statement(`SELECT '${"a".repeat(20_000)}'; DELETE FROM a`),
+    ...["DELETE FROM a", "UPDATE a SET n = 1", "DROP TABLE a"].map((write) =>
+      statement(`SELECT '${"a".repeat(20_000)}'; ${write}`),
+    ),
   ])("call %# may not", (asked) => {
     expect(isHarmless(asked)).toBe(false);
   });
