@@ -148,3 +148,7 @@ test("traffic gets back each request that was removed or loosened, and `before` 
     ["/new", "/b"],
   ]);
 });
+
+test("the stranger's credentials stay out of the report", () => {
+  expect(compareKeys(CONFIG_KEYS, versions(stranger("b"), stranger("c")))).toMatchObject([{ unshown: true }]);
+});
