@@ -1,10 +1,11 @@
 /** What a request or a call is there for. */
 import { describe, expect, test } from "vitest";
 import { changesSchema, nameOfCall } from "../../../src/explore/call-name.js";
-import { grownCalls, variationsOf } from "../../../src/explore/growth.js";
+import { grownCalls } from "../../../src/explore/growth.js";
 import { isHarmless } from "../../../src/explore/harmless.js";
 import { canBeSentAt } from "../../../src/explore/names-used.js";
 import { asksForRemoval, isRead, operationOf, stakeWithin } from "../../../src/explore/operation.js";
+import { variationsOf } from "../../../src/explore/variations.js";
 import { answer, callTo, request, run, sql, times } from "../support.js";
 
 const statement = (text?: string) => ({ kind: "sql", sql: text, values: [] });
