@@ -13,7 +13,7 @@ export interface Test {
   run(): unknown;
 }
 
-/** `test` or `describe`, with its `each`. */
+/** `test` or `describe`, with its `each` and `for`. */
 function declarer(declare: (name: string, body: () => unknown) => unknown): object {
   const each =
     (rows: unknown[]) =>
@@ -21,7 +21,7 @@ function declarer(declare: (name: string, body: () => unknown) => unknown): obje
       const areLists = rows.every(Array.isArray);
       for (const row of rows) declare(name, () => (areLists ? body(...(row as unknown[])) : body(row)));
     };
-  return Object.assign(declare, { each });
+  return Object.assign(declare, { each, for: (rows: unknown[]) => each(rows.map((row) => [row])) });
 }
 
 /** Gives nothing for a file that imports none of `sources`. Its tests may use `describe`, `test`, `it` and `expect`. */
