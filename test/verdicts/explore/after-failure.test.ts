@@ -202,3 +202,35 @@ test.each([
 ])("a known symptom speaks only for what it shows too: %s", (_, known, symptom, expected) => {
   expect(explains({ ...KNOWN, ...known }, { ...KNOWN, ...symptom })).toBe(expected);
 });
+
+describe("a failure that is reported for an optional store, once all the work is done", () => {
+  const write = (more = {}) => sql("INSERT INTO orders VALUES (1)", more);
+  const drop = (dependency = "cache") => callTo(dependency, "DEL", { way: "error" });
+  const done = (calls: unknown[], more = {}) => ({
+    once: [ORDER],
+    leaves: [ORDER, ORDER],
+    usualCalls: [sql("SELECT 1"), write(), callTo("cache", "DEL"), write({ isBackground: true })],
+    calls,
+    ...more,
+  });
+  const [needless, key] = ["partial-write: db.orders", added("cache/cart")];
+
+  test.each<Case>([
+    ["has it done twice", done([write(), drop()]), needless],
+    ["has the retry refused", done([write(), drop()], { leaves: [ORDER], again: answer(409) }), needless],
+    ["is harmless if the retry is taken as the same", done([write(), drop()], { leaves: [ORDER] }), "passes"],
+    ["is right before the write", done([drop(), write()]), "passes"],
+    ["is right before the last write", done([write(), drop()], { usualCalls: [write(), write()] }), "passes"],
+    [
+      "is right if the write failed",
+      done([write({ outcome: { kind: "error" } }), drop()], { usualCalls: [] }),
+      "passes",
+    ],
+    ["is right for a critical one", done([write(), drop("payments")]), "passes"],
+    [
+      "is right for one that holds data",
+      done([write(), drop()], { once: [ORDER, key], leaves: [ORDER, key, ORDER, key], usualCalls: [write()] }),
+      "passes",
+    ],
+  ])("%s", holds);
+});

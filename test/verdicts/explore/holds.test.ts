@@ -123,3 +123,18 @@ test("a request is held between two writes that another reads", () => {
     ]),
   ).toEqual(["0 UPDATE b", "1 UPDATE c"]);
 });
+
+const edit = (id: number, table = "a") => changed(table, { n: 0 }, { id, n: 1 });
+
+test.each([
+  ["change one row", [edit(2), edit(1)], [called("POST /a"), edit(3), edit(1)], [200, 200], true],
+  ["change two rows", [edit(1)], [edit(2)], [200, 200], false],
+  ["change two tables", [edit(1)], [edit(1, "b")], [200, 200], false],
+  ["each add a row", [added("a", { id: 1 })], [added("a", { id: 1 })], [200, 200], false],
+  ["get in each other's way", [edit(1)], [edit(2)], [200, 409], true],
+  ["do so, and one does nothing", [edit(1)], [], [200, 409], false],
+  ["change one row, and one is always refused", [edit(1)], [edit(1)], [409, 409], false],
+])("whether two requests meet on a row if they %s", (_, one, other, [first, second], expected) => {
+  const runs = [inTurn(0, one, [[], 200, second]), inTurn(1, other, [[], 200, first])];
+  expect(oracleOf(runs, [request("POST /a"), request("POST /b")]).meetOnARow).toBe(expected);
+});

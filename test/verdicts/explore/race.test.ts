@@ -314,3 +314,13 @@ test("what is wrong is shown against the nearest outcome that fits", () => {
 test("a request that is held alone may not do one thing in place of another", () => {
   expect(onlyOne([stock(9)]).isAsAlone(0, outcome([[stock(7)], 201]))).toBe(false);
 });
+
+test.each([
+  ["succeeds in any order", 200, 0, "23514", "saved-by-check: a CHECK constraint"],
+  ["is refused when it comes second", 409, 0, "23514", LOSER_FAILS],
+  ["was not the one to meet it", 200, 1, "23514", LOSER_FAILS],
+  ["met another error", 200, 0, "23505", LOSER_FAILS],
+])("a CHECK that stops a request which %s", (_, second, side, code, expected) => {
+  const calls = [{ ...sql("UPDATE a SET n = 1", { outcome: { kind: "error", code } }), side }];
+  expect(raced(onlyOne([SEAT], 200, second), [[SEAT], 500, 200], { calls })).toBe(expected);
+});
