@@ -7,7 +7,7 @@ const shared = {
     "test/verdicts/**/*.test.ts",
     "test/accepted/matching.test.ts",
     "test/{effects,queries}/pins.test.ts",
-    "test/explore/{names,newcomer}.test.ts",
+    "test/explore/names.test.ts",
     "test/guard/{compare,displacement,effects,replay,review,workers}.test.ts",
     "test/{core,rules,project,match}/*.test.ts",
     "test/author/{curl,draft,init-routes}.test.ts",

@@ -12,7 +12,7 @@ const GUARD_TESTS = [
 
 /** By the name that `scripts/mutate.ts` takes. */
 export const AREAS: Record<string, Area> = {
-  explore: { mutated: ["src/explore/**/*.ts"], tests: ["test/explore/{names,newcomer}.test.ts"] },
+  explore: { mutated: ["src/explore/**/*.ts"], tests: ["test/explore/names.test.ts"] },
   upgrade: { mutated: ["src/upgrade/*.ts"], tests: [] },
   effects: { mutated: ["src/effects/*.ts"], tests: ["test/effects/pins.test.ts"] },
   criteria: {

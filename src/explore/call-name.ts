@@ -26,7 +26,7 @@ export type NamedCall = Pick<SeenCall, "call" | "isWrite" | "tables">;
 
 /** The table that the tokens begin with, without its schema. MySQL's backticks are marks to this lexer. */
 function tableAt(tokens: Token[]): string | undefined {
-  const parts = tokens.slice(0, 10).filter(({ code }) => code !== "`" && code !== "only");
+  const parts = tokens.filter(({ code }) => code !== "`" && code !== "only");
   const last = parts.findIndex((_, index) => index % 2 === 0 && parts[index + 1]?.code !== ".");
   const token = parts[last];
   return token && (token.kind === "word" || token.kind === "quoted") ? meaningOf(token) : undefined;

@@ -25,7 +25,8 @@ function describeChange({ against, dependency, place, kind, part, wanted, got }:
       : [DEEDS[kind], "row", `${WHERE[kind]} ${place}`];
   if (part !== undefined) return `${does} a ${thing} ${where} that differs in ${part}`;
   if (wanted === undefined) return `${does} an extra ${thing} ${where}`;
-  if (got !== undefined) return `${does} another number of ${kind === "call" ? thing : "rows"} ${where}`;
+  if (got !== undefined)
+    return `${does} another number of ${isRequest && kind === "call" ? thing : `${thing}s`} ${where}`;
   return against === "recorded"
     ? `no longer ${does} a ${thing} ${where}`
     : `does not ${does.slice(0, -1)} the expected ${thing} ${where}`;

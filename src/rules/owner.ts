@@ -79,8 +79,7 @@ export function uncheckedOwners(evidence: Evidence): Charge[] {
   );
   const proven = trials.flatMap(({ proof, seen, tables = [] }) => {
     const elsewhere = kept.find(
-      ({ table }) =>
-        tables.length > 0 && tables.every((one) => kept.some((other) => other.table === one)) && tables.includes(table),
+      ({ table }) => tables.every((one) => kept.some((other) => other.table === one)) && tables.includes(table),
     );
     return proof ? { proof, seen, elsewhere, isMild: !(proof.isNaming || elsewhere || removes(proof)) } : [];
   });

@@ -32,7 +32,7 @@ export interface Thing {
 export function plainValue(value: Json | undefined): string | undefined {
   if (typeof value !== "string" && !isNumber(value)) return undefined;
   const text = String(value);
-  return text === "" || Number(text) === 0 ? undefined : text.replace(/^(-?\d+)\.0+$/, "$1");
+  return Number(text) === 0 ? undefined : text.replace(/^(-?\d+)\.0+$/, "$1");
 }
 
 export function valuesIn(value: Json): string[] {

@@ -23,6 +23,8 @@ describe("what may reach a server that firedrill did not start", () => {
     statement("SELECT count(*), current_setting('a'), json_agg(b), to_json(c), to_jsonb(c) FROM a WHERE id IN (1)"),
     statement("SELECT json_build_object(1), jsonb_each(a), pg_is_in_recovery(), (1 + (2))"),
     statement("BEGIN; SHOW a; COMMIT"),
+    statement("SET NAMES utf8mb4; SET search_path = a; START TRANSACTION; RESET ALL; SELECT pg_catalog.version()"),
+    command("CLIENT", { args: ["SETINFO", "LIB-NAME", "a"] }),
   ])("%j may", (asked) => {
     expect(isHarmless(asked)).toBe(true);
   });
@@ -30,6 +32,8 @@ describe("what may reach a server that firedrill did not start", () => {
   test.each([
     ...WRITES.split(" ").map((name) => command(name)),
     command("GET", { isWrite: true }),
+    command("CLIENT", { args: ["KILL", "TYPE", "normal"] }),
+    command("CLIENT", { args: ["PAUSE", "9000"] }),
     { kind: "http", method: "POST", path: "/a" },
     { kind: "mail" },
     statement(undefined),
@@ -46,6 +50,18 @@ describe("what may reach a server that firedrill did not start", () => {
       "CALL a",
       "SETUP a",
       "APPEND a",
+      "SET PASSWORD = 'a'",
+      "SET GLOBAL read_only = 1",
+      "SET a = 1, @@global.read_only = 1",
+      "SET STATEMENT a = 1 FOR DROP TABLE b",
+      "RESET MASTER",
+      "START REPLICA",
+      "BEGIN NOT ATOMIC DROP TABLE a; END",
+      "COMMIT PREPARED 'a'",
+      "SELECT json_save(1)",
+      "SELECT current_bump(1)",
+      "SELECT app.count(1)",
+      "SELECT 1 /*!; DELETE FROM a */",
     ].map(statement),
     ...["DELETE FROM a", "UPDATE a SET n = 1", "DROP TABLE a"].map((write) =>
       statement(`SELECT '${"a".repeat(20_000)}'; ${write}`),
@@ -165,6 +181,10 @@ describe("a read whose calls grow with the rows", () => {
   });
 
   const varied = (body: object) => variationsOf(request("POST /a", body)).map((vary) => vary(27).json ?? vary(27).form);
+
+  test("moves a date on, and keeps its time of day", () => {
+    expect(varied({ json: { at: "2099-12-01T09:00:00+02:00" } }).at(-1)).toEqual({ at: "2100-02-01T09:00:00+02:00" });
+  });
 
   test("gets more rows from a write as it is, with each text changed, and with all", () => {
     const fixed = { n: 1, ok: true, id: "${{ vars.id }}" };

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { isOpenToAnyUser } from "../../src/explore/stranger/newcomer.js";
+import { isOpenToAnyUser } from "../../../src/explore/stranger/newcomer.js";
+import { peerFor } from "../../../src/explore/stranger/peer.js";
 
 const as = (user: string) => ({ authorization: `Bearer \${{ vars.${user} }}` });
 
@@ -67,5 +68,52 @@ describe("a request may rest on its sender's rights", () => {
   it("where it names what the sender has booked", () => {
     const payment = request("POST /seats/${{ vars.seat }}/pay", { headers: as("buyer") });
     expect(isOpen([...users, event(), booking()], payment)).toBe(false);
+  });
+});
+
+describe("a stranger who is refused tries again as a peer", () => {
+  const [stranger, seller, buyer] = users;
+  const edit = request(`PUT ${EVENT}`, { headers: as("seller") });
+  const peerOf = (step: object, earlier: object[], makings: object[] = []) =>
+    peerFor(step, [...earlier, ...makings], makings, as("stranger"));
+
+  it("who has made things of its own, under the stranger's account", () => {
+    expect(peerOf(edit, users, [event(), event()])).toEqual({
+      account: [],
+      headers: as("stranger"),
+      deeds: [event({ headers: as("stranger") })],
+    });
+  });
+
+  it("who has signed up as the owner did, under another name", () => {
+    const shop = signUp("seller", { phone: "+4712", plan: "gold" }, "POST /shops");
+    expect(peerOf(edit, [stranger, shop, event()])).toEqual({
+      account: [{ ...shop, json: { email: "szzeller@example.com", password: "same", phone: "+4713", plan: "gold" } }],
+      headers: as("seller"),
+      deeds: [],
+    });
+  });
+
+  it("where the request names what another has made of the owner's thing", () => {
+    const approval = request("POST /seats/${{ vars.seat }}/approval", { headers: as("seller") });
+    const shop = signUp("seller", {}, "POST /shops");
+    expect(peerOf(approval, [stranger, buyer, shop, event(), booking()])?.account).toHaveLength(1);
+  });
+
+  it.for([
+    ["an administrator", [stranger, signUp("seller", { role: "admin" }), event()], []],
+    [
+      "one who acts on what others made",
+      [stranger, buyer, signUp("seller", {}, "POST /shops"), event({ headers: as("buyer") })],
+      [],
+    ],
+    ["one who repeats a write that names something", [stranger, seller, buyer, event()], [booking()]],
+    [
+      "one who repeats a write whose result nobody uses",
+      [stranger, seller, event()],
+      [request("POST /join", { headers: as("seller") })],
+    ],
+  ] as const)("but not as %s", ([, earlier, makings]) => {
+    expect(peerOf(edit, [...earlier], [...makings])).toBeUndefined();
   });
 });
