@@ -13,8 +13,10 @@ export interface Pair {
   sharesUuid: boolean;
   /** How often the first is sent beforehand, so that only one more fits a limit. */
   lead: number;
-  /** Set if the second is the first, as the stranger sends it. */
-  hasStranger?: true;
+  /** Set if the second is in no drill: it is the first as the stranger sends it, or for a second thing of the same kind. */
+  twin?: "stranger" | "sibling";
+  /** What is sent beforehand to make that second thing. */
+  groundwork?: RequestStep[];
 }
 
 /** The call before which one request is held. */

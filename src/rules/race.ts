@@ -53,7 +53,7 @@ function describeSymptom({ symptom, run }: RaceProof): string {
 function describeSchedule(proof: RaceProof): string {
   const { pair, run } = proof;
   const rival = `${routesOf(proof).length > 1 ? "" : "another "}${otherRoute(proof)}`;
-  const other = isSelfPair(pair) ? "a second one" : pair.hasStranger ? "another user's" : rival;
+  const other = isSelfPair(pair) ? "a second one" : pair.twin === "stranger" ? "another user's" : rival;
   const limit = pair.lead > 0 ? "there is room for just one more, " : "";
   return `When ${limit}${heldRoute(proof)} is about to send ${describeCall(run.hold)} to ${run.hold.dependency} and ${other} comes`;
 }

@@ -40,6 +40,12 @@ function unpinned(raw: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(raw).filter(([key]) => !pins.includes(key)));
 }
 
+/** What may differ in a request that explore has derived from a written one. */
+function editedParts({ method, path, headers, json, form, body }: RequestStep): JsonObject {
+  const parts = Object.entries({ request: `${method} ${path}`, headers, json, form, body });
+  return Object.fromEntries(parts.flatMap(([key, value]) => (value === undefined ? [] : [[key, value as Json]])));
+}
+
 /** A report hides a secret that is written out, which would leave no valid drill. */
 function withoutSecret(raw: JsonObject): JsonObject {
   const { sign } = raw;
@@ -72,16 +78,26 @@ function failing(step: RequestStep, raw: JsonObject, fault: CallFault): Ending {
   };
 }
 
-function racing({ pair, run }: RaceProof, rawOf: (step: RequestStep) => JsonObject, status: number | null): Ending {
+function racing(
+  { pair, run }: RaceProof,
+  rawOf: (step: RequestStep) => JsonObject,
+  statusOf: (step: RequestStep) => number | null,
+): Ending {
   const { dependency, call, nth, side } = run.hold;
   const steps = [pair.steps[side], pair.steps[otherThan(side)]];
   const share = (leaf: Json): Json =>
     typeof leaf === "string" && pair.sharesUuid ? leaf.replace(UUID, SHARED_UUID) : leaf;
   const together = steps.map((step) => mapLeaves(rawOf(step), share));
-  const lead = { ...rawOf(pair.steps[0]), expect: { status } };
+  const lead = { ...rawOf(pair.steps[0]), expect: { status: statusOf(pair.steps[0]) } };
+  const groundwork = (pair.groundwork ?? []).map((step) => ({
+    ...rawOf(step),
+    capture: step.capture ?? {},
+    expect: { status: statusOf(step) },
+  }));
   return {
     name: `${unique(steps.map(routeOf)).join(" and ")} at once`,
     steps: [
+      ...groundwork,
       ...Array.from({ length: pair.lead }, () => lead),
       { together, hold: { dependency, call, ...(nth > 1 && { nth }) } },
     ],
@@ -100,12 +116,14 @@ export function replayDrill(
     return isObject(raw) ? withoutSecret(raw) : {};
   };
   const sentBy = (step: RequestStep): JsonObject => {
-    const written = task.path.steps.find((entry) => entry.step === step);
-    // The stranger's side of a race is in no file. It is the explored request, with other headers.
-    return written ? unpinned(rawOf(written)) : { ...sentBy(task.step), headers: step.headers ?? {} };
+    const entry = task.path.steps.find((one) => one.step.at === step.at);
+    const raw = unpinned(rawOf(entry));
+    return entry?.step === step ? raw : { ...raw, ...editedParts(step) };
   };
-  const ending =
-    "way" in what ? failing(task.step, sentBy(task.step), what) : racing(what, sentBy, clean.exchange.answer.status);
+  const statusOf = ({ at }: RequestStep): number | null =>
+    groundwork.find(({ position }) => task.path.steps[position]?.step.at === at)?.status ??
+    clean.exchange.answer.status;
+  const ending = "way" in what ? failing(task.step, sentBy(task.step), what) : racing(what, sentBy, statusOf);
   const entries = [...groundwork, task].flatMap(({ position }) => task.path.steps[position] ?? []);
   const statuses = new Map(groundwork.map(({ position, status }) => [task.path.steps[position], status ?? undefined]));
   const stepsOf = (entry: Entry): Json[] =>

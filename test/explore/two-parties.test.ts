@@ -16,6 +16,7 @@ describe.concurrent.skipIf(missing("postgres"))("explore", () => {
 
   it.for([
     ["slot", "booking", "race POST /bookings [db.bookings, db.users]", "and another user's comes"],
+    ["visits", "booking", "race POST /bookings [db.users]", "and another POST /bookings comes"],
     ["cancel", "booking", "race POST /cancellations/* [a CHECK constraint]", "only a CHECK constraint happens to stop"],
     ["n-plus-one", "booking", "unbounded-query GET /bookings [N+1 on db: SELECT FROM slots]", "1, then 4, then 7"],
     [
@@ -32,10 +33,10 @@ describe.concurrent.skipIf(missing("postgres"))("explore", () => {
     expect(report.findings[0].message).toContain(words);
   });
 
-  it("gives a drill that races the two users again", async ({ expect }) => {
+  it.for(["slot", "visits"])("gives a drill that shows %s again", async (CHANGES, { expect }) => {
     const sandbox = salon("booking");
-    sandbox.write({ "salon.drill.yaml": (await explore(sandbox, "slot")).findings[0].replay });
-    expect(found(await sandbox.report(["verify"], { CHANGES: "slot" }))).toEqual([
+    sandbox.write({ "salon.drill.yaml": (await explore(sandbox, CHANGES)).findings[0].replay });
+    expect(found(await sandbox.report(["verify"], { CHANGES }))).toEqual([
       expect.stringMatching(/^race POST \/bookings/),
     ]);
     expect(found(await sandbox.report(["verify"]))).toEqual([]);

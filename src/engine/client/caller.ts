@@ -41,10 +41,10 @@ export class Caller {
   ) {}
 
   /** A caller who starts with what this one has, and shares nothing that either gets afterwards. */
-  fork(): Caller {
+  fork(vars?: Values): Caller {
     const fork = new Caller(this.shared, this.target, this.journal);
     fork.#cookies = this.#cookies.copy();
-    fork.#vars = this.#vars;
+    fork.#vars = vars ? { ...this.#vars, ...vars } : this.#vars;
     return fork;
   }
 

@@ -3,13 +3,13 @@ import { passes } from "../../criteria/answers.js";
 import { routeOf } from "../../effects/places.js";
 import { bareName, isRow } from "../../explore/excuses.js";
 import { grownCalls, STRIDE } from "../../explore/growth.js";
-import { canBeSentAt, capturedBy, namesSentBy, stepsBefore, touches } from "../../explore/names-used.js";
+import { canBeSentAt, namesSentBy, touches } from "../../explore/names-used.js";
 import { isRead, operationOf } from "../../explore/operation.js";
 import type { IsFirst } from "../../explore/plan-trials.js";
-import { namedVars } from "../../explore/stranger/naming.js";
 import type { SeenCall } from "../../model/explore.js";
 import type { GrowthProof } from "../../model/other-trial.js";
 import { SingleTrial, settleTrial } from "./errand.js";
+import { makersOf } from "./makers.js";
 import { Repeater } from "./repeater.js";
 import { Round, type Spot } from "./round.js";
 import type { Survey } from "./survey.js";
@@ -20,23 +20,6 @@ function feeds({ clean, isRestorable }: Stop, read: Stop): boolean {
   const tables = clean.effects.filter(isRow).flatMap((effect) => (effect.kind === "added" ? bareName(effect) : []));
   const isUnseen = !isRestorable && clean.effects.length === 0;
   return passes(clean.exchange.answer) && read.clean.calls.some((call) => isUnseen || touches(call, tables));
-}
-
-/** The writes that made what `write` names, as a slot is made before it is booked. What the read names has to stay. */
-function makersOf(write: Stop, read: Stop, { path, stops }: Survey): Stop[] {
-  const steps = stepsBefore(path, write.position);
-  const kept = namesSentBy(read.step);
-  const line = [write];
-  for (const stop of stops.filter(({ step }) => steps.includes(step)).toReversed()) {
-    const captured = capturedBy([stop.step]);
-    const wanted = line.flatMap(({ step }, index) => {
-      const supplied = capturedBy(line.slice(0, index).map((one) => one.step));
-      return namedVars(step, steps, []).filter((name) => !supplied.includes(name));
-    });
-    const isMaker = !isRead(stop) && captured.some((name) => wanted.includes(name));
-    if (isMaker && !captured.some((name) => kept.includes(name))) line.unshift(stop);
-  }
-  return line.slice(0, -1);
 }
 
 export class GrowthTrial extends SingleTrial<"growth"> {
@@ -71,7 +54,7 @@ export class GrowthTrial extends SingleTrial<"growth"> {
         (write, _, all) =>
           isOwn(write) || !all.some((other) => isOwn(other) && operationOf(other.step) === operationOf(write.step)),
       )
-      .map((write) => new GrowthTrial(read, write, makersOf(write, read, survey)));
+      .map((write) => new GrowthTrial(read, write, makersOf(write, survey, namesSentBy(read.step))));
   }
 
   protected describe({ calls: [first] }: GrowthProof): string {

@@ -2,6 +2,7 @@
 import { passes } from "../../criteria/answers.js";
 import { countOf } from "../../effects/places.js";
 import { type Variation, variationsOf } from "../../explore/variations.js";
+import type { RequestStep } from "../../model/drill.js";
 import type { Reading } from "../../model/explore.js";
 import type { Caller } from "../client/caller.js";
 import type { Round } from "./round.js";
@@ -25,13 +26,15 @@ export class Repeater {
     }));
   }
 
-  /** Sends each for the nth time. Tells whether they all worked. */
-  async repeat(nth: number, caller: Caller): Promise<boolean> {
+  /** Sends each for the nth time. Gives them as they were sent, or nothing if one did not work. */
+  async repeat(nth: number, caller: Caller): Promise<RequestStep[] | undefined> {
+    const sent: RequestStep[] = [];
     for (const { variations, addsRows } of this.#writes) {
       while (variations[0] && !(await this.#works(variations[0], nth, caller, addsRows))) variations.shift();
-      if (variations.length === 0) return false;
+      if (!variations[0]) return undefined;
+      sent.push(variations[0](nth));
     }
-    return true;
+    return sent;
   }
 
   async #works(variation: Variation, nth: number, caller: Caller, addsRows: boolean): Promise<boolean> {

@@ -51,7 +51,7 @@ export function planHolds(oracle: Oracle): (Hold & SeenCall)[] {
       return exchange && passes(exchange.answer) && calls[side].some(({ isWrite }) => isWrite);
     });
   if (!isSelfPair(pair) && !(doesSomething(0) && doesSomething(1))) return [];
-  return (isSelfPair(pair) || pair.hasStranger ? [0 as const] : [0 as const, 1 as const]).flatMap((side) => {
+  return (isSelfPair(pair) || pair.twin ? [0 as const] : [0 as const, 1 as const]).flatMap((side) => {
     const run = runs.find(({ first }) => first === side);
     if (!run) return [];
     const calls = run.calls[side];

@@ -62,14 +62,17 @@ export class Oracle {
     const [one = [], other = []] = SIDES.map(
       (side) => this.runs.find(({ first }) => first === side)?.outcomes[1].effects,
     );
-    const statusesOf = (place: "first" | "second"): string =>
-      String(SIDES.map((side) => this.answersOf(side, place)[0]?.status));
+    const conductOf = (side: Side, first: Side): string => {
+      const run = this.runs.find((each) => each.first === first);
+      const calls = run?.calls[side].filter(({ isBackground }) => !isBackground).map(({ call }) => call);
+      return `${run?.outcomes[2].exchanges[side]?.answer.status} ${calls?.sort()}`;
+    };
     const changed = one.filter(isRow).filter(({ kind }) => kind === "changed");
     const isShared = other
       .filter(isRow)
       .some((row) => changed.some((own) => slotOf(own) === slotOf(row) && hasKeyOf(own, row.row)));
     const bothWork = SIDES.every((side) => this.answersOf(side, "first").every(passes)) && other.length > 0;
-    return bothWork && (isShared || statusesOf("first") !== statusesOf("second"));
+    return bothWork && (isShared || SIDES.some((side) => conductOf(side, 0) !== conductOf(side, 1)));
   }
 
   /** What that side got when it came first, or second. */

@@ -38,9 +38,13 @@ async function purge() {
 async function book({ name, slot }) {
   const [booking] = await transaction(async (tx) => {
     // This keeps one client's two requests apart, and not those of two clients.
-    await tx("UPDATE users SET visits = visits - 1 WHERE name = $1", name);
+    if (!has("visits")) await tx("UPDATE users SET visits = visits - 1 WHERE name = $1", name);
     const [free] = await tx(`SELECT FROM slots WHERE id = $1 AND is_free ${has("slot") ? "" : "FOR UPDATE"}`, slot);
     if (!free) refuse(409);
+    if (has("visits")) {
+      const [{ visits }] = await tx("SELECT visits FROM users WHERE name = $1", name);
+      await tx("UPDATE users SET visits = $2 WHERE name = $1", name, visits - 1);
+    }
     await tx("UPDATE slots SET is_free = false WHERE id = $1", slot);
     return tx("INSERT INTO bookings (slot_id, client) VALUES ($1, $2) RETURNING id", slot, name);
   });

@@ -40,7 +40,7 @@ function describeOther(pair: TimedPair, { side }: Hold): string {
   const limit = pair.lead > 0 ? ` with room for one, after ${pair.lead} more` : "";
   const hasOwnUuid = !pair.sharesUuid && namesSentBy(pair.steps[0]).includes("uuid");
   if (isSelfPair(pair)) return `it is sent again${hasOwnUuid ? " with another uuid" : ""}${limit}`;
-  if (pair.hasStranger) return "the stranger sends it";
+  if (pair.twin) return pair.twin === "stranger" ? "the stranger sends it" : "it is sent for another thing";
   return side === 0 ? `${routeOf(pair.steps[1])} is sent` : "it is sent";
 }
 
@@ -194,7 +194,7 @@ export class Contest {
 
   #plan(spot: Spot): HoldTrial[] {
     const { only, pair } = this;
-    if (pair.hasStranger && !this.oracle.meetOnARow) return [];
+    if (pair.twin && !this.oracle.meetOnARow) return [];
     const made = this.#runs[0]?.calls[0] ?? [];
     const holds = only
       ? made.filter((call) => isSameCall(call, only)).map((call) => ({ ...call, side: SIDES[0] }))

@@ -5,18 +5,19 @@ import { namesSentBy, touches } from "../../../explore/names-used.js";
 import type { IsFirst } from "../../../explore/plan-trials.js";
 import { checksFirst } from "../../../explore/race/holds.js";
 import { isSelfPair } from "../../../explore/race/oracle.js";
-import { isSignedIn, sentAs } from "../../../explore/stranger/credentials.js";
 import type { Config } from "../../../model/config.js";
 import type { CallName, CleanRun } from "../../../model/explore.js";
 import type { OtherTrial } from "../../../model/other-trial.js";
 import type { RaceSymptom } from "../../../model/race.js";
 import type { Path } from "../../../model/task.js";
 import type { Errand, Lend } from "../errand.js";
+import { makersOf } from "../makers.js";
 import type { Survey } from "../survey.js";
 import type { Stop } from "../visit.js";
 import { Contest, type HoldTrial } from "./contest.js";
 import { changesAnything, rivalsOf, sentBy, tablesChanged } from "./rivals.js";
-import { runToLimit, type TimedPair } from "./runs.js";
+import { pairOf, runToLimit, type TimedPair } from "./runs.js";
+import { pairsWithSibling, pairsWithStranger } from "./twins.js";
 
 /** How often a request is sent to find a limit: where it uses something up, and where nothing shows how far it is. */
 const SENDS_TO_LIMIT = { foreseen: 50, blind: 11 };
@@ -35,23 +36,6 @@ function sendsToLimit({ effects }: CleanRun): number {
   return Math.max(SENDS_TO_LIMIT.blind, ...near);
 }
 
-function pairOf(stop: Stop, other: Pick<Stop, "step" | "lingerMs" | "pollMs">, sharesUuid: boolean): TimedPair {
-  const [lingerMs, pollMs] = [Math.max(stop.lingerMs, other.lingerMs), Math.max(stop.pollMs, other.pollMs)];
-  return { steps: [stop.step, other.step], sharesUuid, lead: 0, lingerMs, pollMs };
-}
-
-/** A lock or a unique index for each user keeps one user's two requests apart, and not those of two users. */
-function pairsWithStranger(stop: Stop, { stranger }: Config): TimedPair[] {
-  const { step, clean } = stop;
-  const mayBeShared = checksFirst(clean.calls) || clean.effects.some(({ kind }) => kind === "changed");
-  if (!stranger || !mayBeShared || !isSignedIn(clean.exchange.request.headers, Object.keys(stranger.headers)))
-    return [];
-  const other = sentAs(step, stranger.headers);
-  return sentBy(other) === sentBy(step)
-    ? []
-    : [{ ...pairOf(stop, { ...stop, step: other }, false), hasStranger: true }];
-}
-
 /** Whether one finding does for both. */
 function explains(known: RaceSymptom, symptom: RaceSymptom): boolean {
   return (
@@ -64,6 +48,8 @@ function explains(known: RaceSymptom, symptom: RaceSymptom): boolean {
 export class Races implements Errand {
   readonly #contests: Contest[];
   #mayHaveLimit: boolean;
+  /** The writes by which a second thing may be made, until that has been tried. */
+  #makers: Stop[] = [];
 
   private constructor(
     private readonly stop: Stop,
@@ -87,8 +73,17 @@ export class Races implements Errand {
       ...(isNew ? pairsWithStranger(stop, config) : []),
       ...rivals.map((rival) => pairOf(stop, rival, false)),
     ];
-    const isRestorable = [stop, ...rivals].every((one) => one.isRestorable);
-    return pairs.length > 0 ? [new Races(stop, pairs, isRestorable, config)] : [];
+    if (pairs.length === 0) return [];
+    const makers = isNew && checksFirst(stop.clean.calls) ? makersOf(stop, survey) : [];
+    const races = new Races(
+      stop,
+      pairs,
+      [stop, ...rivals].every((one) => one.isRestorable),
+      config,
+    );
+    // Each run of such a pair would need a fresh world.
+    if (makers.every((maker) => maker.isRestorable)) races.#makers = makers;
+    return [races];
   }
 
   /** The one schedule of a `together` step. */
@@ -126,6 +121,10 @@ export class Races implements Errand {
   }
 
   async #search(lend: Lend, isWarm: boolean): Promise<void> {
+    const siblings = await pairsWithSibling(this.stop, this.#makers, lend);
+    if (!siblings) return;
+    this.#makers = [];
+    this.#contests.push(...siblings.map((pair) => new Contest(pair, this.stop)));
     for (const contest of this.#contests) {
       if (!(await contest.search(lend, isWarm))) return;
       if (contest === this.#contests.at(-1) && this.#mayHaveLimit) await this.#findLimit(lend);

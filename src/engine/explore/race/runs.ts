@@ -1,6 +1,7 @@
 /** The ways of sending a pair: one after the other, at once, and the first over and over. */
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { capturedBy } from "../../../explore/names-used.js";
 import { standingOf } from "../../../explore/race/answers.js";
 import { type Oracle, otherThan } from "../../../explore/race/oracle.js";
 import { longestGap, sortCalls } from "../../../explore/race/whose.js";
@@ -11,8 +12,10 @@ import type { ExchangeEvent } from "../../../model/history.js";
 import type { Hold, Interleaving, Outcome, Pair, SerialRun, Side } from "../../../model/race.js";
 import type { Answer } from "../../../util/http.js";
 import { until } from "../../wait/until.js";
+import { Checkpoint } from "../checkpoint.js";
 import { Round, type Spot } from "../round.js";
 import { sendBare } from "../send.js";
+import type { Stop } from "../visit.js";
 import { allowingForHold, overlap, type Schedule } from "./overlap.js";
 import type { Usual } from "./stall.js";
 
@@ -22,17 +25,38 @@ export interface TimedPair extends Pair {
   pollMs: number;
 }
 
+export function pairOf(stop: Stop, other: Pick<Stop, "step" | "lingerMs" | "pollMs">, sharesUuid: boolean): TimedPair {
+  const [lingerMs, pollMs] = [Math.max(stop.lingerMs, other.lingerMs), Math.max(stop.pollMs, other.pollMs)];
+  return { steps: [stop.step, other.step], sharesUuid, lead: 0, lingerMs, pollMs };
+}
+
 function bySide<T>(side: Side, own: T, other: T): [T, T] {
   return side === 0 ? [own, other] : [other, own];
 }
 
-/** Lends a round in which the pair's lead has been sent, with the `${{ uuid }}` of each side. */
-function afterLead<T>(
-  spot: Spot,
-  pair: TimedPair,
-  use: (round: Round, uuids: [string, string], read: () => Promise<Reading>) => Promise<T>,
-): Promise<T> {
-  return Round.play({ ...spot, lingerMs: pair.lingerMs }, async (round) => {
+/** The spot once the pair's groundwork has been sent. What that did is no effect of the pair's. */
+async function afterGroundwork(spot: Spot, { groundwork = [] }: TimedPair): Promise<Spot> {
+  if (groundwork.length === 0) return spot;
+  // Should a step fail this once, the next names nothing and is refused, where a missing value would end the run.
+  const caller = spot.caller.fork(Object.fromEntries(capturedBy(groundwork).map((name) => [name, ""])));
+  await Round.play(spot, async (round) => {
+    for (const step of groundwork) await round.sendKeeping(step, caller);
+  });
+  return { ...spot, caller, checkpoint: await Checkpoint.take(spot.session.world) };
+}
+
+/** A round in which the pair's lead has been sent. */
+interface Lead {
+  spot: Spot;
+  round: Round;
+  /** The `${{ uuid }}` of each side. */
+  uuids: [string, string];
+  read(): Promise<Reading>;
+}
+
+async function afterLead<T>(from: Spot, pair: TimedPair, use: (lead: Lead) => Promise<T>): Promise<T> {
+  const spot = await afterGroundwork({ ...from, lingerMs: pair.lingerMs }, pair);
+  return Round.play(spot, async (round) => {
     for (let count = 0; count < pair.lead; count++) await round.sendOther(pair.steps[0]);
     const uuid = randomUUID();
     const read = async (): Promise<Reading> => {
@@ -40,12 +64,12 @@ function afterLead<T>(
       await round.awaitJobs();
       return round.read();
     };
-    return use(round, [uuid, pair.sharesUuid ? uuid : randomUUID()], read);
+    return use({ spot, round, uuids: [uuid, pair.sharesUuid ? uuid : randomUUID()], read });
   });
 }
 
-export function runInTurn(spot: Spot, pair: TimedPair, first: Side): Promise<SerialRun> {
-  return afterLead(spot, pair, async (round, uuids, read) => {
+export function runInTurn(from: Spot, pair: TimedPair, first: Side): Promise<SerialRun> {
+  return afterLead(from, pair, async ({ spot, round, uuids, read }) => {
     const none = pair.lead > 0 ? await read() : { effects: [], now: Date.now() };
     const one = await round.sendOther(pair.steps[first], spot.caller, uuids[first]);
     const alone = { ...(await read()), exchanges: bySide(first, one.exchange, undefined) };
@@ -85,14 +109,14 @@ export const GIVEN_UP = "the service gives up on a call that is held for so long
 
 /** Gives the run, or why there is none. */
 export function runAtOnce(
-  spot: Spot,
+  from: Spot,
   pair: TimedPair,
   oracle: Oracle,
   hold: Hold,
   settling: Settling,
 ): Promise<Interleaving | string> {
-  const { session } = spot;
-  return afterLead(spot, pair, async (round, uuids, read) => {
+  const { session } = from;
+  return afterLead(from, pair, async ({ spot, round, uuids, read }) => {
     const { watch } = round;
     const result = await overlap(watch, scheduleOf(spot, pair, oracle, hold, uuids));
     session.journal.take();
@@ -129,12 +153,12 @@ export function runAtOnce(
 
 /** The hold, as long as it was, with no second request. */
 export function holdAlone(
-  spot: Spot,
+  from: Spot,
   pair: TimedPair,
   oracle: Oracle,
   run: Interleaving,
 ): Promise<Outcome | undefined> {
-  return afterLead(spot, pair, async (round, uuids, read) => {
+  return afterLead(from, pair, async ({ spot, round, uuids, read }) => {
     const { sends, ...schedule } = scheduleOf(spot, pair, oracle, run.hold, uuids);
     const result = await overlap(round.watch, { ...schedule, sends: [sends[0]], leastMs: run.heldMs });
     if (!result || result.wasGivenUp || spot.session.crashed) return undefined;
