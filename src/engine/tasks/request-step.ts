@@ -75,7 +75,7 @@ export interface StepContext {
   purpose: Purpose;
 }
 
-/** `later` are the steps that follow it in its scenario. */
+/** `later` are the two steps that follow it in its scenario. */
 export async function runRequestStep(
   { session, caller, healthy, faultsSince, purpose }: StepContext,
   written: RequestStep,

@@ -90,7 +90,7 @@ export async function runScenario(session: Session, task: ScenarioTask, isLast: 
       ...controlsOf(session, context.caller, at),
       list: "scenario",
       next: written[index + 1],
-      send: (request) => send(request, written.slice(index + 1)),
+      send: (request) => send(request, written.slice(index + 1, index + 3)),
       failNext(fault) {
         pending = fault;
       },
