@@ -2,7 +2,7 @@
  * Builds `dist/`. Packages under `dependencies` stay external; the few that every command needs are
  * `devDependencies` and are bundled, which takes over 100 ms off each start.
  */
-import { spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build } from "esbuild";
 import { globSync } from "tinyglobby";
@@ -37,20 +37,6 @@ const program: BuildOptions = {
   banner: { js: "(function (require, importMetaUrl) {" },
   footer: { js: "})" },
 };
-
-/** V8 compiles a function when it is first called, so the bytecode is taken after a `verify`, of no project. */
-function storeBytecode(): void {
-  const script = `
-    import { writeFileSync } from "node:fs";
-    import { bytecodeFile, program } from "./dist/cli.js";
-    process.on("exit", () => {
-      writeFileSync(bytecodeFile, program.createCachedData());
-      process.exitCode = 0;
-    });`;
-  const args = ["--input-type=module", "-e", script, "verify", "--config=dist/none.yaml"];
-  const { status, stderr } = spawnSync(process.execPath, args, { encoding: "utf8" });
-  if (status !== 0) throw new Error(`dist/cli.js does not start:\n${stderr}`);
-}
 
 function licences(inputs: string[]): string {
   const folders = inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []);
@@ -88,5 +74,5 @@ for (const asset of globSync("**/*.{html,css,svg,sh,yaml,toml}", {
   cpSync(`src/${asset}`, `dist/${asset}`);
 }
 chmodSync("dist/cli.js", 0o755);
-storeBytecode();
+execFileSync(process.execPath, ["scripts/store-bytecode.js"], { stdio: "pipe", encoding: "utf8" });
 writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences(Object.keys(main.metafile.inputs)));

@@ -1,6 +1,6 @@
 /** The package as a user gets it, with only its declared dependencies beside it. */
 import { execFile } from "node:child_process";
-import { cpSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { globSync } from "tinyglobby";
@@ -58,6 +58,19 @@ it("holds the build, the schemas and the demo, and nothing else", () => {
     ]),
   );
   expect(files.filter((file) => /(?<!\.d)\.ts$|\.test\./.test(file))).toEqual([]);
+});
+
+it("starts from its stored bytecode, and without it as on another Node", async () => {
+  const script = `
+    process.argv.push("--version");
+    const { program } = await import("./node_modules/firedrill/dist/cli.js");
+    console.log(program.cachedDataRejected);`;
+  expect((await evaluate(script)).split("\n")).toContain("false");
+  const [bytecode = ""] = files.filter((file) => file.endsWith(".bytecode"));
+  renameSync(join(installed, bytecode), consumer.path("aside"));
+  const version = await run(join(installed, manifest.bin.firedrill), ["--version"]);
+  renameSync(consumer.path("aside"), join(installed, bytecode));
+  expect(version).toBe(manifest.version);
 });
 
 it("has a bin that runs, with every command", async () => {
