@@ -1,5 +1,7 @@
 /** How many harmful changes the gate stops, and how many honest ones, beside a plain replay in Newman. */
+import { availableParallelism } from "node:os";
 import { groupBy } from "../src/util/group.js";
+import { createLimiter } from "../src/util/limiter.js";
 import { type Change, checkOut, findChanges } from "./catch-rate/changes.js";
 import { describeVerdict, runGate } from "./catch-rate/gate.js";
 import { passesNewman } from "./catch-rate/newman.js";
@@ -39,9 +41,11 @@ function row(title: string, outcomes: Outcome[]): string[] {
 export async function run(only: string[]): Promise<void> {
   const changes = findChanges(only);
   await using postgres = await Postgres.start();
-  for (const service of new Set(changes.map((change) => change.service))) await requireReleasePasses(service, postgres);
-  const outcomes: Outcome[] = [];
-  for (const change of changes) outcomes.push(await judge(change, postgres));
+  // A gate spends much of its time waiting, and its verdict must hold on a busy machine.
+  const limit = createLimiter(availableParallelism() + 1);
+  const services = [...new Set(changes.map((change) => change.service))];
+  await Promise.all(services.map((service) => requireReleasePasses(service, postgres)));
+  const outcomes = await Promise.all(changes.map((change) => limit(() => judge(change, postgres))));
 
   const harmful = outcomes.filter(({ change }) => change.kind !== "honest");
   table("Changes stopped", [

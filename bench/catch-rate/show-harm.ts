@@ -25,7 +25,9 @@ async function attempt(
 
 /** Gives the harm in words. */
 export async function showHarm(change: Change, postgres: Postgres): Promise<string> {
-  const { harms }: { harms: Record<string, Harm> } = await import(join(dirname(change.patch), "harms.ts"));
+  const { harms }: { harms: Record<string, Harm> } = await import(
+    join(import.meta.dirname, "changes", dirname(change.id), "harms.ts")
+  );
   const harm = harms[change.name];
   if (!harm) throw new Error(`${change.id} has no entry in the harms.ts beside it.`);
   const before = await attempt(harm, change, postgres);
