@@ -11,16 +11,17 @@ const READING = new RegExp(
     "current_(database|schemas?|setting|user|date|time|timestamp)|(array|string|jsonb?|jsonb?_object)_agg|to_jsonb?",
     "jsonb?_(build_(object|array)|array(agg|_length|_elements(_text)?)?|object(agg|_keys)?|each(_text)?|typeof|set)",
     "jsonb?_(extract(_path(_text)?)?|unquote|contains|strip_nulls|to_record(set)?|path_(exists|query(_array|_first)?))",
+    "jsonb?_(pretty|value|query|exists|keys|length|valid|type|table|merge_(patch|preserve))",
     "pg_(is|get)_\\w+",
   ].join("|")})$`,
 );
 
 /** These begin like a statement that concerns only its own session, and reach beyond it. */
 const BEYOND_THE_SESSION =
-  /^(set (statement|default role|.*\b(password|global|persist(_only)?))|reset (master|binary|slave|replica|persist|query)|start (?!transaction)|begin not|(commit|rollback) prepared)\b/;
+  /^(set (statement|default role|password|(.* )?(global|persist(_only)?) \w+)|reset (master|binary|slave|replica|persist|query)|start (?!transaction)|begin not|(commit|rollback) prepared)\b/;
 
-/** MySQL and MariaDB run what is in such a comment. */
-const EXECUTABLE_COMMENT = /\/\*M?!/;
+/** The lexer is Postgres's. It misreads MySQL's escapes, comments (one kind is run) and quoted names, and a sequence's step. */
+const MISREAD = /\\['"]|#(?!>)|\/\*M?!|`\s*\(|\bnext\s+value\b/i;
 
 /** Redis's other `CLIENT` commands can end or pause everybody's connections. */
 const OWN_CLIENT = /^(set(name|info)|getname|id|info|list|tracking\w*|caching|no-(evict|touch)|maint_notifications)$/i;
@@ -39,5 +40,5 @@ export function isHarmless(asked: Asked): boolean {
   if (asked.kind === "command" && /^client$/i.test(asked.name)) return OWN_CLIENT.test(asked.args[0] ?? "");
   if (asked.kind !== "sql" || asked.sql === undefined) return !nameOfCall(asked, false).isWrite;
   // A call is named by its start alone, and a write may follow a long list of values.
-  return !EXECUTABLE_COMMENT.test(asked.sql) && splitStatements(tokenize(asked.sql)).every(onlyReads);
+  return !MISREAD.test(asked.sql) && splitStatements(tokenize(asked.sql)).every(onlyReads);
 }

@@ -30,3 +30,9 @@ export function touches({ gist }: Pick<SeenCall, "gist">, tables: string[]): boo
   const words = new Set(gist.toLowerCase().split(/[^\p{L}\d_$]+/u));
   return tables.some((table) => words.has(table.toLowerCase()));
 }
+
+/** The step with only the captures of those names. One that finds nothing would lose the others too. */
+export function capturingOnly(step: RequestStep, names: string[]): RequestStep {
+  const kept = Object.entries(step.capture ?? {}).filter(([name]) => names.includes(`vars.${name}`));
+  return { ...step, capture: Object.fromEntries(kept) };
+}

@@ -33,6 +33,12 @@ describe.concurrent.skipIf(missing("postgres"))("explore", () => {
     expect(report.findings[0].message).toContain(words);
   });
 
+  it("is not disarmed by a capture that nothing uses", async ({ expect }) => {
+    const capture = 'capture: { slot: $.id, day: "effect:$.db.slots.added[0].day" }';
+    const sandbox = salon("booking").edit("salon.drill.yaml", "capture: { slot: $.id }", capture);
+    expect(found(await explore(sandbox, "visits"))).toEqual(["race POST /bookings [db.users]"]);
+  });
+
   it.for(["slot", "visits"])("gives a drill that shows %s again", async (CHANGES, { expect }) => {
     const sandbox = salon("booking");
     sandbox.write({ "salon.drill.yaml": (await explore(sandbox, CHANGES)).findings[0].replay });

@@ -134,9 +134,9 @@ export class FreshTrials {
     const { inquiry } = this;
     return this.atFreshSpot(async (spot, onIdle) => {
       const { session, step } = spot;
-      const { stop, standard } = inquiry;
+      const { stop, standard, hasBaseline } = inquiry;
       const patience = (isPatient ? patient : hasty)(stop, session.config);
-      const trial = await runTrial(fault, isRepeated, { spot, stop, standard, patience, onIdle });
+      const trial = await runTrial(fault, isRepeated, { spot, stop, standard, patience, hasBaseline, onIdle });
       if (trial.crash) return trial;
       await session.awaitExit(suspicion?.rule === "crash" ? AFTERMATH_MS : AFTERSHOCK_MS);
       return { ...trial, ...(await session.postMortem(step.at)) };

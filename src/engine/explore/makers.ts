@@ -1,4 +1,4 @@
-import { capturedBy, stepsBefore } from "../../explore/names-used.js";
+import { capturedBy, capturingOnly, stepsBefore } from "../../explore/names-used.js";
 import { isRead } from "../../explore/operation.js";
 import { namedVars } from "../../explore/stranger/naming.js";
 import type { Survey } from "./survey.js";
@@ -14,9 +14,9 @@ export function makersOf(write: Stop, { path, stops }: Survey, kept: string[] = 
   const makers: Stop[] = [];
   for (const stop of stops.filter(({ step }) => steps.includes(step)).toReversed()) {
     const captured = capturedBy([stop.step]);
-    const isWanted = captured.filter((name) => wanted.delete(name)).length > 0;
-    if (!isWanted || isRead(stop) || captured.some((name) => kept.includes(name))) continue;
-    makers.unshift(stop);
+    const used = captured.filter((name) => wanted.delete(name));
+    if (used.length === 0 || isRead(stop) || captured.some((name) => kept.includes(name))) continue;
+    makers.unshift({ ...stop, step: capturingOnly(stop.step, used) });
     for (const name of namedVars(stop.step, steps, [])) wanted.add(name);
   }
   return makers;

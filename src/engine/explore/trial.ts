@@ -21,6 +21,8 @@ export interface TrialContext {
   stop: Stop;
   standard: Standard;
   patience: Patience;
+  /** Whether clean runs have shown that the request does its work again once the stores are put back. */
+  hasBaseline: boolean;
   /** Is told when there is little left to do but wait. */
   onIdle?(): void;
   onCalls?(calls: Call[], isFailed: boolean): void;
@@ -116,7 +118,7 @@ async function failRepeatedly(trial: Trial, openBefore: number, context: TrialCo
 }
 
 export async function runTrial(fault: CallFault, isRepeated: boolean, context: TrialContext): Promise<Trial> {
-  const { spot, stop, standard, patience, onCalls } = context;
+  const { spot, standard, patience, onCalls } = context;
   const { session } = spot;
   const [since, openBefore] = [performance.now(), openToStores(spot)];
   const trial = await Round.play(spot, async (round) => {
@@ -129,7 +131,7 @@ export async function runTrial(fault: CallFault, isRepeated: boolean, context: T
       if (!isDelivered) return trial;
       await (isRepeated ? failRepeatedly(trial, openBefore, context) : failOnce(round, trial, context));
       // What is wrong already is told as it is.
-      if (worker && stop.isRestorable && typeof judgeTrial(trial, standard) !== "object")
+      if (worker && context.hasBaseline && typeof judgeTrial(trial, standard) !== "object")
         trial.isWorkerStuck = await leavesNextJob(trial, spot, standard, patience);
     } catch (error) {
       if (!(error instanceof UnreadableState)) throw error;

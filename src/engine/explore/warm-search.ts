@@ -94,11 +94,11 @@ export class WarmSearch {
   /** Tells whether the world can be used further. */
   async #try(one: Case): Promise<boolean> {
     const { inquiry, spot } = this;
-    const { stop, standard } = inquiry;
+    const { stop, standard, hasBaseline } = inquiry;
     const patience = hasty(stop, spot.session.config);
     const onCalls = (calls: Call[], isFailed: boolean): void =>
       this.#note(calls, isFailed && !one.isRepeated ? one.fault : undefined);
-    const trial = await runTrial(one.fault, one.isRepeated, { spot, stop, standard, patience, onCalls });
+    const trial = await runTrial(one.fault, one.isRepeated, { spot, stop, standard, patience, hasBaseline, onCalls });
     if (!trial.isDelivered) {
       // If the one before has killed the service, this case has not had its turn.
       if (await this.#hasDied()) return false;

@@ -13,25 +13,44 @@ export type Headers = Record<string, string>;
 const SIGN_IN = /(sessions?|log[-_]?in|sign[-_]?in|tokens?|auth\w*|jwt)\W*$/i;
 
 /** The fields in which two equal users differ. */
-export const PERSONAL = /name|mail|user|login|handle|phone/i;
+export const PERSONAL =
+  /^((user|first|last|full|display|given|family|nick)?_?name|e?_?mail(_?address)?|user|login|handle|phone(_?number)?)$/i;
 
 export const SECRET = /pass|secret/i;
 
-function fieldsOf({ json = null, form }: RequestStep): { key: string; text: string }[] {
-  const leaves = leavesOf([json, { ...form }]).filter(({ leaf, path }) => leaf !== null && !SECRET.test(keyOf(path)));
-  return leaves.map(({ leaf, path }) => ({ key: keyOf(path), text: String(leaf).toLowerCase() }));
+/** Any user of such a kind may touch what the others have made. */
+const STAFF = /admin|staff|root|super|moderat|manager|operator|support|editor|employee|agent/i;
+
+interface Field {
+  key: string;
+  /** In lower case, and empty for a secret. */
+  text: string;
+}
+
+export function fieldsOf({ json = null, form }: RequestStep): Field[] {
+  return leavesOf([json, { ...form }]).flatMap(({ leaf, path }) =>
+    leaf === null ? [] : { key: keyOf(path), text: SECRET.test(keyOf(path)) ? "" : String(leaf).toLowerCase() },
+  );
 }
 
 const personOf = (step: RequestStep): string[] =>
   fieldsOf(step).flatMap(({ key, text }) => (PERSONAL.test(key) ? text : []));
 
-const mentions = (step: RequestStep, person: string[]): boolean =>
-  person.some((text) => step.path.toLowerCase().includes(text) || fieldsOf(step).some((field) => field.text === text));
+function mentions(step: RequestStep, person: string[]): boolean {
+  const said = fieldsOf(step).flatMap(({ text }) => [text, ...text.split(/\s*[,;]\s*/)]);
+  return person.some((text) => step.path.toLowerCase().includes(text) || said.includes(text));
+}
 
-/** All that a sign-up says, but for who it is. */
+/** All that a sign-up says, but for who it is. The domain of an address may decide where its user belongs. */
 export function termsOf(signUp: RequestStep): string {
-  const fields = fieldsOf(signUp).map(({ key, text }) => (PERSONAL.test(key) ? key : `${key}=${text}`));
+  const fields = fieldsOf(signUp).map(
+    ({ key, text }) => `${key}=${PERSONAL.test(key) ? text.replace(/^[^@]*/, "") : text}`,
+  );
   return [signUp.method, signUp.path, JSON.stringify(signUp.headers), ...fields.sort()].join(" ");
+}
+
+export function looksLikeStaff(signUp: RequestStep): boolean {
+  return [signUp.path, ...fieldsOf(signUp).flatMap(({ key, text }) => [key, text])].some((words) => STAFF.test(words));
 }
 
 /** Who is who, by the steps that came before a request. */

@@ -5,36 +5,57 @@
 
 import { isRepeatable } from "../../criteria/answers.js";
 import type { RequestStep, Step } from "../../model/drill.js";
-import { namesSentBy } from "../names-used.js";
+import { capturedBy, namesSentBy } from "../names-used.js";
 import { operationOf } from "../operation.js";
-import { type Headers, termsOf, Users } from "./accounts.js";
+import { fieldsOf, type Headers, looksLikeStaff, termsOf, Users } from "./accounts.js";
 import { namedVars } from "./naming.js";
+
+/** Whether a write may let somebody at what `step` names, though it names nobody in a way that can be traced. */
+function mayGrant(write: RequestStep, step: RequestStep, named: string[]): boolean {
+  const spellsOutId = fieldsOf(write).some(
+    ({ key, text }) => /(ids?|user|assignee|member)s?$/i.test(key) && /^\d+$/.test(text),
+  );
+  const saysMore = fieldsOf(write).some(({ text }) => !text.includes("${{")) || /\/\d+(\/|$)/.test(write.path);
+  const isAboutIt = operationOf(write) !== operationOf(step) && namesSentBy(write).some((name) => named.includes(name));
+  return isAboutIt ? saysMore : spellsOutId && capturedBy([write]).some((name) => named.includes(name));
+}
 
 function isSentByNewcomer(step: RequestStep, earlier: RequestStep[], stranger: Headers): boolean {
   const credentials = Object.keys(stranger);
   const users = new Users(earlier, credentials);
   const account = users.accountOf(step.headers);
   const [[signUp], [strangers]] = [account, users.accountOf(stranger)];
-  if (!signUp || !strangers || termsOf(signUp) !== termsOf(strangers)) return false;
+  if (!signUp || !strangers || termsOf(signUp) !== termsOf(strangers) || looksLikeStaff(signUp)) return false;
   // The first user of a service is often its administrator.
   if (signUp === earlier.find((other) => termsOf(other) === termsOf(signUp))) return false;
-  const makers = namedVars(step, earlier, credentials).map((name) => users.sourceOf(name));
+  const named = namedVars(step, earlier, credentials);
+  const makers = named.map((name) => users.sourceOf(name));
   const writes = earlier.filter((other) => !isRepeatable(other) && !account.includes(other));
   return (
     makers.length > 0 &&
     makers.every((maker) => maker && writes.includes(maker) && users.signInOf(maker.headers)) &&
-    writes.every((write) => users.isApart(write, account))
+    writes.every((write) => users.isApart(write, account) && !mayGrant(write, step, named))
   );
 }
 
-/** `earlier` are the steps of `before`, and then those of the request's scenario. A repeat is as open as the first. */
-export function isOpenToAnyUser(step: RequestStep, earlier: Step[], stranger: Headers): boolean {
-  // A command can grant anything.
-  if (earlier.some(({ kind }) => kind === "run")) return false;
+/**
+ * `earlier` are the steps of `before`, and then those of the request's scenario, of which `refused` did not succeed. A repeat
+ * is as open as the first.
+ */
+export function isOpenToAnyUser(
+  step: RequestStep,
+  earlier: Step[],
+  stranger: Headers,
+  refused: RequestStep[] = [],
+): boolean {
+  // A command can grant anything, and a refusal shows that not everybody may.
+  if (earlier.some(({ kind }) => kind === "run") || refused.some((one) => operationOf(one) === operationOf(step)))
+    return false;
   const requests = earlier.filter((one) => one.kind === "request");
   const aimOf = (one: RequestStep, index: number): string => {
     const users = new Users(requests.slice(0, index), []);
-    return String(namesSentBy(one).map((name) => [name, requests.indexOf(users.sourceOf(name) ?? step)]));
+    const sources = namesSentBy(one).map((name) => [name, requests.indexOf(users.sourceOf(name) ?? step)]);
+    return String([sources, fieldsOf(one).map(({ key }) => key)]);
   };
   const [operation, aim] = [operationOf(step), aimOf(step, requests.length)];
   const first = requests.find((one, index) => operationOf(one) === operation && aimOf(one, index) === aim);

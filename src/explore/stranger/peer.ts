@@ -2,17 +2,21 @@
  * A second user who is more like the owner than the stranger is. A check may ask only whether the caller is a seller, or has
  * a shop, and not whether it is this one's. The stranger is neither, and would be turned away.
  */
+
+import { namesIn } from "../../core/template.js";
 import type { RequestStep } from "../../model/drill.js";
 import { unique } from "../../util/group.js";
-import { type Json, type JsonPath, keyOf, mapLeaves } from "../../util/json.js";
+import { type Json, type JsonPath, keyOf, leavesOf, mapLeaves } from "../../util/json.js";
 import { lowerCaseKeys } from "../../util/objects.js";
+import { capturedBy, capturingOnly, namesSentBy } from "../names-used.js";
 import { operationOf } from "../operation.js";
-import { type Headers, PERSONAL, SECRET, termsOf, Users } from "./accounts.js";
+import { fieldsOf, type Headers, looksLikeStaff, PERSONAL, SECRET, Users } from "./accounts.js";
 import { isCredential, sentAs } from "./credentials.js";
 import { namedVars } from "./naming.js";
 
-/** Any user of such a kind may touch what the others have made. */
-const STAFF = /admin|staff|root|super|moderat|manager|operator|support|editor|employee|agent/i;
+/** The fields of a sign-up that say what kind of user it makes, and those that say which others the user shares things with. */
+const ROLE = /role|type|kind/i;
+const TENANT = /org|tenant|team|company|workspace|account|group|ids?$/i;
 
 /** Of the things that the scenario has made, the peer makes this many kinds. */
 const MOST_DEEDS = 3;
@@ -26,15 +30,23 @@ export interface Peer {
   deeds: RequestStep[];
 }
 
-function asAnotherPerson(step: RequestStep): RequestStep {
+function asAnotherPerson(step: RequestStep, strangers: RequestStep | undefined): RequestStep {
+  const theirs = leavesOf([strangers?.json ?? null, { ...strangers?.form }]);
   const vary = (leaf: Json, path: JsonPath): Json => {
-    if (typeof leaf !== "string" || !PERSONAL.test(keyOf(path)) || SECRET.test(keyOf(path))) return leaf;
-    return /^[+\d]/.test(leaf)
-      ? leaf.replace(/\d(?=\D*$)/, (digit) => `${(+digit + 1) % 10}`)
-      : leaf.replace(/^\p{L}/u, "$&zz");
+    const key = keyOf(path);
+    const other = theirs.find((one) => keyOf(one.path) === key)?.leaf;
+    if (ROLE.test(key) || SECRET.test(key)) return leaf;
+    if (typeof leaf !== "string" || !PERSONAL.test(key)) return other ?? leaf;
+    if (/^[+\d]/.test(leaf)) return leaf.replace(/\d(?=\D*$)/, (digit) => `${(+digit + 1) % 10}`);
+    return leaf.replace(/^\p{L}/u, "$&zz").replace(/@.*/, (domain) => /@.*/.exec(String(other))?.[0] ?? domain);
   };
   const field = step.json === undefined ? "form" : "json";
   return { ...step, [field]: mapLeaves((step[field] ?? null) as Json, vary) };
+}
+
+function kindOf(signUp: RequestStep): string {
+  const roles = fieldsOf(signUp).flatMap(({ key, text }) => (ROLE.test(key) ? `${key}=${text}` : []));
+  return String([signUp.path, roles.sort()]);
 }
 
 /** Whether what the step names goes back to something that its sender made, as an order does to the seller's shop. */
@@ -52,8 +64,13 @@ function accountLike(step: RequestStep, earlier: RequestStep[], stranger: Header
   const users = new Users(earlier, credentials);
   const account = unique(users.accountOf(step.headers));
   const [[signUp], [strangers]] = [account, users.accountOf(stranger)];
-  if (!signUp || STAFF.test(termsOf(signUp)) || (strangers && termsOf(strangers) === termsOf(signUp))) return [];
-  return stemsFromSender(step, earlier, credentials) ? account.map(asAnotherPerson) : [];
+  if (!signUp || looksLikeStaff(signUp) || (strangers && kindOf(strangers) === kindOf(signUp))) return [];
+  const strangersKeys = strangers ? fieldsOf(strangers).map(({ key }) => key) : [];
+  const joinsOwner = fieldsOf(signUp).some(
+    ({ key }) => TENANT.test(key) && !ROLE.test(key) && !strangersKeys.includes(key),
+  );
+  if (joinsOwner || !stemsFromSender(step, earlier, credentials)) return [];
+  return account.map((one) => capturingOnly(asAnotherPerson(one, strangers), namesIn(step.headers)));
 }
 
 /** `earlier` are the requests of `before` and of the scenario, and `makings` those of the scenario's that added rows. */
@@ -68,8 +85,11 @@ export function peerFor(
   const own = Object.entries(lowerCaseKeys(step.headers ?? {})).filter(([name]) => isCredential(name, credentials));
   const headers = account.length > 0 ? Object.fromEntries(own) : stranger;
   // One that names something, or whose result nobody uses, may be how a user is let in.
-  const standalone = makings.filter((one) => one.capture && namedVars(one, earlier, credentials).length === 0);
-  const kinds = new Map(standalone.map((one) => [operationOf(one), sentAs(one, headers)]));
+  const used = new Set([...earlier, step].flatMap(namesSentBy));
+  const standalone = makings.filter(
+    (one) => capturedBy([one]).some((name) => used.has(name)) && namedVars(one, earlier, credentials).length === 0,
+  );
+  const kinds = new Map(standalone.map((one) => [operationOf(one), sentAs(capturingOnly(one, []), headers)]));
   const deeds = [...kinds.values()].slice(-MOST_DEEDS);
   return account.length + deeds.length > 0 ? { account, headers, deeds } : undefined;
 }

@@ -52,6 +52,22 @@ describe("a request may rest on its sender's rights", () => {
       "where the users were seeded",
       [...["stranger", "seller", "buyer"].map((user) => signUp(user, {}, "POST /sessions")), event()],
     ],
+    [
+      "where the role is in a field that speaks of the user",
+      [signUp("stranger", { userType: "a" }), seller, signUp("buyer", { userType: "b" }), event()],
+    ],
+    ["where the sender gave another secret", [stranger, seller, signUp("buyer", { inviteSecret: "a" }), event()]],
+    [
+      "where the sender has another domain",
+      [stranger, seller, signUp("buyer", { email: "buyer@corp.example" }), event()],
+    ],
+    [
+      "where the sender is named like staff",
+      [stranger, seller, signUp("buyer", { email: "admin@example.com" }), event()],
+    ],
+    ["where it was made for an id that is spelt out", [...users, event({ json: { userId: 3 } })]],
+    ["where it was shared with somebody", [...users, event(), invite({ to: 3 })]],
+    ["where it was made for a list of users", [...users, event({ json: { to: "a@example.com, buyer@example.com" } })]],
     ["where a command has run", [...users, { kind: "run" }, event()]],
     [
       "where the thing was made under the sender's other token",
@@ -63,6 +79,11 @@ describe("a request may rest on its sender's rights", () => {
     ],
   ] as const)("%s", ([, steps]) => {
     expect(isOpen([...steps])).toBe(false);
+  });
+
+  it("where it was refused at first", () => {
+    const refused = booking();
+    expect(isOpenToAnyUser(booking(), [...users, event(), refused], as("stranger"), [refused])).toBe(false);
   });
 
   it("where it names what the sender has booked", () => {
@@ -81,17 +102,28 @@ describe("a stranger who is refused tries again as a peer", () => {
     expect(peerOf(edit, users, [event(), event()])).toEqual({
       account: [],
       headers: as("stranger"),
-      deeds: [event({ headers: as("stranger") })],
+      deeds: [event({ headers: as("stranger"), capture: {} })],
     });
   });
 
   it("who has signed up as the owner did, under another name", () => {
     const shop = signUp("seller", { phone: "+4712", plan: "gold" }, "POST /shops");
     expect(peerOf(edit, [stranger, shop, event()])).toEqual({
-      account: [{ ...shop, json: { email: "szzeller@example.com", password: "same", phone: "+4713", plan: "gold" } }],
+      account: [
+        {
+          ...shop,
+          capture: { seller: "$.token" },
+          json: { email: "szzeller@example.com", password: "same", phone: "+4713", plan: "gold" },
+        },
+      ],
       headers: as("seller"),
       deeds: [],
     });
+  });
+
+  it("who belongs where the stranger does, and not with the owner", () => {
+    const signUps = [signUp("stranger", { org: "b", role: "buyer" }), signUp("seller", { org: "a", role: "seller" })];
+    expect(peerOf(edit, [...signUps, event()])?.account).toMatchObject([{ json: { org: "b", role: "seller" } }]);
   });
 
   it("where the request names what another has made of the owner's thing", () => {
@@ -101,6 +133,8 @@ describe("a stranger who is refused tries again as a peer", () => {
   });
 
   it.for([
+    ["a colleague", [signUp("stranger", { org: "b" }), signUp("seller", { org: "a" }), event()], []],
+    ["one who would join the owner's team", [stranger, signUp("seller", { teamId: 1 }, "POST /shops"), event()], []],
     ["an administrator", [stranger, signUp("seller", { role: "admin" }), event()], []],
     [
       "one who acts on what others made",

@@ -23,6 +23,7 @@ describe("what may reach a server that firedrill did not start", () => {
     statement("SELECT count(*), current_setting('a'), json_agg(b), to_json(c), to_jsonb(c) FROM a WHERE id IN (1)"),
     statement("SELECT json_build_object(1), jsonb_each(a), pg_is_in_recovery(), (1 + (2))"),
     statement("BEGIN; SHOW a; COMMIT"),
+    statement("SET search_path TO global; SELECT jsonb_pretty(a #> '{b}')"),
     statement("SET NAMES utf8mb4; SET search_path = a; START TRANSACTION; RESET ALL; SELECT pg_catalog.version()"),
     command("CLIENT", { args: ["SETINFO", "LIB-NAME", "a"] }),
   ])("%j may", (asked) => {
@@ -59,6 +60,10 @@ describe("what may reach a server that firedrill did not start", () => {
       "BEGIN NOT ATOMIC DROP TABLE a; END",
       "COMMIT PREPARED 'a'",
       "SELECT json_save(1)",
+      "SELECT `purge_old`()",
+      "SELECT 'it\\'s', purge_old()",
+      "SELECT 1 # it's\n; DELETE FROM t",
+      "SELECT NEXT VALUE FOR s",
       "SELECT current_bump(1)",
       "SELECT app.count(1)",
       "SELECT 1 /*!; DELETE FROM a */",

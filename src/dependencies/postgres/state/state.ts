@@ -130,7 +130,8 @@ export class PostgresState implements State {
 
   /** Gives the database's name. All else waits for this, so nothing is done to a server that is somebody's. */
   async #install(): Promise<string> {
-    if (await this.wasRunning()) throw new UnreadableState(WAS_RUNNING, true);
+    // It is not told as a lasting trait of the store, which would let recorded effects pass unread and trials write there.
+    if (await this.wasRunning()) throw new UnreadableState(WAS_RUNNING);
     const [server] = await this.connection.ask<{ database: string; started: string; may: boolean; version: number }>(`
       SELECT current_database() AS database, pg_postmaster_start_time()::text AS started,
         current_setting('is_superuser')::boolean AS may, current_setting('server_version_num')::integer AS version`);

@@ -47,27 +47,18 @@ export function planStranger(
   const isListing = thingsShown(clean.exchange.answer, things).length > 0;
   if (!(naming || isListing || swept.length > 0)) return [];
   const commands = path.steps.slice(0, position).flatMap((one) => (one.step.kind === "run" ? one.step : []));
-  const isOpen = !!naming && isOpenToAnyUser(step, [...opening, ...commands, ...before], stranger.headers);
+  // A conflict is no matter of rights.
+  const isLetIn = ({ clean: { exchange } }: Stop): boolean => passes(exchange.answer) || exchange.answer.status === 409;
+  const refused = before.filter((one) => !earlier.some((other) => other.step === one && isLetIn(other)));
+  const isOpen = !!naming && isOpenToAnyUser(step, [...opening, ...commands, ...before], stranger.headers, refused);
   if (!isNew(`${naming?.isOwn} ${isOpen}`)) return [];
   const signedIn = stops.filter(
     (other) => other !== stop && isUsers(other) && canBeSentAt(path, position, other.position, other.step),
   );
-  const makings = earlier.filter(
-    (other) =>
-      before.includes(other.step) &&
-      isUsers(other) &&
-      other.isRestorable &&
-      other.clean.effects.some(({ kind }) => kind === "added"),
-  );
-  const requests = [...signingIn, ...before];
+  const isMaking = (other: Stop): boolean =>
+    isUsers(other) && other.isRestorable && other.clean.effects.some((effect) => effect.kind === "added");
+  const makings = before.filter((one) => earlier.some((other) => other.step === one && isMaking(other)));
   const peer =
-    naming?.isOwn && !isOpen
-      ? peerFor(
-          step,
-          requests,
-          makings.map((making) => making.step),
-          stranger.headers,
-        )
-      : undefined;
+    naming?.isOwn && !isOpen ? peerFor(step, [...signingIn, ...before], makings, stranger.headers) : undefined;
   return [new StrangerTrial(stop, { naming, things, swept, isOpen, peer }, { stranger, signedIn, recognition })];
 }
