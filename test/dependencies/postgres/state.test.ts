@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { dirname, join, resolve } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { CallLog } from "../../../src/dependencies/calls/log.js";
 import type { Instance } from "../../../src/dependencies/dependency.js";
 import { OwnConnection } from "../../../src/dependencies/postgres/own-connection.js";
@@ -14,6 +14,12 @@ import { folderWith } from "../../support/folder.js";
 import { missing, which } from "../../support/needs.js";
 import { eventually, open, provide } from "../support.js";
 import { connect, session, sharedInstance, value } from "./support.js";
+
+// Here a relay stands for a server that keeps its data between starts. One that really ran before is in elsewhere.test.ts.
+vi.mock("../../../src/dependencies/postgres/age.js", async (original) => ({
+  ...(await original<object>()),
+  isOlderThan: async () => false,
+}));
 
 const SCHEMA = `
   CREATE SCHEMA "Odd ' schema";
