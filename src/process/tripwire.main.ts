@@ -24,6 +24,8 @@ const groups = new Map<number, boolean>();
 const known = new Set<string>();
 /** Sockets that none of our processes held at the last look. One of ours may only just have started or closed it. */
 let doubtful = new Map<string, number>();
+/** How many children are being launched. Until its group is known, a child's connection would pass for a stranger's. */
+let launching = 0;
 let report: (caught: { target: number; group: number }) => void = () => {};
 
 function targetAt(ip: string, port: number): number {
@@ -70,7 +72,7 @@ function look(): void {
       // The sooner it ends, the less it writes.
       attempt(() => process.kill(owner.pid, "SIGKILL"));
       report({ target, group: owner.group });
-    } else if (doubted.has(inode)) {
+    } else if (doubted.has(inode) && launching === 0) {
       known.add(inode);
       count("strangers", target);
     } else doubtful.set(inode, target);
@@ -100,6 +102,7 @@ const watching = {
     for (const { key, inode } of connections()) known.add(key).add(inode);
     void keepLooking();
   },
+  launching: (change: 1 | -1): number => (launching += change),
   follow: (group: number, isBrief: boolean): void => void groups.set(group, isBrief),
   forget: (group: number): void => void groups.delete(group),
   /** Settles when a process that is followed holds a connection to one of the addresses. */

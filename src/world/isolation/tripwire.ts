@@ -53,7 +53,15 @@ export class Tripwire {
   /** Calls `start` once the watch is on, and follows the child. `subject` begins the sentence that accuses it. */
   async follow(start: () => Child, subject: string, isBrief: boolean): Promise<Child> {
     await this.#ready;
-    const child = start();
+    void this.#thread.call("launching", 1).catch(() => {});
+    try {
+      return this.#follow(start(), subject, isBrief);
+    } finally {
+      void this.#thread.call("launching", -1).catch(() => {});
+    }
+  }
+
+  #follow(child: Child, subject: string, isBrief: boolean): Child {
     const { pid } = child;
     if (pid === undefined) return child;
     this.#subjects.set(pid, subject);
