@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { finished } from "node:stream/promises";
 import { messageOf } from "../../../core/errors.js";
 import type { Scope } from "../../../core/template.js";
 import type { Unanswered } from "../../../model/call.js";
@@ -69,6 +70,8 @@ export class StubBackend implements Stub {
   async #answer(route: StubRoute, request: IncomingMessage, response: ServerResponse, scope: Scope): Promise<void> {
     try {
       const { status, body, headers } = await this.#memory.reply(route, request, (it) => replyTo(request, it, scope));
+      // Under `Connection: close` the answer ends the connection, and a body that came later would be missing from the call's effect.
+      await finished(request.resume());
       answer(response, status, body, headers);
     } catch (error) {
       if (request.socket.destroyed) return;
