@@ -5,9 +5,7 @@ import { routeOf } from "../../effects/places.js";
 import type { RequestStep } from "../../model/drill.js";
 import { keyOf, leavesOf } from "../../util/json.js";
 import { capturedBy, namesSentBy } from "../names-used.js";
-import { isCredential } from "./credentials.js";
-
-export type Headers = Record<string, string>;
+import { type Headers, isCredential } from "./credentials.js";
 
 /** An account that is only signed in to may have been seeded with any rights. */
 const SIGN_IN = /(sessions?|log[-_]?in|sign[-_]?in|tokens?|auth\w*|jwt)\W*$/i;

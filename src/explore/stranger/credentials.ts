@@ -4,7 +4,7 @@ import type { HeaderList } from "../../util/http.js";
 import { isObject } from "../../util/json.js";
 import { lowerCaseKeys } from "../../util/objects.js";
 
-type Headers = Record<string, string>;
+export type Headers = Record<string, string>;
 
 const CREDENTIAL =
   /^(authorization|cookie)$|(api|access|auth|session|master|secret)-?(key|token|id)$|^(x-)?(token|jwt)$/i;

@@ -7,7 +7,8 @@ import { isRepeatable } from "../../criteria/answers.js";
 import type { RequestStep, Step } from "../../model/drill.js";
 import { capturedBy, namesSentBy } from "../names-used.js";
 import { operationOf } from "../operation.js";
-import { fieldsOf, type Headers, looksLikeStaff, termsOf, Users } from "./accounts.js";
+import { fieldsOf, looksLikeStaff, termsOf, Users } from "./accounts.js";
+import type { Headers } from "./credentials.js";
 import { namedVars } from "./naming.js";
 
 /** Whether a write may let somebody at what `step` names, though it names nobody in a way that can be traced. */

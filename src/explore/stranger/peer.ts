@@ -10,8 +10,8 @@ import { type Json, type JsonPath, keyOf, leavesOf, mapLeaves } from "../../util
 import { lowerCaseKeys } from "../../util/objects.js";
 import { capturedBy, capturingOnly, namesSentBy } from "../names-used.js";
 import { operationOf } from "../operation.js";
-import { fieldsOf, type Headers, looksLikeStaff, PERSONAL, SECRET, Users } from "./accounts.js";
-import { isCredential, sentAs } from "./credentials.js";
+import { fieldsOf, looksLikeStaff, PERSONAL, SECRET, Users } from "./accounts.js";
+import { type Headers, isCredential, sentAs } from "./credentials.js";
 import { namedVars } from "./naming.js";
 
 /** The fields of a sign-up that say what kind of user it makes, and those that say which others the user shares things with. */
