@@ -2,8 +2,12 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { createServer as createTcpServer } from "node:net";
+import { Redis } from "ioredis";
 import { expect, it, onTestFinished } from "vitest";
 import { isHarmless } from "../../src/explore/harmless.js";
+import { open } from "../dependencies/support.js";
+import { Sandbox } from "../support/cli.js";
+import { missing } from "../support/needs.js";
 import { cellsOf, explore, shop } from "./support.js";
 
 /** The shop, with its payments and a TCP server running already. `got` has all that reaches them. */
@@ -56,6 +60,32 @@ it("says so if the service cannot start without writing to one", async () => {
     exitCode: 4,
     error: { message: expect.stringContaining("has to write to payments") },
   });
+});
+
+it.skipIf(missing("redis"))("writes nothing to a Redis that its `start` command only leads to", async () => {
+  const { fields, upstream } = await open({ type: "redis" });
+  const colleague = new Redis(fields.url);
+  onTestFinished(() => colleague.disconnect());
+  await expect.poll(() => colleague.info("server"), { timeout: 20_000 }).toMatch(/uptime_in_seconds:([3-9]|\d\d)/);
+  const forward = `c => c.on('error', () => {}).pipe(net.connect(${upstream.port}, '127.0.0.1')).pipe(c)`;
+  const config = {
+    service: { start: "node server.cjs", env: { REDIS_URL: "${{ counts.url }}" } },
+    dependencies: {
+      counts: { type: "redis", start: `node -e "net.createServer(${forward}).listen($PORT, '127.0.0.1')"` },
+    },
+    traffic: [{ request: "POST /visits" }],
+  };
+  const server = `
+    const redis = new (require("ioredis"))(process.env.REDIS_URL, { autoResendUnfulfilledCommands: false, commandTimeout: 500 });
+    redis.on("error", () => {});
+    require("node:http").createServer(async (request, response) => {
+      if (request.method === "POST") await redis.incr("visits").catch(() => response.writeHead(503));
+      response.end();
+    }).listen(process.env.PORT);`;
+  const sandbox = new Sandbox().write({ "server.cjs": server, "firedrill.yaml": JSON.stringify(config) });
+  const report = await explore(sandbox.link("ioredis"));
+  expect(await colleague.keys("*")).toEqual([]);
+  expect(report.scenarios.at(-1)?.reason).toContain("needs counts, which firedrill did not start");
 });
 
 it.each([

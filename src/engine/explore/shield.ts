@@ -24,7 +24,7 @@ export class Shield {
     dependencies: DependencyConfig[],
     private readonly habits: Habits,
   ) {
-    this.#foreign = dependencies.filter(isForeign);
+    this.#foreign = dependencies.filter((each) => isForeign(each) || world.instance(each.name).wasRunning);
     for (const { name } of this.#foreign) {
       const { calls } = world.instance(name);
       if (calls.offers.includes("cut")) this.#arm(name);
