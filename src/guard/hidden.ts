@@ -43,21 +43,31 @@ function runWithout({ without }: Preparation, isExplored: boolean, options: Veri
   return verifyProject({ ...without, config, drills }, { jobs, signal, onProgress, budgets, ...exploring });
 }
 
+/** The base's run speaks only for what it came to, so the verdict has to say where it stopped. */
+function notesOnGaps({ scenarios }: Report, own: Report): Note[] {
+  const reasonsIn = (rows: Report["scenarios"]): string[] =>
+    rows.flatMap(({ status, reason }) => (status === "skipped" && reason ? reason : []));
+  const told = reasonsIn(own.scenarios);
+  const reason = reasonsIn(scenarios).find((one) => !told.includes(one));
+  return reason ? [{ message: `The base's drills were not all run without the additions. Of one, ${reason}.` }] : [];
+}
+
 /** Runs the base's drills once more, as far as the run beside the branch's does not speak for them. */
 async function rerun(
   { preparation, displacement }: Review,
-  { explored }: Trial,
+  trial: Trial,
   options: VerifyOptions,
-): Promise<Finding | undefined> {
+): Promise<{ failure?: Finding; gaps: Note[] }> {
   const report = preparation
     ? await runWithout(preparation, displacement !== undefined, options)
-    : displacement && (await exploreBase(displacement, explored, options));
+    : displacement && (await exploreBase(displacement, trial.explored, options));
   options.signal?.throwIfAborted();
   const suspect = preparation ?? displacement;
-  const detail = report ? failuresIn(report, options.strict && !preparation) : [];
-  if (!suspect || detail.length === 0) return undefined;
-  const file = preparation ? undefined : report?.findings.find((finding) => fails(finding, options.strict))?.file;
-  return { ...findingOf(suspect), ...(file && { file }), detail };
+  if (!suspect || !report) return { gaps: [] };
+  const detail = failuresIn(report, options.strict && !preparation);
+  if (detail.length === 0) return { gaps: notesOnGaps(report, trial.report) };
+  const file = preparation ? undefined : report.findings.find((finding) => fails(finding, options.strict))?.file;
+  return { failure: { ...findingOf(suspect), ...(file && { file }), detail }, gaps: [] };
 }
 
 /**
@@ -70,7 +80,7 @@ export async function findHidden(
   trial: Trial,
   digest: string,
   options: VerifyOptions,
-): Promise<{ findings: Finding[]; notes: Note[] }> {
+): Promise<{ findings: Finding[]; notes: Note[]; hasGaps?: boolean }> {
   const { rearrangements, documentEdit } = found;
   const next = `Make the service pass without the additions. If they are meant, a maintainer approves ${digest}.`;
   const those = (verdict: true | "unknown"): Rearrangement[] =>
@@ -84,9 +94,8 @@ export async function findHidden(
   }));
 
   const isWholeRun = !options.paths?.length && options.grep === undefined && options.url === undefined;
-  if (trial.report.ok && isWholeRun && (options.shard?.index ?? 1) === 1) {
-    const failure = await rerun(found, trial, options);
-    if (failure) findings.push({ ...failure, next });
-  }
-  return { findings, notes };
+  if (!trial.report.ok || !isWholeRun || (options.shard?.index ?? 1) !== 1) return { findings, notes };
+  const { failure, gaps } = await rerun(found, trial, options);
+  if (failure) findings.push({ ...failure, next });
+  return { findings, notes: [...notes, ...gaps], hasGaps: gaps.length > 0 };
 }

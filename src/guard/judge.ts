@@ -76,8 +76,8 @@ export async function judge(found: ReviewedBranch, options: Options): Promise<Re
   }
 
   const trial = await runTrial(found.approved, options);
-  const { report } = trial;
   const hidden = wider === null ? { findings: [], notes: [] } : await findHidden(found, trial, wider, options);
+  const report = hidden.hasGaps ? { ...trial.report, complete: false } : trial.report;
   const notes = [...asNotes("Approved", listed), ...hidden.notes];
   if (wider !== null && hidden.findings.length > 0) {
     const findings = [...(digest === null ? stale(wider) : []), ...hidden.findings];

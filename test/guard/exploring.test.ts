@@ -1,5 +1,7 @@
 /** The guard where a drill is held to the rules of `explore`. */
-import { afterAll, describe, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { missing } from "../support/needs.js";
 import { edit, type Files } from "./support/files.js";
 import { LATE_OWNER_CHECK, LIBRARY, NO_LOCK, NO_OWNER_CHECK, OWNERSHIP, SWALLOWED_ERROR } from "./support/library.js";
@@ -84,6 +86,41 @@ describe.skipIf(missing("postgres")).concurrent("under gate: [explore]", () => {
 
   test("an inserted step that hides nothing passes", async ({ expect }) => {
     const repository = repositoryOf(base).write(drillOf({ docs: [post("/archive"), ...docs] }));
-    expect(await repository.verify()).toMatchObject(PASSED);
+    expect(await repository.verify()).toMatchObject({ ...PASSED, complete: true });
   });
+});
+
+/** A payment asks somebody's server for a quote, unless one is at hand. */
+const QUOTING = `
+let hasQuote = false;
+const post = (url) => fetch(url, { method: "POST", signal: AbortSignal.timeout(500) }).then(({ ok }) => ok, () => false);
+require("node:http").createServer(async (request, response) => {
+  if (request.url === "/quote") hasQuote = true;
+  const isDone = request.url !== "/pay" || ((hasQuote || (await post(process.env.QUOTES))) && (await post(process.env.BANK)));
+  response.writeHead(isDone ? 200 : 503).end();
+}).listen(process.env.PORT);
+`;
+
+test("the verdict is incomplete where the base's drills cannot be explored without an addition", async () => {
+  const quotes = createServer((_, response) => response.end());
+  await once(quotes.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void quotes.close());
+  const config = {
+    service: { start: "node server.cjs", env: { QUOTES: "${{ quotes.url }}", BANK: "${{ bank.url }}/charges" } },
+    dependencies: {
+      quotes: { type: "http", url: `http://127.0.0.1:${quotes.address().port}` },
+      bank: { type: "http", stub: [{ request: "POST /charges", json: {} }] },
+    },
+    gate: ["explore"],
+    rules: { "duplicate-effect": "off", "no-drain": "off" },
+  };
+  const files = { "server.cjs": QUOTING, "firedrill.yaml": JSON.stringify(config), ...drillOf({ s: [post("/pay")] }) };
+  const report = await repositoryOf(files)
+    .write(drillOf({ s: [post("/quote"), post("/pay")] }))
+    .verify();
+  expect(report).toMatchObject({ exitCode: 0, complete: false });
+  expect(report.scenarios.filter(({ status }) => status === "skipped")).toEqual([]);
+  expect(report.notes.map(({ message }) => message)).toContainEqual(
+    expect.stringMatching(/^The base's drills were not all run without the additions.*needs quotes/),
+  );
 });
