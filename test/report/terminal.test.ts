@@ -112,3 +112,10 @@ describe("a file's line", () => {
   test("loses its comment", () => expect(lineOf("- heal: db # hunter2")).toBe("- heal: db"));
   test("may be gone", () => expect(sourceOf(folderWith(), failedVerify)("a.drill.yaml", 1)).toBeUndefined());
 });
+
+test("requests that share a route are told apart by their steps' places", () => {
+  const explored = failedExplore.explored.map((request, index) => (index ? { ...request, route: "GET /a" } : request));
+  const rows = plain({ ...failedExplore, explored }).match(/^ {2}\S (POST \/orders|GET \/a) .*/gm);
+  const places = failedExplore.scenarios.map(({ file, line }) => `${file}:${line}`);
+  expect(rows.map((row) => row.split(" ").at(-1))).toEqual(["lost-write", places[1], places[2]]);
+});

@@ -1,5 +1,5 @@
 import type { ExploredRequest, Report } from "../../model/report.js";
-import { MARKS, STATUS_TONES, type Tone } from "../describe.js";
+import { MARKS, placeOf, STATUS_TONES, type Tone } from "../describe.js";
 import {
   countTrials,
   describeGaps,
@@ -22,6 +22,12 @@ function toneOf(request: ExploredRequest, { scenarios }: Report): Tone {
   return passed ? "good" : "quiet";
 }
 
+/** Where a route has several rows, only the step's place says which is which. */
+function placeAmongAlike(request: ExploredRequest, { explored = [], scenarios }: Report): string {
+  const row = scenarios.find(({ id }) => id === request.scenario);
+  return (row && nameOfRequest(request, explored) !== request.route && placeOf(row)) || "";
+}
+
 /** Where a request was skipped, its row among the scenarios is the only place that says why. */
 function skippedLines({ explored = [], scenarios }: Report): string[] {
   return explored.flatMap((request) => {
@@ -40,14 +46,15 @@ export function exploredBlock(report: Report, pen: Pen): string[] {
   const inUse = <T>(cells: readonly T[]): T[] => cells.filter((_, index) => index === 0 || totals[index]);
   const rows = explored.map((request) => {
     const tone = toneOf(request, report);
+    const counts = [request.calls.length, ...inUse(countTrials([request]))];
     return [
       `${pen.paint(MARKS[tone], tone)} ${pen.paint(nameOfRequest(request, explored))}`,
-      String(request.calls.length),
-      ...inUse(countTrials([request])).map((count) => (count > 0 ? String(count) : pen.paint("·", "quiet"))),
+      ...counts.map((count) => (count > 0 ? String(count) : pen.paint("·", "quiet"))),
       pen.paint(rulesOfRequest(request, report).join(", "), tone),
+      pen.paint(placeAmongAlike(request, report), "quiet"),
     ];
   });
-  const headings = ["", "calls", ...inUse(VERDICTS).map((verdict) => VERDICT_TITLES[verdict]), ""];
+  const headings = ["", "calls", ...inUse(VERDICTS).map((verdict) => VERDICT_TITLES[verdict]), "", ""];
   const reasons = [...describeGaps(explored), ...skippedLines(report)];
   const more = reasons.length > MAX_REASONS ? [`and ${reasons.length - MAX_REASONS} more in --html and --json`] : [];
   const below = [...reasons.slice(0, MAX_REASONS), ...more].flatMap((line) => pen.wrap("  ", line, "quiet"));
