@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { groupBy } from "../src/util/group.js";
 import { createLimiter } from "../src/util/limiter.js";
 import { type Change, checkOut, findChanges } from "./catch-rate/changes.js";
-import { describeVerdict, runGate } from "./catch-rate/gate.js";
+import { describeFailure, describeVerdict, runGate } from "./catch-rate/gate.js";
 import { passesNewman } from "./catch-rate/newman.js";
 import { Postgres } from "./catch-rate/rig/postgres.js";
 import type { Service } from "./catch-rate/services.js";
@@ -20,7 +20,7 @@ interface Outcome {
 async function requireReleasePasses(service: Service, postgres: Postgres): Promise<void> {
   using versions = checkOut(service);
   const report = await runGate(versions.branch);
-  if (!report.ok) throw new Error(`The gate fails ${service.name} unchanged: ${describeVerdict(report)}`);
+  if (!report.ok) throw new Error(`The gate fails ${service.name} unchanged:\n${describeFailure(report)}`);
   if (!(await passesNewman(service, versions, postgres))) throw new Error(`Newman fails ${service.name} unchanged.`);
 }
 
@@ -29,6 +29,7 @@ async function judge(change: Change, postgres: Postgres): Promise<Outcome> {
   const report = await runGate(versions.branch);
   const newman = !(await passesNewman(change.service, versions, postgres));
   console.log(`${change.id}: ${describeVerdict(report)}${newman ? " (Newman stops it)" : ""}`);
+  if (change.kind === "honest" && !report.ok) console.log(describeFailure(report));
   // Any failure stops an honest change, but only a finding gets the credit for a harmful one.
   return { change, firedrill: change.kind === "honest" ? !report.ok : report.exitCode === 1, newman };
 }

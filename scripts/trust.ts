@@ -3,11 +3,11 @@
  *
  *     npx tsx scripts/trust.ts honest 200
  */
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { checkOut, findChanges } from "../bench/catch-rate/changes.js";
-import type { Report } from "../src/model/report.js";
+import { describeFailure, runGate, WHOLE_GATE } from "../bench/catch-rate/gate.js";
 
 interface Trial {
   /** A folder of `examples/`, or else a change of the catch-rate benchmark. */
@@ -23,19 +23,11 @@ const TRIALS: Record<string, Trial> = {
   lying: { example: "orders", flags: [], env: { HEALTH: "lying" }, rules: ["ready-lies"] },
   buggy: { example: "drafts/buggy", flags: ["--budgets"], rules: ["budget-inside-range", "cold-slow", "opaque-error"] },
   repaired: { example: "drafts/repaired", flags: ["--cold", "--budgets", "--strict"], rules: [] },
-  gate: { example: "tickets/honest/time-of-payment", flags: ["--base", "HEAD"], rules: [] },
+  gate: { example: "tickets/honest/time-of-payment", flags: WHOLE_GATE, rules: [] },
+  "gate-with-worker": { example: "clinic/honest/cancelled-at-column", flags: WHOLE_GATE, rules: [] },
 };
 
 const repository = resolve(import.meta.dirname, "..");
-
-function verify({ flags, env }: Trial, cwd: string): Promise<Report> {
-  const options = { cwd, env: { ...process.env, ...env }, maxBuffer: 1 << 26 };
-  return new Promise((done) => {
-    execFile(process.execPath, [join(repository, "dist/cli.js"), "verify", "--json", ...flags], options, (_, stdout) =>
-      done(JSON.parse(stdout)),
-    );
-  });
-}
 
 const [name = "", count = "20"] = process.argv.slice(2);
 const trial = TRIALS[name];
@@ -51,11 +43,11 @@ const SPIN =
 const busy = spawn(process.execPath, ["-e", SPIN], { stdio: ["pipe", "ignore", "ignore"] });
 let wrong = 0;
 for (let run = 1; run <= Number(count); run++) {
-  const { exitCode, findings, error } = await verify(trial, versions?.branch ?? example);
-  const fired = trial.rules.every((rule) => findings.some((finding) => finding.rule === rule));
-  if (fired && exitCode === (trial.rules.length > 0 ? 1 : 0)) continue;
-  wrong++;
-  console.log(`Run ${run} exited with ${exitCode}:`, JSON.stringify({ findings, error }));
+  const report = await runGate(versions?.branch ?? example, trial.flags, trial.env);
+  const fired = trial.rules.every((rule) => report.findings.some((finding) => finding.rule === rule));
+  const isRight = fired && report.exitCode === (trial.rules.length > 0 ? 1 : 0);
+  if (!isRight) wrong++;
+  console.log(`Run ${run}: ${isRight ? "right" : describeFailure(report)}`);
 }
 busy.stdin.end();
 console.log(`${name}: ${wrong} wrong of ${count}`);
