@@ -20,8 +20,8 @@ const READING = new RegExp(
 const BEYOND_THE_SESSION =
   /^(set (statement|default role|password|(.* )?(global|persist(_only)?) \w+)|reset (master|binary|slave|replica|persist|query)|start (?!transaction)|begin not|(commit|rollback) prepared)\b/;
 
-/** The lexer is Postgres's. It misreads MySQL's escapes, comments (one kind is run) and quoted names, and a sequence's step. */
-const MISREAD = /\\['"]|#(?!>)|\/\*M?!|`\s*\(|\bnext\s+value\b/i;
+/** The lexer is Postgres's. It misreads MySQL's escapes, comments (they do not nest, and one kind is run) and quoted names, and a sequence's step. */
+const MISREAD = /\\['"]|#(?!>)|\/\*M?!|\/\*(?:(?!\*\/).)*?\/\*|`\s*\(|\bupdate\s*`|\bnext\s+value\b/is;
 
 /** Redis's other `CLIENT` commands can end or pause everybody's connections. */
 const OWN_CLIENT = /^(set(name|info)|getname|id|info|list|tracking\w*|caching|no-(evict|touch)|maint_notifications)$/i;

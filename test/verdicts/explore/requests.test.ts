@@ -23,6 +23,7 @@ describe("what may reach a server that firedrill did not start", () => {
     statement("SELECT count(*), current_setting('a'), json_agg(b), to_json(c), to_jsonb(c) FROM a WHERE id IN (1)"),
     statement("SELECT json_build_object(1), jsonb_each(a), pg_is_in_recovery(), (1 + (2))"),
     statement("BEGIN; SHOW a; COMMIT"),
+    statement("/* a */ SELECT 1 FROM a /* b */ FOR UPDATE"),
     statement("SET search_path TO global; SELECT jsonb_pretty(a #> '{b}')"),
     statement("SET NAMES utf8mb4; SET search_path = a; START TRANSACTION; RESET ALL; SELECT pg_catalog.version()"),
     command("CLIENT", { args: ["SETINFO", "LIB-NAME", "a"] }),
@@ -67,6 +68,8 @@ describe("what may reach a server that firedrill did not start", () => {
       "SELECT current_bump(1)",
       "SELECT app.count(1)",
       "SELECT 1 /*!; DELETE FROM a */",
+      "/* route: /files/* */ DELETE FROM a",
+      "WITH a AS (SELECT 1) UPDATE `2fa_codes` SET n = 1",
     ].map(statement),
     ...["DELETE FROM a", "UPDATE a SET n = 1", "DROP TABLE a"].map((write) =>
       statement(`SELECT '${"a".repeat(20_000)}'; ${write}`),
