@@ -1,9 +1,10 @@
 /** Holds what a trial left behind against what one clean send leaves, and two. */
+import { isRepeatable } from "../criteria/answers.js";
 import { countNamesakes } from "../criteria/call-faults.js";
 import { holdsKeys } from "../criteria/effects.js";
 import { fullPlaceOf } from "../effects/places.js";
 import type { Effect } from "../model/effect.js";
-import type { ExploreRule, Reading, SeenCall, Symptom, Trial } from "../model/explore.js";
+import type { CleanRun, ExploreRule, Reading, SeenCall, Symptom, Trial } from "../model/explore.js";
 import { unique } from "../util/group.js";
 import {
   bareName,
@@ -24,6 +25,8 @@ import { countIn, type Gap, sizeOfGap, slotOf } from "./usual-effects.js";
 export type Judgement = Symptom | string | undefined;
 
 const AMOUNT = /balance|credit|amount|total|stock|inventory|quantity|points|funds|seats/i;
+
+const LOG_TABLE = /audit|(access|request|activity)_?log/i;
 
 const isEmpty = (gap: Gap): boolean => sizeOfGap(gap) === 0;
 
@@ -76,6 +79,11 @@ function failedNeedlessly({ fault, first: { calls } }: Trial, { usual, dependenc
   return isOptional && !holdsEffects(fault) && writesIn(before) > 0 && writesIn(before) >= writesIn(once.calls);
 }
 
+/** Whether the request is sent for its answer, and only notes that it was asked. It may do so twice. */
+function isLookup({ exchange, effects }: CleanRun): boolean {
+  return isRepeatable(exchange.request) || effects.every((effect) => isRow(effect) && LOG_TABLE.test(bareName(effect)));
+}
+
 function afterRetry(trial: Trial, reading: Reading, standard: Standard): Judgement {
   const { baseline, unsteady } = standard.usual;
   const [once] = baseline.once;
@@ -91,7 +99,7 @@ function afterRetry(trial: Trial, reading: Reading, standard: Standard): Judgeme
   const writesRows = once.effects.some((effect) => isRow(effect) && !unsteady.has(slotOf(effect)));
   const isTwice = baseline.twice.some((clean) => isEmpty(gapTo(clean, reading, standard)));
   if (isTakenAsOne && (writesRows || !isTwice)) return duplicate(gap, gap.extra);
-  if (isTwice && !movesMoneyAlone(gap, trial, once)) return needless;
+  if (isTwice && !movesMoneyAlone(gap, trial, once)) return isLookup(once) ? undefined : needless;
   if (reading.effects.length > 0) return symptom("partial-write", gap, [...gap.missing, ...gap.extra]);
   if (told === "failure") return "the request was refused when it was sent again, and nothing was written";
   return told === "deferred"

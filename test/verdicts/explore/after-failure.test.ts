@@ -213,12 +213,23 @@ describe("a failure that is reported for an optional store, once all the work is
     calls,
     ...more,
   });
-  const [needless, key] = ["partial-write: db.orders", added("cache/cart")];
+  const [needless, key, audit] = ["partial-write: db.orders", added("cache/cart"), added("audit_events")];
 
   test.each<Case>([
     ["has it done twice", done([write(), drop()]), needless],
     ["has the retry refused", done([write(), drop()], { leaves: [ORDER], again: answer(409) }), needless],
     ["is harmless if the retry is taken as the same", done([write(), drop()], { leaves: [ORDER] }), "passes"],
+    [
+      "is harmless if the work is only a record that it was asked",
+      done([write(), drop()], { once: [audit], leaves: [audit, audit] }),
+      "passes",
+    ],
+    ["is harmless in a read that counts its visits", done([write(), drop()], { line: "GET /orders" }), "passes"],
+    [
+      "has a link used up",
+      done([write(), drop()], { line: "GET /confirm", leaves: [ORDER], again: answer(410) }),
+      needless,
+    ],
     ["is right before the write", done([drop(), write()]), "passes"],
     ["is right before the last write", done([write(), drop()], { usualCalls: [write(), write()] }), "passes"],
     [
