@@ -3,9 +3,21 @@ import { namesIn } from "../core/template.js";
 import type { RequestStep } from "../model/drill.js";
 import type { SeenCall } from "../model/explore.js";
 import type { Path } from "../model/task.js";
+import { type Json, mapLeaves } from "../util/json.js";
+
+const SENT_PARTS = ["path", "headers", "json", "form", "body"] as const;
 
 export function namesSentBy({ path, headers, json, body, form, multipart, sign }: RequestStep): string[] {
   return namesIn([path, headers, json, body, form, multipart, sign]);
+}
+
+/** The step with each text that it sends edited, but for those of an upload. */
+export function withTexts(step: RequestStep, edit: (text: string) => string): RequestStep {
+  const editLeaf = (leaf: Json): Json => (typeof leaf === "string" ? edit(leaf) : leaf);
+  const parts = SENT_PARTS.flatMap((part) =>
+    step[part] === undefined ? [] : [[part, mapLeaves(step[part] as Json, editLeaf)]],
+  );
+  return { ...step, ...Object.fromEntries(parts) };
 }
 
 /** The steps of the scenario that the one at `position` is in, up to but without it. */

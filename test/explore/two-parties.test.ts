@@ -39,6 +39,46 @@ describe.concurrent.skipIf(missing("postgres"))("explore", () => {
     expect(found(await explore(sandbox, "visits"))).toEqual(["race POST /bookings [db.users]"]);
   });
 
+  it("signs up a second stylist where accounts outlast a restore", async ({ expect }) => {
+    expect(found(await explore(salon("price"), "any-stylist,outside"))).toEqual([
+      "owner-unchecked PUT /slots/* [db.slots]",
+    ]);
+  });
+
+  it.for([
+    ["slot", "booking", "race POST /bookings [db.bookings, db.users]"],
+    ["any-album", "album", "owner-unchecked GET /albums/* [the owner's answer]"],
+  ])("finds %s with the stranger's own CSRF token", async ([change, scenario, finding], { expect }) => {
+    const sandbox = salon(scenario).edit(
+      "firedrill.yaml",
+      "stranger:",
+      'stranger:\n  vars: { client: "${{ vars.other }}" }',
+    );
+    const drill = sandbox.read("salon.drill.yaml").replace(/authorization: ("[^"]*")/g, "$&, x-csrf: $1");
+    expect(found(await explore(sandbox.write({ "salon.drill.yaml": drill }), `${change},csrf`))).toEqual([finding]);
+  });
+
+  it("does not take an audit row for one more of what is listed", async ({ expect }) => {
+    const headers = { authorization: "${{ vars.client }}" };
+    const steps = [
+      { request: "PUT /albums", headers, json: { title: "Short cuts" } },
+      { request: "GET /albums", headers },
+    ];
+    const sandbox = salon().write({ "salon.drill.yaml": JSON.stringify({ scenarios: [{ name: "list", steps }] }) });
+    expect(found(await explore(sandbox))).toContain("unbounded-query GET /albums [N+1 on db: SELECT FROM albums]");
+  });
+
+  it.for([
+    ["cannot be made", "schema.sql", "day date NOT NULL", " CHECK (day < '2099-04-01')", "could be made"],
+    ["is refused", "server.js", "id = $1 AND is_free", " AND day < '2099-04-01'", "does no work for"],
+  ])("lists the race for a second thing that %s as not tried", async ([, file, text, limit, why], { expect }) => {
+    const sandbox = salon("booking");
+    sandbox.write({ [file]: sandbox.read(file).replace(text, `$&${limit}`) });
+    expect(othersOf(await explore(sandbox), "race")).toContainEqual(
+      expect.objectContaining({ route: "POST /bookings", verdict: "not tried", text: expect.stringContaining(why) }),
+    );
+  });
+
   it.for(["slot", "visits"])("gives a drill that shows %s again", async (CHANGES, { expect }) => {
     const sandbox = salon("booking");
     sandbox.write({ "salon.drill.yaml": (await explore(sandbox, CHANGES)).findings[0].replay });

@@ -65,7 +65,7 @@ export class GrowthTrial extends SingleTrial<"growth"> {
     const { trial } = this;
     return Round.play({ ...spot, lingerMs: Math.max(spot.lingerMs, this.write.lingerMs) }, async (round) => {
       const ways = [[this.write], ...(this.makers.length > 0 ? [[...this.makers, this.write]] : [])];
-      const repeaters = ways.map((writes) => new Repeater(writes, round, spoil));
+      const repeaters = ways.map((writes) => new Repeater(writes, this.read, round, spoil));
       const sends: SeenCall[][] = [];
       for (let nth = 0; nth <= 2 * STRIDE; nth++) {
         while (nth > 0 && repeaters[0] && !(await repeaters[0].repeat(nth, spot.caller.fork()))) repeaters.shift();

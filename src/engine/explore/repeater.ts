@@ -1,46 +1,60 @@
 /** Sends writes again and again, each time in a way that adds rows. */
 import { passes } from "../../criteria/answers.js";
 import { countOf } from "../../effects/places.js";
+import { bareName, isRow } from "../../explore/excuses.js";
+import { touches } from "../../explore/names-used.js";
 import { type Variation, variationsOf } from "../../explore/variations.js";
 import type { RequestStep } from "../../model/drill.js";
+import type { RowEffect } from "../../model/effect.js";
 import type { Reading } from "../../model/explore.js";
 import type { Caller } from "../client/caller.js";
 import type { Round } from "./round.js";
 import type { Stop } from "./visit.js";
 
-const rowsAdded = ({ effects }: Reading): number => countOf(effects.filter(({ kind }) => kind === "added"));
+const addedIn = ({ effects }: Reading): RowEffect[] => effects.filter(isRow).filter(({ kind }) => kind === "added");
+
+/** The tables that the write adds to, and if its `users` look at some of them, only those. An upsert adds an audit row each time. */
+function tablesFilled({ clean }: Stop, users: Stop[]): string[] {
+  const all = addedIn(clean).map(bareName);
+  const calls = users.flatMap((user) => user.clean.calls).filter(({ call }) => !call.startsWith("INSERT"));
+  const used = all.filter((table) => calls.some((call) => touches(call, [table])));
+  return used.length > 0 ? used : all;
+}
 
 export class Repeater {
   /** For each write, the variations that have not failed yet. */
-  readonly #writes: { variations: Variation[]; addsRows: boolean }[];
+  readonly #writes: { variations: Variation[]; tables: string[] }[];
 
-  /** Each of `writes` may use what those before it capture. */
+  /** Each of `writes` may use what those before it capture. `user` is the request that they are sent for. */
   constructor(
     writes: Stop[],
+    user: Stop,
     private readonly round: Round,
     private readonly spoil: () => void,
   ) {
-    this.#writes = writes.map(({ step, clean }) => ({
-      variations: variationsOf(step),
-      addsRows: rowsAdded(clean) > 0,
+    this.#writes = writes.map((write, index) => ({
+      variations: variationsOf(write.step),
+      tables: tablesFilled(write, [...writes.slice(index + 1), user]),
     }));
   }
 
   /** Sends each for the nth time. Gives them as they were sent, or nothing if one did not work. */
   async repeat(nth: number, caller: Caller): Promise<RequestStep[] | undefined> {
     const sent: RequestStep[] = [];
-    for (const { variations, addsRows } of this.#writes) {
-      while (variations[0] && !(await this.#works(variations[0], nth, caller, addsRows))) variations.shift();
+    for (const { variations, tables } of this.#writes) {
+      while (variations[0] && !(await this.#works(variations[0], nth, caller, tables))) variations.shift();
       if (!variations[0]) return undefined;
       sent.push(variations[0](nth));
     }
     return sent;
   }
 
-  async #works(variation: Variation, nth: number, caller: Caller, addsRows: boolean): Promise<boolean> {
-    const before = rowsAdded(await this.round.read());
+  async #works(variation: Variation, nth: number, caller: Caller, tables: string[]): Promise<boolean> {
+    const countRows = async (): Promise<number> =>
+      countOf(addedIn(await this.round.read()).filter((row) => tables.includes(bareName(row))));
+    const before = await countRows();
     const { answer } = (await this.round.sendKeeping(variation(nth), caller)).exchange;
     if (answer.status === null || answer.status === 429) this.spoil();
-    return passes(answer) && (!addsRows || rowsAdded(await this.round.read()) > before);
+    return passes(answer) && (tables.length === 0 || (await countRows()) > before);
   }
 }

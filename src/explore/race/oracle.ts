@@ -57,7 +57,13 @@ export class Oracle {
     this.#places = new Set(this.#legal.flatMap(({ places }) => [...places]));
   }
 
-  /** Whether each does its work when it comes first, and the two get in each other's way or change one row. */
+  /** Whether each does its work when it comes first. */
+  get bothWork(): boolean {
+    const alone = this.runs.find(({ first }) => first === 1)?.outcomes[1];
+    return SIDES.every((side) => this.answersOf(side, "first").every(passes)) && !!alone?.effects.length;
+  }
+
+  /** Whether both work, and get in each other's way or change one row. */
   get meetOnARow(): boolean {
     const [one = [], other = []] = SIDES.map(
       (side) => this.runs.find(({ first }) => first === side)?.outcomes[1].effects,
@@ -71,8 +77,7 @@ export class Oracle {
     const isShared = other
       .filter(isRow)
       .some((row) => changed.some((own) => slotOf(own) === slotOf(row) && hasKeyOf(own, row.row)));
-    const bothWork = SIDES.every((side) => this.answersOf(side, "first").every(passes)) && other.length > 0;
-    return bothWork && (isShared || SIDES.some((side) => conductOf(side, 0) !== conductOf(side, 1)));
+    return this.bothWork && (isShared || SIDES.some((side) => conductOf(side, 0) !== conductOf(side, 1)));
   }
 
   /** What that side got when it came first, or second. */

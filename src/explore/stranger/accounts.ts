@@ -3,7 +3,7 @@ import { namesIn } from "../../core/template.js";
 import { isRepeatable } from "../../criteria/answers.js";
 import { routeOf } from "../../effects/places.js";
 import type { RequestStep } from "../../model/drill.js";
-import { keyOf, leavesOf } from "../../util/json.js";
+import { type JsonPath, keyOf, leavesOf } from "../../util/json.js";
 import { capturedBy, namesSentBy } from "../names-used.js";
 import { type Headers, isCredential } from "./credentials.js";
 
@@ -16,6 +16,9 @@ export const PERSONAL =
 
 export const SECRET = /pass|secret/i;
 
+/** The fields of a sign-up that say what kind of user it makes. */
+export const ROLE = /role|type|kind/i;
+
 /** Any user of such a kind may touch what the others have made. */
 const STAFF = /admin|staff|root|super|moderat|manager|operator|support|editor|employee|agent/i;
 
@@ -25,9 +28,15 @@ interface Field {
   text: string;
 }
 
+/** The name of a role is not that of a person. */
+export function fieldAt(path: JsonPath): string {
+  const [key, holder] = [keyOf(path), keyOf(path.slice(0, -1))];
+  return key === "name" && ROLE.test(holder) ? holder : key;
+}
+
 export function fieldsOf({ json = null, form }: RequestStep): Field[] {
   return leavesOf([json, { ...form }]).flatMap(({ leaf, path }) =>
-    leaf === null ? [] : { key: keyOf(path), text: SECRET.test(keyOf(path)) ? "" : String(leaf).toLowerCase() },
+    leaf === null ? [] : { key: fieldAt(path), text: SECRET.test(keyOf(path)) ? "" : String(leaf).toLowerCase() },
   );
 }
 

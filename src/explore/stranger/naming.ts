@@ -1,13 +1,13 @@
 /** Where a request names something of the owner's, and the same request for something that does not exist. */
 
-import { namesIn } from "../../core/template.js";
+import { namesIn, parseTemplate, writeTemplate } from "../../core/template.js";
 import { wordsIn } from "../../match/words.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { SeenCall } from "../../model/explore.js";
 import { unique } from "../../util/group.js";
 import { isNumber, type Json, type JsonObject, type JsonPath, keyOf, leavesOf, mapLeaves } from "../../util/json.js";
 import { mapValues } from "../../util/objects.js";
-import { touches } from "../names-used.js";
+import { touches, withTexts } from "../names-used.js";
 import { isOneOfAKind } from "../race/answers.js";
 import { isCredential, isSafeguard } from "./credentials.js";
 import { plainValue, type Thing } from "./things.js";
@@ -64,6 +64,21 @@ export function namedVars(step: RequestStep, earlier: RequestStep[], strangersHe
 export function safeguardVars(step: RequestStep): string[] {
   const uses = usesIn(step).filter(({ name, field }) => name.startsWith("vars.") && isSafeguard(field));
   return unique(uses.map(({ name }) => name));
+}
+
+/** The request with `vars` in place of those captures, where they guard it against being forged. */
+export function withSafeguards(step: RequestStep, vars: Record<string, string> = {}): RequestStep {
+  const names = safeguardVars(step);
+  const own = (name: string): string | undefined =>
+    names.includes(name) ? vars[name.slice("vars.".length)] : undefined;
+  if (!names.some(own)) return step;
+  const swap = (text: string): string =>
+    writeTemplate(
+      parseTemplate(text).flatMap((part) =>
+        typeof part === "string" ? part : parseTemplate(own(part.name) ?? writeTemplate([part])),
+      ),
+    );
+  return withTexts(step, swap);
 }
 
 /** The request with each id that it spells out, and that is one of the things', replaced by an unknown one. */

@@ -6,7 +6,7 @@
 import { isRepeatable } from "../../criteria/answers.js";
 import type { RequestStep, Step } from "../../model/drill.js";
 import { capturedBy, namesSentBy } from "../names-used.js";
-import { operationOf } from "../operation.js";
+import { asksForRemoval, operationOf } from "../operation.js";
 import { fieldsOf, looksLikeStaff, termsOf, Users } from "./accounts.js";
 import type { Headers } from "./credentials.js";
 import { namedVars } from "./naming.js";
@@ -39,9 +39,18 @@ function isSentByNewcomer(step: RequestStep, earlier: RequestStep[], stranger: H
   );
 }
 
+/** Whether, among the steps that came after `first`, somebody else had dealings with its sender. */
+function isApproachedSince(first: RequestStep, requests: RequestStep[], stranger: Headers): boolean {
+  const users = new Users(requests, Object.keys(stranger));
+  const account = users.accountOf(first.headers);
+  const isOthers = (one: RequestStep): boolean => users.signInOf(one.headers) !== users.signInOf(first.headers);
+  const since = requests.slice(requests.indexOf(first));
+  return since.some((one) => !isRepeatable(one) && isOthers(one) && !users.isApart(one, account));
+}
+
 /**
  * `earlier` are the steps of `before`, and then those of the request's scenario, of which `refused` did not succeed. A repeat
- * is as open as the first.
+ * is as open as the first, unless its sender may have been let in since.
  */
 export function isOpenToAnyUser(
   step: RequestStep,
@@ -49,6 +58,8 @@ export function isOpenToAnyUser(
   stranger: Headers,
   refused: RequestStep[] = [],
 ): boolean {
+  // Not everybody may remove another's thing, and a soft delete looks like any change.
+  if (asksForRemoval(step)) return false;
   // A command can grant anything, and a refusal shows that not everybody may.
   if (earlier.some(({ kind }) => kind === "run") || refused.some((one) => operationOf(one) === operationOf(step)))
     return false;
@@ -60,5 +71,6 @@ export function isOpenToAnyUser(
   };
   const [operation, aim] = [operationOf(step), aimOf(step, requests.length)];
   const first = requests.find((one, index) => operationOf(one) === operation && aimOf(one, index) === aim);
+  if (first && isApproachedSince(first, requests, stranger)) return false;
   return isSentByNewcomer(first ?? step, first ? requests.slice(0, requests.indexOf(first)) : requests, stranger);
 }

@@ -69,6 +69,27 @@ async function listBookings({ name }) {
   return has("n-plus-one") ? (await Promise.all(ids.map((id) => slotsOf([id])))).flat() : slotsOf(ids);
 }
 
+async function listAlbums({ name }) {
+  const ids = await sql("SELECT id FROM albums WHERE owner = $1 LIMIT 20", name);
+  return Promise.all(ids.map(({ id }) => sql("SELECT title FROM albums WHERE id = $1", id)));
+}
+
+async function saveAlbum({ name, title }) {
+  await sql("INSERT INTO audit (what) VALUES ($1)", title);
+  await sql("INSERT INTO albums (owner, title) VALUES ($1, $2) ON CONFLICT DO NOTHING", name, title);
+  return {};
+}
+
+/** Under the change `outside`, the stylists. It stands for a store that is not put back between trials. */
+const outsiders = new Map();
+
+function signUpOutside(name) {
+  if ([...outsiders.values()].some((user) => user.name === name)) refuse(409);
+  const token = randomUUID();
+  outsiders.set(token, { kind: "stylists", name });
+  return { token };
+}
+
 const one = async (rows, status) => (await rows)[0] ?? refuse(status);
 
 const routes = {
@@ -84,6 +105,8 @@ const routes = {
     "POST /bookings": book,
     "POST /cancellations/*": cancel,
     "GET /bookings": listBookings,
+    "PUT /albums": saveAlbum,
+    "GET /albums": listAlbums,
     "POST /albums": ({ name, title }) =>
       one(
         sql("INSERT INTO albums (owner, title) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id", name, title),
@@ -99,11 +122,15 @@ const routes = {
 async function answer(request) {
   const body = JSON.parse(String(Buffer.concat(await request.toArray())) || "{}");
   const [, kind, id] = request.url.split("/");
+  if (kind === "stylists" && has("outside")) return signUpOutside(body.name);
   if (kind in routes) {
     const signUp = "INSERT INTO users VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING token";
     return one(sql(signUp, randomUUID(), kind, body.name), 409);
   }
-  const user = await one(sql("SELECT * FROM users WHERE token = $1", request.headers.authorization), 401);
+  const { authorization, "x-csrf": csrf } = request.headers;
+  const user =
+    outsiders.get(authorization) ?? (await one(sql("SELECT * FROM users WHERE token = $1", authorization), 401));
+  if (has("csrf") && request.method !== "GET" && csrf !== user.token) refuse(403);
   const route = routes[user.kind][`${request.method} /${kind}${id ? "/*" : ""}`] ?? refuse(403);
   return route({ ...body, id, name: user.name });
 }

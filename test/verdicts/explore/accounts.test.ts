@@ -27,6 +27,10 @@ describe("a request is open to any user", () => {
     ["after the newcomer has only looked", [...users, event(), request(`GET ${EVENT}`, { headers: as("buyer") })]],
     ["after another has done the same", [...users, signUp("third"), event(), booking("third")]],
     ["when it is repeated", [...users, event(), booking()]],
+    [
+      "when it is repeated after its maker has changed the thing",
+      [...users, event(), booking(), request(`PUT ${EVENT}`, { headers: as("seller") })],
+    ],
     ["where the newcomer signed in after signing up", [...users, signUp("buyer", {}, "POST /login"), event()]],
     ["where the maker is another kind of user", [signUp("seller", {}, "POST /shops"), users[0], users[2], event()]],
   ] as const)("%s", ([, steps]) => {
@@ -55,6 +59,14 @@ describe("a request may rest on its sender's rights", () => {
     [
       "where the role is in a field that speaks of the user",
       [signUp("stranger", { userType: "a" }), seller, signUp("buyer", { userType: "b" }), event()],
+    ],
+    [
+      "where the role is given by its name",
+      [signUp("stranger", { role: { name: "a" } }), seller, signUp("buyer", { role: { name: "b" } }), event()],
+    ],
+    [
+      "where the sender was invited before a repeat",
+      [...users, event(), booking(), invite({ to: "buyer@example.com" })],
     ],
     ["where the sender gave another secret", [stranger, seller, signUp("buyer", { inviteSecret: "a" }), event()]],
     [
@@ -86,6 +98,10 @@ describe("a request may rest on its sender's rights", () => {
     expect(isOpenToAnyUser(booking(), [...users, event(), refused], as("stranger"), [refused])).toBe(false);
   });
 
+  it("where it asks for a removal, which may only mark the row", () => {
+    expect(isOpen([...users, event()], request(`DELETE ${EVENT}`, { headers: as("buyer") }))).toBe(false);
+  });
+
   it("where it names what the sender has booked", () => {
     const payment = request("POST /seats/${{ vars.seat }}/pay", { headers: as("buyer") });
     expect(isOpen([...users, event(), booking()], payment)).toBe(false);
@@ -102,7 +118,7 @@ describe("a stranger who is refused tries again as a peer", () => {
     expect(peerOf(edit, users, [event(), event()])).toEqual({
       account: [],
       headers: as("stranger"),
-      deeds: [event({ headers: as("stranger"), capture: {} })],
+      deeds: [event({ capture: {} })],
     });
   });
 
@@ -113,12 +129,17 @@ describe("a stranger who is refused tries again as a peer", () => {
         {
           ...shop,
           capture: { seller: "$.token" },
-          json: { email: "szzeller@example.com", password: "same", phone: "+4713", plan: "gold" },
+          json: { email: "szzeller@example.com", password: "same", phone: "+4749", plan: "gold" },
         },
       ],
       headers: as("seller"),
       deeds: [],
     });
+  });
+
+  it("whose number is not the next one, which the stranger is likely to have", () => {
+    const signUps = [signUp("stranger", { phone: "+4713" }), signUp("seller", { phone: "+4712" }, "POST /shops")];
+    expect(peerOf(edit, [...signUps, event()])?.account).toMatchObject([{ json: { phone: "+4749" } }]);
   });
 
   it("who belongs where the stranger does, and not with the owner", () => {
@@ -135,6 +156,26 @@ describe("a stranger who is refused tries again as a peer", () => {
   it.for([
     ["a colleague", [signUp("stranger", { org: "b" }), signUp("seller", { org: "a" }), event()], []],
     ["one who would join the owner's team", [stranger, signUp("seller", { teamId: 1 }, "POST /shops"), event()], []],
+    [
+      "one who would sign up at the owner's firm",
+      [signUp("stranger", {}, "POST /orgs/b/users"), signUp("seller", {}, "POST /orgs/a/users"), event()],
+      [],
+    ],
+    [
+      "one who would sign up under the owner's header",
+      [stranger, { ...signUp("seller", { role: "seller" }), headers: { "X-Tenant": "a" } }, event()],
+      [],
+    ],
+    [
+      "one who would sign up by the owner's invitation",
+      [stranger, signUp("seller", { inviteCode: "a" }, "POST /shops"), event()],
+      [],
+    ],
+    [
+      "one who joins by the owner's code",
+      [stranger, seller],
+      [request("POST /events/join", { headers: as("seller"), json: { code: "a" }, capture: { event: "$.id" } })],
+    ],
     ["an administrator", [stranger, signUp("seller", { role: "admin" }), event()], []],
     [
       "one who acts on what others made",

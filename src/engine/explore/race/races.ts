@@ -17,7 +17,7 @@ import type { Stop } from "../visit.js";
 import { Contest, type HoldTrial } from "./contest.js";
 import { changesAnything, rivalsOf, sentBy, tablesChanged } from "./rivals.js";
 import { pairOf, runToLimit, type TimedPair } from "./runs.js";
-import { pairsWithSibling, pairsWithStranger } from "./twins.js";
+import { pairsWithStranger, pairWithSibling, untriedSibling } from "./twins.js";
 
 /** How often a request is sent to find a limit: where it uses something up, and where nothing shows how far it is. */
 const SENDS_TO_LIMIT = { foreseen: 50, blind: 11 };
@@ -50,6 +50,8 @@ export class Races implements Errand {
   #mayHaveLimit: boolean;
   /** The writes by which a second thing may be made, until that has been tried. */
   #makers: Stop[] = [];
+  /** Why they made none. */
+  #noSibling: string | undefined;
 
   private constructor(
     private readonly stop: Stop,
@@ -74,15 +76,13 @@ export class Races implements Errand {
       ...rivals.map((rival) => pairOf(stop, rival, false)),
     ];
     if (pairs.length === 0) return [];
-    const makers = isNew && checksFirst(stop.clean.calls) ? makersOf(stop, survey) : [];
     const races = new Races(
       stop,
       pairs,
       [stop, ...rivals].every((one) => one.isRestorable),
       config,
     );
-    // Each run of such a pair would need a fresh world.
-    if (makers.every((maker) => maker.isRestorable)) races.#makers = makers;
+    if (isNew && checksFirst(stop.clean.calls)) races.#makers = makersOf(stop, survey);
     return [races];
   }
 
@@ -94,9 +94,14 @@ export class Races implements Errand {
   }
 
   get trials(): OtherTrial[] {
-    return this.#contests.flatMap(({ holdTrials, pair }) =>
-      holdTrials ? holdTrials.map(({ trial }) => trial) : { kind: "race", name: `beside ${routeOf(pair.steps[1])}` },
-    );
+    const contested = this.#contests.flatMap((contest): OtherTrial | OtherTrial[] => {
+      const { holdTrials, pair } = contest;
+      if (!holdTrials) return { kind: "race", name: `beside ${routeOf(pair.steps[1])}` };
+      if (pair.twin === "sibling" && holdTrials.length === 0 && !contest.oracle.bothWork)
+        return untriedSibling("the request does no work for the second thing that was made");
+      return holdTrials.map(({ trial }) => trial);
+    });
+    return this.#noSibling ? [...contested, untriedSibling(this.#noSibling)] : contested;
   }
 
   search(lend: Lend): Promise<void> {
@@ -121,10 +126,13 @@ export class Races implements Errand {
   }
 
   async #search(lend: Lend, isWarm: boolean): Promise<void> {
-    const siblings = await pairsWithSibling(this.stop, this.#makers, lend);
-    if (!siblings) return;
-    this.#makers = [];
-    this.#contests.push(...siblings.map((pair) => new Contest(pair, this.stop)));
+    if (this.#makers.length > 0) {
+      const sibling = await pairWithSibling(this.stop, this.#makers, lend);
+      if (!sibling) return;
+      this.#makers = [];
+      if (typeof sibling === "string") this.#noSibling = sibling;
+      else this.#contests.push(new Contest(sibling, this.stop));
+    }
     for (const contest of this.#contests) {
       if (!(await contest.search(lend, isWarm))) return;
       if (contest === this.#contests.at(-1) && this.#mayHaveLimit) await this.#findLimit(lend);

@@ -5,7 +5,9 @@
 import { checksFirst } from "../../../explore/race/holds.js";
 import { siblingOf } from "../../../explore/race/sibling.js";
 import { isSignedIn, sentAs } from "../../../explore/stranger/credentials.js";
+import { withSafeguards } from "../../../explore/stranger/naming.js";
 import type { Config } from "../../../model/config.js";
+import type { OtherTrial } from "../../../model/other-trial.js";
 import type { Lend } from "../errand.js";
 import { Repeater } from "../repeater.js";
 import { Round } from "../round.js";
@@ -18,34 +20,40 @@ export function pairsWithStranger(stop: Stop, { stranger }: Config): TimedPair[]
   const mayBeShared = checksFirst(clean.calls) || clean.effects.some(({ kind }) => kind === "changed");
   if (!stranger || !mayBeShared || !isSignedIn(clean.exchange.request.headers, Object.keys(stranger.headers)))
     return [];
-  const other = sentAs(step, stranger.headers);
+  const other = sentAs(withSafeguards(step, stranger.vars), stranger.headers);
   return sentBy(other) === sentBy(step) ? [] : [{ ...pairOf(stop, { ...stop, step: other }, false), twin: "stranger" }];
 }
 
 /**
  * Finds out how a second thing can be made. The fewer of the `makers` are sent again, the more the two have in common.
- * Gives nothing if no world was lent.
+ * Gives the pair, or why there is none, or nothing if no world was lent.
  */
-export async function pairsWithSibling(stop: Stop, makers: Stop[], lend: Lend): Promise<TimedPair[] | undefined> {
+export async function pairWithSibling(stop: Stop, makers: Stop[], lend: Lend): Promise<TimedPair | string | undefined> {
+  // Each run of such a pair would need a fresh world.
+  if (!makers.every((maker) => maker.isRestorable)) return "what makes a second thing cannot be undone";
+  let why = "no second thing could be made as the drill made the first";
   for (let count = 1; count <= makers.length; count++) {
     const some = makers.slice(-count);
     const lingerMs = Math.max(stop.lingerMs, ...some.map((maker) => maker.lingerMs));
     const sent = await lend((spot, spoil) =>
       Round.play(
         { ...spot, lingerMs },
-        async (round) => (await new Repeater(some, round, spoil).repeat(1, spot.caller.fork())) ?? [],
+        async (round) => (await new Repeater(some, stop, round, spoil).repeat(1, spot.caller.fork())) ?? [],
       ),
     );
     if (!sent) return undefined;
-    const sibling = sent.length > 0 && siblingOf(stop.step, sent);
-    if (sibling)
-      return [
-        {
-          ...pairOf(stop, { ...stop, step: sibling.step, lingerMs }, false),
-          twin: "sibling",
-          groundwork: sibling.groundwork,
-        },
-      ];
+    if (sent.length === 0) continue;
+    const sibling = siblingOf(stop.step, sent);
+    if (sibling) {
+      const pair = pairOf(stop, { ...stop, step: sibling.step, lingerMs }, false);
+      return { ...pair, twin: "sibling", groundwork: sibling.groundwork };
+    }
+    why = "a second thing cannot be named in an upload, or by an `effect:` capture";
   }
-  return [];
+  return why;
+}
+
+/** Stands for the race for a second thing, where there is none. */
+export function untriedSibling(text: string): OtherTrial {
+  return { kind: "race", name: "beside itself for another thing", verdict: { kind: "not tried", text } };
 }

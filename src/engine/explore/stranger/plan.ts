@@ -4,7 +4,7 @@ import { canBeSentAt, stepsBefore } from "../../../explore/names-used.js";
 import { hasOwnCredentials, isSignedIn } from "../../../explore/stranger/credentials.js";
 import { namedVars, withoutLiteralIds } from "../../../explore/stranger/naming.js";
 import { isOpenToAnyUser } from "../../../explore/stranger/newcomer.js";
-import { peerFor } from "../../../explore/stranger/peer.js";
+import { type Peer, peerFor } from "../../../explore/stranger/peer.js";
 import { asReadBy, type Thing, tablesTouched, thingsMadeBy, thingsShown } from "../../../explore/stranger/things.js";
 import type { Config } from "../../../model/config.js";
 import type { RequestStep } from "../../../model/drill.js";
@@ -58,7 +58,7 @@ export function planStranger(
   const isMaking = (other: Stop): boolean =>
     isUsers(other) && other.isRestorable && other.clean.effects.some((effect) => effect.kind === "added");
   const makings = before.filter((one) => earlier.some((other) => other.step === one && isMaking(other)));
-  const peer =
-    naming?.isOwn && !isOpen ? peerFor(step, [...signingIn, ...before], makings, stranger.headers) : undefined;
+  const peer = (nth: number): Peer | undefined =>
+    naming?.isOwn && !isOpen ? peerFor(step, [...signingIn, ...before], makings, stranger.headers, nth) : undefined;
   return [new StrangerTrial(stop, { naming, things, swept, isOpen, peer }, { stranger, signedIn, recognition })];
 }

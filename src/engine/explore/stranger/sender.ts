@@ -51,7 +51,13 @@ export class Sender {
   /** What the peer did beforehand is not among the effects. Gives nothing if it could not sign up. */
   async sendAsPeer(peer: Peer, step: RequestStep, vars?: JsonObject): Promise<CleanRun | undefined> {
     const { spot, spoil } = this;
-    const headers = await arrive(spot, peer, spoil, (caller) => this.#rendered(peer.headers, caller));
+    const headers = await arrive(
+      spot,
+      peer,
+      spoil,
+      (caller) => this.#rendered(peer.headers, caller),
+      (round, deed, credentials) => this.#sendAs(round, deed, "stranger", {}, credentials),
+    );
     if (!headers) {
       if (!(await spot.checkpoint.restore())) spoil();
       return undefined;

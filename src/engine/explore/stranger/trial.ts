@@ -16,6 +16,7 @@ import type { JsonObject } from "../../../util/json.js";
 import { SingleTrial } from "../errand.js";
 import type { Spot } from "../round.js";
 import type { Stop } from "../visit.js";
+import { peersIn } from "./arrive.js";
 import { Sender } from "./sender.js";
 
 /** So many other requests are tried to see the stranger signed in, where this one does not show it. */
@@ -41,8 +42,8 @@ interface Subject extends Pick<Sends, "things" | "swept"> {
   naming: Naming | undefined;
   /** Whether the drill shows that any user may send it. */
   isOpen: boolean;
-  /** Who sends it next, if the stranger is kept out. */
-  peer: Peer | undefined;
+  /** Who sends it next, if the stranger is kept out. Each `nth` is another person. */
+  peer(nth: number): Peer | undefined;
 }
 
 interface Setting {
@@ -127,11 +128,11 @@ export class StrangerTrial extends SingleTrial<"stranger"> {
 
   /** Gives what the peer got at, or words on why it was not tried, or nothing if all is well. */
   async #tryPeer(sender: Sender, spot: Spot, sends: Sends): Promise<StrangerProof | string | undefined> {
-    const { peer } = this.subject;
-    if (!peer) return undefined;
+    const [peer, second] = [0, 1].map((index) => this.subject.peer(peersIn(spot) + index));
+    if (!peer || !second) return undefined;
     const { step, vars } = this.#controlAt(spot);
     const stranger = await sender.sendAsPeer(peer, sends.step);
-    const control = stranger && (await sender.sendAsPeer(peer, step, vars));
+    const control = stranger && (await sender.sendAsPeer(second, step, vars));
     if (!stranger || !control) return ", but no second user of the owner's kind could be signed up";
     const harm = harmIn({ ...sends, stranger, control });
     const after = unique([...peer.account, ...peer.deeds].map(routeOf));
