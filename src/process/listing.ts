@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "./procfs.js";
+import { attempt } from "../util/attempt.js";
 
 /** Every file under a folder, with a stamp that changes when the file does. */
 export function stampFiles(folder: string): Map<string, string> {

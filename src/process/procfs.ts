@@ -3,6 +3,7 @@
  * milliseconds, so the main thread asks the `inspector`.
  */
 import { closeSync, existsSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
+import { attempt } from "../util/attempt.js";
 
 export interface ProcessInfo {
   pid: number;
@@ -11,15 +12,6 @@ export interface ProcessInfo {
 }
 
 export const HAS_PROCFS = existsSync("/proc/net/tcp");
-
-/** Processes come and go while we read. */
-export function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 const page = Buffer.alloc(4096);
 

@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
+import { attempt } from "../util/attempt.js";
 
 export function isExecutable(path: string): boolean {
   try {
@@ -17,9 +18,5 @@ export function findProgram(names: string[], env: NodeJS.ProcessEnv, otherFolder
 }
 
 export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+  return attempt(() => process.kill(pid, 0)) ?? false;
 }

@@ -1,6 +1,7 @@
 import { readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { attempt, type ProcessInfo, readProc, socketInodesOf } from "./procfs.js";
+import { attempt } from "../util/attempt.js";
+import { type ProcessInfo, readProc, socketInodesOf } from "./procfs.js";
 import { tcpSockets } from "./tcp-table.js";
 
 /** The processes of one family that serve a port. */

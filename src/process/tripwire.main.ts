@@ -1,7 +1,8 @@
 /** Watches the machine's sockets for connections to a few addresses, and finds out whose they are. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { attempt } from "../util/attempt.js";
 import { type Address, canonicalIp, ipsOf } from "./addresses.js";
-import { attempt, scanFamilies, socketInodesOf } from "./procfs.js";
+import { scanFamilies, socketInodesOf } from "./procfs.js";
 import { connectionsOpened, type TcpSocket, tcpSockets } from "./tcp-table.js";
 import { serve } from "./thread.js";
 

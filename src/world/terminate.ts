@@ -1,6 +1,7 @@
 /** Sends SIGTERM as an orchestrator does: to one process, which is to see to the others. */
 import { inspector } from "../process/inspector.js";
-import { attempt, type ProcessInfo, readProc } from "../process/procfs.js";
+import { type ProcessInfo, readProc } from "../process/procfs.js";
+import { attempt } from "../util/attempt.js";
 import type { ServiceProcess } from "./service-process.js";
 
 /** These only start the program, and an image may well do without them. Some would not pass the signal on. */

@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { StartError } from "../../core/errors.js";
 import type { Release } from "../../model/upgrade.js";
 import { runToEnd } from "../../process/child.js";
-import { attempt } from "../../process/procfs.js";
+import { attempt } from "../../util/attempt.js";
 import { ENV_FILE } from "../isolation/find-env-files.js";
 import { foldersAbove, isWithin } from "../paths.js";
 
