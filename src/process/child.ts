@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { ProcessGroups } from "./groups.js";
 import { inspector } from "./inspector.js";
 import { Log } from "./log.js";
-import { HAS_PROCFS, outputOf, type ProcessInfo } from "./procfs.js";
-import { reapOnExit, tempRoot } from "./reaper.js";
+import { outputOf, type ProcessInfo } from "./procfs.js";
+import { tempRoot } from "./reaper.js";
 import type { SocketState, TcpSocket } from "./tcp-table.js";
 
 export interface ChildOptions {
@@ -27,14 +28,6 @@ export interface Exit {
 /** A shell command, or a program and its arguments. */
 export type Command = string | [program: string, ...args: string[]];
 
-function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-group, signal);
-  } catch {
-    return false;
-  }
-}
-
 /** A descendant may keep the output open for ever, so after an exit it is read only until it pauses this long. */
 const QUIET_MS = 100;
 const MOST_QUIET_ROUNDS = 10;
@@ -48,20 +41,19 @@ export class Child {
   readonly exited: Promise<Exit>;
   /** Set as soon as the process has ended. */
   exit: Exit | undefined;
-  /** Its own group and those that its descendants made, each with the call that tells the reaper it is gone. */
-  readonly #groups = new Map<number, () => void>();
-  readonly #stopSignal: NodeJS.Signals;
+  /** Its own group, and those that its descendants made. */
+  readonly #groups: ProcessGroups;
   readonly #pipes: Socket[];
   readonly #output: string | undefined;
 
   constructor(command: Command, { log = new Log(), stopSignal = "SIGTERM", ...options }: ChildOptions) {
     this.log = log;
-    this.#stopSignal = stopSignal;
+    this.#groups = new ProcessGroups(stopSignal);
     tempRoot(); // The reaper must be up before there is anything to reap.
     const [program, ...args] = typeof command === "string" ? ["/bin/sh", "-c", command] : command;
     const child = spawn(program, args, { ...options, detached: true, stdio: ["pipe", "pipe", "pipe"] });
     this.pid = child.pid;
-    if (child.pid !== undefined) this.#reapLater(child.pid);
+    if (child.pid !== undefined) this.#groups.add(child.pid);
     this.#pipes = [child.stdout, child.stderr] as Socket[];
     for (const pipe of this.#pipes) log.follow(pipe);
     // If the command has already sent its output elsewhere, that may be a place which strangers write to as well.
@@ -91,8 +83,8 @@ export class Child {
 
   /** The process and its descendants, where the system shows them. Each one that is found is ended with it. */
   async family(): Promise<ProcessInfo[]> {
-    const family = await inspector().call("familyOf", [...this.#groups.keys()]);
-    for (const { group } of family) this.#reapLater(group);
+    const family = await inspector().call("familyOf", this.#groups.ids());
+    for (const { group } of family) this.#groups.add(group);
     return family;
   }
 
@@ -103,29 +95,14 @@ export class Child {
     await this.exited;
     // A daemon has left both the group and the family, and is known by still holding our pipe.
     if (this.#output && !this.#pipes.every(({ closed }) => closed)) {
-      for (const { group } of await inspector().call("writersTo", this.#output)) this.#reapLater(group);
+      for (const { group } of await inspector().call("writersTo", this.#output)) this.#groups.add(group);
       await this.#endGroups(graceMs);
     }
     for (const pipe of this.#pipes) pipe.destroy();
   }
 
-  async #endGroups(graceMs: number): Promise<void> {
-    for (const [signal, waitMs] of [
-      [this.#stopSignal, graceMs],
-      ["SIGKILL", 5000],
-    ] as const) {
-      for (const group of this.#groups.keys()) signalGroup(group, signal);
-      const deadline = performance.now() + waitMs;
-      for (let pause = 8; (await this.#alive()) && performance.now() < deadline; pause = Math.min(pause * 2, 50)) {
-        await sleep(pause);
-      }
-    }
-    for (const withdraw of this.#groups.values()) withdraw();
-    this.#groups.clear();
-  }
-
-  #reapLater(group: number): void {
-    if (!this.#groups.has(group)) this.#groups.set(group, reapOnExit(group, this.#stopSignal));
+  #endGroups(graceMs: number): Promise<void> {
+    return this.#groups.end(graceMs, () => !this.exit);
   }
 
   async #outputPaused(): Promise<void> {
@@ -137,13 +114,6 @@ export class Child {
       await nextTurn();
       if (bytesRead() === before) return;
     }
-  }
-
-  async #alive(): Promise<boolean> {
-    if (!this.exit) return true;
-    const answering = [...this.#groups.keys()].filter((group) => signalGroup(group, 0));
-    // A zombie answers a signal too, and in a container nothing may ever collect it.
-    return answering.length > 0 && (!HAS_PROCFS || (await inspector().call("familyOf", answering)).length > 0);
   }
 }
 
