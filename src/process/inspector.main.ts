@@ -1,6 +1,6 @@
-import { stampFiles } from "./listing.js";
 import { areAsleep, familyOf, writersTo } from "./procfs.js";
 import { serversOf } from "./servers.js";
+import { stampFiles } from "./stamp-files.js";
 import { socketsOf } from "./tcp-table.js";
 import { serve } from "./thread.js";
 
