@@ -1,8 +1,9 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { EXIT, messageOf } from "../core/errors.js";
 import type { Report } from "../model/report.js";
+import { isProjectFile } from "../project/discover.js";
 import { FILE_FORMATS, type Format, renderJson } from "../report/formats.js";
 import { sourceOf } from "../report/source.js";
 import { renderTerminal } from "../report/terminal.js";
@@ -20,8 +21,14 @@ export interface OutputFlags {
 
 const MAX_WIDTH = 120;
 
+/** In `verify --html orders.drill.yaml` the drill was meant to be run. */
+function readOutputPath(path: string): string {
+  if (!isProjectFile(path)) return path;
+  throw new InvalidArgumentError("It is where the report would be written, and must not be a drill or a config.");
+}
+
 function optionOf({ name, description }: Format): Option {
-  return new Option(`--${name} <file>`, `write ${description} to a file`);
+  return new Option(`--${name} <file>`, `write ${description} to a file`).argParser(readOutputPath);
 }
 
 /** Adds the flags that `emit` reads. */

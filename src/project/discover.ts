@@ -8,6 +8,11 @@ export function isDrillName(file: string): boolean {
   return /\.drill\.ya?ml$/i.test(file);
 }
 
+/** A drill, a config or the accepted findings: what people write by hand, and no output may take the place of. */
+export function isProjectFile(file: string): boolean {
+  return isDrillName(file) || /(^|\/)firedrill\.([^/]*\.)?ya?ml$/i.test(file);
+}
+
 export function isSkippedFolder(name: string): boolean {
   return name === "node_modules" || name === "venv" || (name.startsWith(".") && name !== ".well-known");
 }

@@ -49,6 +49,13 @@ describe("output flags", () => {
     expect(await firedrill(folder, ["report", "failed.json", ...flags])).toMatchObject({ code: 1, stdout: said });
   });
 
+  test.each(["a.drill.yaml", "./firedrill.yaml", "firedrill.accepted.yaml"])("no report takes the place of %s", async (file) => {
+    const folder = folderWith({ ...PROJECT, [file]: "# Mine.\n" });
+    const { code, stderr } = await firedrill(folder, ["verify", "--html", file]);
+    expect(read(folder, file)).toBe("# Mine.\n");
+    expect([code, stderr]).toEqual([2, expect.stringContaining("must not be a drill or a config")]);
+  });
+
   test("a reader that leaves early changes no exit code", async () => {
     const long = report({ notes: Array(5000).fill({ message: "More than a pipe holds, all told." }) });
     const folder = folderWith({ ...INSTALLED, "long.json": JSON.stringify(long) });
