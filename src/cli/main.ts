@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { Command, CommanderError } from "commander";
 import { EXIT, UsageError } from "../core/errors.js";
 import { failedReport } from "../run/conclude.js";
@@ -58,9 +59,15 @@ async function main(): Promise<void> {
   }
 }
 
+/** With nothing left to wait for Node exits with 0, even in the middle of a command, and that would be a pass. */
+async function failOnStall(): Promise<never> {
+  await once(process, "beforeExit");
+  throw new Error("the command was left waiting for something that cannot happen");
+}
+
 // Node would exit with 1, which means that the service misbehaved.
 process.on("uncaughtException", (error) => void fail(error).then(process.exit));
 
-main().catch(async (error: unknown) => {
+Promise.race([main(), failOnStall()]).catch(async (error: unknown) => {
   process.exitCode = await fail(error);
 });

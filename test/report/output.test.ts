@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { FILE_FORMATS } from "../../src/report/formats.js";
-import { folderWith } from "../support/folder.js";
+import { folderWith, writeFiles } from "../support/folder.js";
 import { failedVerify, report } from "./fixtures.js";
 import { BROKEN, drill, firedrill, INSTALLED, LYING, PROJECT, server } from "./project.js";
 import { ENV, recipe, run } from "./runner.js";
@@ -54,6 +54,16 @@ describe("output flags", () => {
     const { code, stderr } = await firedrill(folder, ["verify", "--html", file]);
     expect(read(folder, file)).toBe("# Mine.\n");
     expect([code, stderr]).toEqual([2, expect.stringContaining("must not be a drill or a config")]);
+  });
+
+  test("a command that can never finish is no pass", async () => {
+    const folder = saved();
+    writeFiles(folder, { "stall.cjs": 'require("node:fs/promises").writeFile = () => new Promise(() => {});' });
+    const env = { NODE_OPTIONS: "--require ./stall.cjs" };
+    expect(await firedrill(folder, ["report", "failed.json", "--html", "page.html"], env)).toMatchObject({
+      code: 4,
+      stderr: expect.stringContaining("left waiting"),
+    });
   });
 
   test("a reader that leaves early changes no exit code", async () => {
