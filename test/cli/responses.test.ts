@@ -38,6 +38,14 @@ describe.concurrent("a recording pins", () => {
   });
 });
 
+it("takes a switch of protocols for an answer, and not for a timeout", async () => {
+  const project = withDrill(
+    'response.writeHead(101, { connection: "upgrade", upgrade: "websocket" }).end()',
+    "request: GET /, headers: { connection: upgrade, upgrade: websocket }, expect: { status: 101 }",
+  );
+  expect(verdict(await project.report(["verify"]))).toEqual(PASS);
+});
+
 describe.concurrent("a defective body is named", () => {
   it.each([
     [`json("not gzip", 200, { "content-encoding": "gzip" })`, "a corrupt gzip stream"],

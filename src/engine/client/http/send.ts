@@ -113,6 +113,11 @@ export async function send(origin: URL, request: Request, options: SendOptions):
       else if (wasStale(outgoing, error)) finish(() => resolve(send(origin, request, options)));
       else fail(describeFailure(error));
     });
+    // Node reports a 101 by this event alone. What follows it is no longer HTTP.
+    outgoing.on("upgrade", (response, socket) => {
+      socket.destroy();
+      answer(response);
+    });
     outgoing.on("response", (response) => {
       incoming = response;
       const endOfEvents = events !== undefined && isStream() ? eventCounter(events) : undefined;
