@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import { audit } from "../index.js";
-import { addRunOptions, type RunFlags, readList, runAndReport } from "./running.js";
+import { addRunOptions, type RunFlags } from "./run-flags.js";
+import { readList } from "./flag-values.js";
+import { runAndReport } from "./run-and-report.js";
 
 interface AuditFlags extends RunFlags {
   fault?: string[];

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { BridgeOptions } from "../bridge/index.js";
 import { SetupError } from "../bridge/setup-error.js";
 import { EXIT, UsageError } from "../core/errors.js";
-import { parseDuration } from "../util/duration.js";
+import { readDuration } from "./flag-values.js";
 
 interface Flags {
   sources: string;
@@ -54,8 +54,8 @@ function optionsOf(flags: Flags): BridgeOptions {
     state: flags.state,
     port: wholeNumber("--port", flags.port) ?? numberIn("PORT"),
     token: process.env.BRIDGE_TOKEN || undefined,
-    compileBudgetMs: duration("--compile-budget", flags.compileBudget) ?? numberIn("BRIDGE_COMPILE_BUDGET_MS"),
-    requestBudgetMs: duration("--request-budget", flags.requestBudget) ?? numberIn("BRIDGE_REQUEST_BUDGET_MS"),
+    compileBudgetMs: budget("--compile-budget", flags.compileBudget) ?? numberIn("BRIDGE_COMPILE_BUDGET_MS"),
+    requestBudgetMs: budget("--request-budget", flags.requestBudget) ?? numberIn("BRIDGE_REQUEST_BUDGET_MS"),
   };
 }
 
@@ -69,9 +69,6 @@ function wholeNumber(name: string, text: string | undefined): number | undefined
   return Number(text);
 }
 
-function duration(flag: string, text: string | undefined): number | undefined {
-  if (text === undefined) return undefined;
-  const ms = parseDuration(text);
-  if (!ms) throw new UsageError(`${flag} must be a duration above zero with a unit, such as 90s, not "${text}".`);
-  return Math.round(ms);
+function budget(flag: string, text: string | undefined): number | undefined {
+  return text === undefined ? undefined : Math.round(readDuration(flag, text, "90s"));
 }

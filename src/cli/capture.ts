@@ -1,15 +1,11 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { UsageError } from "../core/errors.js";
 import { printable } from "../report/printable.js";
 import { type AuthoringFlags, addAuthoringOptions, recordAndReport } from "./authoring.js";
-import { ENDING_SIGNALS } from "./running.js";
+import { ENDING_SIGNALS } from "./interruption.js";
+import { readPort } from "./flag-values.js";
 
 const STEM = "captured";
-
-function readPort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("It must be from 0 to 65535.");
-  return Number(text);
-}
 
 export function register(program: Command): void {
   const command = program

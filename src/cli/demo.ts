@@ -6,7 +6,7 @@ import { explore, verify } from "../index.js";
 import type { Report } from "../model/report.js";
 import { emit } from "./output.js";
 import { showProgress } from "./progress.js";
-import { interruption } from "./running.js";
+import { interruption } from "./interruption.js";
 
 /** A flawed version of an example that `rule` catches, and a sound one that passes. */
 interface Story {

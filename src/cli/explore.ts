@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { type ExploreOptions, explore } from "../index.js";
 import { MAX_TIME_FLAG, SHARD_FLAG } from "./flags.js";
-import { addFilterOptions, addRunOptions, type RunFlags, readShard, runAndReport } from "./running.js";
+import { addFilterOptions, addRunOptions, type RunFlags } from "./run-flags.js";
+import { readShard } from "./flag-values.js";
+import { runAndReport } from "./run-and-report.js";
 
 export function register(program: Command): void {
   const command = addFilterOptions(program.command("explore"))

@@ -1,8 +1,7 @@
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { AGENT_NAMES, findAgent } from "../agents/hook/agents/index.js";
-import { UsageError } from "../core/errors.js";
-import { parseDuration } from "../util/duration.js";
+import { readDuration } from "./flag-values.js";
 import { BASE_FLAG, CONFIG_FLAG } from "./flags.js";
 
 interface Flags {
@@ -14,7 +13,7 @@ interface Flags {
 
 const AGENT_CHOICES = AGENT_NAMES.join(", ");
 
-function withRunOptions(command: Command): Command {
+function addHookOptions(command: Command): Command {
   return command
     .argument("<agent>", AGENT_CHOICES)
     .option(...BASE_FLAG)
@@ -22,15 +21,13 @@ function withRunOptions(command: Command): Command {
 }
 
 function secondsOf({ timeout }: Flags): number {
-  const ms = parseDuration(timeout);
-  if (!ms) throw new UsageError(`--timeout must be a duration above zero with a unit, such as 5m, not "${timeout}".`);
-  return Math.ceil(ms / 1000);
+  return Math.ceil(readDuration("--timeout", timeout, "5m") / 1000);
 }
 
 export function register(program: Command): void {
   const hook = program.command("hook").description("send a coding agent back to work while verify fails");
 
-  withRunOptions(hook.command("install"))
+  addHookOptions(hook.command("install"))
     .description("add the stop hook to the agent's settings in this repository")
     .option(...CONFIG_FLAG)
     .action(async (agent: string, flags: Flags) => {
@@ -48,7 +45,7 @@ export function register(program: Command): void {
       console.log(uninstallHook(findAgent(agent), { cwd: process.cwd(), config }));
     });
 
-  withRunOptions(hook.command("run"))
+  addHookOptions(hook.command("run"))
     .description("what the agent runs when it stops: JSON in on stdin, JSON out on stdout")
     .option("--project <path>", "the project's folder or config file, from the top of the repository")
     .action(async (agent: string, flags: Flags) => {

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import type { InitResult } from "../author/init/init.js";
 import type { Answers, Ask } from "../author/init/questions.js";
 import { EXIT } from "../core/errors.js";
+import { renderJson } from "../report/formats.js";
 import { printable } from "../report/printable.js";
 import { align, Pen } from "../report/terminal/pen.js";
 import { JSON_FLAG } from "./flags.js";
@@ -58,7 +59,7 @@ function initJson(result: InitResult): string {
     scenarios: [],
     findings: [],
   };
-  return `${JSON.stringify({ ...report, ...result }, null, 2)}\n`;
+  return renderJson({ ...report, ...result });
 }
 
 export function register(program: Command): void {
