@@ -7,8 +7,8 @@ import type { AcceptedEntry } from "../model/accepted.js";
 import type { JsonObject } from "../util/json.js";
 import { ACCEPTED_FILE, parseAccepted } from "./accepted.js";
 import { encodeLike, readText } from "./file-text.js";
-import { pairOf, writeYaml } from "./write-yaml.js";
-import { contentEnd, endOfLine, startOf } from "./yaml-places.js";
+import { writeYaml } from "./write-yaml.js";
+import { contentEnd, endOfLine, pairOf, startOf } from "./yaml-nodes.js";
 
 export type NewEntry = Omit<AcceptedEntry, "at">;
 

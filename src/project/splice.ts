@@ -7,9 +7,9 @@ import { isAlias, isMap, isScalar, isSeq, parseDocument } from "yaml";
 import { equalJson, isObject, type Json, type JsonPath } from "../util/json.js";
 import type { Edit } from "./file-text.js";
 import { wholeEdit } from "./whole-recording.js";
-import { pairOf, writeYaml } from "./write-yaml.js";
-import { Anchors, mergeOf, sourcesOf } from "./yaml-anchors.js";
-import { startOf } from "./yaml-places.js";
+import { writeYaml } from "./write-yaml.js";
+import { Anchors } from "./yaml-anchors.js";
+import { mergeOf, pairOf, sourcesOf, startOf } from "./yaml-nodes.js";
 
 export interface Splice {
   /** Of the step. */

@@ -2,8 +2,8 @@
 import { isCollection, isNode, type Node, Pair, visit, type YAMLMap } from "yaml";
 import type { Json } from "../util/json.js";
 import type { Edit } from "./file-text.js";
-import { pairOf, writeYaml } from "./write-yaml.js";
-import { contentEnd, endOfLine, startOf } from "./yaml-places.js";
+import { writeYaml } from "./write-yaml.js";
+import { contentEnd, endOfLine, pairOf, startOf } from "./yaml-nodes.js";
 
 /** Comments below a node's last line stay where they are in the text, so the new node must not carry them too. */
 function dropCommentsBelow(node: unknown): void {

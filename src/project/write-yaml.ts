@@ -1,6 +1,5 @@
 import {
   Document,
-  isMap,
   isNode,
   isScalar,
   isSeq,
@@ -12,6 +11,7 @@ import {
   YAMLSeq,
 } from "yaml";
 import { ExactNumber, isObject, type Json } from "../util/json.js";
+import { pairOf } from "./yaml-nodes.js";
 
 /** A collection of scalars goes on one line if that takes no more characters than this. */
 const FLOW_WIDTH = 72;
@@ -38,11 +38,6 @@ function toScalar(value: Json, inBlock: boolean): Scalar {
   if (inBlock && suitsBlock(value)) scalar.type = "BLOCK_LITERAL";
   else if (LOOK_ALIKE.test(value) || /[\p{C}\u2028\u2029]/u.test(value)) scalar.type = "QUOTE_DOUBLE";
   return scalar;
-}
-
-/** The entry of a mapping whose key was typed as `key`. */
-export function pairOf(node: unknown, key: string): Pair | undefined {
-  return isMap(node) ? node.items.find((pair) => isScalar(pair.key) && pair.key.source === key) : undefined;
 }
 
 function hasComment(node: unknown): boolean {

@@ -14,15 +14,10 @@ import {
 } from "yaml";
 import { valueAt } from "../match/select.js";
 import { equalJson, isObject, type Json } from "../util/json.js";
-import { pairOf, withCommentsOf } from "./write-yaml.js";
+import { withCommentsOf } from "./write-yaml.js";
+import { mergeOf, pairOf, sourcesOf } from "./yaml-nodes.js";
 
 type Value = Json | undefined;
-
-/** The `<<` entry of a mapping. In quotes it is an ordinary key. */
-export function mergeOf(node: unknown): Pair | undefined {
-  const pair = pairOf(node, "<<");
-  return isScalar(pair?.key) && pair.key.type === "PLAIN" ? pair : undefined;
-}
 
 /** The items of a list, or the values of a mapping's own keys. */
 function membersOf(node: unknown): [key: string | number, node: unknown][] {
@@ -138,10 +133,6 @@ export class Anchors {
     if (!merged) this.lost++;
     else fresh.items = [new Pair(merge.key, merge.value), ...fresh.items.filter(({ key }) => !merged.has(String(key)))];
   }
-}
-
-export function sourcesOf({ value }: Pair): unknown[] {
-  return isSeq(value) ? value.items : [value];
 }
 
 /** Each node with an anchor, and the part of `value` that is in its place. */
