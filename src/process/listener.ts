@@ -72,16 +72,18 @@ export async function startListening(
   for (let attempt = 1; ; attempt++) {
     const port = options.port ?? (await freePort());
     const child = await start(port);
+    let failure: StartError;
     try {
       const host = await waitUntilListening(child, port, options);
       if (host) return { child, host, port };
-      const failure = await whyNotListening(child, port, options);
-      await child.stop();
-      if (options.port !== undefined || attempt === PORT_ATTEMPTS || !(await isTaken(port))) throw failure;
+      failure = await whyNotListening(child, port, options);
     } catch (error) {
       await child.stop();
       throw error;
     }
+    await child.stop();
+    const wasPortLost = options.port === undefined && (await isTaken(port));
+    if (!wasPortLost || attempt === PORT_ATTEMPTS) throw failure;
   }
 }
 

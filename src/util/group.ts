@@ -13,3 +13,8 @@ export function groupBy<T, Key = string>(items: readonly T[], keyOf: (item: T) =
 export function unique<T>(items: readonly T[]): T[] {
   return [...new Set(items)];
 }
+
+/** The one of `among` that has the same name. */
+export function namesake<T extends { name: string }>({ name }: T, among: readonly T[]): T | undefined {
+  return among.find((other) => other.name === name);
+}

@@ -13,6 +13,7 @@ import { withNames } from "../../schema/place.js";
 import { mapping, oneOrMore, orEmpty, variableName, version, wholeNumber, words } from "../../schema/values.js";
 import { compareSteps } from "../../steps/compare/lists.js";
 import { anyStep, capturedNames, readConfigSteps } from "../../steps/read.js";
+import { namesake, unique } from "../../util/group.js";
 import { DEPENDENCIES_KEY } from "./dependency.js";
 import { RULES_KEY } from "./rules.js";
 import { SERVICE_KEY } from "./service.js";
@@ -32,7 +33,10 @@ function lostTraffic(base: Config, branch: Config, context: GuardContext): Reque
   });
 }
 
-/** Either could do for the rehearsal what no deploy does. They come free with the check, as does a part of `setup`. */
+/**
+ * A new `migrate` or `install` could do for the rehearsal what no deploy does. It is no loosening in the branch that
+ * adds `upgrade` to the gate, nor is a `migrate` that was a part of `setup`.
+ */
 function newUpgradeCommands(base: Config, { service, gate }: Config): Change[] {
   const { setup = "" } = base.service;
   if (gate.includes("upgrade") && !base.gate.includes("upgrade")) return [];
@@ -86,13 +90,13 @@ export const CONFIG_KEYS: Keys<Omit<Config, "file">, Config> = {
         ...was.filter((name) => !now.includes(name)).map((name) => ({ what: `${name} was taken out of the gate` })),
         ...newUpgradeCommands(base, branch),
         ...(was.includes("explore") ? branch.dependencies : [])
-          .filter((each) => isForeign(each) && !base.dependencies.some(({ name }) => name === each.name))
+          .filter((each) => isForeign(each) && !namesake(each, base.dependencies))
           .map(({ name, at }) => ({
             what: `firedrill does not start the new dependency ${name}, so no request that writes to it is explored`,
             at,
           })),
       ],
-      tighten: (was, now) => [...new Set([...was, ...now])],
+      tighten: (was, now) => unique([...was, ...now]),
     },
   }),
   jobs: key({
@@ -114,7 +118,7 @@ export const CONFIG_KEYS: Keys<Omit<Config, "file">, Config> = {
         was
           .filter((name) => !now.includes(name))
           .map((name) => ({ what: `${name} is no longer listed under secrets` })),
-      tighten: (was, now) => [...new Set([...was, ...now])],
+      tighten: (was, now) => unique([...was, ...now]),
     },
   }),
   rules: RULES_KEY,

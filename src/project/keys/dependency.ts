@@ -13,6 +13,7 @@ import { respell } from "../../policy/respell.js";
 import { type Key, type Keys, key, type RawMapping, readKeys, shapeOf } from "../../schema/key.js";
 import { errorAt, type Place, spanOf, within } from "../../schema/place.js";
 import { flag, mapping, oneOrMore, orEmpty, words } from "../../schema/values.js";
+import { namesake } from "../../util/group.js";
 import { IGNORE_EFFECTS_KEY } from "./ignore-effects.js";
 
 const COMMON_KEYS: Keys<CommonOptions, DependencyConfig> = {
@@ -117,10 +118,6 @@ function tightenDependency(
   if (compareOrigin(versions).length === 0) return tightened;
   const common = Object.entries(tightened).filter(([name]) => name in COMMON_KEYS);
   return { ...base, ...Object.fromEntries(common), at: branch.at };
-}
-
-function namesake({ name }: DependencyConfig, among: DependencyConfig[]): DependencyConfig | undefined {
-  return among.find((other) => other.name === name);
 }
 
 const dependencyName = z

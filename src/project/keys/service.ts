@@ -80,7 +80,7 @@ function upgradeCommand(description: string): Key<string | undefined, ServiceCon
   });
 }
 
-export const SERVICE_KEYS: Keys<Omit<ServiceConfig, "at">, ServiceConfig> = {
+const SERVICE_KEYS: Keys<Omit<ServiceConfig, "at">, ServiceConfig> = {
   start: startKey("A shell command, run in this file's folder with `PORT` set. It must stay in the foreground."),
   setup: key({
     schema: words.optional().describe("A shell command that runs before the service, with the same environment."),

@@ -6,6 +6,7 @@ import { compareKeys, tightenKeys } from "../../policy/policy.js";
 import { type Key, type Keys, key, readKeys, shapeOf } from "../../schema/key.js";
 import { spanOf, within } from "../../schema/place.js";
 import { mapping, orEmpty } from "../../schema/values.js";
+import { namesake } from "../../util/group.js";
 import { envKey, startKey } from "./commands.js";
 
 const WORKER_KEYS: Keys<Omit<WorkerConfig, "at" | "name">, WorkerConfig> = {
@@ -16,10 +17,6 @@ const WORKER_KEYS: Keys<Omit<WorkerConfig, "at" | "name">, WorkerConfig> = {
 const workerSchema = mapping(shapeOf(WORKER_KEYS));
 
 const workerName = z.string().regex(/^\w[\w-]*$/, "must be made of letters, digits, - and _");
-
-function namesake({ name }: WorkerConfig, among: WorkerConfig[]): WorkerConfig | undefined {
-  return among.find((other) => other.name === name);
-}
 
 /** What the branch has made of one of the base's workers. A new name alone changes nothing. */
 export function successorOf(base: WorkerConfig, was: WorkerConfig[], now: WorkerConfig[]): WorkerConfig | undefined {
