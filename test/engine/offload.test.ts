@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { eventCounter } from "../../src/engine/client/http/events.js";
+import { eventCounter } from "../../src/engine/client/http/event-stream.js";
 import { pack, unpack } from "../../src/engine/offload/parcel.js";
 import { offload } from "../../src/engine/offload/threads.js";
 import { learnStatements, readBody } from "../../src/engine/offload/work.js";

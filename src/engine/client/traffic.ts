@@ -12,7 +12,7 @@ import type { Caller } from "./caller.js";
 /** A request that takes longer than this no longer holds up the next, so that hung ones time out side by side. */
 const HEAD_START_MS = 250;
 
-export interface Round {
+export interface TrafficRound {
   steps: RequestStep[];
   /** The results while all was well. A request must stay in their status class. */
   healthy?: TrafficResult[];
@@ -31,7 +31,7 @@ function usesAny(step: RequestStep, names: Set<string>): boolean {
   return parseTemplate(JSON.stringify(step)).some((part) => typeof part !== "string" && names.has(part.name));
 }
 
-async function sendOne(session: Session, caller: Caller, step: RequestStep, round: Round): Promise<TrafficResult> {
+async function sendOne(session: Session, caller: Caller, step: RequestStep, round: TrafficRound): Promise<TrafficResult> {
   const timeout = round.brief ? session.config.service.probeTimeout : step.timeout;
   const attempt = await caller.attempt({ ...step, timeout });
   const { answer } = attempt.exchange;
@@ -46,7 +46,7 @@ async function sendOne(session: Session, caller: Caller, step: RequestStep, roun
 }
 
 /** Sends each request once, in order. One that needs a value which an earlier one failed to capture is left out. */
-export async function sendTraffic(session: Session, round: Round): Promise<TrafficResult[]> {
+export async function sendTraffic(session: Session, round: TrafficRound): Promise<TrafficResult[]> {
   const caller = session.caller.fork();
   const results: Promise<TrafficResult>[] = [];
   const uncaptured = new Set<string>();

@@ -3,7 +3,7 @@ import { passes } from "../../criteria/answers.js";
 import { allWork } from "../../criteria/traffic.js";
 import type { Answers, TrafficResult } from "../../model/history.js";
 import type { OutageTask } from "../../model/task.js";
-import { type Round, sendTraffic } from "../client/traffic.js";
+import { type TrafficRound, sendTraffic } from "../client/traffic.js";
 import type { Session } from "../session.js";
 import { watchReady } from "../wait/watch.js";
 
@@ -11,7 +11,7 @@ import { watchReady } from "../wait/watch.js";
 const BURST = 16;
 
 /** Many rounds at once. For each request, gives a failure if there was one. */
-async function sendBurst(session: Session, round: Round): Promise<TrafficResult[]> {
+async function sendBurst(session: Session, round: TrafficRound): Promise<TrafficResult[]> {
   const rounds = await Promise.all(Array.from({ length: BURST }, () => sendTraffic(session, round)));
   return round.steps.flatMap((step) => {
     const results = rounds.flat().filter((result) => result.step === step);
@@ -20,7 +20,7 @@ async function sendBurst(session: Session, round: Round): Promise<TrafficResult[
 }
 
 /** The results of the second of two bursts in a row that both fail. */
-export async function failingBurst(session: Session, round: Round): Promise<TrafficResult[] | undefined> {
+export async function failingBurst(session: Session, round: TrafficRound): Promise<TrafficResult[] | undefined> {
   if (allWork(await sendBurst(session, round))) return undefined;
   const again = await sendBurst(session, round);
   return allWork(again) ? undefined : again;
@@ -37,7 +37,7 @@ export async function underBurst(
   calm: Answers,
 ): Promise<Answers | undefined> {
   const { traffic: steps, service } = session.config;
-  const round: Round = { steps, healthy: healthy.traffic, histories: new Map() };
+  const round: TrafficRound = { steps, healthy: healthy.traffic, histories: new Map() };
   const traffic = allWork(calm.traffic) && (await failingBurst(session, round));
   if (!traffic) return undefined;
   if (!service.ready || !calm.ready || !passes(calm.ready.answer)) return { ...calm, traffic };

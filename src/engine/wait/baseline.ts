@@ -7,7 +7,7 @@ import { whyUnsuccessful } from "../../criteria/success.js";
 import type { Answers } from "../../model/history.js";
 import { describeAnswer, describeRequest } from "../../util/http.js";
 import { shorten } from "../../util/text.js";
-import { checkNotThrottled, type Round, sendTraffic } from "../client/traffic.js";
+import { checkNotThrottled, type TrafficRound, sendTraffic } from "../client/traffic.js";
 import { startFailure } from "../lifecycle/ready.js";
 import type { Session } from "../session.js";
 import { settle } from "./settle.js";
@@ -16,7 +16,7 @@ import { settle } from "./settle.js";
 const WARMING_MS = 10_000;
 
 /** Samples until all is steadily well, or until `allowance` is used up. Slowness is not judged here. */
-export function awaitHealth(session: Session, round: Round, allowance: number): Promise<Answers> {
+export function awaitHealth(session: Session, round: TrafficRound, allowance: number): Promise<Answers> {
   const { ready, live, probeTimeout, requestTimeout } = session.config.service;
   const timeout = Math.max(probeTimeout, requestTimeout);
   const take = async (): Promise<Answers> => ({

@@ -6,7 +6,7 @@ import { allWork, timeoutsOf } from "../../criteria/traffic.js";
 import type { Probe } from "../../model/config.js";
 import type { Answers, ExchangeEvent, TrafficResult } from "../../model/history.js";
 import type { OutageTask } from "../../model/task.js";
-import { type Round, sendTraffic } from "../client/traffic.js";
+import { type TrafficRound, sendTraffic } from "../client/traffic.js";
 import type { Session } from "../session.js";
 import { LONG_RUN, type Settling, STEADY, settle } from "./settle.js";
 
@@ -69,7 +69,7 @@ export async function watchFault(session: Session, task: OutageTask, healthy: An
   };
   const holds = (): boolean => (service.ready ? !ready : probesJudged && performance.now() < deadline);
 
-  const round: Round = {
+  const round: TrafficRound = {
     steps,
     healthy: healthy.traffic,
     brief: floor && mustFailReady(dependency, fault),

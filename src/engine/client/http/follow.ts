@@ -4,7 +4,7 @@ import { timedOut } from "../../../criteria/answers.js";
 import { type Answer, type Exchange, headerValues, type NoAnswer } from "../../../util/http.js";
 import { readBody } from "../../offload/work.js";
 import type { Cookies } from "./cookies.js";
-import { joinBytes } from "./join.js";
+import { joinBytes } from "./join-bytes.js";
 import { givenUp, type Hop, redirectOf, type Sequel } from "./redirect.js";
 import { type Received, type SendOptions, send } from "./send.js";
 

@@ -5,7 +5,7 @@ import { isRepeatable } from "../../../criteria/answers.js";
 import { withoutBrackets } from "../../../util/host.js";
 import type { HeaderList, NoAnswer, Request, Response } from "../../../util/http.js";
 import { TOO_LARGE } from "./body.js";
-import { eventCounter } from "./events.js";
+import { eventCounter } from "./event-stream.js";
 
 export interface SendOptions {
   /** For the whole exchange: an idle timeout would never fire on a stream. */

@@ -5,7 +5,7 @@ import { UsageError } from "../../../core/errors.js";
 import { renderText, type Scope } from "../../../core/template.js";
 import type { ReadFile } from "../../../model/config.js";
 import type { MultipartField, RequestSpec } from "../../../model/drill.js";
-import { joinBytes } from "./join.js";
+import { joinBytes } from "./join-bytes.js";
 import type { Payload } from "./written-payload.js";
 
 async function multipart(
