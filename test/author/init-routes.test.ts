@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { findRouteFile, listRoutes } from "../../src/author/routes/index.js";
 import { readSources } from "../../src/author/routes/sources.js";
-import { folderWith } from "./init-support.js";
+import { projectWith } from "./init-support.js";
 
 /** The last file of each declares GET /api/health/ready. */
 const PROJECTS = {
@@ -53,7 +53,7 @@ const DECOYS = {
 
 describe("routes", () => {
   it.each(Object.entries(PROJECTS))("finds the whole path and its file in %s", (_, files) => {
-    const root = folderWith({ ...DECOYS, ...files });
+    const root = projectWith({ ...DECOYS, ...files });
     const file = Object.keys(files).at(-1);
     const found = listRoutes(readSources(root)).filter(({ path }) => path === "/api/health/ready");
     expect(found.map((route) => route.file)).toEqual([file]);
@@ -61,19 +61,19 @@ describe("routes", () => {
   });
 
   it("matches parameters, and the end of a path whose mount is unknown", () => {
-    const root = folderWith({ "orders.js": 'router.get("/orders/:id", one);', "probes.js": 'r.get("/ready", x);' });
+    const root = projectWith({ "orders.js": 'router.get("/orders/:id", one);', "probes.js": 'r.get("/ready", x);' });
     expect(findRouteFile(root, "/orders/7")).toBe("orders.js");
     expect(findRouteFile(root, "/v2/health/ready")).toBe("probes.js");
   });
 
   it("falls back on a file that quotes the path, and otherwise finds nothing", () => {
-    const root = folderWith({ "table.php": "$routes = ['/status' => $status];" });
+    const root = projectWith({ "table.php": "$routes = ['/status' => $status];" });
     expect(findRouteFile(root, "/status")).toBe("table.php");
     expect(findRouteFile(root, "/health")).toBeUndefined();
   });
 
   it("ends when routers mount each other", () => {
-    const root = folderWith({
+    const root = projectWith({
       "a.js": 'r.use("/b", require("./b"));\nr.get("/x", x);',
       "b.js": 'r.use("/a", require("./a"));',
     });

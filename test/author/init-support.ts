@@ -1,25 +1,19 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { init } from "../../src/author/init/init.js";
 import { loadProject } from "../../src/project/load.js";
+import { mapValues } from "../../src/util/objects.js";
+import { folderWith } from "../support/folder.js";
 
-/** A folder with these files, removed after the test. An object is written as JSON. */
-export function folderWith(files) {
-  const root = mkdtempSync(join(tmpdir(), "firedrill init "));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
-  for (const [file, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, file)), { recursive: true });
-    const isText = typeof content === "string" || Buffer.isBuffer(content);
-    writeFileSync(join(root, file), isText ? content : JSON.stringify(content));
-  }
-  return root;
+/** Like `folderWith`, but an object is written as JSON. */
+export function projectWith(files) {
+  const isText = (content) => typeof content === "string" || Buffer.isBuffer(content);
+  return folderWith(mapValues(files, (content) => (isText(content) ? content : JSON.stringify(content))));
 }
 
 /** Runs init, and loads what it wrote as every other command would. */
 export async function initIn(files, given = {}, ask = undefined) {
-  const root = folderWith(files);
+  const root = projectWith(files);
   const result = await init(root, given, ask);
   const { config, drills } = loadProject({ cwd: root });
   return {

@@ -2,7 +2,7 @@ import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { init } from "../../src/author/init/init.js";
-import { folderWith, initIn, nodeProject } from "./init-support.js";
+import { projectWith, initIn, nodeProject } from "./init-support.js";
 
 const SERVER = `const pool = new Pool({ connectionString: process.env.DATABASE_URL });
 app.get("/health", health);
@@ -174,7 +174,7 @@ containers:
   });
 
   it("says when the lock file's package manager is not installed", async () => {
-    const bin = folderWith({ pnpm: "" });
+    const bin = projectWith({ pnpm: "" });
     chmodSync(join(bin, "pnpm"), 0o755);
     vi.stubEnv("PATH", bin);
     onTestFinished(() => void vi.unstubAllEnvs());
@@ -292,20 +292,20 @@ describe("traffic", () => {
 
 describe("writing", () => {
   it.each(["firedrill.yaml", "firedrill.yml"])("stops at an existing %s", async (file) => {
-    const root = folderWith({ ...EXPRESS, [file]: "mine" });
+    const root = projectWith({ ...EXPRESS, [file]: "mine" });
     await expect(init(root, {})).rejects.toMatchObject({ exitCode: 2, details: { at: { file } } });
     expect(readdirSync(root).sort()).toEqual([file, "package.json", "server.js"]);
     expect(readFileSync(join(root, file), "utf8")).toBe("mine");
   });
 
   it("leaves an existing drill as it is", async () => {
-    const root = folderWith({ ...EXPRESS, "health.drill.yaml": "mine" });
+    const root = projectWith({ ...EXPRESS, "health.drill.yaml": "mine" });
     expect((await init(root, {})).files).toEqual(["firedrill.yaml"]);
     expect(readFileSync(join(root, "health.drill.yaml"), "utf8")).toBe("mine");
   });
 
   it("writes nothing without a start command, and says why it found none", async () => {
-    const root = folderWith({ "package.json": "{ oops" });
+    const root = projectWith({ "package.json": "{ oops" });
     await expect(init(root, {})).rejects.toThrow(/Found no command.*package\.json is not valid JSON/);
     expect(readdirSync(root)).toEqual(["package.json"]);
   });

@@ -10,9 +10,7 @@ import { REPOSITORY, Sandbox, verdict } from "../support/cli.js";
 const V1 = join(REPOSITORY, "test/fixtures/v1");
 
 function project() {
-  const sandbox = new Sandbox();
-  cpSync(join(V1, "project"), sandbox.root, { recursive: true });
-  return sandbox.link("pg", "express");
+  return new Sandbox().copy(V1, "project").link("pg", "express");
 }
 
 describe("a project of version 1", () => {

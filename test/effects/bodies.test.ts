@@ -1,5 +1,4 @@
 /** Calls with each kind of body, to a stub and to a program. */
-import { chmodSync } from "node:fs";
 import { beforeAll, expect, it } from "vitest";
 import { Sandbox } from "../support/cli.js";
 import { errorsOf, named, notesOf, record, recordings, verify } from "./support.js";
@@ -58,7 +57,6 @@ const sandbox = new Sandbox({
 let notes: string[];
 
 beforeAll(async () => {
-  chmodSync(sandbox.path("sendmail"), 0o755);
   notes = notesOf(await record(sandbox), /body/);
 });
 

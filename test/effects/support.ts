@@ -1,5 +1,3 @@
-import { cpSync } from "node:fs";
-import { join } from "node:path";
 import { parse } from "yaml";
 import type { Report } from "../../src/model/report.js";
 import { Sandbox } from "../support/cli.js";
@@ -8,9 +6,7 @@ export const DRILL = "shop.drill.yaml";
 
 /** A copy of the shop, which has not been recorded. */
 export function shop(files: Record<string, string> = {}) {
-  const sandbox = new Sandbox();
-  cpSync(join(import.meta.dirname, "shop"), sandbox.root, { recursive: true });
-  return sandbox.write(files).link("pg");
+  return new Sandbox().copy(import.meta.dirname, "shop").write(files).link("pg");
 }
 
 /** What each request of the first scenario has under `recorded`. */

@@ -1,12 +1,9 @@
-import { cpSync } from "node:fs";
-import { join } from "node:path";
 import type { Report } from "../../src/model/report.js";
 import { Sandbox } from "../support/cli.js";
 
 /** A copy of one of the services here, with only the scenarios of these names, or with all. */
 function copyOf(service: string, names: string[]) {
-  const sandbox = new Sandbox();
-  cpSync(join(import.meta.dirname, service), sandbox.root, { recursive: true });
+  const sandbox = new Sandbox().copy(import.meta.dirname, service);
   const file = `${service}.drill.yaml`;
   const [head, ...scenarios] = sandbox.read(file).split(/^(?= {2}- name: )/m);
   const kept = scenarios.filter((text) => names.length === 0 || names.some((name) => text.includes(`name: ${name}\n`)));

@@ -1,10 +1,10 @@
 import { chromium } from "playwright-core";
-import { which } from "./needs.js";
+import { findChromium } from "./needs.js";
 
 /** The installed Chromium, headless and with its background traffic off. */
 export function launchBrowser() {
   return chromium.launch({
-    executablePath: which("chromium", "chromium-browser", "google-chrome"),
+    executablePath: findChromium(),
     args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
   });
 }

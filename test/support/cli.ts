@@ -1,19 +1,11 @@
 /** Runs the built CLI as a user would, in a throwaway project. */
 import { spawn } from "node:child_process";
-import {
-  cpSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { afterAll } from "vitest";
 import type { Report } from "../../src/model/report.js";
+import { writeFiles } from "./folder.js";
 
 export const REPOSITORY = resolve(import.meta.dirname, "../..");
 export const CLI = join(REPOSITORY, "dist/cli.js");
@@ -34,9 +26,13 @@ export class Sandbox {
 
   /** A copy of `examples/NAME`. */
   static example(name: string) {
-    const sandbox = new Sandbox();
-    cpSync(join(REPOSITORY, "examples", name), sandbox.root, { recursive: true });
-    return sandbox.link("pg", "ioredis", "firedrill");
+    return new Sandbox().copy(REPOSITORY, "examples", name).link("pg", "ioredis", "firedrill");
+  }
+
+  /** Copies in what the folder at that path holds. */
+  copy(...path: string[]) {
+    cpSync(join(...path), this.root, { recursive: true });
+    return this;
   }
 
   /** Makes packages importable in the project. */
@@ -60,10 +56,7 @@ export class Sandbox {
   }
 
   write(files: Record<string, string | Buffer>) {
-    for (const [file, content] of Object.entries(files)) {
-      mkdirSync(dirname(this.path(file)), { recursive: true });
-      writeFileSync(this.path(file), content);
-    }
+    writeFiles(this.root, files);
     return this;
   }
 

@@ -24,13 +24,15 @@ export function pythonWith(module: string) {
   return ["python3", "/usr/bin/python3"].find((python) => spawnSync(python, ["-c", `import ${module}`]).status === 0);
 }
 
+export const findChromium = () => which("chromium", "chromium-browser", "google-chrome");
+
 const FINDERS = {
   postgres: () => which("initdb"),
   redis: () => which("redis-server", "valkey-server"),
   mysql: () => which("mariadbd", "mysqld"),
   mongodb: () => which("mongod"),
   s3: () => which("weed"),
-  chromium: () => which("chromium", "chromium-browser", "google-chrome"),
+  chromium: findChromium,
   actionlint: () => which("actionlint"),
   openssl: () => which("openssl"),
   namespaces: () => spawnSync("unshare", ["--map-root-user", "--mount", "true"]).status === 0,

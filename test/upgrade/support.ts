@@ -1,5 +1,3 @@
-import { cpSync } from "node:fs";
-import { join } from "node:path";
 import type { Report } from "../../src/model/report.js";
 import { commit, git } from "../report/runner.js";
 import { Sandbox } from "../support/cli.js";
@@ -7,8 +5,7 @@ import { Sandbox } from "../support/cli.js";
 /** A copy of the service in that folder, which is not in git yet. */
 export function copyOf(service = "team") {
   const sandbox = new Sandbox({ ".gitignore": "node_modules\n.env\ndist\n" });
-  cpSync(join(import.meta.dirname, service), sandbox.root, { recursive: true });
-  return sandbox.link("pg");
+  return sandbox.copy(import.meta.dirname, service).link("pg");
 }
 
 /** Makes what is there the base. */

@@ -1,5 +1,3 @@
-import { cpSync } from "node:fs";
-import { join } from "node:path";
 import type { Report } from "../../src/model/report.js";
 import { Sandbox } from "../support/cli.js";
 
@@ -7,17 +5,13 @@ export const DRILL = "orders.drill.yaml";
 
 /** A copy of the system, on one of its queues. `run` takes the changes that are made to it, and the command. */
 export function system(QUEUE: "bullmq" | "pg-boss" | "table" | "list") {
-  const sandbox = new Sandbox();
-  cpSync(join(import.meta.dirname, "system"), sandbox.root, { recursive: true });
-  sandbox.link("pg", "ioredis", "bullmq", "pg-boss");
+  const sandbox = new Sandbox().copy(import.meta.dirname, "system").link("pg", "ioredis", "bullmq", "pg-boss");
   return { sandbox, run: (CHANGES: string, ...args: string[]) => sandbox.report(args, { QUEUE, CHANGES }) };
 }
 
 /** A copy of the system whose worker has two queues. */
 export function loops() {
-  const sandbox = new Sandbox();
-  cpSync(join(import.meta.dirname, "loops"), sandbox.root, { recursive: true });
-  sandbox.link("ioredis");
+  const sandbox = new Sandbox().copy(import.meta.dirname, "loops").link("ioredis");
   return { sandbox, run: (CHANGES: string, ...args: string[]) => sandbox.report(args, { CHANGES }) };
 }
 

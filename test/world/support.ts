@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { chmodSync } from "node:fs";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { delimiter } from "node:path";
 import { drill } from "../fixtures/projects.js";
@@ -60,6 +59,5 @@ rules: { unproven: "off", unindexed-query: "off" }
 /** The environment of a machine that forbids namespaces, as most containers do. */
 export function withoutNamespaces() {
   const tools = new Sandbox({ unshare: "#!/bin/sh\necho 'unshare: Operation not permitted' >&2\nexit 1\n" });
-  chmodSync(tools.path("unshare"), 0o755);
   return { PATH: tools.root + delimiter + process.env.PATH };
 }

@@ -1,4 +1,3 @@
-import { cpSync } from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { s3 } from "../../../src/dependencies/s3/index.js";
@@ -10,9 +9,7 @@ import { missing } from "../../support/needs.js";
 const DRILL = "album.drill.yaml";
 
 function album() {
-  const sandbox = new Sandbox();
-  cpSync(`${import.meta.dirname}/album`, sandbox.root, { recursive: true });
-  return sandbox.link("@aws-sdk", "pg");
+  return new Sandbox().copy(import.meta.dirname, "album").link("@aws-sdk", "pg");
 }
 
 describe.skipIf(missing("s3"))("a recorded album", () => {

@@ -1,4 +1,3 @@
-import { cpSync } from "node:fs";
 import { createServer } from "node:net";
 import { beforeAll, describe, expect, it } from "vitest";
 import { parse } from "yaml";
@@ -10,9 +9,7 @@ import { LIST_SERVER } from "./support.js";
 const DRILL = "signup.drill.yaml";
 
 function signup() {
-  const sandbox = new Sandbox();
-  cpSync(`${import.meta.dirname}/signup`, sandbox.root, { recursive: true });
-  return sandbox.link("nodemailer");
+  return new Sandbox().copy(import.meta.dirname, "signup").link("nodemailer");
 }
 
 describe("a recorded sign-up", () => {
