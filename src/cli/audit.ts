@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { audit } from "../index.js";
-import { addRunOptions, type RunFlags } from "./run-flags.js";
 import { readList } from "./flag-values.js";
 import { runAndReport } from "./run-and-report.js";
+import { addRunOptions, type RunFlags } from "./run-flags.js";
 
 interface AuditFlags extends RunFlags {
   fault?: string[];

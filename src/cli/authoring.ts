@@ -7,8 +7,8 @@ import { printable } from "../report/printable.js";
 import { plural } from "../util/text.js";
 import { CONFIG_FLAG, JSON_FLAG } from "./flags.js";
 import { emit } from "./output.js";
-import { type RunFlags } from "./run-flags.js";
 import { runAndReport } from "./run-and-report.js";
+import type { RunFlags } from "./run-flags.js";
 
 export interface AuthoringFlags extends RunFlags {
   out?: string;

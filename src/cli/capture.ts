@@ -2,8 +2,8 @@ import type { Command } from "commander";
 import { UsageError } from "../core/errors.js";
 import { printable } from "../report/printable.js";
 import { type AuthoringFlags, addAuthoringOptions, recordAndReport } from "./authoring.js";
-import { ENDING_SIGNALS } from "./interruption.js";
 import { readPort } from "./flag-values.js";
+import { ENDING_SIGNALS } from "./interruption.js";
 
 const STEM = "captured";
 

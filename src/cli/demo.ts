@@ -4,9 +4,9 @@ import { EXIT, InconclusiveError } from "../core/errors.js";
 import type { RuleId } from "../core/rules.js";
 import { explore, verify } from "../index.js";
 import type { Report } from "../model/report.js";
+import { interruption } from "./interruption.js";
 import { emit } from "./output.js";
 import { showProgress } from "./progress.js";
-import { interruption } from "./interruption.js";
 
 /** A flawed version of an example that `rule` catches, and a sound one that passes. */
 interface Story {

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { type ExploreOptions, explore } from "../index.js";
-import { MAX_TIME_FLAG, SHARD_FLAG } from "./flags.js";
-import { addFilterOptions, addRunOptions, type RunFlags } from "./run-flags.js";
 import { readShard } from "./flag-values.js";
+import { MAX_TIME_FLAG, SHARD_FLAG } from "./flags.js";
 import { runAndReport } from "./run-and-report.js";
+import { addFilterOptions, addRunOptions, type RunFlags } from "./run-flags.js";
 
 export function register(program: Command): void {
   const command = addFilterOptions(program.command("explore"))

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type RecordOptions, record } from "../index.js";
-import { addRunOptions, addSelectionOptions, type RunFlags } from "./run-flags.js";
 import { runAndReport } from "./run-and-report.js";
+import { addRunOptions, addSelectionOptions, type RunFlags } from "./run-flags.js";
 
 export function register(program: Command): void {
   const command = addSelectionOptions(program.command("record")).description(

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { type VerifyOptions, verify } from "../index.js";
-import { MAX_TIME_FLAG, SHARD_FLAG } from "./flags.js";
-import { addRunOptions, addSelectionOptions, type RunFlags } from "./run-flags.js";
 import { readList, readShard } from "./flag-values.js";
+import { MAX_TIME_FLAG, SHARD_FLAG } from "./flags.js";
 import { runAndReport } from "./run-and-report.js";
+import { addRunOptions, addSelectionOptions, type RunFlags } from "./run-flags.js";
 
 export function register(program: Command): void {
   const command = addSelectionOptions(program.command("verify"))

@@ -1,15 +1,4 @@
-import {
-  Document,
-  isNode,
-  isScalar,
-  isSeq,
-  type Node,
-  Pair,
-  Scalar,
-  type ScalarTag,
-  YAMLMap,
-  YAMLSeq,
-} from "yaml";
+import { Document, isNode, isScalar, isSeq, type Node, Pair, Scalar, type ScalarTag, YAMLMap, YAMLSeq } from "yaml";
 import { ExactNumber, isObject, type Json } from "../util/json.js";
 import { pairOf } from "./yaml-nodes.js";
 

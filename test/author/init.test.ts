@@ -2,7 +2,7 @@ import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { init } from "../../src/author/init/init.js";
-import { projectWith, initIn, nodeProject } from "./init-support.js";
+import { initIn, nodeProject, projectWith } from "./init-support.js";
 
 const SERVER = `const pool = new Pool({ connectionString: process.env.DATABASE_URL });
 app.get("/health", health);

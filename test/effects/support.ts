@@ -6,7 +6,10 @@ export const DRILL = "shop.drill.yaml";
 
 /** A copy of the shop, which has not been recorded. */
 export function shop(files: Record<string, string> = {}) {
-  return new Sandbox().copy(import.meta.dirname, "shop").write(files).link("pg");
+  return new Sandbox()
+    .copy(import.meta.dirname, "shop")
+    .write(files)
+    .link("pg");
 }
 
 /** What each request of the first scenario has under `recorded`. */

@@ -39,7 +39,8 @@ describe("a process group that has ended, whose id may by now be a stranger's", 
   function watchSignals() {
     const kill = vi.spyOn(process, "kill");
     onTestFinished(() => kill.mockRestore());
-    return (group: number) => kill.mock.calls.filter(([target, signal]) => target === -group && signal !== 0).map(([, signal]) => signal);
+    return (group: number) =>
+      kill.mock.calls.filter(([target, signal]) => target === -group && signal !== 0).map(([, signal]) => signal);
   }
 
   it("gets no signal when its child is stopped", async () => {

@@ -49,12 +49,15 @@ describe("output flags", () => {
     expect(await firedrill(folder, ["report", "failed.json", ...flags])).toMatchObject({ code: 1, stdout: said });
   });
 
-  test.each(["a.drill.yaml", "./firedrill.yaml", "firedrill.accepted.yaml"])("no report takes the place of %s", async (file) => {
-    const folder = folderWith({ ...PROJECT, [file]: "# Mine.\n" });
-    const { code, stderr } = await firedrill(folder, ["verify", "--html", file]);
-    expect(read(folder, file)).toBe("# Mine.\n");
-    expect([code, stderr]).toEqual([2, expect.stringContaining("must not be a drill or a config")]);
-  });
+  test.each(["a.drill.yaml", "./firedrill.yaml", "firedrill.accepted.yaml"])(
+    "no report takes the place of %s",
+    async (file) => {
+      const folder = folderWith({ ...PROJECT, [file]: "# Mine.\n" });
+      const { code, stderr } = await firedrill(folder, ["verify", "--html", file]);
+      expect(read(folder, file)).toBe("# Mine.\n");
+      expect([code, stderr]).toEqual([2, expect.stringContaining("must not be a drill or a config")]);
+    },
+  );
 
   test("a command that can never finish is no pass", async () => {
     const folder = saved();

@@ -31,7 +31,12 @@ function usesAny(step: RequestStep, names: Set<string>): boolean {
   return parseTemplate(JSON.stringify(step)).some((part) => typeof part !== "string" && names.has(part.name));
 }
 
-async function sendOne(session: Session, caller: Caller, step: RequestStep, round: TrafficRound): Promise<TrafficResult> {
+async function sendOne(
+  session: Session,
+  caller: Caller,
+  step: RequestStep,
+  round: TrafficRound,
+): Promise<TrafficResult> {
   const timeout = round.brief ? session.config.service.probeTimeout : step.timeout;
   const attempt = await caller.attempt({ ...step, timeout });
   const { answer } = attempt.exchange;

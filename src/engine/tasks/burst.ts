@@ -3,7 +3,7 @@ import { passes } from "../../criteria/answers.js";
 import { allWork } from "../../criteria/traffic.js";
 import type { Answers, TrafficResult } from "../../model/history.js";
 import type { OutageTask } from "../../model/task.js";
-import { type TrafficRound, sendTraffic } from "../client/traffic.js";
+import { sendTraffic, type TrafficRound } from "../client/traffic.js";
 import type { Session } from "../session.js";
 import { watchReady } from "../wait/watch.js";
 

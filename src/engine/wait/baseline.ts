@@ -7,7 +7,7 @@ import { whyUnsuccessful } from "../../criteria/success.js";
 import type { Answers } from "../../model/history.js";
 import { describeAnswer, describeRequest } from "../../util/http.js";
 import { shorten } from "../../util/text.js";
-import { checkNotThrottled, type TrafficRound, sendTraffic } from "../client/traffic.js";
+import { checkNotThrottled, sendTraffic, type TrafficRound } from "../client/traffic.js";
 import { startFailure } from "../lifecycle/ready.js";
 import type { Session } from "../session.js";
 import { settle } from "./settle.js";

@@ -6,7 +6,7 @@ import { allWork, timeoutsOf } from "../../criteria/traffic.js";
 import type { Probe } from "../../model/config.js";
 import type { Answers, ExchangeEvent, TrafficResult } from "../../model/history.js";
 import type { OutageTask } from "../../model/task.js";
-import { type TrafficRound, sendTraffic } from "../client/traffic.js";
+import { sendTraffic, type TrafficRound } from "../client/traffic.js";
 import type { Session } from "../session.js";
 import { LONG_RUN, type Settling, STEADY, settle } from "./settle.js";
 
