@@ -17,6 +17,9 @@ export interface Tally {
 /** The share of a core that watching may take is one in this many: while a command runs, and while only services do. */
 const THRIFT = { brisk: 2, calm: 8 };
 
+/** A process that is held up as it closes a socket has lost the descriptor, while the socket is still listed. */
+const DOUBT_MS = 200;
+
 const targets: { ips: string[]; port: number }[] = [];
 const tally: Tally = { strangers: [], untraced: [] };
 /** Our process groups, each with whether it is a brief command. */
@@ -24,7 +27,7 @@ const groups = new Map<number, boolean>();
 /** The connections that are accounted for, by their client's port and by their socket. */
 const known = new Set<string>();
 /** Sockets that none of our processes held at the last look. One of ours may only just have started or closed it. */
-let doubtful = new Map<string, number>();
+let doubtful = new Map<string, { target: number; since: number }>();
 /** How many children are being launched. Until its group is known, a child's connection would pass for a stranger's. */
 let launching = 0;
 let report: (caught: { target: number; group: number }) => void = () => {};
@@ -61,6 +64,7 @@ function count(kind: keyof Tally, target: number): void {
 }
 
 function look(): void {
+  const began = performance.now();
   const all = connections();
   const live = all.filter(({ inode }) => inode !== "0" && !known.has(inode));
   const ours = live.length > 0 ? ourSockets() : undefined;
@@ -68,18 +72,19 @@ function look(): void {
   doubtful = new Map();
   for (const { target, key, inode } of live) {
     const owner = ours?.get(inode);
+    const since = doubted.get(inode)?.since ?? performance.now();
     known.add(key);
     if (owner) {
       // The sooner it ends, the less it writes.
       attempt(() => process.kill(owner.pid, "SIGKILL"));
       report({ target, group: owner.group });
-    } else if (doubted.has(inode) && launching === 0) {
+    } else if (began - since >= DOUBT_MS && launching === 0) {
       known.add(inode);
       count("strangers", target);
-    } else doubtful.set(inode, target);
+    } else doubtful.set(inode, { target, since });
     doubted.delete(inode);
   }
-  for (const target of doubted.values()) count("untraced", target);
+  for (const { target } of doubted.values()) count("untraced", target);
   for (const { target, key } of all) {
     if (!known.has(key)) count("untraced", target);
     known.add(key);
@@ -111,9 +116,9 @@ const watching = {
     new Promise<{ target: number; group: number }>((resolve) => {
       report = resolve;
     }),
-  tally(): Tally {
+  async tally(): Promise<Tally> {
     look();
-    if (doubtful.size > 0) look();
+    if (doubtful.size > 0) await sleep(DOUBT_MS + 1).then(look);
     return tally;
   },
 };
