@@ -13,6 +13,7 @@ export type Scope = (name: string) => Json;
 export const PLACEHOLDERS = [
   "uuid",
   "timestamp",
+  "instant",
   "number",
   "string",
   "value",

@@ -1,13 +1,16 @@
 import { asText, isPlaceholder, parseTemplate, renderText, type Scope, type TemplatePart } from "../core/template.js";
 import { DATE_SHAPES } from "./noise/dates/shapes.js";
 
-const ISO_TIME = String.raw`\d{4}-[01]\d-[0-3]\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?`;
+const DATE = String.raw`\d{4}-[01]\d-[0-3]\d`;
+const TIME = String.raw`[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?`;
+const ZONE = String.raw`(?:Z|[+-]\d\d(?::?\d\d)?)`;
 const HTTP_TIME = String.raw`(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun), \d\d[ -][A-Z][a-z]{2}[ -]\d{4} \d\d:\d\d:\d\d GMT`;
 
 /** What each typed placeholder looks like inside a string, as the source of a regular expression. */
 export const SHAPES = {
   "any.uuid": "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
-  "any.timestamp": `(?:${ISO_TIME}|${HTTP_TIME})`,
+  "any.timestamp": `(?:${DATE}(?:${TIME}${ZONE}?)?|${HTTP_TIME})`,
+  "any.instant": DATE + TIME + ZONE,
   "any.number": String.raw`-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?`,
   ...DATE_SHAPES,
 } as const;

@@ -22,6 +22,7 @@ function namesItsPlaceholders(was: string, now: string): boolean {
   const fits = (part: (typeof before)[number], index: number): boolean => {
     const other = after[index];
     if (typeof part === "string" || typeof other !== "object") return part === other;
+    if (part.name === "any.timestamp" && other.name === "any.instant") return true;
     return part.name === other.name || (isPlaceholder(part.name) && !isPlaceholder(other.name));
   };
   return before.length === after.length && before.every(fits);

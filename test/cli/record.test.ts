@@ -25,7 +25,7 @@ describe.concurrent("record", () => {
           headers: { content-type: application/json }
           json:
             id: "\${{ any.uuid }}"
-            at: "\${{ any.timestamp }}"
+            at: "\${{ any.instant }}"
             born: "2001-02-03T04:05:06Z"
             total: 12
             self: "http://127.0.0.1:\${{ port }}/x"

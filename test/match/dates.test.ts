@@ -197,7 +197,7 @@ describe("a date that is counted from today", () => {
       other: "10.03.2030",
     });
     expect(pinned(answer(5), {}, answer(6))).toEqual({
-      until: any("timestamp"),
+      until: any("instant"),
       day: `${NUMBER}.${NUMBER}.${NUMBER}`,
       other: "10.03.2030",
     });

@@ -3,7 +3,7 @@ import { LIMITS } from "../../src/core/limits.js";
 import { sha256 } from "../../src/util/digest.js";
 import type { HeaderList } from "../../src/util/http.js";
 import type { Json } from "../../src/util/json.js";
-import { any, json, NOW, raw, record, type Setting, UUIDS } from "./support.js";
+import { any, compare, json, NOW, raw, record, type Setting, UUIDS } from "./support.js";
 
 const [NUMBER, STRING, TIME, UUID] = [any("number"), any("string"), any("timestamp"), any("uuid")];
 const [U1, U2] = UUIDS;
@@ -25,7 +25,8 @@ describe("what differs is masked, and no more", () => {
     [{ code: "ABCD" }, { code: "P9Q1" }, { code: STRING }],
     [{ statement: "rent" }, { statement: "food" }, { statement: STRING }],
     [U1, U2, UUID],
-    ["2001-01-01T00:00:00Z", "2001-01-01T00:00:01Z", TIME],
+    ["2001-01-01T00:00:00Z", "2001-01-01T00:00:01Z", any("instant")],
+    ["2001-01-01T00:00:00", "2001-01-01T00:00:01", TIME],
     [`/orders/${U1}/items`, `/orders/${U2}/items`, `/orders/${UUID}/items`],
     ["took 1.5s for 3 rows", "took 2s for 3 rows", `took ${NUMBER}s for 3 rows`],
     ["ord_x7Kq9", "ord_Zp01a", `ord_${STRING}`],
@@ -435,4 +436,37 @@ describe("edges", () => {
     const pattern = [..."abc"].map((n) => ({ n, id: NUMBER }));
     expect(pinned(items("abc", 0), items("bac", 5), { unordered: ["$"] })).toEqual(pattern);
   });
+});
+
+describe("a time with a zone", () => {
+  const at = (text: string) => json({ at: text });
+  const { recorded } = record(at("2030-01-02T03:04:05.120Z"), at("2030-01-02T03:04:06.250Z"));
+
+  test.each([
+    ["2031-05-06T07:08:09Z", true],
+    ["2031-05-06T09:08:09.5+02:00", true],
+    ["2031-05-06T07:08:09.120", false],
+    ["2031-05-06", false],
+    ["Tue, 06 May 2031 07:08:09 GMT", false],
+  ])("may become %s: %s", (text, isAllowed) => {
+    expect(compare({ recorded }, at(text)).differences.length === 0).toBe(isAllowed);
+  });
+
+  test("stays as an earlier recording has it", () => {
+    const earlier = { recorded: { status: 200, json: { at: TIME } } };
+    expect(pinned({ at: "2030-01-02T03:04:05Z" }, { at: "2030-01-02T03:04:06Z" }, earlier)).toEqual({ at: TIME });
+  });
+});
+
+test.each([
+  ["0 seconds ago", "0 seconds ago", STRING],
+  ["just now", "1 second ago", STRING],
+  ["posted a few seconds ago by ada", "posted a few seconds ago by ada", `posted ${STRING} by ada`],
+  ["<i>less than a minute ago</i>", "<i>less than a minute ago</i>", `<i>${STRING}</i>`],
+  ["2s ago", "2s ago", STRING],
+  ["valid for 15 minutes", "valid for 15 minutes", "valid for 15 minutes"],
+  ["3 years ago", "3 years ago", "3 years ago"],
+  ["as ago", "as ago", "as ago"],
+])("of %s and %s, only a short age is masked", (first, second, pattern) => {
+  expect(pinned(first, second)).toBe(pattern);
 });

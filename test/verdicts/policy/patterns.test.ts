@@ -132,3 +132,8 @@ test("what is left is paired once, by the surest test first", () => {
     Object.fromEntries(pairRest(["a1", "b1", "c1", "d1"], ["a2", "c2", "x2"], tests, new Map([["d1", "a2"]]))),
   ).toEqual({ d1: "a2", c1: "c2", a1: "x2" });
 });
+
+test("a time may come to need a zone, and not cease to", () => {
+  const [loose, strict] = ["${{ any.timestamp }}", "${{ any.instant }}"];
+  expect([keepsLeaf(loose, strict), keepsLeaf(strict, loose)]).toEqual([true, false]);
+});
