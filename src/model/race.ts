@@ -39,9 +39,9 @@ export interface SerialRun {
 
 /**
  * How far other requests got while one was held: they `answered`, or waited for a `lock` in a store, or waited inside
- * the `service`, or were still `busy` when the hold had to end.
+ * the `service`, or lay `unread` before it, or were still `busy` when the hold had to end.
  */
-export type Progress = "answered" | "lock" | "service" | "busy";
+export type Progress = "answered" | "lock" | "service" | "unread" | "busy";
 
 export interface Interleaving extends Outcome {
   hold: Hold;

@@ -1,10 +1,10 @@
 import { areAsleep, familyOf, writersTo } from "./procfs.js";
 import { serversOf } from "./servers.js";
 import { stampFiles } from "./stamp-files.js";
-import { socketsOf } from "./tcp-table.js";
+import { hasUnread, socketsOf } from "./tcp-table.js";
 import { serve } from "./thread.js";
 
-const scans = { areAsleep, familyOf, serversOf, socketsOf, stampFiles, writersTo };
+const scans = { areAsleep, familyOf, hasUnread, serversOf, socketsOf, stampFiles, writersTo };
 
 export type Scans = typeof scans;
 

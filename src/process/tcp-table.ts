@@ -19,6 +19,8 @@ function readAddress(hex: string): string {
   return full.replace(/.{4}(?!$)/g, "$&:");
 }
 
+const spell = (port: number): string => port.toString(16).toUpperCase().padStart(4, "0");
+
 /** The kernel's numbers for TCP states, as patterns for the way that the tables spell them. */
 const STATES = { listening: "0A", connected: "01", "not listening": "0[^A]" };
 
@@ -31,7 +33,7 @@ function readTable(name: string, state: SocketState): string {
 
 /** The sockets in one state; with `ports`, only those that have one of them at either end. */
 export function tcpSockets(state: SocketState, ports?: number[]): TcpSocket[] {
-  const spelled = ports?.map((port) => port.toString(16).toUpperCase().padStart(4, "0"));
+  const spelled = ports?.map(spell);
   // A row has the local address and port, the remote ones, the state, five other columns and the inode.
   const row = new RegExp(String.raw` (\w+):(\w{4}) (\w+):(\w{4}) ${STATES[state]}(?: +\S+){5} +(\d+) `, "g");
   return ["tcp", "tcp6"]
@@ -52,6 +54,13 @@ export function socketsOf(processes: ProcessInfo[], state: SocketState): TcpSock
   if (!HAS_PROCFS || inodes.includes(undefined)) return undefined;
   const held = new Set(inodes.flat());
   return tcpSockets(state).filter(({ inode }) => held.has(inode));
+}
+
+/** Whether something has reached the port that its server has yet to accept or to read. */
+export function hasUnread(port: number): boolean {
+  // After the state come the bytes to be sent and those to be read. For a listener, the latter are connections.
+  const row = new RegExp(String.raw`: \w+:${spell(port)} \w+:\w{4} (0A|01) \w+:0*[1-9A-F]`);
+  return ["tcp", "tcp6"].some((table) => row.test(readTable(table, "connected")));
 }
 
 /** How many connections the machine has opened. It is far cheaper to read than the tables. */

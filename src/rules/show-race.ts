@@ -28,7 +28,7 @@ function rowsOf({ calls, heldBetween: [from, until], hold, progress }: Interleav
   const after = rows.slice(until);
   return [
     ...lastOf(rows.slice(0, from)),
-    [" ", "(held)", progress === "service" && from === until ? "(waits in the service)" : ""],
+    [" ", "(held)", ["service", "unread"].includes(progress) && from === until ? "(waits in the service)" : ""],
     ...lastOf(rows.slice(from, until)),
     ...after.slice(0, CALLS_SHOWN),
     ...more(after.length - CALLS_SHOWN),

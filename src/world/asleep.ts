@@ -13,3 +13,8 @@ export function sleepCheck(world: World): () => Promise<boolean> {
     return inspector().call("areAsleep", pids);
   };
 }
+
+/** Whether a request waits before the service, as it does while a server's only thread is taken. */
+export function leavesRequestUnread({ url }: World): Promise<boolean> {
+  return inspector().call("hasUnread", Number(url.port));
+}

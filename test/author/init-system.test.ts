@@ -65,6 +65,14 @@ release: node migrate.js`,
     expect(workersOf(python)).toEqual([{ name: "worker", start: "uv run celery -A shop worker", env: {} }]);
     expect((await nodeReading([], {}, ["bullmq"])).said).toContain("bullmq is used, and no worker was found");
   });
+
+  it.each([
+    ["gunicorn shop", "gunicorn --threads 32 shop"],
+    ["gunicorn --threads=2 shop", "gunicorn --threads=2 shop"],
+    ["gunicorn -k gevent shop", "gunicorn -k gevent shop"],
+  ])("stand beside a web process that takes two requests at once: %s", async (web, start) => {
+    expect((await initIn({ Procfile: `web: ${web}` })).service.start).toBe(start);
+  });
 });
 
 describe("mail", () => {

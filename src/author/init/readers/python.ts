@@ -17,10 +17,14 @@ export function pythonOf({ root, files }: Folder): string {
 const PYTHON_PROGRAM =
   /^(python3?|gunicorn|uvicorn|daphne|hypercorn|flask|alembic|celery|rq|arq|dramatiq)(?= [^;&|]*$)/;
 
+const ONE_THREAD = /^gunicorn(?!.* (-[ck]|--threads|--worker-class|--config))/;
+
 /** A platform's command finds the project's programs on its PATH, and here they are in the project's environment. */
 export function withPython(folder: Folder, command: string): string {
   const place = pythonOf(folder).replace(/python3?$/, "");
-  return command.replace(PYTHON_PROGRAM, (program) => place + program);
+  // One thread hides every race, and lets a hung request hold up the probes.
+  const threads = ONE_THREAD.test(command) ? " --threads 32" : "";
+  return command.replace(PYTHON_PROGRAM, (program) => place + program + threads);
 }
 
 /** The words of each list of packages, in lower case. */

@@ -33,8 +33,12 @@ const PROGRESS = {
   answered: "",
   lock: ", after a wait for a lock",
   service: ", after a wait in the service",
+  unread: "",
   busy: "",
 };
+
+const ONE_THREAD =
+  "the service takes one request at a time, which hides a race: start it with threads or workers, as with gunicorn's --threads 32";
 
 function describeOther(pair: TimedPair, { side }: Hold): string {
   const limit = pair.lead > 0 ? ` with room for one, after ${pair.lead} more` : "";
@@ -138,6 +142,7 @@ export class Contest {
     trial.isSuspect = holdTrial.suspicion !== undefined;
     if (typeof run === "string") trial.verdict = { kind: "not tried", text: run };
     else if (holdTrial.suspicion) return holdTrial.suspicion;
+    else if (run.progress === "unread") trial.verdict = { kind: "not tried", text: ONE_THREAD };
     else if (run.progress === "busy")
       trial.verdict = {
         kind: "undecided",

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Call } from "../../../model/call.js";
 import type { Progress } from "../../../model/race.js";
 import { groupBy } from "../../../util/group.js";
-import { sleepCheck } from "../../../world/asleep.js";
+import { leavesRequestUnread, sleepCheck } from "../../../world/asleep.js";
 import type { Session } from "../../session.js";
 import type { CallWatch } from "../call-watch.js";
 
@@ -70,7 +70,7 @@ export async function awaitStall(watch: CallWatch, isThrough: () => boolean, usu
       stillMs += Math.min(MOST_PER_LOOK_MS, performance.now() - lookedAt);
       const isConnecting = connections() > news.connections;
       if (stillMs > 20 + 2 * usual.gapMs + (isConnecting ? CONNECTING_MS : 0) && made === watch.raw.length)
-        return "service";
+        return (await leavesRequestUnread(world)) ? "unread" : "service";
     }
     lookedAt = performance.now();
   }
