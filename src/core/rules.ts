@@ -54,6 +54,12 @@ export const RULES = {
     why: "Any user who can guess an id can read or change what is somebody else's.",
     fix: "Look the thing up by its id and its owner, before anything is written. If it is meant to be shared, run `firedrill accept` on this report.",
   },
+  "stray-write": {
+    level: "error",
+    when: "A request about one thing also removes a second such row, or changes it in the same way.",
+    why: "A test has one row, so it passes. In production the same statement reaches everybody's.",
+    fix: "Give the `UPDATE` or `DELETE` every condition that singles its row out: the id, and the user. If it is meant to reach them all, run `firedrill accept` on this report.",
+  },
   "unbounded-query": {
     level: "error",
     when: "A read makes more calls as rows are added (N+1), or a recorded query lost its `LIMIT`.",

@@ -12,6 +12,7 @@ const USUAL_RUNS: Partial<Record<RuleId, RunKind>> = {
   "no-deadline": "explore",
   race: "explore",
   "owner-unchecked": "explore",
+  "stray-write": "explore",
   "no-drain": "explore",
   "migration-fails": "upgrade",
   "migration-blocks": "upgrade",

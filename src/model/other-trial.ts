@@ -1,6 +1,6 @@
 /** The trials of `explore` that fail no call. Nothing here is redacted yet. */
 import type { RequestStep } from "./drill.js";
-import type { Effect } from "./effect.js";
+import type { Effect, RowEffect } from "./effect.js";
 import type { CallName, Reading } from "./explore.js";
 import type { ExchangeEvent } from "./history.js";
 import type { RaceProof } from "./race.js";
@@ -23,6 +23,16 @@ export interface GrowthProof {
   stride: number;
   /** The calls whose number grew, each with its counts. */
   calls: { dependency: string; call: string; gist: string; counts: number[] }[];
+}
+
+export interface BystanderProof {
+  /** Whether the row that should have been left alone is another thing's, or another user's. */
+  whose: "thing" | "user";
+  /** The write that makes such rows. */
+  maker: RequestStep;
+  exchange: ExchangeEvent;
+  strays: RowEffect[];
+  now: number;
 }
 
 export interface DrainProof {
@@ -52,6 +62,7 @@ interface Proofs {
   race: RaceProof;
   stranger: StrangerProof;
   growth: GrowthProof;
+  bystander: BystanderProof;
 }
 
 export type OtherTrialKind = keyof Proofs;

@@ -26,6 +26,7 @@ import { readinessInCells, readinessInDrills } from "./ready.js";
 import { redeliveries } from "./redelivery.js";
 import type { Charge, Evidence, Rule } from "./rule.js";
 import { secretLeaks } from "./secret-leak.js";
+import { strayWrites } from "./stray-write.js";
 import { crashes, liveCoupled, noRecovery } from "./survival.js";
 import { unansweredBefore } from "./unanswered.js";
 import { unboundedQueries } from "./unbounded.js";
@@ -52,6 +53,7 @@ const ALL_RULES: Rule[] = [
   redeliveries,
   undrained,
   uncheckedOwners,
+  strayWrites,
   unnamedInDrills,
   unfeltFaults,
   secretLeaks,

@@ -27,6 +27,7 @@ const RULE_OF = {
   race: "race",
   stranger: "owner-unchecked",
   growth: "unbounded-query",
+  bystander: "stray-write",
   drain: "no-drain",
   redelivery: "duplicate-effect",
 } as const;

@@ -10,6 +10,7 @@ import type { Config } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { ExploreRule } from "../../model/explore.js";
 import type { ExploreTask, Path } from "../../model/task.js";
+import { BystanderTrial } from "./bystander/trial.js";
 import { DrainTrial } from "./drain.js";
 import type { Errand } from "./errand.js";
 import { GrowthTrial } from "./growth.js";
@@ -77,6 +78,7 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
       const errands = [
         ...(isOn("owner-unchecked") ? planStranger(stop, survey, config, recognition, isNewToStranger) : []),
         ...(isOn("unbounded-query") ? GrowthTrial.plan(stop, survey, isFirst) : []),
+        ...(isOn("stray-write") ? BystanderTrial.plan(stop, survey, config, isFirst) : []),
         ...(isOn("race") ? Races.plan(stop, survey, config, isNew, isFirst) : []),
         ...(isOn("duplicate-effect") && isNew ? RedeliveryTrial.plan(stop) : []),
         ...drains.filter((drain) => drain.stop === stop),

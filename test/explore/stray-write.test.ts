@@ -1,0 +1,34 @@
+/** A write that reaches more rows than it names. */
+import { describe, it } from "vitest";
+import { missing } from "../support/needs.js";
+import { board, explore, found, othersOf } from "./support.js";
+
+describe.concurrent.skipIf(missing("postgres"))("stray-write", () => {
+  it("passes a flag that moves, a cascade, a whole basket and a spent link", async ({ expect }) => {
+    const report = await explore(board(), "", "--strict");
+    expect([found(report), report.exitCode]).toEqual([[], 0]);
+    expect(othersOf(report, "bystander").map(({ route, name, verdict }) => `${route} ${name}: ${verdict}`)).toEqual([
+      "PUT /posts/* sent after one more of POST /posts: passed",
+      "POST /hidden/* sent after one more of POST /posts: passed",
+      "POST /pins/* sent after one more of POST /posts: passed",
+      "DELETE /posts/* sent after one more of POST /posts: passed",
+      "DELETE /posts/* sent after one more of POST /likes/*: passed",
+      "DELETE /likes/* sent after one more of POST /likes/*: passed",
+      "DELETE /likes/* sent by the stranger after one more of POST /likes/*: passed",
+      "DELETE /basket/* sent after one more of POST /basket: not tried",
+    ]);
+  });
+
+  it.for([
+    ["edit", "edit", "PUT /posts/* also changes the row of db.posts that another POST /posts made."],
+    ["hide", "hide", "POST /hidden/* also changes the row of db.posts that another POST /posts made."],
+    ["delete", "delete", "DELETE /posts/* also removes the row of db.posts that another POST /posts made."],
+    ["post", "unlike", "DELETE /likes/* also removes the row of db.likes that another POST /likes/* made."],
+    ["fan", "unlike", "DELETE /likes/* also removes the row of db.likes that another user's POST /likes/* made."],
+  ])("finds the condition that %s takes out", async ([change, scenario, message], { expect }) => {
+    expect(await explore(board(scenario), change)).toMatchObject({
+      exitCode: 1,
+      findings: [{ rule: "stray-write", message }],
+    });
+  });
+});
