@@ -43,9 +43,15 @@ export function lostLimits<Item extends Query | QueryPin>(pins: QueryPin[], item
   const limited = pins.map(outlined).filter(isLimited);
   if (limited.length === 0) return [];
   const { pinOf } = pairByOutline(items, pins);
-  const sides = items.map((item) => ({ item, now: outlined(item), own: pinOf.get(item) }));
-  const suspects = sides.filter(({ own }) => !own || isLimited(outlined(own)));
-  const looseFor = (pin: OutlinedQuery): typeof sides => suspects.filter(({ item, now }) => isLoose(item, now, pin));
+  const sides = items.map((item) => {
+    const own = pinOf.get(item);
+    return { item, now: outlined(item), own: own && outlined(own) };
+  });
+  // The line of a page's total is that of the page without its limit, so it speaks for nothing.
+  const isTwin = (pin: OutlinedQuery, own: OutlinedQuery): boolean =>
+    pin.limitSize !== "1" && outlineKey({ ...pin, limit: false }) === outlineKey(own);
+  const looseFor = (pin: OutlinedQuery): typeof sides =>
+    sides.filter(({ item, now, own }) => (!own || isLimited(own) || isTwin(pin, own)) && isLoose(item, now, pin));
 
   const claims = limited.flatMap((pin) => {
     const least = Math.max(0, ...looseFor(pin).map(({ now }) => sharedFilters(pin, now)));

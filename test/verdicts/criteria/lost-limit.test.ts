@@ -12,6 +12,7 @@ const page = (filter: string, limitSize = "n", more = {}) => ({
   ...more,
 });
 const [MINE, OPEN, BOTH] = ["user_id = $1", "state = $1", "user_id = $1 and state = $2"];
+const TOTAL = { ...indexed(`select count(*) from orders where ${MINE}`), isBounded: true };
 const lookUp = (table: string, ...by: string[]) => ({
   lookUps: [
     { table: "users", by: ["user_id"] },
@@ -38,6 +39,11 @@ test.each([
   ["dropped under a new filter", [page(MINE)], [loose(BOTH)], [0]],
   ["gone with its query", [page(MINE)], [indexed(select(MINE, "carts"))], []],
   ["gone, beside a query that never had one", [page(MINE), loose(OPEN)], [loose(OPEN)], []],
+  ["dropped, and its total with it", [page(MINE), TOTAL], [loose(MINE)], [0]],
+  ["dropped beside its total", [page(MINE), TOTAL], [loose(MINE), TOTAL], [0]],
+  ["gone, and only its total left", [page(MINE), TOTAL], [TOTAL], []],
+  ["kept beside a query for all the same rows", [page(MINE), loose(MINE)], [page(MINE), loose(MINE)], []],
+  ["gone with a check that a list makes needless", [page(MINE, "1"), loose(MINE)], [loose(MINE)], []],
   ["needless for a total", [page(MINE)], [loose(MINE, { isBounded: true })], []],
   ["needless for a look-up by its key", [page(MINE)], [loose(MINE, lookUp("orders", "id", "user_id"))], []],
   ["dropped for a look-up by another", [page(MINE)], [loose(MINE, lookUp("orders", "id"))], [0]],
