@@ -53,10 +53,13 @@ function wordsOfSubject({ subject }: JsonObject): Json {
   return typeof subject === "string" ? subject.split(/\s+/, 2) : null;
 }
 
+export function isWords(text: string): boolean {
+  return text.length <= 40 && WORDS.test(text);
+}
+
 /** The same for two effects that differ only in ids, numbers and times. A heartbeat and an order in one table have two. */
 export function signatureOf(effect: Effect, now: number): string {
-  const word = (value: Json | undefined): string =>
-    typeof value === "string" && value.length <= 40 && WORDS.test(value) ? value : "";
+  const word = (value: Json | undefined): string => (typeof value === "string" && isWords(value) ? value : "");
   const traits =
     effect.kind === "call"
       ? leavesOf(effect.call.json ?? effect.call.form ?? wordsOfSubject(effect.call)).flatMap(

@@ -54,6 +54,14 @@ test.each([
   ["with a call only in the first", [[a, b]], [[a]], ["payments.POST /b"], ["payments.POST /b"]],
   ["with more rows in the second", [[a]], [[{ ...a, count: 2 }]], ["db.a"], ["db.a"]],
   ["with a change that the next step may hide", [[bump]], [[]], ["db.a"], []],
+  [
+    "with a random code that looks like a word",
+    [[added("a", { code: "xK3mPq" })]],
+    [[added("a", { code: "Hmkqpz" })]],
+    [],
+    [],
+  ],
+  ["with two states", [[added("a", { state: "open" })]], [[added("a", { state: "paid" })]], ["db.a", "db.a"], []],
   ["with a row that comes and goes", [[a], [removed("a")]], [[], []], ["db.a", "db.a"], []],
 ])("two runs %s", (_, one, other, disagreeing, sometimes) => {
   expect([...disagreements([one, other], NOW)].map(placeInSignature)).toEqual(disagreeing);
