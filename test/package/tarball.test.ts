@@ -39,8 +39,8 @@ beforeAll(async () => {
   }
 });
 
-it("holds the build, the schemas and the demo, and nothing else", () => {
-  expect(files.filter((file) => !/^(dist|examples\/(orders|wallet))\//.test(file)).sort()).toEqual([
+it("holds the build, the manual, the schemas and the demo, and nothing else", () => {
+  expect(files.filter((file) => !/^(dist|docs|examples\/(orders|wallet))\//.test(file)).sort()).toEqual([
     "LICENSE",
     "README.md",
     "package.json",
@@ -51,6 +51,7 @@ it("holds the build, the schemas and the demo, and nothing else", () => {
   expect(files).toEqual(
     expect.arrayContaining([
       "dist/THIRD-PARTY-LICENSES.txt",
+      "docs/getting-started.md",
       "dist/process/reaper.sh",
       "dist/dependencies/postgres/embedded/server.main.js",
       "dist/bridge/panel/index.html",
