@@ -8,6 +8,7 @@ import { slotOf } from "../explore/usual-effects.js";
 import type { Effect } from "../model/effect.js";
 import type { SeenCall, Symptom, Trial } from "../model/explore.js";
 import { unique } from "../util/group.js";
+import { plural } from "../util/text.js";
 import { showExchange } from "./show.js";
 import { showEffects } from "./show-effects.js";
 
@@ -90,7 +91,7 @@ export function showGap(
 export function describeGap({ missing, extra, differing = {} }: Difference): string {
   const phraseOf = (effect: Effect, words: Record<Effect["kind"], string>): string => {
     const [part, ...more] = differing[slotOf(effect)] ?? [];
-    return `${fullPlaceOf(effect)} ${part ? `has another ${part}${more.length > 0 ? " and more" : ""}` : words[effect.kind]}`;
+    return `${fullPlaceOf(effect)} ${part ? `has another ${part}${more.length > 0 ? ` (and ${plural(more.length, "more value")})` : ""}` : words[effect.kind]}`;
   };
   const phrases = unique([
     ...missing.map((effect) => phraseOf(effect, MISSING)),

@@ -4,7 +4,7 @@ import { relative, resolve } from "node:path";
 import { UsageError } from "../core/errors.js";
 import type { Project } from "../model/config.js";
 import type { Drill } from "../model/drill.js";
-import type { Report } from "../model/report.js";
+import type { Finding, Note, Report } from "../model/report.js";
 import { matching, type Shard, underPaths } from "../plan/select.js";
 import { parseDuration } from "../util/duration.js";
 import type { RecordOptions, VerifyOptions } from "./options.js";
@@ -27,6 +27,18 @@ export function selectDrills(
   const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
   const fromRoot = paths.map((path) => relative(real(root), resolve(real(cwd), path)));
   return matching(underPaths(drills, fromRoot), grep);
+}
+
+/** A recording may hold rows that the file's earlier scenarios made, and so fail through no fault of the service. */
+export function notesOnLeftOut({ drills }: Project, selected: Drill[], findings: Finding[]): Note[] {
+  const message =
+    "--grep left out earlier scenarios of this file, whose data a recording may hold. Run the whole file before you change the service.";
+  return selected.flatMap(({ file, scenarios }) => {
+    const all = drills.find((drill) => drill.file === file)?.scenarios ?? [];
+    const hasGap = scenarios.some((scenario, index) => scenario !== all[index]);
+    const differs = findings.some((one) => one.file === file && ["mismatch", "effects-changed"].includes(one.rule));
+    return hasGap && differs ? { message, file } : [];
+  });
 }
 
 /** The error for a project with no drill file. */

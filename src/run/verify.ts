@@ -24,7 +24,7 @@ import { exploredIn } from "./explored.js";
 import { Job, type JobOptions } from "./job.js";
 import type { VerifyOptions } from "./options.js";
 import { budgetResult } from "./results.js";
-import { isFiltered, maxTimeOf, noDrills, nothingToRun, selectDrills, shardOf } from "./selection.js";
+import { isFiltered, maxTimeOf, noDrills, notesOnLeftOut, nothingToRun, selectDrills, shardOf } from "./selection.js";
 
 /** The checks that the flags and the config's `gate` ask for. Each takes a service that firedrill starts. */
 function checksOf({ project: { config }, draft }: Job, options: VerifyOptions): Record<GateCheck, boolean> {
@@ -88,6 +88,7 @@ async function runGate(job: Job, options: VerifyOptions): Promise<void> {
   };
   job.enter(run, chargesFrom(evidence));
   draft.complete &&= runsAll;
+  draft.notes.push(...notesOnLeftOut(project, selected, draft.findings));
   if (explore || paths.length > 0) draft.explored = exploredIn(run);
   for (const { task, hasMigration } of observed(evidence, "upgrade"))
     draft.upgrade = { scenario: task.id, hasMigration };
