@@ -137,6 +137,14 @@ describe("SQLite", () => {
     expect((await initIn(flask('create_engine("sqlite:///shop.db")'))).said).toContain("runs write shop.db");
   });
 
+  it.each([
+    "os.environ.get('APP_DB_URL') or \\\n    'sqlite:///shop.db'",
+    'os.getenv("APP_DB_URL", "sqlite:///shop.db")',
+  ])("needs no edit to the code where it is only the fallback of %s", async (address) => {
+    const { first } = await initIn(flask(`create_engine(${address})`));
+    expect(first).toEqual([expect.stringContaining("set APP_DB_URL to ${{ db.url }}")]);
+  });
+
   it("is only a warning beside a database that is ours, and nothing in memory", async () => {
     const { said, first } = await initIn({ ...django("dj_database_url.config()"), "requirements.txt": "psycopg" });
     expect(said).toContain("also names SQLite");
