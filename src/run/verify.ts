@@ -88,6 +88,8 @@ async function runGate(job: Job, options: VerifyOptions): Promise<void> {
   };
   job.enter(run, chargesFrom(evidence));
   draft.complete &&= runsAll;
+  if (upgrade && isFirstShard && !isRehearsed)
+    draft.notes.push({ message: "The deploy was not rehearsed, since only some drills were chosen. Add --upgrade." });
   draft.notes.push(...notesOnLeftOut(project, selected, draft.findings));
   if (explore || paths.length > 0) draft.explored = exploredIn(run);
   for (const { task, hasMigration } of observed(evidence, "upgrade"))

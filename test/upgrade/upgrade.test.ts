@@ -259,6 +259,9 @@ describe.skipIf(missing("postgres", "git")).concurrent("--upgrade", () => {
       merge(copyOf().edit("firedrill.yaml", "rules:", "gate: [upgrade]\nrules:")),
     );
     expect(notesOf(await sandbox.report(["verify"]))).toContain("The deploy was not rehearsed: that takes --base.");
+    expect(notesOf(await sandbox.report(["verify", "--base", "main", "--grep", "."]))).toContain(
+      "The deploy was not rehearsed, since only some drills were chosen. Add --upgrade.",
+    );
     sandbox.edit("firedrill.yaml", "gate: [upgrade]\n", "");
     expect((await sandbox.report(["verify", "--base", "main"])).findings.map(({ rule }) => rule)).toEqual([
       "weakened",
