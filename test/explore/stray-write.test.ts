@@ -16,6 +16,10 @@ describe.concurrent.skipIf(missing("postgres"))("stray-write", () => {
       "DELETE /likes/* sent after one more of POST /likes/*: passed",
       "DELETE /likes/* sent by the stranger after one more of POST /likes/*: passed",
       "DELETE /basket/* sent after one more of POST /basket: not tried",
+      "DELETE /labels/* sent after one more of POST /labels/*: passed",
+      "DELETE /labels/* sent by the stranger after one more of POST /labels/*: passed",
+      "POST /archive/* sent after one more of POST /posts: passed",
+      "POST /archive/* sent after one more of POST /likes/*: passed",
     ]);
   });
 
@@ -25,7 +29,8 @@ describe.concurrent.skipIf(missing("postgres"))("stray-write", () => {
     ["delete", "delete", "DELETE /posts/* also removes the row of db.posts that another POST /posts made."],
     ["post", "unlike", "DELETE /likes/* also removes the row of db.likes that another POST /likes/* made."],
     ["fan", "unlike", "DELETE /likes/* also removes the row of db.likes that another user's POST /likes/* made."],
-  ])("finds the condition that %s takes out", async ([change, scenario, message], { expect }) => {
+    ["fan", "cookie", "DELETE /likes/* also removes the row of db.likes that another user's POST /likes/* made."],
+  ])("finds the condition that %s takes out, in the scenario %s", async ([change, scenario, message], { expect }) => {
     expect(await explore(board(scenario), change)).toMatchObject({
       exitCode: 1,
       findings: [{ rule: "stray-write", message }],

@@ -31,3 +31,19 @@ scenarios:
     steps:
       - { request: "POST /resets", headers: { authorization: ada }, capture: { reset: $.id } }
       - { request: "POST /resets/${{ vars.reset }}", headers: { authorization: ada } }
+  - name: unlabel
+    steps:
+      - { request: "POST /posts", headers: { authorization: ada }, json: { title: Hello }, capture: { post: $.id } }
+      - { request: "POST /labels/${{ vars.post }}", headers: { authorization: ada }, json: { title: News } }
+      - { request: "DELETE /labels/${{ vars.post }}", headers: { authorization: ada } }
+  - name: archive
+    steps:
+      - { request: "POST /posts", headers: { authorization: ada }, json: { title: Hello }, capture: { post: $.id } }
+      - { request: "POST /likes/${{ vars.post }}", headers: { authorization: ada } }
+      - { request: "POST /archive/${{ vars.post }}", headers: { authorization: ada } }
+  - name: cookie
+    steps:
+      - { request: "POST /login", headers: { authorization: ada } }
+      - { request: "POST /posts", headers: { authorization: ada }, json: { title: Hello }, capture: { post: $.id } }
+      - { request: "POST /likes/${{ vars.post }}", headers: { authorization: ada } }
+      - { request: "DELETE /likes/${{ vars.post }}", headers: { authorization: ada } }

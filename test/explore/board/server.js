@@ -27,6 +27,14 @@ const routes = {
   "POST /likes/*": ({ user, id }) => sql("INSERT INTO likes VALUES ($1, $2)", id, user),
   "DELETE /likes/*": ({ user, id }) =>
     sql(`DELETE FROM likes WHERE ${unless("post", "post_id = $1")} AND ${unless("fan", "fan = $2")}`, id, user),
+  // Labels are the post's, whoever added them.
+  "POST /labels/*": ({ id, title }) => sql("INSERT INTO labels VALUES ($1, $2) ON CONFLICT DO NOTHING", id, title),
+  "DELETE /labels/*": ({ id }) => sql("DELETE FROM labels WHERE post_id = $1", id),
+  async "POST /archive/*"({ id }) {
+    await sql("UPDATE posts SET hidden_at = now() WHERE id = $1", id);
+    return sql("DELETE FROM likes WHERE post_id = $1", id);
+  },
+  "POST /login": () => ({}),
   "POST /basket": ({ user, sku }) =>
     sql("INSERT INTO basket (owner, sku) VALUES ($1, $2) RETURNING owner AS basket", user, sku),
   "DELETE /basket/*": ({ id }) => sql("DELETE FROM basket WHERE owner = $1", id),
@@ -42,7 +50,9 @@ if (process.argv[2] === "migrate") {
     const body = JSON.parse(String(Buffer.concat(await request.toArray())) || "{}");
     const [, kind, id] = request.url.split("/");
     const route = routes[`${request.method} /${kind}${id ? "/*" : ""}`];
-    const json = await route?.({ ...body, id, user: request.headers.authorization });
+    const user = request.headers.cookie?.replace("user=", "") ?? request.headers.authorization;
+    if (kind === "login") response.setHeader("set-cookie", `user=${user}`);
+    const json = await route?.({ ...body, id, user });
     response.writeHead(json ? 200 : 404, { "content-type": "application/json" }).end(JSON.stringify(json ?? {}));
   }).listen(process.env.PORT);
 }

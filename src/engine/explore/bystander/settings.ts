@@ -1,9 +1,10 @@
 /** Which second rows a write is tried beside. */
+import { escapeTemplate } from "../../../core/template.js";
 import { passes } from "../../../criteria/answers.js";
-import { fatesInTablesOf } from "../../../explore/bystander.js";
+import { endsOrTurns, fatesInTablesOf } from "../../../explore/bystander.js";
 import { capturedBy, capturingOnly, stepsBefore } from "../../../explore/names-used.js";
 import { operationOf } from "../../../explore/operation.js";
-import { isSameUser, isSignedIn, sentAs } from "../../../explore/stranger/credentials.js";
+import { type Headers, isSameUser, isSignedIn, sentAs } from "../../../explore/stranger/credentials.js";
 import { namedVars, withSafeguards } from "../../../explore/stranger/naming.js";
 import type { Config } from "../../../model/config.js";
 import type { RequestStep } from "../../../model/drill.js";
@@ -23,6 +24,8 @@ export interface Setting {
   step: RequestStep;
   /** The captures by which the request names its thing, and which the groundwork makes anew. */
   renamed: string[];
+  /** The stranger's credentials, if it sends all of this. */
+  as?: Headers;
 }
 
 /** The same again for another thing: the maker, with as few of its own makers as it takes to get one. */
@@ -44,15 +47,23 @@ function withStranger(stop: Stop, maker: Stop, named: string[], survey: Survey, 
   const namesOwnRow = capturedBy([maker.step]).some((name) => named.includes(name));
   // All that hangs on a thing goes with it, whoever added that.
   const removesParent = makersOf(maker, survey).some(({ clean }) =>
-    fatesInTablesOf(clean, stop.clean).some(({ kind }) => kind === "removed"),
+    fatesInTablesOf(clean, stop.clean).some((effect) => endsOrTurns(effect, stop.clean.now)),
   );
   const areSignedIn = [stop, maker].every(({ clean }) => isSignedIn(clean.exchange.request.headers, credentials));
-  const asStranger = (step: RequestStep): RequestStep =>
-    sentAs(withSafeguards(capturingOnly(step, []), stranger.vars), stranger.headers);
+  const forStranger = (step: RequestStep): RequestStep => withSafeguards(capturingOnly(step, []), stranger.vars);
   const isStrangers = isSameUser(lowerCaseKeys(maker.step.headers ?? {}), stranger.headers);
   if (!isAboutSame || namesOwnRow || removesParent || !areSignedIn || isStrangers) return [];
-  const groundwork = [{ ...maker, step: asStranger(maker.step) }];
-  return [{ whose: "user", maker, groundwork, step: asStranger(stop.step), renamed: [] }];
+  const groundwork = [{ ...maker, step: forStranger(maker.step) }];
+  return [{ whose: "user", maker, groundwork, step: forStranger(stop.step), renamed: [], as: stranger.headers }];
+}
+
+/** The setting as it is sent. Of the owner's `cookie`s, the stranger keeps only those that guard against forgery. */
+export function signedIn(setting: Setting, cookie: string): Setting {
+  const { as, groundwork, step } = setting;
+  if (!as) return setting;
+  const sign = (one: RequestStep): RequestStep =>
+    sentAs({ ...one, headers: { cookie: escapeTemplate(cookie), ...one.headers } }, as);
+  return { ...setting, groundwork: groundwork.map((one) => ({ ...one, step: sign(one.step) })), step: sign(step) };
 }
 
 export function settingsFor(stop: Stop, survey: Survey, config: Config): Setting[] {

@@ -15,7 +15,7 @@ import { Repeater } from "../repeater.js";
 import { Round, type Spot } from "../round.js";
 import type { Survey } from "../survey.js";
 import type { Stop } from "../visit.js";
-import { type Setting, settingsFor } from "./settings.js";
+import { type Setting, settingsFor, signedIn } from "./settings.js";
 
 export class BystanderTrial extends SingleTrial<"bystander"> {
   private constructor(
@@ -42,9 +42,11 @@ export class BystanderTrial extends SingleTrial<"bystander"> {
 
   protected async attempt(from: Spot, spoil: () => void): Promise<BystanderProof | undefined> {
     const { trial } = this;
-    const { whose, maker, groundwork, step } = this.setting;
-    const spot = { ...from, lingerMs: Math.max(from.lingerMs, ...groundwork.map(({ lingerMs }) => lingerMs)) };
-    const second = await this.#makeSecond(spot, spoil);
+    const setting = signedIn(this.setting, from.caller.cookieHeader);
+    const { whose, maker, groundwork, step, renamed } = setting;
+    const caller = whose === "user" ? from.caller.withoutCookies({}) : from.caller;
+    const spot = { ...from, caller, lingerMs: Math.max(from.lingerMs, ...groundwork.map(({ lingerMs }) => lingerMs)) };
+    const second = await this.#makeSecond(setting, spot, spoil);
     if (!second && whose === "user") return settleTrial(trial, "passed", "the stranger gets no such row");
     if (!second) return settleTrial(trial, "not tried", "no second thing could be made as the drill made the first");
     const checkpoint = await Checkpoint.take(spot.session.world);
@@ -54,7 +56,8 @@ export class BystanderTrial extends SingleTrial<"bystander"> {
       if (whose === "thing" && !passes(exchange.answer))
         return settleTrial(trial, "not tried", "the request is refused once there is a second thing");
       const reading = await round.read();
-      const strays = straysIn(reading, second, whose === "user");
+      const names = renamed.flatMap((name) => caller.values[name] ?? []);
+      const strays = straysIn(reading, second, whose === "user", { names, usual: this.stop.clean });
       trial.isSuspect = strays.length > 0;
       if (trial.isSuspect) return { whose, maker: maker.step, exchange, strays, now: reading.now };
       return settleTrial(trial, "passed", "the other row was left alone");
@@ -62,13 +65,18 @@ export class BystanderTrial extends SingleTrial<"bystander"> {
   }
 
   /** Gives the rows that this adds. A capture that comes out as before, such as a cart's id, names no other thing. */
-  #makeSecond(spot: Spot, spoil: () => void): Promise<RowEffect[] | undefined> {
-    const { groundwork, renamed } = this.setting;
+  #makeSecond(
+    { whose, groundwork, renamed }: Setting,
+    spot: Spot,
+    spoil: () => void,
+  ): Promise<RowEffect[] | undefined> {
     return Round.play(spot, async (round) => {
       const caller = spot.caller.fork();
       const sent = await new Repeater(groundwork, this.stop, round, spoil).repeat(1, caller);
       const isAnother = (name: string): boolean => !equalJson(caller.values[name] ?? null, spot.caller.values[name]);
-      return sent && (renamed.length === 0 || renamed.some(isAnother)) ? rowsAdded(await round.read()) : undefined;
+      // If the stranger needs other words to get a row, then the two share the owner's.
+      const isSecond = whose === "user" ? sent?.[0] === groundwork[0]?.step : sent && renamed.some(isAnother);
+      return isSecond ? rowsAdded(await round.read()) : undefined;
     });
   }
 }
