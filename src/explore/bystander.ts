@@ -83,6 +83,12 @@ function differsInUser(one: RowEffect, other: RowEffect, now: number): boolean {
   );
 }
 
+/** Of a large change only some rows are kept whole, and `second` may be among the rest. */
+export function mayHide(reading: Reading, second: RowEffect[]): boolean {
+  const isLumped = ({ count, table }: RowEffect): boolean => count > 1 && table.columns.some(({ isKey }) => isKey);
+  return fatesIn(reading).some((effect) => isLumped(effect) && second.some((row) => isInTableOf(effect, row)));
+}
+
 export interface Purpose {
   /** The values by which the request names its thing. */
   names: Json[];

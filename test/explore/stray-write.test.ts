@@ -23,6 +23,16 @@ describe.concurrent.skipIf(missing("postgres"))("stray-write", () => {
     ]);
   });
 
+  it("does not pass a write that reaches more rows than are kept apart", async ({ expect }) => {
+    const sandbox = board("edit");
+    const seed = "INSERT INTO posts (author, title) SELECT 'ada', 'Old' FROM generate_series(1, 2000);";
+    const report = await explore(sandbox.write({ "schema.sql": sandbox.read("schema.sql") + seed }), "edit");
+    // Which rows are kept whole goes by their random ids.
+    expect(othersOf(report, "bystander").map(({ verdict }) => verdict)).toEqual([
+      expect.stringMatching(/^(not tried|finding)$/),
+    ]);
+  });
+
   it.for([
     ["edit", "edit", "PUT /posts/* also changes the row of db.posts that another POST /posts made."],
     ["hide", "hide", "POST /hidden/* also changes the row of db.posts that another POST /posts made."],

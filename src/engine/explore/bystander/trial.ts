@@ -1,7 +1,7 @@
 /** Puts a second row beside the one that a write is about, and sees that the write leaves it alone. */
 import { passes } from "../../../criteria/answers.js";
 import { fullPlaceOf, routeOf } from "../../../effects/places.js";
-import { rowsAdded, straysIn } from "../../../explore/bystander.js";
+import { mayHide, rowsAdded, straysIn } from "../../../explore/bystander.js";
 import { operationOf } from "../../../explore/operation.js";
 import type { IsFirst } from "../../../explore/plan-trials.js";
 import type { Config } from "../../../model/config.js";
@@ -60,6 +60,8 @@ export class BystanderTrial extends SingleTrial<"bystander"> {
       const strays = straysIn(reading, second, whose === "user", { names, usual: this.stop.clean });
       trial.isSuspect = strays.length > 0;
       if (trial.isSuspect) return { whose, maker: maker.step, exchange, strays, now: reading.now };
+      if (mayHide(reading, second))
+        return settleTrial(trial, "not tried", "the request reaches too many rows to tell them apart: check its WHERE");
       return settleTrial(trial, "passed", "the other row was left alone");
     });
   }
