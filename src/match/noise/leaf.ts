@@ -41,10 +41,10 @@ function stringPattern(texts: Both<string>, path: JsonPath, noise: Noise): strin
   return isNumeric ? named("any.string") : pattern;
 }
 
-/** A time that loses its zone is read as local by its callers. A recording that asks for none is left as it is. */
-function withZone(pattern: string, texts: Both<string>, path: JsonPath, { step }: Noise): string {
+/** A time that loses its zone is read as local by its callers. */
+function withZone(pattern: string, texts: Both<string>): string {
   const isZoned = pattern === named("any.timestamp") && texts.every((text) => hasShape("any.instant", text));
-  return isZoned && valueAt(step.recorded?.json ?? null, path) !== pattern ? named("any.instant") : pattern;
+  return isZoned ? named("any.instant") : pattern;
 }
 
 /** Gives the pattern for two scalars of a body, or `undefined` if their difference is not noise. */
@@ -74,7 +74,7 @@ export function leafPatterns(body: Json, all: Noise): (values: Both<Json>, path:
     const isSerial = same && queries.some(isHere) && /(^|_)id$/.test(snakeCase(key)) && /\d/.test(String(a));
     if (isSerial) return typedPlaceholder(values);
 
-    if (areStrings) return withZone(stringPattern([a, b], path, noise), [a, b], path, noise);
+    if (areStrings) return withZone(stringPattern([a, b], path, noise), [a, b]);
     const isNoise = !same || isSecret || isMeasurement(key, Number(a)) || isNearNow(Number(a), noise.now);
     const holder = valueAt(body, path.slice(0, -1));
     return isNoise || isMovingNumber(Number(a), key, holder, noise.calendar) ? named("any.number") : a;
