@@ -5,7 +5,7 @@ import { isPresent } from "../effects/moments.js";
 import type { RowEffect } from "../model/effect.js";
 import type { Reading } from "../model/explore.js";
 import { equalJson, type Json, type JsonObject, member } from "../util/json.js";
-import { bareName, isRow } from "./excuses.js";
+import { addedIn, bareName, isRow } from "./excuses.js";
 import { realEffects } from "./race/holds.js";
 
 /** To use one of these rightly ends the others too, as a password reset does with all the links that were sent. */
@@ -17,8 +17,8 @@ const [ORDERS, CARTS] = [/order|purchase|checkout/i, /cart|basket/i];
 const formerRow = ({ row, before }: RowEffect): JsonObject => ({ ...row, ...before });
 const isNumeral = (value: Json | undefined): boolean => /^-?[\d.]+$/.test(asText(value ?? null));
 
-export function rowsAdded({ effects }: Reading): RowEffect[] {
-  return effects.filter(isRow).filter(({ kind, isBookkeeping }) => kind === "added" && !isBookkeeping);
+export function rowsAdded(reading: Reading): RowEffect[] {
+  return addedIn(reading).filter(({ isBookkeeping }) => !isBookkeeping);
 }
 
 function isInTableOf(a: RowEffect, b: RowEffect): boolean {

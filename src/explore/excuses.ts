@@ -26,6 +26,9 @@ const HARMLESS_TWICE = /mail|smtp|oauth|[/ _](tokens?|search|query|lookup|valida
 
 export const isRow = (effect: Effect): effect is RowEffect => effect.kind !== "call";
 
+export const addedIn = ({ effects }: Reading): RowEffect[] =>
+  effects.filter(isRow).filter(({ kind }) => kind === "added");
+
 export const bareName = ({ table }: RowEffect): string => withoutSchema(table.name);
 
 export function isHarmlessTwice(effect: Effect): boolean {

@@ -1,17 +1,13 @@
 /** Sends writes again and again, each time in a way that adds rows. */
 import { passes } from "../../criteria/answers.js";
 import { countOf } from "../../effects/places.js";
-import { bareName, isRow } from "../../explore/excuses.js";
+import { addedIn, bareName } from "../../explore/excuses.js";
 import { touches } from "../../explore/names-used.js";
 import { type Variation, variationsOf } from "../../explore/variations.js";
 import type { RequestStep } from "../../model/drill.js";
-import type { RowEffect } from "../../model/effect.js";
-import type { Reading } from "../../model/explore.js";
 import type { Caller } from "../client/caller.js";
 import type { Round } from "./round.js";
 import type { Stop } from "./visit.js";
-
-const addedIn = ({ effects }: Reading): RowEffect[] => effects.filter(isRow).filter(({ kind }) => kind === "added");
 
 /** The tables that the write adds to, and if its `users` look at some of them, only those. An upsert adds an audit row each time. */
 function tablesFilled({ clean }: Stop, users: Stop[]): string[] {
