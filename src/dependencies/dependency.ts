@@ -103,7 +103,7 @@ export interface Instance extends Endpoint {
   stub?: Stub;
   /** The process, where the user's `start` command runs it. */
   process?: Child;
-  /** Set if the server is known to be older than the run, as one behind a tunnel in `start` is. */
+  /** Set if the server may be older than the run, as one behind a tunnel in `start` is. */
   wasRunning?: boolean;
   /** On a store that firedrill started, and whose changes it can read. */
   state?: State;

@@ -62,31 +62,36 @@ it("says so if the service cannot start without writing to one", async () => {
   });
 });
 
-it.skipIf(missing("redis"))("writes nothing to a Redis that its `start` command only leads to", async () => {
-  const { fields, upstream } = await open({ type: "redis" });
-  const colleague = new Redis(fields.url);
-  onTestFinished(() => colleague.disconnect());
-  await expect.poll(() => colleague.info("server"), { timeout: 20_000 }).toMatch(/uptime_in_seconds:([3-9]|\d\d)/);
-  const forward = `c => c.on('error', () => {}).pipe(net.connect(${upstream.port}, '127.0.0.1')).pipe(c)`;
-  const config = {
-    service: { start: "node server.cjs", env: { REDIS_URL: "${{ counts.url }}" } },
-    dependencies: {
-      counts: { type: "redis", start: `node -e "net.createServer(${forward}).listen($PORT, '127.0.0.1')"` },
-    },
-    traffic: [{ request: "POST /visits" }],
-  };
-  const server = `
-    const redis = new (require("ioredis"))(process.env.REDIS_URL, { autoResendUnfulfilledCommands: false, commandTimeout: 500 });
+it.skipIf(missing("redis")).each(["tells its age", "refuses INFO"])(
+  "writes nothing to a Redis that `start` only leads to, and that %s",
+  async (kind) => {
+    const { fields, upstream } = await open({ type: "redis" });
+    const colleague = new Redis(fields.url);
+    onTestFinished(() => colleague.disconnect());
+    if (kind === "refuses INFO") await colleague.acl("SETUSER", "default", "-info");
+    else
+      await expect.poll(() => colleague.info("server"), { timeout: 20_000 }).toMatch(/uptime_in_seconds:([3-9]|\d\d)/);
+    const forward = `c => c.on('error', () => {}).pipe(net.connect(${upstream.port}, '127.0.0.1')).pipe(c)`;
+    const config = {
+      service: { start: "node server.cjs", env: { REDIS_URL: "${{ counts.url }}" } },
+      dependencies: {
+        counts: { type: "redis", start: `node -e "net.createServer(${forward}).listen($PORT, '127.0.0.1')"` },
+      },
+      traffic: [{ request: "POST /visits" }],
+    };
+    const server = `
+    const redis = new (require("ioredis"))(process.env.REDIS_URL, { autoResendUnfulfilledCommands: false, commandTimeout: 500, enableReadyCheck: false });
     redis.on("error", () => {});
     require("node:http").createServer(async (request, response) => {
       if (request.method === "POST") await redis.incr("visits").catch(() => response.writeHead(503));
       response.end();
     }).listen(process.env.PORT);`;
-  const sandbox = new Sandbox().write({ "server.cjs": server, "firedrill.yaml": JSON.stringify(config) });
-  const report = await explore(sandbox.link("ioredis"));
-  expect(await colleague.keys("*")).toEqual([]);
-  expect(report.scenarios.at(-1)?.reason).toContain("needs counts, which firedrill did not start");
-});
+    const sandbox = new Sandbox().write({ "server.cjs": server, "firedrill.yaml": JSON.stringify(config) });
+    const report = await explore(sandbox.link("ioredis"));
+    expect(await colleague.keys("*")).toEqual([]);
+    expect(report.scenarios.at(-1)?.reason).toContain("needs counts, which firedrill did not start");
+  },
+);
 
 it.each([
   ["SELECT count(*) FROM users WHERE id IN ($1)", true],

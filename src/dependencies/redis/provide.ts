@@ -7,7 +7,7 @@ import { provideStore, requireProgram, runProgram, versionIn } from "../network/
 import { behindProxy, type NetworkType, type Server } from "../network/server.js";
 import { type CommandTable, readCommandTable } from "./commands.js";
 import { redisProtocol } from "./protocol.js";
-import { ageOf } from "./state/age.js";
+import { isNew } from "./state/age.js";
 import { RedisState } from "./state/state.js";
 
 const INSTALL = "`apt install redis-server`, `brew install redis`, or conda-forge's valkey-server";
@@ -19,11 +19,10 @@ async function front(server: Server, config: DependencyConfig): Promise<Instance
   );
   /** Reading the table takes a while, and a later change must not be overtaken. */
   let latestChange = 0;
-  const age = await ageOf(server);
-  const state = age === "new" ? new RedisState(server, instance.calls, config) : undefined;
+  const state = (await isNew(server)) ? new RedisState(server, instance.calls, config) : undefined;
   return {
     ...instance,
-    wasRunning: age === "old",
+    wasRunning: !state,
     state,
     close() {
       state?.close();
