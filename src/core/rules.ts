@@ -42,6 +42,12 @@ export const RULES = {
     why: "What was asked for once happens twice, as when a card is charged twice for one order.",
     fix: "Send an idempotency key that is the same in every attempt, the caller's included. List a call that is harmless to repeat under `ignoreEffects`.",
   },
+  "fails-open": {
+    level: "error",
+    when: "A lookup that a request makes before it acts fails, and the request succeeds as if it had not. For a table of settings or flags, it warns.",
+    why: "A lookup that changes nothing on the happy path is a check. While it fails, everything that it should refuse gets through.",
+    fix: "Let the lookup's error fail the request. If going on without it is meant, run `firedrill accept` on this report.",
+  },
   race: {
     level: "error",
     when: "Two requests sent at once deadlock, or give a result that they cannot give one after the other. If the only harm is a 5xx for the loser, it warns.",

@@ -9,6 +9,7 @@ const USUAL_RUNS: Partial<Record<RuleId, RunKind>> = {
   "lost-write": "explore",
   "partial-write": "explore",
   "duplicate-effect": "explore",
+  "fails-open": "explore",
   "no-deadline": "explore",
   race: "explore",
   "owner-unchecked": "explore",

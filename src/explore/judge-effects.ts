@@ -17,6 +17,7 @@ import {
   leftWaiting,
   type Standard,
 } from "./excuses.js";
+import { failsOpen } from "./fail-open.js";
 import { describeWaiting } from "./jobs/describe.js";
 import { type Told, toldBy } from "./told.js";
 import { countIn, type Gap, sizeOfGap, slotOf } from "./usual-effects.js";
@@ -126,7 +127,8 @@ function afterSuccess(trial: Trial, reading: Reading, told: Told, standard: Stan
     return failed?.critical && gap.extra.length > 0 ? symptom("partial-write", gap, gap.extra) : undefined;
   const twice = doubled(gap, reading, standard);
   if (twice.length > 0) return duplicate(gap, twice);
-  if (gap.missing.length === 0 || told === "deferred") return undefined;
+  if (gap.missing.length === 0) return told === "success" ? failsOpen(trial, standard) : undefined;
+  if (told === "deferred") return undefined;
 
   const kept = keptForLater(gap, trial, standard);
   if (kept) return `the work waits in ${fullPlaceOf(kept)}, and was not done while firedrill looked`;

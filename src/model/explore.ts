@@ -96,7 +96,8 @@ export interface Trial {
   log: string[];
 }
 
-export type ExploreRule = "lost-write" | "partial-write" | "duplicate-effect" | "no-deadline" | "no-recovery" | "crash";
+export type ExploreRule =
+  "lost-write" | "partial-write" | "duplicate-effect" | "fails-open" | "no-deadline" | "no-recovery" | "crash";
 
 /** What is wrong with a trial. */
 export interface Symptom {

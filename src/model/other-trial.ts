@@ -15,6 +15,8 @@ export interface StrangerProof extends Reading {
   isPublic: boolean;
   /** The routes that the stranger had to send first, to be more like the owner. */
   after?: string[];
+  /** The captures in whose place it named what those had made. */
+  owns?: string[];
 }
 
 export interface GrowthProof {
@@ -88,5 +90,7 @@ export type OtherTrial<Kind extends OtherTrialKind = OtherTrialKind> = {
     isOwner?: true;
     /** For a stranger: whether the service was seen to take the stranger for a user. */
     isRecognised?: boolean;
+    /** For a stranger who was kept out: why a user who is more like the owner was not tried too. */
+    untried?: string;
   };
 }[Kind];

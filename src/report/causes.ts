@@ -33,7 +33,7 @@ const JUDGED_SINGLY: readonly RuleId[] = [
 const EXPLAINS_MISMATCH: readonly RuleId[] = ["ready-lies", "ready-unnamed", "crash"];
 
 /** These come one for each cause already. */
-const JUDGED_BY_STAKES: readonly RuleId[] = ["lost-write", "partial-write", "duplicate-effect"];
+const JUDGED_BY_STAKES: readonly RuleId[] = ["lost-write", "partial-write", "duplicate-effect", "fails-open"];
 
 function causeKey({ rule, severity, dependency, message, diff, route, atStake, replay }: Finding): string {
   const singly = dependency === undefined || JUDGED_SINGLY.includes(rule);

@@ -13,6 +13,9 @@ import { type Charge, type Evidence, observed } from "./rule.js";
 import { showExchange } from "./show.js";
 import { showEffects } from "./show-effects.js";
 
+const LOOK_WITHIN =
+  "The outer thing is checked, but not that the inner one is in it. Look the inner one up by both ids, as in `WHERE id = $1 AND album_id = $2`.";
+
 function trialsIn(evidence: Evidence): (OtherTrial<"stranger"> & { seen: ExploreObservation })[] {
   return observed(evidence, "explore").flatMap((seen) =>
     seen.others.flatMap((trial) => (trial.kind === "stranger" ? { ...trial, seen } : [])),
@@ -23,6 +26,11 @@ function describeHarm({ harm: { effects, isShown }, exchange }: StrangerProof): 
   const told = `gets ${describeAnswer(exchange.answer)}`;
   if (effects.length > 0) return `${told}, and changes ${unique(effects.map(fullPlaceOf)).join(" and ")}`;
   return isShown ? `${told} with the owner's data` : `${told}, as the owner does`;
+}
+
+function describeGroundwork({ after, owns = [] }: StrangerProof): string {
+  const own = owns.length > 0 ? ` and with its own ${owns.join(" and ")}` : "";
+  return after ? `, after ${after.join(" and ")}${own},` : "";
 }
 
 function removes({ harm }: StrangerProof): boolean {
@@ -54,11 +62,12 @@ function chargeOf(alike: [Proven, ...Proven[]], { redactor }: Evidence): Charge 
   return {
     rule: "owner-unchecked",
     mild: isMild,
-    message: `A stranger who sends ${describeOperation(step)}${proof.after ? `, after ${proof.after.join(" and ")},` : ""} ${describeHarm(proof)}.${also}`,
+    message: `A stranger who sends ${describeOperation(step)}${describeGroundwork(proof)} ${describeHarm(proof)}.${also}`,
     at,
     atStake: stakes.map((stake) => stakeWithin(step, stake)).sort(),
     detail: [`The stranger: ${showExchange(proof.exchange, redactor)}`],
     diff: showEffects({ all: proof.harm.effects, now: proof.now }, redactor).map((line) => `+ ${line}`),
+    next: proof.owns?.length ? LOOK_WITHIN : undefined,
     seen,
     route: routeOf(step),
   };
@@ -106,5 +115,11 @@ export function notesOnOwnership(evidence: Evidence): Note[] {
   if (trialsIn(evidence).length === 0)
     return note(": no signed-in request names or lists something that an earlier one made");
   const routes = untriedRoutes(explored, Object.keys(stranger.headers));
-  return routes.length > 0 ? note(` on ${routes.join(", ")}: no drill made what is named there`) : [];
+  const inPart = trialsIn(evidence).flatMap(({ seen, untried }) =>
+    untried ? ` in full on ${describeOperation(seen.task.step)}: ${untried}` : [],
+  );
+  return [
+    ...(routes.length > 0 ? note(` on ${routes.join(", ")}: no drill made what is named there`) : []),
+    ...unique(inPart).flatMap(note),
+  ];
 }

@@ -14,6 +14,7 @@ export const shop = (...names: string[]) => copyOf("shop", names);
 export const market = (...names: string[]) => copyOf("market", names);
 export const salon = (...names: string[]) => copyOf("salon", names);
 export const board = (...names: string[]) => copyOf("board", names);
+export const gallery = (...names: string[]) => copyOf("gallery", names);
 export const notes = () => copyOf("notes", []);
 
 /** The notes, with one scenario: the owner makes a note, captured as `docToken`, and then takes these steps. */

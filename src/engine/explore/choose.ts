@@ -59,7 +59,8 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
   const known = new Set<string>();
   const isFirst = (...what: string[]): boolean => known.size < known.add(JSON.stringify(what)).size;
   const isOn = (rule: RuleId): boolean => config.rules[rule] !== "off";
-  const failsCalls = FAILED_CALL_RULES.some(isOn);
+  // A config that turns these off fails no call, unless it asks for `fails-open` by name.
+  const failsCalls = FAILED_CALL_RULES.some(isOn) || ("fails-open" in config.rules && isOn("fails-open"));
   const recognition = { isRecognised: false };
   const drains = DrainTrial.plan(isOn("no-drain") ? surveys : [], config);
   return surveys.flatMap((survey) =>

@@ -56,6 +56,13 @@ export function signedInAs(owner: Headers, as: Headers, strangers: string[]): He
   return { ...Object.fromEntries(kept), ...as, ...(cookie && { cookie }) };
 }
 
+/** The names of the cookies among the headers that guard against forgery. */
+export function safeguardCookies(headers: HeaderList): string[] {
+  return headers.flatMap(([name, value]) =>
+    name === "cookie" ? cookiesIn(value).map(nameOf).filter(isSafeguard) : [],
+  );
+}
+
 /** Credentials that look like these, and are nobody's. */
 export function forged(headers: Headers): Headers {
   const spoil = (name: string, value: string): string => (isSafeguard(name) ? value : `${value}x0`);

@@ -35,6 +35,8 @@ export interface Peer {
   headers: Headers;
   /** The writes by which it comes to have things of its own, as their first senders sent them. */
   deeds: RequestStep[];
+  /** The captures that those make anew. It sends the request with these of its own, and the rest of the owner's. */
+  owns: string[];
 }
 
 function asAnotherPerson(step: RequestStep, strangers: RequestStep | undefined, nth: number): RequestStep {
@@ -58,7 +60,7 @@ function kindOf(signUp: RequestStep): string {
   return String([signUp.path, roles.sort()]);
 }
 
-function asksToJoin(step: RequestStep): boolean {
+export function asksToJoin(step: RequestStep): boolean {
   return [...step.path.split(/[/?&=]/), ...fieldsOf(step).map(({ key }) => key)].some((word) => ADMISSION.test(word));
 }
 
@@ -75,13 +77,20 @@ function joinsOwner(signUp: RequestStep, strangers: RequestStep | undefined): bo
   );
 }
 
-/** Whether what the step names goes back to something that its sender made, as an order does to the seller's shop. */
-function stemsFromSender(step: RequestStep, earlier: RequestStep[], credentials: string[]): boolean {
+/** The steps that gave what this one names, those that gave what they name, and so on. */
+export function ancestorsOf(step: RequestStep, earlier: RequestStep[], credentials: string[]): RequestStep[] {
   const users = new Users(earlier, credentials);
   const line = new Set([step]);
   for (const one of line)
     for (const name of namedVars(one, earlier, credentials)) line.add(users.sourceOf(name) ?? step);
-  return [...line].slice(1).some(({ headers }) => users.signInOf(headers) === users.signInOf(step.headers));
+  return [...line].slice(1);
+}
+
+/** Whether what the step names goes back to something that its sender made, as an order does to the seller's shop. */
+function stemsFromSender(step: RequestStep, earlier: RequestStep[], credentials: string[]): boolean {
+  const users = new Users(earlier, credentials);
+  const isSenders = ({ headers }: RequestStep): boolean => users.signInOf(headers) === users.signInOf(step.headers);
+  return ancestorsOf(step, earlier, credentials).some(isSenders);
 }
 
 /** The sender's own sign-up under another name, where the stranger is another kind of user. */
@@ -95,10 +104,21 @@ function accountLike(step: RequestStep, earlier: RequestStep[], stranger: Header
   return account.map((one) => capturingOnly(asAnotherPerson(one, strangers, nth), namesIn(step.headers)));
 }
 
-/**
- * `earlier` are the requests of `before` and of the scenario, and `makings` those of the scenario's that added rows. Each `nth`
- * gives another person, since an account may be kept where no restore reaches.
- */
+/** Each `nth` gives another person, since an account may be kept where no restore reaches. */
+export function identityFor(
+  step: RequestStep,
+  earlier: RequestStep[],
+  stranger: Headers,
+  nth: number,
+): Pick<Peer, "account" | "headers"> {
+  const account = accountLike(step, earlier, stranger, nth);
+  const own = Object.entries(lowerCaseKeys(step.headers ?? {})).filter(([name]) =>
+    isCredential(name, Object.keys(stranger)),
+  );
+  return { account, headers: account.length > 0 ? Object.fromEntries(own) : stranger };
+}
+
+/** `earlier` are the requests of `before` and of the scenario, and `makings` those of the scenario's that added rows. */
 export function peerFor(
   step: RequestStep,
   earlier: RequestStep[],
@@ -107,9 +127,7 @@ export function peerFor(
   nth = 0,
 ): Peer | undefined {
   const credentials = Object.keys(stranger);
-  const account = accountLike(step, earlier, stranger, nth);
-  const own = Object.entries(lowerCaseKeys(step.headers ?? {})).filter(([name]) => isCredential(name, credentials));
-  const headers = account.length > 0 ? Object.fromEntries(own) : stranger;
+  const { account, headers } = identityFor(step, earlier, stranger, nth);
   // One that names something, or whose result nobody uses, may be how a user is let in.
   const used = new Set([...earlier, step].flatMap(namesSentBy));
   const standalone = makings.filter(
@@ -120,5 +138,5 @@ export function peerFor(
   );
   const kinds = new Map(standalone.map((one) => [operationOf(one), capturingOnly(one, [])]));
   const deeds = [...kinds.values()].slice(-MOST_DEEDS);
-  return account.length + deeds.length > 0 ? { account, headers, deeds } : undefined;
+  return account.length + deeds.length > 0 ? { account, headers, deeds, owns: [] } : undefined;
 }

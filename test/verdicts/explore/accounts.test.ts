@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { nestedPeersFor } from "../../../src/explore/stranger/nested.js";
 import { isOpenToAnyUser } from "../../../src/explore/stranger/newcomer.js";
 import { peerFor } from "../../../src/explore/stranger/peer.js";
 
@@ -118,6 +119,7 @@ describe("a stranger who is refused tries again as a peer", () => {
     expect(peerOf(edit, users, [event(), event()])).toEqual({
       account: [],
       headers: as("stranger"),
+      owns: [],
       deeds: [event({ capture: {} })],
     });
   });
@@ -134,6 +136,7 @@ describe("a stranger who is refused tries again as a peer", () => {
       ],
       headers: as("seller"),
       deeds: [],
+      owns: [],
     });
   });
 
@@ -190,5 +193,40 @@ describe("a stranger who is refused tries again as a peer", () => {
     ],
   ] as const)("but not as %s", ([, earlier, makings]) => {
     expect(peerOf(edit, [...earlier], [...makings])).toBeUndefined();
+  });
+});
+
+describe("a peer names an outer thing of its own", () => {
+  const making = (line: string, capture: object) => request(line, { headers: as("seller"), capture });
+  const [EVENT_MADE, ROW] = [event(), `${EVENT}/rows/\${{ vars.row }}`];
+  const row = making(`POST ${EVENT}/rows`, { row: "$.id" });
+
+  /** For each peer, what it sends first and what it then has of its own. */
+  function peers(makings: object[], path: string, others: object[] = []) {
+    const last = request(`DELETE ${path}`, { headers: as("seller") });
+    return nestedPeersFor(last, [...users, ...makings, ...others], makings, as("stranger")).map(
+      ({ deeds, owns }) => `${deeds.flatMap(({ capture }) => Object.keys(capture))} > ${owns}`,
+    );
+  }
+
+  it("once for each thing inside another", () => {
+    const seat = making(`POST ${ROW}/seats`, { seat: "$.id" });
+    expect(peers([EVENT_MADE, row, seat], `${ROW}/seats/\${{ vars.seat }}`)).toEqual([
+      "event > vars.event",
+      "event,row > vars.event,vars.row",
+    ]);
+    expect(peers([EVENT_MADE, row, seat], "/rows/${{ vars.row }}/seats/${{ vars.seat }}")).toEqual([
+      "event,row > vars.row",
+    ]);
+  });
+
+  it.for([
+    ["the two were made apart", [EVENT_MADE, making("POST /rows", { row: "$.id" })], []],
+    ["one request made both", [event({ capture: { event: "$.id", row: "$.row.id" } })], []],
+    ["the inner one is no id", [EVENT_MADE, making(`PUT ${EVENT}`, { row: "$.version" })], []],
+    ["the inner one was only read", [EVENT_MADE], [making(`GET ${EVENT}`, { row: "$.rows[0].id" })]],
+    ["the outer one is had by joining", [making("POST /join", { event: "$.id" }), row], []],
+  ] as const)("unless %s", ([, makings, others]) => {
+    expect(peers([...makings], ROW, [...others])).toEqual([]);
   });
 });

@@ -4,9 +4,10 @@
  */
 import { checksFirst } from "../../../explore/race/holds.js";
 import { siblingOf } from "../../../explore/race/sibling.js";
-import { isSignedIn, sentAs } from "../../../explore/stranger/credentials.js";
-import { withSafeguards } from "../../../explore/stranger/naming.js";
+import { isSignedIn, safeguardCookies, sentAs } from "../../../explore/stranger/credentials.js";
+import { safeguardVars, withSafeguards } from "../../../explore/stranger/naming.js";
 import type { Config } from "../../../model/config.js";
+import type { RequestStep } from "../../../model/drill.js";
 import type { OtherTrial } from "../../../model/other-trial.js";
 import type { Lend } from "../errand.js";
 import { Repeater } from "../repeater.js";
@@ -15,12 +16,19 @@ import type { Stop } from "../visit.js";
 import { sentBy } from "./rivals.js";
 import { pairOf, type TimedPair } from "./runs.js";
 
+/** The stranger's `cookie` takes the place of the jar, so a CSRF token that is sent twice has to be written into it. */
+function withTokenCookies({ step, clean }: Stop): RequestStep {
+  const [token] = safeguardVars(step);
+  const cookie = safeguardCookies(clean.exchange.request.headers).map((name) => `${name}=\${{ ${token} }}`);
+  return token && cookie.length > 0 ? { ...step, headers: { cookie: cookie.join("; "), ...step.headers } } : step;
+}
+
 export function pairsWithStranger(stop: Stop, { stranger }: Config): TimedPair[] {
   const { step, clean } = stop;
   const mayBeShared = checksFirst(clean.calls) || clean.effects.some(({ kind }) => kind === "changed");
   if (!stranger || !mayBeShared || !isSignedIn(clean.exchange.request.headers, Object.keys(stranger.headers)))
     return [];
-  const other = sentAs(withSafeguards(step, stranger.vars), stranger.headers);
+  const other = sentAs(withSafeguards(withTokenCookies(stop), stranger.vars), stranger.headers);
   return sentBy(other) === sentBy(step) ? [] : [{ ...pairOf(stop, { ...stop, step: other }, false), twin: "stranger" }];
 }
 

@@ -3,6 +3,7 @@ import { passes } from "../../../criteria/answers.js";
 import { canBeSentAt, stepsBefore } from "../../../explore/names-used.js";
 import { hasOwnCredentials, isSignedIn } from "../../../explore/stranger/credentials.js";
 import { namedVars, withoutLiteralIds } from "../../../explore/stranger/naming.js";
+import { nestedPeersFor } from "../../../explore/stranger/nested.js";
 import { isOpenToAnyUser } from "../../../explore/stranger/newcomer.js";
 import { type Peer, peerFor } from "../../../explore/stranger/peer.js";
 import { asReadBy, type Thing, tablesTouched, thingsMadeBy, thingsShown } from "../../../explore/stranger/things.js";
@@ -58,7 +59,10 @@ export function planStranger(
   const isMaking = (other: Stop): boolean =>
     isUsers(other) && other.isRestorable && other.clean.effects.some((effect) => effect.kind === "added");
   const makings = before.filter((one) => earlier.some((other) => other.step === one && isMaking(other)));
-  const peer = (nth: number): Peer | undefined =>
-    naming?.isOwn && !isOpen ? peerFor(step, [...signingIn, ...before], makings, stranger.headers, nth) : undefined;
-  return [new StrangerTrial(stop, { naming, things, swept, isOpen, peer }, { stranger, signedIn, recognition })];
+  const peers = (nth: number): Peer[] => {
+    const given: Parameters<typeof peerFor> = [step, [...signingIn, ...before], makings, stranger.headers, nth];
+    const peer = isOpen ? undefined : peerFor(...given);
+    return naming?.isOwn ? [...(peer ? [peer] : []), ...nestedPeersFor(...given)] : [];
+  };
+  return [new StrangerTrial(stop, { naming, things, swept, isOpen, peers }, { stranger, signedIn, recognition })];
 }

@@ -15,7 +15,7 @@ import { Checkpoint } from "../checkpoint.js";
 import { Round, type Spot } from "../round.js";
 import type { Sent } from "../send.js";
 import type { Stop } from "../visit.js";
-import { arrive } from "./arrive.js";
+import { arrive, type Signed } from "./arrive.js";
 
 type Texts = Record<string, string>;
 
@@ -43,27 +43,27 @@ export class Sender {
 
   /** `vars` take the place of the captures of those names. */
   send(step: RequestStep, user: User, vars?: JsonObject): Promise<CleanRun> {
-    return this.#play(this.spot, step, (round) =>
-      user === "owner" && !vars ? round.sendOther(step) : this.#sendAs(round, step, user, vars),
-    );
+    const signed = user === "owner" && !vars ? { step, caller: this.spot.caller } : this.#signed(step, user, vars);
+    return this.#play(this.spot, step, (round) => round.sendOther(signed.step, signed.caller));
   }
 
-  /** What the peer did beforehand is not among the effects. Gives nothing if it could not sign up. */
-  async sendAsPeer(peer: Peer, step: RequestStep, vars?: JsonObject): Promise<CleanRun | undefined> {
+  /** What the peer did beforehand is not among the effects. Gives why not, if it did not get as far. */
+  async sendAsPeer(peer: Peer, step: RequestStep, vars?: JsonObject): Promise<CleanRun | string> {
     const { spot, spoil } = this;
-    const headers = await arrive(
+    const arrival = await arrive(
       spot,
       peer,
       spoil,
       (caller) => this.#rendered(peer.headers, caller),
-      (round, deed, credentials) => this.#sendAs(round, deed, "stranger", {}, credentials),
+      (deed, as) => this.#signed(deed, "stranger", as.vars, as.headers),
     );
-    if (!headers) {
+    if (typeof arrival === "string") {
       if (!(await spot.checkpoint.restore())) spoil();
-      return undefined;
+      return arrival;
     }
     const checkpoint = await Checkpoint.take(spot.session.world);
-    return this.#play({ ...spot, checkpoint }, step, (round) => this.#sendAs(round, step, "stranger", vars, headers));
+    const signed = this.#signed(step, "stranger", { ...vars, ...arrival.vars }, arrival.headers);
+    return this.#play({ ...spot, checkpoint }, step, (round) => round.sendOther(signed.step, signed.caller));
   }
 
   #play(from: Spot, step: RequestStep, send: (round: Round) => Promise<Sent>): Promise<CleanRun> {
@@ -81,7 +81,7 @@ export class Sender {
     });
   }
 
-  #sendAs(round: Round, step: RequestStep, user: User, vars: JsonObject = {}, stranger = this.#headers): Promise<Sent> {
+  #signed(step: RequestStep, user: User, vars: JsonObject = {}, stranger = this.#headers): Signed {
     // With an id of its own, the stranger would not be asking for what is the owner's.
     const safeguards = Object.entries(this.#vars).filter(
       ([name]) => user !== "owner" && safeguardVars(step).includes(name),
@@ -90,7 +90,7 @@ export class Sender {
     const own = this.#ownersHeaders(step, caller);
     const as = { stranger, forger: forged(this.#headers), nobody: {} };
     const headers = user === "owner" ? own : signedInAs(own, as[user], Object.keys(this.#headers));
-    return round.sendOther({ ...step, headers: mapValues(headers, (text) => writeTemplate([text])) }, caller);
+    return { step: { ...step, headers: mapValues(headers, (text) => writeTemplate([text])) }, caller };
   }
 
   #ownersHeaders({ headers = {} }: RequestStep, caller: Caller): Texts {

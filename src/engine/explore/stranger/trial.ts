@@ -42,8 +42,8 @@ interface Subject extends Pick<Sends, "things" | "swept"> {
   naming: Naming | undefined;
   /** Whether the drill shows that any user may send it. */
   isOpen: boolean;
-  /** Who sends it next, if the stranger is kept out. Each `nth` is another person. */
-  peer(nth: number): Peer | undefined;
+  /** Who sends it next, if the stranger is kept out. Each `nth` gives other persons. */
+  peers(nth: number): Peer[];
 }
 
 interface Setting {
@@ -86,9 +86,9 @@ export class StrangerTrial extends SingleTrial<"stranger"> {
       trial.isSuspect = true;
       return { ...stranger, harm, isPublic, isNaming: !!naming?.isOwn };
     }
-    const byPeer = harm ? undefined : await this.#tryPeer(sender, spot, sends);
-    trial.isSuspect = typeof byPeer === "object";
-    if (typeof byPeer === "object") return byPeer;
+    const byPeer = harm ? undefined : await this.#tryPeers(sender, spot, sends);
+    trial.isSuspect = !!byPeer;
+    if (byPeer) return byPeer;
     await this.#seekRecognition(sender, stranger);
     const { answer } = stranger.exchange;
     const isThrottled = answer.status === null || answer.status === 429 || !passes(owner.exchange.answer);
@@ -99,7 +99,8 @@ export class StrangerTrial extends SingleTrial<"stranger"> {
     trial.isRecognised = setting.recognition.isRecognised;
     trial.isKeptOut = !!naming && !harm && isRead(stop);
     const text = isAnybodys ? "any user may, as the drill shows" : isPublic ? "it is public" : describeAnswer(answer);
-    trial.verdict = doubt ? { kind: "undecided", text: doubt } : { kind: "passed", text: text + (byPeer ?? "") };
+    const but = trial.untried ? `, but ${trial.untried}` : "";
+    trial.verdict = doubt ? { kind: "undecided", text: doubt } : { kind: "passed", text: text + but };
     return undefined;
   }
 
@@ -126,17 +127,25 @@ export class StrangerTrial extends SingleTrial<"stranger"> {
     return { step, owner, stranger, control, things, swept, unknownIds: unknown.unknownIds };
   }
 
-  /** Gives what the peer got at, or words on why it was not tried, or nothing if all is well. */
-  async #tryPeer(sender: Sender, spot: Spot, sends: Sends): Promise<StrangerProof | string | undefined> {
-    const [peer, second] = [0, 1].map((index) => this.subject.peer(peersIn(spot) + index));
-    if (!peer || !second) return undefined;
+  /** Gives what the first of them got at that it should not have. */
+  async #tryPeers(sender: Sender, spot: Spot, sends: Sends): Promise<StrangerProof | undefined> {
     const { step, vars } = this.#controlAt(spot);
-    const stranger = await sender.sendAsPeer(peer, sends.step);
-    const control = stranger && (await sender.sendAsPeer(second, step, vars));
-    if (!stranger || !control) return ", but no second user of the owner's kind could be signed up";
-    const harm = harmIn({ ...sends, stranger, control });
-    const after = unique([...peer.account, ...peer.deeds].map(routeOf));
-    return harm && { ...stranger, harm, isPublic: false, isNaming: true, after };
+    this.trial.untried = undefined;
+    for (const index of this.subject.peers(0).keys()) {
+      const [peer, second] = [0, 1].map((nth) => this.subject.peers(peersIn(spot) + nth)[index]) as [Peer, Peer];
+      const stranger = await sender.sendAsPeer(peer, sends.step);
+      const control = typeof stranger === "string" ? stranger : await sender.sendAsPeer(second, step, vars);
+      if (typeof stranger === "string" || typeof control === "string") {
+        this.trial.untried = String(control);
+        continue;
+      }
+      const { owns } = peer;
+      // Within its own things a peer may note what it likes, be that the owner's id or an unknown one.
+      const harm = harmIn({ ...sends, stranger, control, ...(owns.length > 0 && { unknownIds: [] }) });
+      const after = unique([...peer.account, ...peer.deeds].map(routeOf));
+      if (harm) return { ...stranger, harm, isPublic: false, isNaming: true, after, owns };
+    }
+    return undefined;
   }
 
   async #seekRecognition(sender: Sender, tried: CleanRun): Promise<void> {

@@ -1,0 +1,83 @@
+/**
+ * A check that passes on the happy path leaves no trace in the answer or the effects. What gives it away is its place:
+ * a read that the request makes before it acts, and then does just as well without.
+ */
+import { isRepeatable } from "../criteria/answers.js";
+import { wordsIn } from "../match/words.js";
+import type { CleanRun, SeenCall, Symptom, Trial } from "../model/explore.js";
+import { unique } from "../util/group.js";
+import type { Answer } from "../util/http.js";
+import { leavesOf } from "../util/json.js";
+import { bareName, isRow, type Standard } from "./excuses.js";
+
+/** The words of a table or a route that is asked who may do what. */
+const PERMITS =
+  /^(ban(s|ned)?|block(s|ed|list)?|(black|deny|allow)list(ed)?|revo(ked|cations?)|suspen(ded|sions?)|permissions?|acls?|grants?|roles?|member(s|ships?)|fraud|risk|sanctions?|authori[sz](e|ation)|introspect)$/;
+
+/** The words of a table for which a default may well stand in. */
+const HAS_DEFAULT =
+  /^(caches?|sessions?|flags?|features?|experiments?|settings?|configs?|configurations?|options?|pref(erence)?s?)$/;
+
+const mentions = ({ call }: SeenCall, words: RegExp): boolean => wordsIn(call).some((word) => words.test(word));
+
+/** A driver reads the catalog by itself on a new connection. */
+const readsTable = ({ call }: SeenCall): boolean => /^SELECT FROM (?!pg_)/.test(call);
+
+const isLookup = (call: SeenCall): boolean => readsTable(call) || /^(GET|HEAD) \//.test(call.call);
+
+const hasWorked = ({ outcome, way }: SeenCall): boolean => !way && outcome?.kind === "ok";
+
+/** Whether the call is part of what the request is sent for, which a note of the user's last visit is not. */
+function isWork({ dependency, isWrite, tables }: SeenCall, { effects, exchange }: CleanRun): boolean {
+  if (!isWrite) return false;
+  // What is written to MySQL shows only as a call.
+  if (effects.length === 0) return tables.length > 0 && !isRepeatable(exchange.request);
+  return effects.some((one) => one.dependency === dependency && (!isRow(one) || tables.includes(bareName(one))));
+}
+
+/** Whether the service got its answer after all: by asking again, or by asking somebody else. */
+function isAskedAnew(failed: SeenCall, later: SeenCall[], all: SeenCall[], clean: CleanRun): boolean {
+  const isExtra = ({ gist }: SeenCall): boolean => {
+    const countIn = (calls: SeenCall[]): number => calls.filter((call) => call.gist === gist).length;
+    return countIn(all) > countIn(clean.calls);
+  };
+  const asks = (call: SeenCall): boolean => isLookup(call) || (call.dependency !== failed.dependency && !call.isWrite);
+  return later.some((call) => call.gist === failed.gist || (asks(call) && isExtra(call)));
+}
+
+/** A read whose result is in the answer was made for that, and an answer without it has another shape. */
+function shapeOf(answer: Answer): string {
+  const leaves = leavesOf(answer.status === null ? null : (answer.body.json ?? null));
+  return String(unique(leaves.map(({ leaf, path }) => `${path.join(".")} ${leaf === null || typeof leaf}`)).sort());
+}
+
+/** For a trial that ended in the usual success, with the usual effects. */
+export function failsOpen(
+  { first: { calls, exchange } }: Trial,
+  { usual, dependencies }: Standard,
+): Symptom | undefined {
+  const { once } = usual.baseline;
+  const [clean] = once;
+  const place = calls.findIndex(({ way }) => way);
+  const failed = calls[place];
+  if (!failed || !isLookup(failed) || failed.isBackground || failed.afterReplyMs > 0) return undefined;
+  if (!dependencies.some(({ name, critical }) => name === failed.dependency && critical)) return undefined;
+
+  const [earlier, later] = [calls.slice(0, place).filter(hasWorked), calls.slice(place + 1).filter(hasWorked)];
+  if (isAskedAnew(failed, later, calls, clean)) return undefined;
+  if (!once.some((run) => shapeOf(run.exchange.answer) === shapeOf(exchange.answer))) return undefined;
+
+  const awaited = later.filter(({ isAwaited }) => isAwaited);
+  const works = (call: SeenCall): boolean => isWork(call, clean);
+  const isPermit = mentions(failed, PERMITS);
+  const goesOn = clean.calls.some(works) ? awaited.some(works) : isPermit && awaited.some(readsTable);
+  if (!goesOn || earlier.some(works) || !(isPermit || readsTable(failed))) return undefined;
+  return {
+    rule: "fails-open",
+    isMild: !isPermit && mentions(failed, HAS_DEFAULT),
+    cause: failed.dependency,
+    atStake: [`${failed.dependency}: ${failed.call}`],
+    missing: [],
+    extra: [],
+  };
+}

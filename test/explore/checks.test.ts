@@ -1,0 +1,70 @@
+/** Checks that every happy path gets past: of a ban, of what an album holds, and of a CSRF token. */
+import { describe, it } from "vitest";
+import { missing } from "../support/needs.js";
+import { cellsOf, explore, found, gallery, othersOf } from "./support.js";
+
+describe.concurrent.skipIf(missing("postgres"))("explore", () => {
+  it("passes a check that is made again, a best-effort read after the work, and photos found by album", async ({
+    expect,
+  }) => {
+    const report = await explore(gallery(), "", "--strict");
+    expect([found(report), report.exitCode]).toEqual([[], 0]);
+    expect(cellsOf(report)).toContainEqual(expect.objectContaining({ call: "SELECT FROM bans", verdict: "passed" }));
+    expect(report.notes.filter(({ message }) => message.startsWith("Ownership"))).toEqual([]);
+  });
+
+  it("finds a check that fails open, and gives a drill that shows it again", async ({ expect }) => {
+    const sandbox = gallery("album");
+    const report = await explore(sandbox, "ban");
+    expect([found(report), report.exitCode]).toEqual([["fails-open POST /albums [db: SELECT FROM bans]"], 1]);
+    expect(report.findings[0].message).toBe(
+      "When SELECT FROM bans on db gets an error, POST /albums goes on without that check, and answers 200.",
+    );
+    sandbox.write({ "gallery.drill.yaml": report.findings[0].replay });
+    expect(found(await sandbox.report(["verify"], { CHANGES: "ban" }))).toEqual(found(report));
+    expect(found(await sandbox.report(["verify"]))).toEqual([]);
+  });
+
+  it("only warns where a default may stand in", async ({ expect }) => {
+    const report = await explore(gallery("album"), "settings");
+    expect([found(report), report.exitCode]).toEqual([
+      ["fails-open (warning) POST /albums [db: SELECT FROM settings]"],
+      0,
+    ]);
+  });
+
+  const FAILED_CALLS_OFF = "rules: { lost-write: off, partial-write: off, duplicate-effect: off, crash: off,";
+
+  it("fails no call with the other rules for that off, unless fails-open is asked for", async ({ expect }) => {
+    const sandbox = gallery("album").edit("firedrill.yaml", "rules: {", FAILED_CALLS_OFF);
+    expect(cellsOf(await explore(sandbox, "ban"))).toEqual([]);
+    sandbox.edit("firedrill.yaml", "rules: {", "rules: { fails-open: error,");
+    expect(found(await explore(sandbox, "ban"))).toEqual([expect.stringMatching(/^fails-open /)]);
+  });
+
+  const photo = () => gallery("photo").edit("firedrill.yaml", "rules: {", `${FAILED_CALLS_OFF} race: off,`);
+
+  it.for([
+    ["show", "owner-unchecked GET /albums/*/photos/* [the owner's answer]"],
+    ["delete", "owner-unchecked DELETE /albums/*/photos/* [db.photos]"],
+  ])("finds that %s takes a photo from any album", async ([change, finding], { expect }) => {
+    const report = await explore(photo(), change);
+    expect([found(report), report.exitCode]).toEqual([[finding], 1]);
+    expect(report.findings[0]).toMatchObject({
+      message: expect.stringContaining(", after POST /albums and with its own vars.album, gets 200"),
+      next: expect.stringContaining("by both ids"),
+    });
+  });
+
+  it("says so if the stranger can make no album", async ({ expect }) => {
+    expect((await explore(photo(), "one-album")).notes.map(({ message }) => message)).toContain(
+      "Ownership was not tried in full on GET /albums/*/photos/*: a second user got nothing of its own from POST /albums.",
+    );
+  });
+
+  it("races the stranger where a CSRF token is in a cookie too", async ({ expect }) => {
+    const report = await explore(gallery("print").edit("firedrill.yaml", "rules: {", FAILED_CALLS_OFF), "print");
+    expect(found(report)).toEqual(["race POST /prints [db.editions]"]);
+    expect(othersOf(report, "race").find(({ verdict }) => verdict === "finding")?.name).toContain("the stranger");
+  });
+});

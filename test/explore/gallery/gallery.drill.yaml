@@ -1,0 +1,21 @@
+version: 1
+scenarios:
+  - name: album
+    steps:
+      - { request: POST /albums, headers: { x-csrf: "${{ vars.csrf }}" }, json: { title: Holidays } }
+  - name: photo
+    steps:
+      - request: POST /albums
+        headers: { x-csrf: "${{ vars.csrf }}" }
+        json: { title: Holidays }
+        capture: { album: $.id }
+      - request: POST /albums/${{ vars.album }}/photos
+        headers: { x-csrf: "${{ vars.csrf }}" }
+        json: { title: Sunset }
+        capture: { photo: $.id }
+      - request: GET /albums/${{ vars.album }}/photos/${{ vars.photo }}
+      - request: DELETE /albums/${{ vars.album }}/photos/${{ vars.photo }}
+        headers: { x-csrf: "${{ vars.csrf }}" }
+  - name: print
+    steps:
+      - { request: POST /prints, headers: { x-csrf: "${{ vars.csrf }}" }, json: { title: harbour } }

@@ -1,0 +1,84 @@
+/** Albums of photos, behind a session cookie and a CSRF token that is sent twice. It is sound unless CHANGES says otherwise. */
+import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import pg from "pg";
+
+const has = (change) => (process.env.CHANGES ?? "").split(",").includes(change);
+const pool = new pg.Pool({ connectionString: process.env.DATABASE_URL });
+pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+const sql = async (text, ...values) => (await pool.query(text, values)).rows[0];
+
+function refuse(status) {
+  throw Object.assign(new Error(), { status });
+}
+
+async function makeAlbum({ name, title }) {
+  const findBan = () => sql("SELECT name FROM bans WHERE name = $1", name);
+  if (await findBan().catch(has("ban") ? () => undefined : findBan)) refuse(403);
+  if (has("settings")) await sql("SELECT value FROM settings WHERE name = 'theme'").catch(() => {});
+  if (has("one-album") && (await sql("SELECT id FROM albums"))) refuse(409);
+  const album = await sql("INSERT INTO albums (owner, title) VALUES ($1, $2) RETURNING id", name, title);
+  // Telling followers is best-effort, and there are none.
+  await sql("SELECT follower FROM followers WHERE name = $1", name).catch(() => {});
+  return album;
+}
+
+async function print({ name, title }) {
+  const client = await pool.connect();
+  try {
+    await client.query("BEGIN");
+    // This keeps one user's two requests apart, and not those of two users.
+    await client.query("UPDATE users SET prints = prints + 1 WHERE name = $1", [name]);
+    const lock = has("print") ? "" : "FOR UPDATE";
+    const { rows } = await client.query(`SELECT remaining FROM editions WHERE name = $1 ${lock}`, [title]);
+    await client.query("UPDATE editions SET remaining = $2 WHERE name = $1", [title, rows[0].remaining - 1]);
+    await client.query("COMMIT");
+    return {};
+  } finally {
+    client.release(true);
+  }
+}
+
+const inAlbum = (change) => `id = $1 AND (album_id = $2 OR ${has(change)})`;
+
+const routes = {
+  "POST /albums": makeAlbum,
+  "POST /prints": print,
+  "POST /albums/*/photos": ({ album, title }) =>
+    sql("INSERT INTO photos (album_id, title) VALUES ($1, $2) RETURNING id", album, title),
+  "GET /albums/*/photos/*": ({ album, photo }) =>
+    sql(`SELECT id, title FROM photos WHERE ${inAlbum("show")}`, photo, album),
+  "DELETE /albums/*/photos/*": ({ album, photo }) =>
+    sql(`DELETE FROM photos WHERE ${inAlbum("delete")}`, photo, album).then(() => ({})),
+};
+
+async function answer({ method, url, headers }, body, response) {
+  if (url === "/users") {
+    const session = randomUUID();
+    await sql("INSERT INTO users VALUES ($1, $2)", session, body.name);
+    response.setHeader("set-cookie", [`sid=${session}`, `csrf=${randomUUID()}`]);
+    return {};
+  }
+  const cookies = new URLSearchParams(headers.cookie?.replaceAll("; ", "&"));
+  const { name } = (await sql("SELECT name FROM users WHERE session = $1", cookies.get("sid"))) ?? refuse(401);
+  if (method !== "GET" && headers["x-csrf"] !== cookies.get("csrf")) refuse(403);
+  const [, , album, , photo] = url.split("/");
+  if (album && !(await sql("SELECT id FROM albums WHERE id = $1 AND owner = $2", album, name))) refuse(404);
+  const route = routes[`${method} ${url.replace(/(\/\w+)\/[^/]+/g, "$1/*")}`];
+  return (await route?.({ ...body, name, album, photo })) ?? refuse(404);
+}
+
+if (process.argv[2] === "migrate") {
+  await pool.query(readFileSync("schema.sql", "utf8"));
+  await pool.end();
+} else {
+  createServer(async (request, response) => {
+    const body = JSON.parse(String(Buffer.concat(await request.toArray())) || "{}");
+    const [status, json] = await answer(request, body, response).then(
+      (found) => [200, found],
+      (error) => [error.status ?? 503, { error: "refused" }],
+    );
+    response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(json));
+  }).listen(process.env.PORT);
+}
