@@ -1,6 +1,6 @@
 /** What is left of an effect without all that a second attempt may change by right: ids, times, and counts of attempts. */
 import { parseJson } from "../core/parse-json.js";
-import { daysMoved } from "../effects/moments.js";
+import { daysMoved, isTick } from "../effects/moments.js";
 import { fullPlaceOf } from "../effects/places.js";
 import { isNearNow } from "../match/noise/clock.js";
 import { wordsIn } from "../match/words.js";
@@ -50,7 +50,10 @@ export function traitsOf(effect: Effect, now: number): Traits {
   }
   const { kind, row, before, table } = effect;
   const keys = table.columns.filter(({ isGenerated, references }) => isGenerated || references).map(({ name }) => name);
-  const own = Object.entries(row).filter(([name]) => kind !== "changed" || Object.hasOwn(before, name));
+  // A row in which a time only went on with the clock is no effect, so nor is that time beside another change.
+  const own = Object.entries(row).filter(
+    ([name, value]) => kind !== "changed" || (Object.hasOwn(before, name) && !isTick(before[name], value, now)),
+  );
   const traits = traitsIn(Object.fromEntries(own), keys, now);
   for (const [name, value] of own) {
     const days = daysMoved(before[name], value, now);

@@ -1,6 +1,6 @@
 /** A call was failed, and the caller was told that all went well. */
 import { describe, expect, test } from "vitest";
-import { added, answer, called, callTo, changed, inBucket, mailed, removed, sql } from "../support.js";
+import { added, answer, called, callTo, changed, inBucket, mailed, NOW, removed, sql } from "../support.js";
 import { CHARGE, debit, judged, LEDGER, ORDER, type Story, verdict } from "./trial-support.js";
 
 type Case = [string, Story, string];
@@ -11,6 +11,8 @@ const failing = (dependency: string, call: string, way = "error") => ({ calls: [
 
 describe("a success has to have done the work", () => {
   const price = (total: number) => added("orders", { total });
+  const [EARLIER, seen] = [NOW - 5000, NOW].map((ms) => new Date(ms).toISOString());
+  const renamed = (more: object) => changed("users", { name: "Ada", ...more }, { name: "Grace", seen });
   const [file, oldFile] = [inBucket(added("objects")), inBucket(removed("objects"))];
 
   test.each<Case>([
@@ -28,6 +30,8 @@ describe("a success has to have done the work", () => {
     ],
     ["an object is only left over", { once: [ORDER, oldFile], leaves: [ORDER] }, "mild lost-write: db.objects"],
     ["an object is not stored", { once: [ORDER, file], leaves: [ORDER] }, "lost-write: db.objects"],
+    ["only a last visit is not noted", { once: [renamed({ seen: EARLIER })], leaves: [renamed({})] }, "passes"],
+    ["a first visit is not", { once: [renamed({ seen: null })], leaves: [renamed({})] }, "lost-write: db.users"],
     ["a row is not removed", { once: [removed("carts")], leaves: [] }, "lost-write: db.carts"],
     [
       "a row is left over beside an object",

@@ -133,7 +133,8 @@ test.each([
     { "doc.n": "moved by 3", "doc.m": "1e0" },
   ],
   ["a foreign key", { by: 1, n: 1 }, { by: 2, n: 2 }, { by: { references: "u" } }, { by: "set", n: "moved by 1" }],
-  ["a time", { seen: NOW - 5 }, { seen: NOW }, {}, { seen: "set" }],
+  ["a time", { seen: NOW - 5 }, { seen: NOW }, {}, {}],
+  ["a first time", { seen: null }, { seen: NOW }, {}, { seen: "set" }],
   ["a text that is no JSON", { doc: "[a" }, { doc: "[b" }, {}, { doc: '"[b"' }],
 ])("in a race, %s counts by how far it moved, if that means anything", (_, before, after, columns, traits) => {
   expect(Object.fromEntries(traitsWithMoves(changed("t", before, after, columns), NOW))).toEqual(traits);
