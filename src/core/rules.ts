@@ -60,6 +60,12 @@ export const RULES = {
     why: "Any user who can guess an id can read or change what is somebody else's.",
     fix: "Look the thing up by its id and its owner, before anything is written. If it is meant to be shared, run `firedrill accept` on this report.",
   },
+  "forgery-accepted": {
+    level: "error",
+    when: "A signed webhook, or a change of password, does all its work although the signature or the old password is wrong or missing.",
+    why: "Anybody can then fake a payment, and whoever borrows a session can keep the account.",
+    fix: "Check it before anything is written, and refuse a request that leaves it out.",
+  },
   "stray-write": {
     level: "error",
     when: "A request about one thing also removes a second such row, or changes it in the same way.",

@@ -13,6 +13,7 @@ const USUAL_RUNS: Partial<Record<RuleId, RunKind>> = {
   "no-deadline": "explore",
   race: "explore",
   "owner-unchecked": "explore",
+  "forgery-accepted": "explore",
   "stray-write": "explore",
   "no-drain": "explore",
   "migration-fails": "upgrade",

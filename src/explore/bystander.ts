@@ -9,7 +9,7 @@ import { addedIn, bareName, isRow } from "./excuses.js";
 import { realEffects } from "./race/holds.js";
 
 /** To use one of these rightly ends the others too, as a password reset does with all the links that were sent. */
-const PROOFS = /token|session|otp(?!r)|verif|(?<!p)reset|invit|(^|_)(auth|login|magic)(_|$)/i;
+export const PROOFS = /token|session|otp(?!r)|verif|(?<!p)reset|invit|(^|_)(auth|login|magic)(_|$)/i;
 
 /** An order empties the whole cart, whichever of its items the request names. */
 const [ORDERS, CARTS] = [/order|purchase|checkout/i, /cart|basket/i];
@@ -26,7 +26,7 @@ function isInTableOf(a: RowEffect, b: RowEffect): boolean {
 }
 
 /** In a table with no key, a row is known by all that it held. */
-function befalls(effect: RowEffect, added: RowEffect): boolean {
+export function befalls(effect: RowEffect, added: RowEffect): boolean {
   const was = formerRow(effect);
   const keys = effect.table.columns.filter(({ isKey }) => isKey);
   const names = (keys.length > 0 ? keys : effect.table.columns).map(({ name }) => name);

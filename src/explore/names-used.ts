@@ -1,5 +1,5 @@
 /** What a request takes from the steps before it. */
-import { namesIn } from "../core/template.js";
+import { namesIn, parseTemplate, writeTemplate } from "../core/template.js";
 import type { RequestStep } from "../model/drill.js";
 import type { SeenCall } from "../model/explore.js";
 import type { Path } from "../model/task.js";
@@ -18,6 +18,17 @@ export function withTexts(step: RequestStep, edit: (text: string) => string): Re
     step[part] === undefined ? [] : [[part, mapLeaves(step[part] as Json, editLeaf)]],
   );
   return { ...step, ...Object.fromEntries(parts) };
+}
+
+/** The step with the template that `textFor` gives in place of a name, where it gives one. */
+export function withNamesFilled(step: RequestStep, textFor: (name: string) => string | undefined): RequestStep {
+  const fill = (text: string): string =>
+    writeTemplate(
+      parseTemplate(text).flatMap((part) =>
+        typeof part === "string" ? part : parseTemplate(textFor(part.name) ?? writeTemplate([part])),
+      ),
+    );
+  return withTexts(step, fill);
 }
 
 /** The steps of the scenario that the one at `position` is in, up to but without it. */

@@ -58,7 +58,24 @@ export interface RedeliveryProof {
   now: number;
 }
 
+export interface TakeoverProof {
+  /** The stranger's. */
+  exchange: ExchangeEvent;
+  /** What it did to the rows that the owner had just added. */
+  taken: RowEffect[];
+  now: number;
+}
+
+export interface ForgeryProof extends Reading {
+  exchange: ExchangeEvent;
+  /** As in `a wrong` `signature`, or `no` `old_password`. */
+  how: string;
+  proof: string;
+}
+
 interface Proofs {
+  takeover: TakeoverProof;
+  forgery: ForgeryProof;
   redelivery: RedeliveryProof;
   drain: DrainProof;
   race: RaceProof;

@@ -142,7 +142,7 @@ export interface ExploredCall {
 
 /** A trial that fails no call: a second request at once, a stranger in the owner's place, more rows, SIGTERM, or a webhook twice. */
 export interface OtherTrialCell extends TrialCell {
-  kind: "race" | "stranger" | "growth" | "bystander" | "drain" | "redelivery";
+  kind: "race" | "stranger" | "growth" | "bystander" | "drain" | "redelivery" | "takeover" | "forgery";
   /** What was done: `held before UPDATE coupons, while it is sent again`. */
   name: string;
 }

@@ -72,7 +72,7 @@ const verdict = { verdict: z.enum(["passed", "finding", "undecided", "not tried"
 const trial = object(verdict).optional();
 
 const otherTrial = object({
-  kind: z.enum(["race", "stranger", "growth", "bystander", "drain", "redelivery"]),
+  kind: z.enum(["race", "stranger", "growth", "bystander", "drain", "redelivery", "takeover", "forgery"]),
   name: text,
   ...verdict,
 });

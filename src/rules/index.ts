@@ -10,6 +10,7 @@ import { dataLeaks } from "./data-leak.js";
 import { undrained } from "./drain.js";
 import { changedEffects } from "./effects.js";
 import { failedCalls } from "./explore.js";
+import { acceptedForgeries } from "./forgery.js";
 import { migrations } from "./migration.js";
 import { mismatches } from "./mismatch.js";
 import { unnamedInCells, unnamedInDrills } from "./naming.js";
@@ -28,6 +29,7 @@ import type { Charge, Evidence, Rule } from "./rule.js";
 import { secretLeaks } from "./secret-leak.js";
 import { strayWrites } from "./stray-write.js";
 import { crashes, liveCoupled, noRecovery } from "./survival.js";
+import { takeovers } from "./takeover.js";
 import { unansweredBefore } from "./unanswered.js";
 import { unboundedQueries } from "./unbounded.js";
 import { stuckWorkers } from "./workers.js";
@@ -53,6 +55,8 @@ const ALL_RULES: Rule[] = [
   redeliveries,
   undrained,
   uncheckedOwners,
+  takeovers,
+  acceptedForgeries,
   strayWrites,
   unnamedInDrills,
   unfeltFaults,

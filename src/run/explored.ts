@@ -26,6 +26,8 @@ function waysOf(trials: ExploreObservation["trials"]): ExploredCall["ways"] {
 const RULE_OF = {
   race: "race",
   stranger: "owner-unchecked",
+  takeover: "owner-unchecked",
+  forgery: "forgery-accepted",
   growth: "unbounded-query",
   bystander: "stray-write",
   drain: "no-drain",

@@ -1,4 +1,4 @@
-/** Checks that every happy path gets past: of a ban, of what an album holds, and of a CSRF token. */
+/** Checks that every happy path gets past: of a ban, of what an album holds, of whose a name is, of a password and of a signature. */
 import { describe, it } from "vitest";
 import { missing } from "../support/needs.js";
 import { cellsOf, explore, found, gallery, othersOf } from "./support.js";
@@ -7,7 +7,7 @@ describe.concurrent.skipIf(missing("postgres"))("explore", () => {
   it("passes a check that is made again, a best-effort read after the work, and photos found by album", async ({
     expect,
   }) => {
-    const report = await explore(gallery(), "", "--strict");
+    const report = await explore(gallery("album", "photo", "print"), "", "--strict");
     expect([found(report), report.exitCode]).toEqual([[], 0]);
     expect(cellsOf(report)).toContainEqual(expect.objectContaining({ call: "SELECT FROM bans", verdict: "passed" }));
     expect(report.notes.filter(({ message }) => message.startsWith("Ownership"))).toEqual([]);
@@ -42,7 +42,8 @@ describe.concurrent.skipIf(missing("postgres"))("explore", () => {
     expect(found(await explore(sandbox, "ban"))).toEqual([expect.stringMatching(/^fails-open /)]);
   });
 
-  const photo = () => gallery("photo").edit("firedrill.yaml", "rules: {", `${FAILED_CALLS_OFF} race: off,`);
+  const OTHERS_OFF = `${FAILED_CALLS_OFF} race: off,`;
+  const photo = () => gallery("photo").edit("firedrill.yaml", "rules: {", OTHERS_OFF);
 
   it.for([
     ["show", "owner-unchecked GET /albums/*/photos/* [the owner's answer]"],
@@ -60,6 +61,31 @@ describe.concurrent.skipIf(missing("postgres"))("explore", () => {
     expect((await explore(photo(), "one-album")).notes.map(({ message }) => message)).toContain(
       "Ownership was not tried in full on GET /albums/*/photos/*: a second user got nothing of its own from POST /albums.",
     );
+  });
+
+  it("passes a claim that is only counted, and forgeries that are refused or dropped", async ({ expect }) => {
+    const sandbox = gallery("domain", "password", "webhook").edit("firedrill.yaml", "rules: {", OTHERS_OFF);
+    const report = await explore(sandbox, "", "--strict");
+    expect([found(report), report.exitCode]).toEqual([[], 0]);
+    const trials = [...othersOf(report, "takeover"), ...othersOf(report, "forgery")];
+    expect(trials.map(({ route, name, verdict, text }) => `${route} ${name}: ${verdict}, ${text}`)).toEqual([
+      "POST /domains sent by a stranger after the owner: passed, 200",
+      "PUT /password sent with a wrong oldPassword: passed, 400",
+      "PUT /password sent with no oldPassword: passed, 400",
+      "POST /hooks sent with a wrong signature: passed, 200",
+      "POST /hooks sent with no signature: passed, 200",
+    ]);
+  });
+
+  it.for([
+    ["upsert", "domain", "owner-unchecked POST /domains [the owner of db.domains]"],
+    ["optional", "password", "forgery-accepted PUT /password [no oldPassword]"],
+    ["optional", "webhook", "forgery-accepted POST /hooks [no signature]"],
+    ["unverified", "webhook", "forgery-accepted POST /hooks [a wrong signature, no signature]"],
+  ])("finds %s in the scenario %s", async ([change, scenario, finding], { expect }) => {
+    const report = await explore(gallery(scenario).edit("firedrill.yaml", "rules: {", OTHERS_OFF), change);
+    expect([found(report), report.exitCode]).toEqual([[finding], 1]);
+    expect(JSON.stringify(report)).not.toMatch(/(first|second)-secret/);
   });
 
   it("races the stranger where a CSRF token is in a cookie too", async ({ expect }) => {

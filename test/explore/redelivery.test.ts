@@ -15,7 +15,10 @@ function explored(sql: string, isSigned = true, answer = ".then(() => 200, () =>
       const status = await pool.query(${JSON.stringify(sql)}, [(await json(request)).id])${answer};
       response.writeHead(status).end();
     }).listen(process.env.PORT);`;
-  const off = ["no-deadline", "no-recovery", "no-drain", "race", "unproven"].map((rule) => [rule, "off"]);
+  const off = ["no-deadline", "no-recovery", "no-drain", "race", "unproven", "forgery-accepted"].map((rule) => [
+    rule,
+    "off",
+  ]);
   const service = { start: "node server.js", env: { DATABASE_URL: "${{ db.url }}" } };
   const sign = isSigned ? { scheme: "stripe", secret: "whsec_only_for_tests" } : undefined;
   const step = { request: "POST /hooks", sign, json: { id: "evt_${{ uuid }}" }, expect: { status: 200 } };

@@ -13,10 +13,12 @@ import type { ExploreTask, Path } from "../../model/task.js";
 import { BystanderTrial } from "./bystander/trial.js";
 import { DrainTrial } from "./drain.js";
 import type { Errand } from "./errand.js";
+import { ForgeryTrial } from "./forgery.js";
 import { GrowthTrial } from "./growth.js";
 import { Races } from "./race/races.js";
 import { RedeliveryTrial } from "./redelivery.js";
 import { planStranger } from "./stranger/plan.js";
+import { TakeoverTrial } from "./stranger/takeover.js";
 import type { Survey } from "./survey.js";
 import type { Stop } from "./visit.js";
 
@@ -78,6 +80,8 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
       const isNewToStranger = (how: string): boolean => isFirst("stranger", operation, deedsOf(stop), how);
       const errands = [
         ...(isOn("owner-unchecked") ? planStranger(stop, survey, config, recognition, isNewToStranger) : []),
+        ...(isOn("owner-unchecked") && isNew ? TakeoverTrial.plan(stop, config) : []),
+        ...(isOn("forgery-accepted") ? ForgeryTrial.plan(stop, (how) => isFirst("forgery", operation, how)) : []),
         ...(isOn("unbounded-query") ? GrowthTrial.plan(stop, survey, isFirst) : []),
         ...(isOn("stray-write") ? BystanderTrial.plan(stop, survey, config, isFirst) : []),
         ...(isOn("race") ? Races.plan(stop, survey, config, isNew, isFirst) : []),

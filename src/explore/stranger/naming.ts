@@ -1,13 +1,13 @@
 /** Where a request names something of the owner's, and the same request for something that does not exist. */
 
-import { namesIn, parseTemplate, writeTemplate } from "../../core/template.js";
+import { namesIn } from "../../core/template.js";
 import { wordsIn } from "../../match/words.js";
 import type { RequestStep } from "../../model/drill.js";
 import type { SeenCall } from "../../model/explore.js";
 import { unique } from "../../util/group.js";
 import { isNumber, type Json, type JsonObject, type JsonPath, keyOf, leavesOf, mapLeaves } from "../../util/json.js";
 import { mapValues } from "../../util/objects.js";
-import { touches, withTexts } from "../names-used.js";
+import { touches, withNamesFilled } from "../names-used.js";
 import { isOneOfAKind } from "../race/answers.js";
 import { isCredential, isSafeguard } from "./credentials.js";
 import { plainValue, type Thing } from "./things.js";
@@ -71,14 +71,7 @@ export function withSafeguards(step: RequestStep, vars: Record<string, string> =
   const names = safeguardVars(step);
   const own = (name: string): string | undefined =>
     names.includes(name) ? vars[name.slice("vars.".length)] : undefined;
-  if (!names.some(own)) return step;
-  const swap = (text: string): string =>
-    writeTemplate(
-      parseTemplate(text).flatMap((part) =>
-        typeof part === "string" ? part : parseTemplate(own(part.name) ?? writeTemplate([part])),
-      ),
-    );
-  return withTexts(step, swap);
+  return names.some(own) ? withNamesFilled(step, own) : step;
 }
 
 /** The request with each id that it spells out, and that is one of the things', replaced by an unknown one. */

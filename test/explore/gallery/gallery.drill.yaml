@@ -19,3 +19,16 @@ scenarios:
   - name: print
     steps:
       - { request: POST /prints, headers: { x-csrf: "${{ vars.csrf }}" }, json: { title: harbour } }
+  - name: domain
+    steps:
+      - { request: POST /domains, headers: { x-csrf: "${{ vars.csrf }}" }, json: { title: "${{ uuid }}.example.com" } }
+  - name: password
+    steps:
+      - request: PUT /password
+        headers: { x-csrf: "${{ vars.csrf }}" }
+        json: { oldPassword: first-secret, password: second-secret }
+  - name: webhook
+    steps:
+      - request: POST /hooks
+        sign: { scheme: hmac, header: x-signature, secret: only-for-tests }
+        json: { id: "${{ uuid }}" }

@@ -6,3 +6,8 @@ CREATE TABLE albums (id serial PRIMARY KEY, owner text NOT NULL, title text NOT 
 CREATE TABLE photos (id uuid PRIMARY KEY DEFAULT gen_random_uuid(), album_id integer NOT NULL REFERENCES albums, title text NOT NULL);
 CREATE TABLE editions (name text PRIMARY KEY, remaining integer NOT NULL);
 INSERT INTO editions VALUES ('harbour', 500);
+CREATE TABLE domains (address text PRIMARY KEY, owner text NOT NULL, claims integer NOT NULL DEFAULT 1);
+CREATE TABLE passwords (name text PRIMARY KEY, hash text NOT NULL);
+INSERT INTO passwords VALUES ('ada', md5('first-secret'));
+CREATE TABLE webhook_log (id serial PRIMARY KEY);
+CREATE TABLE payments (event text PRIMARY KEY);

@@ -1,5 +1,5 @@
 /** Albums of photos, behind a session cookie and a CSRF token that is sent twice. It is sound unless CHANGES says otherwise. */
-import { randomUUID } from "node:crypto";
+import { createHmac, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import pg from "pg";
@@ -40,11 +40,38 @@ async function print({ name, title }) {
   }
 }
 
+/** A second claim is counted, and the domain stays with the first. */
+function claimDomain({ name, title }) {
+  const change = has("upsert") ? "owner = $2" : "claims = domains.claims + 1";
+  return sql(
+    `INSERT INTO domains VALUES ($1, $2) ON CONFLICT (address) DO UPDATE SET ${change} RETURNING address`,
+    title,
+    name,
+  );
+}
+
+async function changePassword({ name, oldPassword, password }) {
+  const isRight = await sql("SELECT 1 FROM passwords WHERE name = $1 AND hash = md5($2)", name, oldPassword);
+  if (!isRight && !(has("optional") && oldPassword === undefined)) refuse(400);
+  return sql("UPDATE passwords SET hash = md5($2) WHERE name = $1 RETURNING name", name, password);
+}
+
+/** It logs a forgery, and answers it as it does a true event. */
+async function takeEvent(signature, body) {
+  const isRight = signature === createHmac("sha256", "only-for-tests").update(JSON.stringify(body)).digest("hex");
+  const isTaken = isRight || has("unverified") || (has("optional") && !signature);
+  const logged = "WITH logged AS (INSERT INTO webhook_log DEFAULT VALUES)";
+  await sql(`${logged} INSERT INTO payments SELECT $1 WHERE $2 ON CONFLICT DO NOTHING`, body.id, isTaken);
+  return {};
+}
+
 const inAlbum = (change) => `id = $1 AND (album_id = $2 OR ${has(change)})`;
 
 const routes = {
   "POST /albums": makeAlbum,
   "POST /prints": print,
+  "POST /domains": claimDomain,
+  "PUT /password": changePassword,
   "POST /albums/*/photos": ({ album, title }) =>
     sql("INSERT INTO photos (album_id, title) VALUES ($1, $2) RETURNING id", album, title),
   "GET /albums/*/photos/*": ({ album, photo }) =>
@@ -54,6 +81,7 @@ const routes = {
 };
 
 async function answer({ method, url, headers }, body, response) {
+  if (url === "/hooks") return takeEvent(headers["x-signature"], body);
   if (url === "/users") {
     const session = randomUUID();
     await sql("INSERT INTO users VALUES ($1, $2)", session, body.name);

@@ -1,0 +1,104 @@
+import { describe, expect, test } from "vitest";
+import { doesWork, forgeriesOf, isAccepted } from "../../../src/explore/forgeries.js";
+import { ownedRows, takenIn } from "../../../src/explore/stranger/takeover.js";
+import { added, answer, changed, NOW, removed, request, run, sql } from "../support.js";
+
+const WRONG = expect.stringMatching(/^Wr0ng/);
+
+describe("the forgeries of a request", () => {
+  const sent = (more: object) =>
+    forgeriesOf(request("PUT /me", more)).map(({ how, proof, step }) => [
+      `${how} ${proof}`,
+      step.json ?? step.form ?? step.sign,
+    ]);
+
+  test("spoil an old password at any depth, and leave it out", () => {
+    expect(sent({ json: { user: { currentPassword: "a", password: "b" }, tags: ["c"] } })).toEqual([
+      ["a wrong currentPassword", { user: { currentPassword: WRONG, password: "b" }, tags: ["c"] }],
+      ["no currentPassword", { user: { password: "b" }, tags: ["c"] }],
+    ]);
+  });
+
+  test("do so in a form", () => {
+    expect(sent({ form: { "user[old_pass]": ["a"], new_password1: ["b"] } })).toEqual([
+      ["a wrong user[old_pass]", { "user[old_pass]": WRONG, new_password1: ["b"] }],
+      ["no user[old_pass]", { new_password1: ["b"] }],
+    ]);
+  });
+
+  test("sign with another secret, and with none", () => {
+    expect(sent({ sign: { scheme: "svix", secret: "a" } })).toEqual([
+      ["a wrong signature", { scheme: "svix", secret: WRONG }],
+      ["no signature", undefined],
+    ]);
+  });
+
+  test.each([
+    { password: "a" },
+    { name: "Ada", current_password: "a" },
+    { current_password: "a", password: "" },
+    { old_passport: "a", passport: "b" },
+    { old_name: "a", password: "b" },
+  ])("are none for %j", (json) => {
+    expect(sent({ json })).toEqual([]);
+  });
+});
+
+describe("a forgery is accepted", () => {
+  const [LOG, PAYMENT] = [added("log"), added("payments")];
+  const [READ, WRITE] = [sql("SELECT 1 FROM users"), sql("UPDATE users SET hash = 1")];
+  const [seen, unseen] = [run([LOG, PAYMENT]), run([], answer(201), [READ, WRITE])];
+
+  test.each([
+    ["with all the effects", seen, seen, true],
+    ["not with only the log", run([LOG]), seen, false],
+    ["not if it is refused", run([LOG, PAYMENT], answer(400)), seen, false],
+    ["with the same writes, where no effect is seen", run([], answer(201), [WRITE]), unseen, true],
+    ["not without them", run([], answer(201), [READ]), unseen, false],
+    ["not if they fail", run([], answer(201), [{ ...WRITE, outcome: { kind: "error" } }]), unseen, false],
+  ])("%s", (_, forged, clean, expected) => {
+    expect(isAccepted(forged, clean, new Set())).toBe(expected);
+  });
+
+  test("without an effect that comes only sometimes", () => {
+    expect(isAccepted(run([PAYMENT]), seen, new Set(["db.log added"]))).toBe(true);
+  });
+
+  test("only by a request that does some work", () => {
+    const touch = changed(
+      "users",
+      { seen_at: new Date(NOW - 500).toISOString() },
+      { seen_at: new Date(NOW).toISOString() },
+    );
+    expect([seen, unseen, run([], answer(200), [READ]), run([touch], answer(200), [WRITE])].map(doesWork)).toEqual([
+      true,
+      true,
+      false,
+      false,
+    ]);
+  });
+});
+
+describe("a row is taken over", () => {
+  const row = { id: 1, userId: 7, hits: 1 };
+  const turning = (table: string, before: object, after: object) => changed(table, before, { ...row, ...after });
+
+  test.each([
+    ["when its owner changes", "domains", turning("domains", { userId: 7 }, { userId: 8 }), 1],
+    ["when it is removed", "domains", removed("domains", row), 1],
+    ["not when a count goes up", "domains", turning("domains", { hits: 1 }, { hits: 2 }), 0],
+    ["not when it gains an owner of another kind", "domains", turning("domains", { team_id: null }, { team_id: 2 }), 0],
+    ["not when another row is", "domains", turning("domains", { userId: 7 }, { id: 2, userId: 8 }), 0],
+    ["not when one like it is added", "domains", added("domains", row), 0],
+    ["not if it is a device", "devices", turning("devices", { userId: 7 }, { userId: 8 }), 0],
+    ["not if it is a session", "sessions", removed("sessions", row), 0],
+  ])("%s", (_, table, effect, count) => {
+    expect(takenIn(run([effect]), ownedRows(run([added(table, row)])))).toHaveLength(count);
+  });
+
+  test("only if it names an owner", () => {
+    expect(ownedRows(run([added("tags", { id: 1, user_id: null }), added("tags", { id: 2, user_count: 1 })]))).toEqual(
+      [],
+    );
+  });
+});
