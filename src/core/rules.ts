@@ -74,7 +74,7 @@ export const RULES = {
   },
   "unbounded-query": {
     level: "error",
-    when: "A read makes more calls as rows are added (N+1), or a recorded query lost its `LIMIT`.",
+    when: "A read makes more calls as rows are added (N+1), a recorded write has begun to, or a recorded query lost its `LIMIT`.",
     why: "It is quick on a test's few rows, and gets slower with every row in production.",
     fix: "Fetch the rows in one query, with a join or `= ANY($1)`, and keep a `LIMIT` on every list.",
   },

@@ -1,7 +1,10 @@
-/** Whether a read makes more calls the more rows there are. */
+/** Whether a request makes more calls the more rows there are. */
+import { outlined } from "../criteria/query-pins.js";
 import type { SeenCall } from "../model/explore.js";
 import type { GrowthProof } from "../model/other-trial.js";
+import type { QueryPin } from "../model/query.js";
 import { groupBy } from "../util/group.js";
+import { type FilteredTable, outlineOf } from "../util/sql/outline.js";
 
 /** How often the write is repeated between one count and the next. */
 export const STRIDE = 3;
@@ -24,4 +27,17 @@ export function grownCalls(sends: SeenCall[][]): GrowthProof["calls"] {
     const grows = fillsPage || Math.min(more - few, most - more) >= STRIDE - 1;
     return grows ? { dependency, call, gist, counts } : [];
   });
+}
+
+/**
+ * Whether the call is a statement that finds rows in a way that the recording has not. One that has only gained or lost a
+ * condition is as it was, and so is one that cannot be read.
+ */
+export function isUnrecorded({ call, gist }: Pick<SeenCall, "call" | "gist">, pins: QueryPin[]): boolean {
+  if (!/^(SELECT FROM|UPDATE|DELETE FROM) /.test(call)) return false;
+  const { verb, tables } = outlineOf(gist.replace(/^\S+: /, ""));
+  const isAlike = ({ name, filters }: FilteredTable): boolean =>
+    tables.some((table) => table.name === name && table.filters.some((column) => filters.includes(column)));
+  const isRecorded = pins.map(outlined).some((pin) => pin.verb === verb && pin.tables.some(isAlike));
+  return !isRecorded && tables.some(({ filters }) => filters.length > 0);
 }

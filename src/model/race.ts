@@ -13,8 +13,8 @@ export interface Pair {
   sharesUuid: boolean;
   /** How often the first is sent beforehand, so that only one more fits a limit. */
   lead: number;
-  /** Set if the second is in no drill: it is the first as the stranger sends it, or for a second thing of the same kind. */
-  twin?: "stranger" | "sibling";
+  /** Set if the second is in no drill: it is the first as the stranger sends it, for a second thing, or with fewer fields. */
+  twin?: "stranger" | "sibling" | "fewer";
   /** What is sent beforehand to make that second thing. */
   groundwork?: RequestStep[];
 }

@@ -20,6 +20,9 @@ const FIXES: Partial<Record<RaceSymptom["kind"], string>> = {
   crash: "Read the log, and handle that error.",
 };
 
+const SAVE_ONLY_SENT =
+  "Write only the columns that the request sent, or read the row `FOR UPDATE` in the same transaction.";
+
 type Proven = RaceProof & { seen: ExploreObservation };
 
 const heldRoute = ({ pair, run }: RaceProof): string => describeOperation(pair.steps[run.hold.side]);
@@ -53,7 +56,8 @@ function describeSymptom({ symptom, run }: RaceProof): string {
 function describeSchedule(proof: RaceProof): string {
   const { pair, run } = proof;
   const rival = `${routesOf(proof).length > 1 ? "" : "another "}${otherRoute(proof)}`;
-  const other = isSelfPair(pair) ? "a second one" : pair.twin === "stranger" ? "another user's" : rival;
+  const twins = { stranger: "another user's", sibling: rival, fewer: "one with a field more" };
+  const other = isSelfPair(pair) ? "a second one" : pair.twin ? twins[pair.twin] : rival;
   const limit = pair.lead > 0 ? "there is room for just one more, " : "";
   return `When ${limit}${heldRoute(proof)} is about to send ${describeCall(run.hold)} to ${run.hold.dependency} and ${other} comes`;
 }
@@ -77,7 +81,7 @@ function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
     atStake: unique(cause.flatMap(stakesOf)).sort(),
     detail: showRace(proof, evidence.redactor),
     diff: showGap(symptom, { reading: run }, evidence.redactor),
-    next: FIXES[symptom.kind],
+    next: pair.twin === "fewer" && isAboutData ? SAVE_ONLY_SENT : FIXES[symptom.kind],
     replay: seen.task.path.onlyRace ? undefined : evidence.replayOf?.(seen, proof),
   };
 }

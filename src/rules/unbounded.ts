@@ -2,7 +2,7 @@
 
 import { lostLimits } from "../criteria/lost-limit.js";
 import { outlined } from "../criteria/query-pins.js";
-import { describeOperation, stakeWithin } from "../explore/operation.js";
+import { describeOperation, isRead, stakeWithin } from "../explore/operation.js";
 import { groupBy } from "../util/group.js";
 import { describeRequest } from "../util/http.js";
 import { writeTable } from "../util/sql/outline-text.js";
@@ -20,7 +20,9 @@ function growing(evidence: Evidence): Charge[] {
     return {
       rule: "unbounded-query",
       message: `${route} sends ${call} to ${dependency} once for each row (N+1): ${counts.join(", then ")} times, with ${stride} more of ${describeOperation(write)} in between.`,
-      next: "Fetch the rows in one call, with a join, `= ANY($1)` or the ORM's eager loading.",
+      next: isRead({ step: seen.task.step, clean: seen.clean })
+        ? "Fetch the rows in one call, with a join, `= ANY($1)` or the ORM's eager loading."
+        : "Take all the rows in one statement. If they are known to be few, run `firedrill record` and have the new recording reviewed.",
       detail: calls.map(
         (one) => `${one.counts.join(" → ")}  ${shorten(evidence.redactor.text(one.gist), STATEMENT_LENGTH)}`,
       ),

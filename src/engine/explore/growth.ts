@@ -1,13 +1,14 @@
-/** Repeats a write, and counts the calls of a read that comes after it. */
+/** Repeats a write, and counts the calls of a request that reads its rows afterwards. */
 import { passes } from "../../criteria/answers.js";
 import { routeOf } from "../../effects/places.js";
 import { bareName, isRow } from "../../explore/excuses.js";
-import { grownCalls, STRIDE } from "../../explore/growth.js";
+import { grownCalls, isUnrecorded, STRIDE } from "../../explore/growth.js";
 import { canBeSentAt, namesSentBy, touches } from "../../explore/names-used.js";
 import { isRead, operationOf } from "../../explore/operation.js";
 import type { IsFirst } from "../../explore/plan-trials.js";
 import type { SeenCall } from "../../model/explore.js";
 import type { GrowthProof } from "../../model/other-trial.js";
+import { Checkpoint } from "./checkpoint.js";
 import { SingleTrial, settleTrial } from "./errand.js";
 import { makersOf } from "./makers.js";
 import { Repeater } from "./repeater.js";
@@ -20,6 +21,14 @@ function feeds({ clean, isRestorable }: Stop, read: Stop): boolean {
   const tables = clean.effects.filter(isRow).flatMap((effect) => (effect.kind === "added" ? bareName(effect) : []));
   const isUnseen = !isRestorable && clean.effects.length === 0;
   return passes(clean.exchange.answer) && read.clean.calls.some((call) => isUnseen || touches(call, tables));
+}
+
+/**
+ * A write may well take its rows one by one, as a checkout does its cart's. That counts only where the recording has none
+ * of the statements, so that the loop is new.
+ */
+function isNew(call: Pick<SeenCall, "call" | "gist">, { step: { recorded }, isRestorable }: Stop): boolean {
+  return isRestorable && !!recorded?.queries?.length && isUnrecorded(call, recorded.queries);
 }
 
 export class GrowthTrial extends SingleTrial<"growth"> {
@@ -37,7 +46,8 @@ export class GrowthTrial extends SingleTrial<"growth"> {
 
   static plan(read: Stop, survey: Survey, isFirst: IsFirst): GrowthTrial[] {
     const { path, stops } = survey;
-    if (!isRead(read) || !passes(read.clean.exchange.answer)) return [];
+    if (!passes(read.clean.exchange.answer) || !(isRead(read) || read.clean.calls.some((call) => isNew(call, read))))
+      return [];
     const writes = stops.filter(
       (write) =>
         write.position < read.position &&
@@ -72,14 +82,19 @@ export class GrowthTrial extends SingleTrial<"growth"> {
         if (repeaters.length === 0)
           return settleTrial(trial, "not tried", "the write adds no more rows when it is repeated");
         if (nth % STRIDE !== 0) continue;
+        const checkpoint = isRead(this.read) ? undefined : await Checkpoint.take(spot.session.world);
         const { exchange, calls } = await round.sendOther(this.read.step);
+        if (checkpoint && !(await checkpoint.restore())) {
+          spoil();
+          return settleTrial(trial, "not tried", "the request cannot be undone");
+        }
         if (!passes(exchange.answer))
           return settleTrial(trial, "not tried", "the read is refused once the write has been repeated");
         sends.push(calls);
       }
       const calls = grownCalls(sends);
-      trial.isSuspect = calls.length > 0;
-      if (calls.length > 0) return { write: this.write.step, stride: STRIDE, calls };
+      trial.isSuspect = calls.length > 0 && (isRead(this.read) || calls.every((call) => isNew(call, this.read)));
+      if (trial.isSuspect) return { write: this.write.step, stride: STRIDE, calls };
       return settleTrial(trial, "passed", `its calls numbered ${sends.map(({ length }) => length).join(", then ")}`);
     });
   }

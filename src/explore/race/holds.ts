@@ -7,7 +7,7 @@ import type { Hold, SerialRun, Side } from "../../model/race.js";
 import { groupBy, unique } from "../../util/group.js";
 import { bareName, isRow } from "../excuses.js";
 import { touches } from "../names-used.js";
-import { isSelfPair, type Oracle, otherThan } from "./oracle.js";
+import { isSelfPair, type Oracle, otherThan, SIDES } from "./oracle.js";
 
 /** Of a statement that is sent more often than this, as in a loop, the last is a place to hold besides. */
 const ALIKE_CALLS = 3;
@@ -43,15 +43,29 @@ function contested({ calls }: SerialRun, side: Side, runs: SerialRun[]): SeenCal
   return first < 0 ? [] : own.slice(first + 1, last + 1);
 }
 
+/**
+ * Two users who share no row still share the process, where a variable may hold whoever came last. It is set by the time
+ * of the call before the first write, and read for that write.
+ */
+function holdsBetweenUsers({ runs }: Oracle): (Hold & SeenCall)[] {
+  const calls = runs[0]?.calls[0].filter(({ isAwaited }) => isAwaited) ?? [];
+  const call = calls[calls.findIndex(({ isWrite }) => isWrite) - 1];
+  return call ? [{ ...call, side: 0 }] : [];
+}
+
 export function planHolds(oracle: Oracle): (Hold & SeenCall)[] {
   const { pair, runs } = oracle;
+  if (pair.twin && !oracle.meetOnARow)
+    return pair.twin === "stranger" && oracle.bothWork ? holdsBetweenUsers(oracle) : [];
   const doesSomething = (side: Side): boolean =>
     runs.some(({ calls, outcomes: [, , both] }) => {
       const exchange = both.exchanges[side];
       return exchange && passes(exchange.answer) && calls[side].some(({ isWrite }) => isWrite);
     });
   if (!isSelfPair(pair) && !(doesSomething(0) && doesSomething(1))) return [];
-  return (isSelfPair(pair) || pair.twin ? [0 as const] : [0 as const, 1 as const]).flatMap((side) => {
+  // Of two that are alike, either stands for both. Only the edit with fewer fields has some to save back.
+  const sides: readonly Side[] = pair.twin === "fewer" ? [1] : isSelfPair(pair) || pair.twin ? [0] : SIDES;
+  return sides.flatMap((side) => {
     const run = runs.find(({ first }) => first === side);
     if (!run) return [];
     const calls = run.calls[side];

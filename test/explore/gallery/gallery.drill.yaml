@@ -32,3 +32,17 @@ scenarios:
       - request: POST /hooks
         sign: { scheme: hmac, header: x-signature, secret: only-for-tests }
         json: { id: "${{ uuid }}" }
+  - name: profile
+    steps:
+      - { request: PATCH /profile, headers: { x-csrf: "${{ vars.csrf }}" }, json: { city: Oslo, motto: Onward } }
+  - name: logout
+    steps:
+      - { request: POST /logout, headers: { x-csrf: "${{ vars.csrf }}" } }
+  - name: clear
+    steps:
+      - request: POST /albums
+        headers: { x-csrf: "${{ vars.csrf }}" }
+        json: { title: Holidays }
+        capture: { album: $.id }
+      - { request: "POST /albums/${{ vars.album }}/photos", headers: { x-csrf: "${{ vars.csrf }}" }, json: { title: Sunset } }
+      - { request: "DELETE /albums/${{ vars.album }}/photos", headers: { x-csrf: "${{ vars.csrf }}" } }

@@ -11,3 +11,5 @@ CREATE TABLE passwords (name text PRIMARY KEY, hash text NOT NULL);
 INSERT INTO passwords VALUES ('ada', md5('first-secret'));
 CREATE TABLE webhook_log (id serial PRIMARY KEY);
 CREATE TABLE payments (event text PRIMARY KEY);
+CREATE TABLE profiles (name text PRIMARY KEY, city text, motto text, logouts integer NOT NULL DEFAULT 0);
+INSERT INTO profiles VALUES ('ada'), ('mallory');

@@ -65,11 +65,49 @@ async function takeEvent(signature, body) {
   return {};
 }
 
+async function editProfile({ name, city, motto }) {
+  const read = await sql("SELECT city, motto FROM profiles WHERE name = $1", name);
+  if (has("save-all"))
+    await sql(
+      "UPDATE profiles SET city = $2, motto = $3 WHERE name = $1",
+      name,
+      city ?? read.city,
+      motto ?? read.motto,
+    );
+  else
+    await sql(
+      "UPDATE profiles SET city = coalesce($2, city), motto = coalesce($3, motto) WHERE name = $1",
+      name,
+      city,
+      motto,
+    );
+  return {};
+}
+
+let lastUser;
+
+async function logOut({ name }) {
+  lastUser = name;
+  await sql("SELECT city FROM profiles WHERE name = $1", name);
+  await sql("UPDATE profiles SET logouts = logouts + 1 WHERE name = $1", has("global") ? lastUser : name);
+  return {};
+}
+
+async function clearAlbum({ album }) {
+  if (!has("loop")) return sql("DELETE FROM photos WHERE album_id = $1", album).then(() => ({}));
+  const { rows } = await pool.query("SELECT id FROM photos WHERE album_id = $1", [album]);
+  for (const { id } of rows) await sql("DELETE FROM photos WHERE id = $1", id);
+  return {};
+}
+
 const inAlbum = (change) => `id = $1 AND (album_id = $2 OR ${has(change)})`;
 
 const routes = {
   "POST /albums": makeAlbum,
   "POST /prints": print,
+  "PATCH /profile": editProfile,
+  "POST /logout": logOut,
+  "DELETE /albums/*/photos": clearAlbum,
   "POST /domains": claimDomain,
   "PUT /password": changePassword,
   "POST /albums/*/photos": ({ album, title }) =>

@@ -37,6 +37,12 @@ const PROGRESS = {
   busy: "",
 };
 
+const TWINS = {
+  stranger: "the stranger sends it",
+  sibling: "it is sent for another thing",
+  fewer: "it is sent with one more field",
+};
+
 const ONE_THREAD =
   "the service takes one request at a time, which hides a race: start it with threads or workers, as with gunicorn's --threads 32";
 
@@ -44,7 +50,7 @@ function describeOther(pair: TimedPair, { side }: Hold): string {
   const limit = pair.lead > 0 ? ` with room for one, after ${pair.lead} more` : "";
   const hasOwnUuid = !pair.sharesUuid && namesSentBy(pair.steps[0]).includes("uuid");
   if (isSelfPair(pair)) return `it is sent again${hasOwnUuid ? " with another uuid" : ""}${limit}`;
-  if (pair.twin) return pair.twin === "stranger" ? "the stranger sends it" : "it is sent for another thing";
+  if (pair.twin) return TWINS[pair.twin];
   return side === 0 ? `${routeOf(pair.steps[1])} is sent` : "it is sent";
 }
 
@@ -199,7 +205,6 @@ export class Contest {
 
   #plan(spot: Spot): HoldTrial[] {
     const { only, pair } = this;
-    if (pair.twin && !this.oracle.meetOnARow) return [];
     const made = this.#runs[0]?.calls[0] ?? [];
     const holds = only
       ? made.filter((call) => isSameCall(call, only)).map((call) => ({ ...call, side: SIDES[0] }))

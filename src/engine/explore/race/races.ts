@@ -17,7 +17,7 @@ import type { Stop } from "../visit.js";
 import { Contest, type HoldTrial } from "./contest.js";
 import { changesAnything, rivalsOf, sentBy, tablesChanged } from "./rivals.js";
 import { pairOf, runToLimit, type TimedPair } from "./runs.js";
-import { pairsWithStranger, pairWithSibling, untriedSibling } from "./twins.js";
+import { pairsWithFewerFields, pairsWithStranger, pairWithSibling, untriedSibling } from "./twins.js";
 
 /** How often a request is sent to find a limit: where it uses something up, and where nothing shows how far it is. */
 const SENDS_TO_LIMIT = { foreseen: 50, blind: 11 };
@@ -72,7 +72,7 @@ export class Races implements Errand {
     const rivals = rivalsOf(stop, survey, isFirst);
     const pairs = [
       ...own,
-      ...(isNew ? pairsWithStranger(stop, config) : []),
+      ...(isNew ? [...pairsWithStranger(stop, config), ...pairsWithFewerFields(stop)] : []),
       ...rivals.map((rival) => pairOf(stop, rival, false)),
     ];
     if (pairs.length === 0) return [];

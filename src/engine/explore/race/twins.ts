@@ -2,6 +2,7 @@
  * Rivals that are in no drill. A lock or a unique index for each user, or for each thing, keeps a double click apart. It does
  * not keep two users from one thing, nor one user's two things from one balance.
  */
+import { withFewerFields } from "../../../explore/race/fewer-fields.js";
 import { checksFirst } from "../../../explore/race/holds.js";
 import { siblingOf } from "../../../explore/race/sibling.js";
 import { isSignedIn, safeguardCookies, sentAs } from "../../../explore/stranger/credentials.js";
@@ -30,6 +31,11 @@ export function pairsWithStranger(stop: Stop, { stranger }: Config): TimedPair[]
     return [];
   const other = sentAs(withSafeguards(withTokenCookies(stop), stranger.vars), stranger.headers);
   return sentBy(other) === sentBy(step) ? [] : [{ ...pairOf(stop, { ...stop, step: other }, false), twin: "stranger" }];
+}
+
+export function pairsWithFewerFields(stop: Stop): TimedPair[] {
+  const step = checksFirst(stop.clean.calls) && withFewerFields(stop.step, stop.clean);
+  return step ? [{ ...pairOf(stop, { ...stop, step }, false), twin: "fewer" }] : [];
 }
 
 /**
