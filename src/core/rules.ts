@@ -44,8 +44,8 @@ export const RULES = {
   },
   "fails-open": {
     level: "error",
-    when: "A lookup that a request makes before it acts fails, and the request succeeds as if it had not. For a table of settings or flags, it warns.",
-    why: "A lookup that changes nothing on the happy path is a check. While it fails, everything that it should refuse gets through.",
+    when: "A lookup that a request makes before it acts fails, and the request succeeds as if it had not. It warns unless the lookup looks like a check.",
+    why: "A check changes nothing on the happy path. While it fails, everything that it should refuse gets through.",
     fix: "Let the lookup's error fail the request. If going on without it is meant, run `firedrill accept` on this report.",
   },
   race: {
@@ -282,4 +282,21 @@ export type RuleId = keyof typeof RULES;
 
 export function isRuleId(id: string): id is RuleId {
   return Object.hasOwn(RULES, id);
+}
+
+/** Those that judge a trial in which one call is failed. */
+export const FAILED_CALL_RULES = [
+  "lost-write",
+  "partial-write",
+  "duplicate-effect",
+  "fails-open",
+  "no-deadline",
+  "no-recovery",
+  "crash",
+] as const satisfies RuleId[];
+
+export function levelOf({ rules }: { rules: Partial<Record<RuleId, RuleLevel>> }, rule: RuleId): RuleLevel {
+  // A config that turns off all the other rules of failed calls means that no call be failed.
+  const isUnwanted = rule === "fails-open" && FAILED_CALL_RULES.every((one) => one === rule || rules[one] === "off");
+  return rules[rule] ?? (isUnwanted ? "off" : RULES[rule].level);
 }

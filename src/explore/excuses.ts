@@ -31,6 +31,11 @@ export const addedIn = ({ effects }: Reading): RowEffect[] =>
 
 export const bareName = ({ table }: RowEffect): string => withoutSchema(table.name);
 
+/** A service may well keep a row for each delivery of a webhook. */
+export function isDeliveryLog(effect: Effect): boolean {
+  return isRow(effect) && /webhook|deliver|(^|_)(logs?|events?|audits?)$/.test(effect.table.name);
+}
+
 export function isHarmlessTwice(effect: Effect): boolean {
   return !isRow(effect) && (isMail(effect.call) || HARMLESS_TWICE.test(fullPlaceOf(effect)));
 }

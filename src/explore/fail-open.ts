@@ -9,6 +9,7 @@ import { unique } from "../util/group.js";
 import type { Answer } from "../util/http.js";
 import { leavesOf } from "../util/json.js";
 import { bareName, isRow, type Standard } from "./excuses.js";
+import { touches } from "./names-used.js";
 
 /** The words of a table or a route that is asked who may do what. */
 const PERMITS =
@@ -16,9 +17,12 @@ const PERMITS =
 
 /** The words of a table for which a default may well stand in. */
 const HAS_DEFAULT =
-  /^(caches?|sessions?|flags?|features?|experiments?|settings?|configs?|configurations?|options?|pref(erence)?s?)$/;
+  /^(caches?|flags?|features?|experiments?|settings?|configs?|configurations?|options?|pref(erence)?s?)$/;
 
-const mentions = ({ call }: SeenCall, words: RegExp): boolean => wordsIn(call).some((word) => words.test(word));
+/** The same, of a table or a condition that is asked whether there is room for one more. */
+const LIMITS = /^(quotas?|limits|throttles?|idempoten(t|cy)|duplicates?|attempts|locked|disabled)$/;
+
+const mentions = (text: string, words: RegExp): boolean => wordsIn(text).some((word) => words.test(word));
 
 /** A driver reads the catalog by itself on a new connection. */
 const readsTable = ({ call }: SeenCall): boolean => /^SELECT FROM (?!pg_)/.test(call);
@@ -51,6 +55,18 @@ function shapeOf(answer: Answer): string {
   return String(unique(leaves.map(({ leaf, path }) => `${path.join(".")} ${leaf === null || typeof leaf}`)).sort());
 }
 
+/** Any other lookup may be of something that the request can do without, and that the drill's data has none of. */
+function looksLikeCheck(failed: SeenCall, later: SeenCall[]): boolean {
+  const { call, gist } = failed;
+  const subject = `${call} ${/ where .*/i.exec(gist)?.[0] ?? ""}`;
+  const asksIfAny = /\bselect (\?|exists\b|count\(|from\b)/i.test(gist);
+  const isWrittenNext = later.some(({ tables }) => touches(failed, tables));
+  return (
+    !mentions(call, HAS_DEFAULT) &&
+    (asksIfAny || isWrittenNext || mentions(subject, PERMITS) || mentions(subject, LIMITS))
+  );
+}
+
 /** For a trial that ended in the usual success, with the usual effects. */
 export function failsOpen(
   { first: { calls, exchange } }: Trial,
@@ -69,14 +85,15 @@ export function failsOpen(
 
   const awaited = later.filter(({ isAwaited }) => isAwaited);
   const works = (call: SeenCall): boolean => isWork(call, clean);
-  const isPermit = mentions(failed, PERMITS);
+  const isPermit = mentions(failed.call, PERMITS);
   const goesOn = clean.calls.some(works) ? awaited.some(works) : isPermit && awaited.some(readsTable);
-  if (!goesOn || earlier.some(works) || !(isPermit || readsTable(failed))) return undefined;
+  // Once some work is done, a lookup is more likely to serve what follows from it, such as a notice.
+  if (!goesOn || !(isPermit || (readsTable(failed) && !earlier.some(works)))) return undefined;
   return {
     rule: "fails-open",
-    isMild: !isPermit && mentions(failed, HAS_DEFAULT),
+    isMild: !isPermit && !looksLikeCheck(failed, later),
     cause: failed.dependency,
-    atStake: [`${failed.dependency}: ${failed.call}`],
+    atStake: [failed.call],
     missing: [],
     extra: [],
   };

@@ -1,8 +1,10 @@
 /** A request that carries a proof, as somebody would send it who does not have that. */
 import { wordsIn } from "../match/words.js";
 import type { RequestStep } from "../model/drill.js";
+import type { Effect } from "../model/effect.js";
 import type { CleanRun } from "../model/explore.js";
 import { isObject, type Json, keyOf, leavesOf } from "../util/json.js";
+import { isDeliveryLog } from "./excuses.js";
 import { standingOf } from "./race/answers.js";
 import { realEffects } from "./race/holds.js";
 import { slotOf, UsualEffects } from "./usual-effects.js";
@@ -39,7 +41,7 @@ function signatureForgeries(step: RequestStep): Forgery[] {
   if (!step.sign) return [];
   return [
     { proof: "signature", how: "a wrong", step: { ...step, sign: { ...step.sign, secret: WRONG } } },
-    { proof: "signature", how: "no", step: { ...step, sign: undefined } },
+    { proof: "signature", how: "no", step: { ...step, sign: { ...step.sign, isWithheld: true } } },
   ];
 }
 
@@ -48,8 +50,9 @@ function passwordForgeries(step: RequestStep): Forgery[] {
   const part = step.json === undefined ? "form" : "json";
   const fields = (step[part] ?? null) as Json;
   const keys = leavesOf(fields).flatMap(({ leaf, path }) => (leaf ? keyOf(path) : []));
-  const proof = keys.find(isOldPassword);
-  if (!proof || !keys.some((key) => isPassword(key) && !isOldPassword(key))) return [];
+  const isNew = (key: string): boolean => isPassword(key) && wordsIn(key).includes("new");
+  const proof = keys.find(isOldPassword) ?? (keys.some(isNew) ? keys.find((key) => key === "password") : undefined);
+  if (!proof || !keys.some((key) => key !== proof && isPassword(key) && !isOldPassword(key))) return [];
   const sending = (value?: Json): RequestStep => ({ ...step, [part]: withField(fields, proof, value) });
 
   return [
@@ -67,15 +70,20 @@ const writesIn = ({ calls }: CleanRun): string[] =>
     isWrite && outcome?.kind !== "error" ? `${dependency} ${call}` : [],
   );
 
-/** A service may answer 200 to a forgery and drop it, so only a request that does something can show that it does not. */
+const workIn = (clean: CleanRun): Effect[] => realEffects(clean).filter((effect) => !isDeliveryLog(effect));
+
+/** A service may log a forgery, answer 200 and drop it. Only a request that does more than that can show the difference. */
 export function doesWork(clean: CleanRun): boolean {
-  return realEffects(clean).length > 0 || (clean.effects.length === 0 && writesIn(clean).length > 0);
+  return workIn(clean).length > 0 || (clean.effects.length === 0 && writesIn(clean).length > 0);
 }
 
-/** Whether the forgery got all that the true request does. Where no effect is seen, the writes stand for them. */
+/** Whether the forgery did the true request's work, whatever it was told. Where no effect is seen, a success with the same writes stands for that. */
 export function isAccepted(forged: CleanRun, clean: CleanRun, unsteady: ReadonlySet<string>): boolean {
-  if (standingOf(forged.exchange.answer, clean.exchange.answer) !== "success") return false;
-  if (clean.effects.length === 0) return writesIn(clean).every((write) => writesIn(forged).includes(write));
-  const { missing } = new UsualEffects({ once: [clean], twice: [] }).gap(forged, clean);
-  return missing.every((effect) => unsteady.has(slotOf(effect)));
+  if (clean.effects.length === 0) {
+    const isSuccess = standingOf(forged.exchange.answer, clean.exchange.answer) === "success";
+    return isSuccess && writesIn(clean).every((write) => writesIn(forged).includes(write));
+  }
+  const steady = workIn(clean).filter((effect) => !unsteady.has(slotOf(effect)));
+  const usual = new UsualEffects({ once: [clean], twice: [] });
+  return steady.length > 0 && steady.every((effect) => usual.has(forged, effect));
 }

@@ -20,6 +20,9 @@ const NUMBERING = /^(ids?|pk|fk|key|ref|reference|no|nr|number|seq|sequence|at|m
 /** A word in the name of what a service notes about its own attempts. */
 const BOOKKEEPING = /^(attempts?|retry|retries|tries|errors?|failures?|version|revision|locks?|locked|lease)$/;
 
+/** A word in the name of a time that the next request moves on again, so that nothing is lost with one move. */
+const ACTIVITY = /^(seen|active|activity|accessed|visited|used|login|updated|modified|touched)$/;
+
 const NUMERAL = /^-?\d{1,15}(\.\d+)?$/;
 
 const MONEY = /^[-(]?\p{Sc}[\d,.]+\)?$/u;
@@ -50,9 +53,10 @@ export function traitsOf(effect: Effect, now: number): Traits {
   }
   const { kind, row, before, table } = effect;
   const keys = table.columns.filter(({ isGenerated, references }) => isGenerated || references).map(({ name }) => name);
-  // A row in which a time only went on with the clock is no effect, so nor is that time beside another change.
+  const isActivity = (name: string, value: Json): boolean =>
+    wordsIn(name).some((word) => ACTIVITY.test(word)) && isTick(before[name], value, now);
   const own = Object.entries(row).filter(
-    ([name, value]) => kind !== "changed" || (Object.hasOwn(before, name) && !isTick(before[name], value, now)),
+    ([name, value]) => kind !== "changed" || (Object.hasOwn(before, name) && !isActivity(name, value)),
   );
   const traits = traitsIn(Object.fromEntries(own), keys, now);
   for (const [name, value] of own) {

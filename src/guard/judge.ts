@@ -1,7 +1,8 @@
 /** Runs what the approvals leave of the base, and gives the verdict. */
+
+import { levelOf } from "../core/rules.js";
 import type { Config, Project } from "../model/config.js";
 import type { Finding, Note, Report } from "../model/report.js";
-import { levelOf } from "../project/keys/rules.js";
 import { conclude } from "../run/conclude.js";
 import type { JobOptions } from "../run/job.js";
 import type { VerifyOptions } from "../run/options.js";

@@ -1,11 +1,11 @@
 /** The branch against the base, before anything runs: what was loosened, and what is to judge the code. */
 import { loadRevision, type Revision } from "../contract/index.js";
+import { levelOf } from "../core/rules.js";
 import type { Project } from "../model/config.js";
 import type { Drill } from "../model/drill.js";
 import type { Loosening } from "../policy/change.js";
 import { compareKeys, tightenKeys } from "../policy/policy.js";
 import { CONFIG_KEYS } from "../project/keys/config.js";
-import { levelOf } from "../project/keys/rules.js";
 import { withoutUnrecorded } from "../run/unrecorded.js";
 import { asOnBase, hasScenarios } from "./as-on-base.js";
 import { withBaseNames } from "./base-names.js";

@@ -12,8 +12,8 @@ export type MultipartPart =
 /** A list sends its name once for each part. */
 export type MultipartField = MultipartPart | MultipartPart[];
 
-/** How a webhook is signed. `header` takes the signature, and is in lower case. */
-export type Signing = { secret: string; header: string } & (
+/** How a webhook is signed. `header` takes the signature, and is in lower case. A forgery `isWithheld` has all the headers but that. */
+export type Signing = { secret: string; header: string; isWithheld?: true } & (
   | { scheme: "stripe" | "github" | "standard" | "svix" }
   | { scheme: "hmac"; algorithm: "sha256" | "sha1" | "sha512"; encoding: "hex" | "base64"; prefix: string }
 );

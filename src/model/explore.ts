@@ -1,5 +1,6 @@
 /** What `explore` does to a request, and what comes of it. Nothing here is redacted yet. */
 
+import type { FAILED_CALL_RULES } from "../core/rules.js";
 import type { CallFailure, CallOutcome } from "./call.js";
 import type { Effect, WaitingJob } from "./effect.js";
 import type { Crash, ExchangeEvent, Trace } from "./history.js";
@@ -96,8 +97,7 @@ export interface Trial {
   log: string[];
 }
 
-export type ExploreRule =
-  "lost-write" | "partial-write" | "duplicate-effect" | "fails-open" | "no-deadline" | "no-recovery" | "crash";
+export type ExploreRule = (typeof FAILED_CALL_RULES)[number];
 
 /** What is wrong with a trial. */
 export interface Symptom {

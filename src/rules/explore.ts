@@ -57,7 +57,7 @@ function describeSymptom({ symptom, proof, seen }: Proven, { config }: Evidence)
     case "lost-write":
       return `${again ?? `still ${answers}`}, but ${describeGap({ ...symptom, extra: [] })}`;
     case "fails-open":
-      return `goes on without that check, and ${answers}`;
+      return `goes on without that ${symptom.isMild ? "lookup" : "check"}, and ${answers}`;
     case "duplicate-effect":
       return again ? `${again} and is stored once, but ${gap}` : `${answers}, but ${gap}`;
     case "partial-write":

@@ -89,7 +89,9 @@ function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
 /** One finding for each pair of routes. A route that races with itself speaks for its other pairs on the same tables. */
 export function races(evidence: Evidence): Charge[] {
   const proven = proofsOf(evidence, "race");
-  const alone = proven.filter((proof) => routesOf(proof).length === 1);
+  const rank = ({ symptom }: Proven): number => (symptom.kind === "effects" ? 0 : 1);
+  // Wrong data tells more than two successes do.
+  const alone = proven.filter((proof) => routesOf(proof).length === 1).sort((a, b) => rank(a) - rank(b));
   const speakerOf = (proof: Proven): Proven =>
     alone.find(
       (other) =>

@@ -1,6 +1,6 @@
 /** `duplicate-effect`, for a webhook that is delivered twice. */
 import { fullPlaceOf, routeOf } from "../effects/places.js";
-import { isHarmlessTwice } from "../explore/excuses.js";
+import { isDeliveryLog, isHarmlessTwice } from "../explore/excuses.js";
 import type { Effect } from "../model/effect.js";
 import { unique } from "../util/group.js";
 import { type Charge, type Evidence, proofsOf } from "./rule.js";
@@ -8,12 +8,7 @@ import { showExchange } from "./show.js";
 import { showEffects } from "./show-effects.js";
 import { stakes } from "./stakes.js";
 
-/** A service may well keep a row for each delivery. */
-const DELIVERY_LOG = /webhook|deliver|(^|_)(logs?|events?|audits?)$/;
-
-function isLesser(effect: Effect): boolean {
-  return effect.kind === "call" ? isHarmlessTwice(effect) : DELIVERY_LOG.test(effect.table.name);
-}
+const isLesser = (effect: Effect): boolean => isHarmlessTwice(effect) || isDeliveryLog(effect);
 
 export function redeliveries(evidence: Evidence): Charge[] {
   const { redactor } = evidence;

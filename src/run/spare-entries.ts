@@ -1,9 +1,10 @@
 /** Notes on the accepted entries that a run had the chance to need, and did not. */
+
+import { levelOf } from "../core/rules.js";
 import { describeEntry } from "../criteria/accepted.js";
 import type { RunKind } from "../model/accepted.js";
 import type { Config } from "../model/config.js";
 import type { Note } from "../model/report.js";
-import { levelOf } from "../project/keys/rules.js";
 import type { Draft } from "./conclude.js";
 import type { Sifted } from "./known.js";
 import type { VerifyOptions } from "./options.js";

@@ -16,7 +16,7 @@ describe.concurrent.skipIf(missing("postgres"))("explore", () => {
   it("finds a check that fails open, and gives a drill that shows it again", async ({ expect }) => {
     const sandbox = gallery("album");
     const report = await explore(sandbox, "ban");
-    expect([found(report), report.exitCode]).toEqual([["fails-open POST /albums [db: SELECT FROM bans]"], 1]);
+    expect([found(report), report.exitCode]).toEqual([["fails-open POST /albums [SELECT FROM bans]"], 1]);
     expect(report.findings[0].message).toBe(
       "When SELECT FROM bans on db gets an error, POST /albums goes on without that check, and answers 200.",
     );
@@ -27,10 +27,7 @@ describe.concurrent.skipIf(missing("postgres"))("explore", () => {
 
   it("only warns where a default may stand in", async ({ expect }) => {
     const report = await explore(gallery("album"), "settings");
-    expect([found(report), report.exitCode]).toEqual([
-      ["fails-open (warning) POST /albums [db: SELECT FROM settings]"],
-      0,
-    ]);
+    expect([found(report), report.exitCode]).toEqual([["fails-open (warning) POST /albums [SELECT FROM settings]"], 0]);
   });
 
   const FAILED_CALLS_OFF = "rules: { lost-write: off, partial-write: off, duplicate-effect: off, crash: off,";
@@ -74,6 +71,15 @@ describe.concurrent.skipIf(missing("postgres"))("explore", () => {
       "PUT /password sent with no oldPassword: passed, 400",
       "POST /hooks sent with a wrong signature: passed, 200",
       "POST /hooks sent with no signature: passed, 200",
+    ]);
+  });
+
+  it("does not pass a takeover that the stranger could never have got to", async ({ expect }) => {
+    const sandbox = gallery("domain").edit("firedrill.yaml", "rules: {", OTHERS_OFF);
+    const before = "  const change = has(";
+    sandbox.edit("server.js", before, `  if (name !== "ada") refuse(403);\n${before}`);
+    expect(othersOf(await explore(sandbox, "upsert"), "takeover")).toMatchObject([
+      { verdict: "not tried", text: "the stranger gets 403 even when it comes first" },
     ]);
   });
 

@@ -1,6 +1,6 @@
 /** Which of the requests that were surveyed are explored: a route once for each distinct thing that it does. */
 
-import type { RuleId } from "../../core/rules.js";
+import { FAILED_CALL_RULES, levelOf, type RuleId } from "../../core/rules.js";
 import { describeCallFault, isReplay } from "../../criteria/call-faults.js";
 import { routeOf } from "../../effects/places.js";
 import { operationOf } from "../../explore/operation.js";
@@ -8,7 +8,6 @@ import { type PlannedTrial, planTrials } from "../../explore/plan-trials.js";
 import { slotsIn } from "../../explore/usual-effects.js";
 import type { Config } from "../../model/config.js";
 import type { RequestStep } from "../../model/drill.js";
-import type { ExploreRule } from "../../model/explore.js";
 import type { ExploreTask, Path } from "../../model/task.js";
 import { BystanderTrial } from "./bystander/trial.js";
 import { DrainTrial } from "./drain.js";
@@ -21,15 +20,6 @@ import { planStranger } from "./stranger/plan.js";
 import { TakeoverTrial } from "./stranger/takeover.js";
 import type { Survey } from "./survey.js";
 import type { Stop } from "./visit.js";
-
-const FAILED_CALL_RULES: ExploreRule[] = [
-  "lost-write",
-  "partial-write",
-  "duplicate-effect",
-  "no-deadline",
-  "no-recovery",
-  "crash",
-];
 
 export interface Chosen {
   task: ExploreTask;
@@ -60,9 +50,8 @@ function deedsOf({ clean }: Stop): string {
 export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
   const known = new Set<string>();
   const isFirst = (...what: string[]): boolean => known.size < known.add(JSON.stringify(what)).size;
-  const isOn = (rule: RuleId): boolean => config.rules[rule] !== "off";
-  // A config that turns these off fails no call, unless it asks for `fails-open` by name.
-  const failsCalls = FAILED_CALL_RULES.some(isOn) || ("fails-open" in config.rules && isOn("fails-open"));
+  const isOn = (rule: RuleId): boolean => levelOf(config, rule) !== "off";
+  const failsCalls = FAILED_CALL_RULES.some(isOn);
   const recognition = { isRecognised: false };
   const drains = DrainTrial.plan(isOn("no-drain") ? surveys : [], config);
   return surveys.flatMap((survey) =>
@@ -80,8 +69,10 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
       const isNewToStranger = (how: string): boolean => isFirst("stranger", operation, deedsOf(stop), how);
       const errands = [
         ...(isOn("owner-unchecked") ? planStranger(stop, survey, config, recognition, isNewToStranger) : []),
-        ...(isOn("owner-unchecked") && isNew ? TakeoverTrial.plan(stop, config) : []),
-        ...(isOn("forgery-accepted") ? ForgeryTrial.plan(stop, (how) => isFirst("forgery", operation, how)) : []),
+        ...(isOn("owner-unchecked") && isNew ? TakeoverTrial.plan(stop, survey, config) : []),
+        ...(isOn("forgery-accepted")
+          ? ForgeryTrial.plan(stop, (how) => isFirst("forgery", operation, deedsOf(stop), how))
+          : []),
         ...(isOn("unbounded-query") ? GrowthTrial.plan(stop, survey, isFirst) : []),
         ...(isOn("stray-write") ? BystanderTrial.plan(stop, survey, config, isFirst) : []),
         ...(isOn("race") ? Races.plan(stop, survey, config, isNew, isFirst) : []),

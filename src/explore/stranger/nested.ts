@@ -2,6 +2,7 @@
  * A request may name a thing and what holds it, as `/albums/1/photos/7` does. A check may ask whose the album is, and never
  * whether the photo is in it. That keeps out everybody but a user who names an album of their own.
  */
+import { namesIn } from "../../core/template.js";
 import type { RequestStep } from "../../model/drill.js";
 import { capturedBy, capturingOnly, namesSentBy } from "../names-used.js";
 import { isOneOfAKind } from "../race/answers.js";
@@ -26,7 +27,8 @@ export function nestedPeersFor(
   });
   return named.flatMap((inner) => {
     // A version or a total of the owner's may fit the peer's own thing just as well.
-    const isId = isOneOfAKind(inner.maker.capture?.[inner.name.slice("vars.".length)] ?? "");
+    const source = inner.maker.capture?.[inner.name.slice("vars.".length)] ?? "";
+    const isId = isOneOfAKind(source) || namesIn(step.path.split("?")[0]).includes(inner.name);
     const holders = named.filter(({ maker }) => inner.ancestors.includes(maker));
     const line = makings.filter((one) => holders.some(({ maker, ancestors }) => [maker, ...ancestors].includes(one)));
     if (!isId || line.length === 0 || line.some(asksToJoin)) return [];

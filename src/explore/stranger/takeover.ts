@@ -9,7 +9,7 @@ const OWNER =
   /^((user|owner|author|creator|account|customer|member|seller|tenant|org(ani[sz]ation)?|team|workspace)(_id)?|created_by(_id)?)$/;
 
 /** These go with whoever claimed them last, as a phone's push address does when another user signs in on it. */
-const CHANGES_HANDS = /device|push|installation|locks?$|leases?$|cache/i;
+const CHANGES_HANDS = /(^|_)(device|push|installation|lock|lease|cache|bid|leader)s?(_|$)/;
 
 const isOwnerColumn = (name: string): boolean => OWNER.test(snakeCase(name));
 
@@ -18,7 +18,7 @@ export function ownedRows(reading: Reading): RowEffect[] {
   return rowsAdded(reading).filter(
     (effect) =>
       !PROOFS.test(bareName(effect)) &&
-      !CHANGES_HANDS.test(bareName(effect)) &&
+      !CHANGES_HANDS.test(snakeCase(bareName(effect))) &&
       Object.entries(effect.row).some(([name, value]) => isOwnerColumn(name) && value !== null),
   );
 }

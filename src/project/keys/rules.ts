@@ -1,7 +1,7 @@
 /** The config's `rules`. */
 
 import * as z from "zod";
-import { isRuleId, RULES, type RuleId, type RuleLevel } from "../../core/rules.js";
+import { isRuleId, levelOf, RULES, type RuleId, type RuleLevel } from "../../core/rules.js";
 import type { Config } from "../../model/config.js";
 import { type Key, key } from "../../schema/key.js";
 import { errorAt, within } from "../../schema/place.js";
@@ -9,10 +9,6 @@ import { orEmpty } from "../../schema/values.js";
 import { suggest } from "../../util/text.js";
 
 const LEVELS: RuleLevel[] = ["off", "warning", "error"];
-
-export function levelOf({ rules }: Pick<Config, "rules">, rule: RuleId): RuleLevel {
-  return rules[rule] ?? RULES[rule].level;
-}
 
 /** The rules whose level the branch lowered. */
 function turnedDown(base: Config, branch: Config): RuleId[] {

@@ -220,10 +220,17 @@ describe("a peer names an outer thing of its own", () => {
     ]);
   });
 
+  it("where the inner one is in the path, or is captured as an id", () => {
+    const rowBy = (source: string) => [EVENT_MADE, making(`POST ${EVENT}/rows`, { row: source })];
+    const inQuery = `${EVENT}?row=\${{ vars.row }}`;
+    expect(peers(rowBy("$.guid"), ROW)).toHaveLength(1);
+    expect(peers(rowBy("$.id"), inQuery)).toHaveLength(1);
+    expect(peers(rowBy("$.version"), inQuery)).toEqual([]);
+  });
+
   it.for([
     ["the two were made apart", [EVENT_MADE, making("POST /rows", { row: "$.id" })], []],
     ["one request made both", [event({ capture: { event: "$.id", row: "$.row.id" } })], []],
-    ["the inner one is no id", [EVENT_MADE, making(`PUT ${EVENT}`, { row: "$.version" })], []],
     ["the inner one was only read", [EVENT_MADE], [making(`GET ${EVENT}`, { row: "$.rows[0].id" })]],
     ["the outer one is had by joining", [making("POST /join", { event: "$.id" }), row], []],
   ] as const)("unless %s", ([, makings, others]) => {

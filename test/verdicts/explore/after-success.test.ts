@@ -32,6 +32,14 @@ describe("a success has to have done the work", () => {
     ["an object is not stored", { once: [ORDER, file], leaves: [ORDER] }, "lost-write: db.objects"],
     ["only a last visit is not noted", { once: [renamed({ seen: EARLIER })], leaves: [renamed({})] }, "passes"],
     ["a first visit is not", { once: [renamed({ seen: null })], leaves: [renamed({})] }, "lost-write: db.users"],
+    [
+      "another time is not moved on",
+      {
+        once: [changed("users", { name: "Ada", valid_after: EARLIER }, { name: "Grace", valid_after: seen })],
+        leaves: [renamed({})],
+      },
+      "lost-write: db.users",
+    ],
     ["a row is not removed", { once: [removed("carts")], leaves: [] }, "lost-write: db.carts"],
     [
       "a row is left over beside an object",

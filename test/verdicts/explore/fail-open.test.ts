@@ -7,7 +7,7 @@ import { CHARGE, ORDER, type Story, verdict } from "./trial-support.js";
 const read = (table: string, more = {}) => sql(`SELECT 1 FROM ${table}`, more);
 const failed = (call: SeenCall): SeenCall => ({ ...call, way: "error", outcome: { kind: "error", code: "XX000" } });
 const [QUOTA, INSERT] = [read("quotas"), sql("INSERT INTO orders VALUES (1)")];
-const FOUND = "fails-open: db: SELECT FROM quotas";
+const FOUND = "fails-open: SELECT FROM quotas";
 
 /** With no fault, it makes the same calls. */
 function making(...calls: SeenCall[]): Story {
@@ -33,15 +33,31 @@ describe("a write", () => {
     ["calls elsewhere first", making(callTo("rates", "POST /log"), failed(QUOTA), INSERT), FOUND],
     [
       "does without settings",
-      making(failed(read("user_settings")), INSERT),
-      "mild fails-open: db: SELECT FROM user_settings",
+      making(failed(sql("SELECT count(*) FROM user_settings")), INSERT),
+      "mild fails-open: SELECT FROM user_settings",
     ],
-    ["does without a ban's", making(failed(read("ban_settings")), INSERT), "fails-open: db: SELECT FROM ban_settings"],
+    ["does without a ban's", making(failed(read("ban_settings")), INSERT), "fails-open: SELECT FROM ban_settings"],
     [
       "does without a fraud check",
       making(failed(callTo("payments", "GET /risk/*")), INSERT),
-      "fails-open: payments: GET /risk/*",
+      "fails-open: GET /risk/*",
     ],
+    [
+      "is logged before a ban is looked for",
+      making(INSERT, failed(read("bans")), INSERT),
+      "fails-open: SELECT FROM bans",
+    ],
+    ["does without its place", making(failed(read("places")), INSERT), "mild fails-open: SELECT FROM places"],
+    ...[
+      "SELECT * FROM places WHERE name = ? AND banned = ?",
+      "SELECT ? FROM places",
+      "SELECT count(*) FROM places",
+      "SELECT * FROM places JOIN orders USING (id)",
+    ].map((text): [string, Story, string] => [
+      `does without ${text}`,
+      making(failed(sql(text)), INSERT),
+      "fails-open: SELECT FROM places",
+    ]),
     ["does without another lookup", making(failed(callTo("payments", "GET /logo")), INSERT), "passes"],
     ["does without an optional check", making(failed(callTo("rates", "GET /risk")), INSERT), "passes"],
     ["does without the catalog", making(failed(read("pg_type")), INSERT), "passes"],
@@ -78,7 +94,7 @@ describe("a read", () => {
   const members = failed(read("team_members"));
 
   test.each<[string, Story, string]>([
-    ["goes on without asking who may", reading(members, read("orders")), "fails-open: db: SELECT FROM team_members"],
+    ["goes on without asking who may", reading(members, read("orders")), "fails-open: SELECT FROM team_members"],
     ["does without its last lookup", reading(read("orders"), members), "passes"],
     ["does without another lookup", reading(failed(QUOTA), read("orders")), "passes"],
     ["only notes the visit", reading(failed(QUOTA), sql("UPDATE users SET seen = now()")), "passes"],

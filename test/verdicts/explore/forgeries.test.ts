@@ -19,6 +19,10 @@ describe("the forgeries of a request", () => {
     ]);
   });
 
+  test("take a plain password beside a new one for the old", () => {
+    expect(sent({ json: { password: "a", newPassword: "b" } }).at(-1)).toEqual(["no password", { newPassword: "b" }]);
+  });
+
   test("do so in a form", () => {
     expect(sent({ form: { "user[old_pass]": ["a"], new_password1: ["b"] } })).toEqual([
       ["a wrong user[old_pass]", { "user[old_pass]": WRONG, new_password1: ["b"] }],
@@ -29,7 +33,7 @@ describe("the forgeries of a request", () => {
   test("sign with another secret, and with none", () => {
     expect(sent({ sign: { scheme: "svix", secret: "a" } })).toEqual([
       ["a wrong signature", { scheme: "svix", secret: WRONG }],
-      ["no signature", undefined],
+      ["no signature", { scheme: "svix", secret: "a", isWithheld: true }],
     ]);
   });
 
@@ -52,7 +56,8 @@ describe("a forgery is accepted", () => {
   test.each([
     ["with all the effects", seen, seen, true],
     ["not with only the log", run([LOG]), seen, false],
-    ["not if it is refused", run([LOG, PAYMENT], answer(400)), seen, false],
+    ["with the work done, though it is refused", run([PAYMENT], answer(401)), seen, true],
+    ["not if it is refused, where no effect is seen", run([], answer(401), [WRITE]), unseen, false],
     ["with the same writes, where no effect is seen", run([], answer(201), [WRITE]), unseen, true],
     ["not without them", run([], answer(201), [READ]), unseen, false],
     ["not if they fail", run([], answer(201), [{ ...WRITE, outcome: { kind: "error" } }]), unseen, false],
@@ -61,10 +66,12 @@ describe("a forgery is accepted", () => {
   });
 
   test("without an effect that comes only sometimes", () => {
-    expect(isAccepted(run([PAYMENT]), seen, new Set(["db.log added"]))).toBe(true);
+    expect(isAccepted(run([PAYMENT]), run([PAYMENT, added("visits")]), new Set(["db.visits added"]))).toBe(true);
+    expect(isAccepted(run([]), run([PAYMENT]), new Set(["db.payments added"]))).toBe(false);
   });
 
   test("only by a request that does some work", () => {
+    expect(doesWork(run([LOG], answer(200), [WRITE]))).toBe(false);
     const touch = changed(
       "users",
       { seen_at: new Date(NOW - 500).toISOString() },
@@ -91,6 +98,8 @@ describe("a row is taken over", () => {
     ["not when another row is", "domains", turning("domains", { userId: 7 }, { id: 2, userId: 8 }), 0],
     ["not when one like it is added", "domains", added("domains", row), 0],
     ["not if it is a device", "devices", turning("devices", { userId: 7 }, { userId: 8 }), 0],
+    ["not if it is the best bid", "HighestBids", removed("HighestBids", row), 0],
+    ["when it is a release", "releases", removed("releases", row), 1],
     ["not if it is a session", "sessions", removed("sessions", row), 0],
   ])("%s", (_, table, effect, count) => {
     expect(takenIn(run([effect]), ownedRows(run([added(table, row)])))).toHaveLength(count);

@@ -84,8 +84,9 @@ function headersFor(signing: Signing, request: Request, options: SignOptions): H
 
 /** A delivery's id or time that the step gives itself is kept. */
 export function signRequest(request: Request, signing: Signing, options: SignOptions): Request {
+  const isSignature = (name: string): boolean => name === signing.header || name.includes("signature");
   const added = headersFor(signing, request, options).filter(
-    ([name]) => headerValues(request.headers, name).length === 0,
+    ([name]) => headerValues(request.headers, name).length === 0 && !(signing.isWithheld && isSignature(name)),
   );
   return { ...request, headers: [...request.headers, ...added] };
 }
