@@ -22,6 +22,7 @@ export const AREAS: Record<string, Area> = {
   rules: {
     mutated: [
       "src/rules/{effects,effect-notes,explore,race,owner,drain,redelivery}.ts",
+      "src/rules/{stray-write,takeover,forgery,unbounded}.ts",
       "src/rules/{migration,migration-advice,old-code,workers,stakes}.ts",
     ],
     tests: ["test/rules/!(long-values).test.ts", "test/accepted/matching.test.ts"],

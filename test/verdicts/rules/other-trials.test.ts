@@ -41,6 +41,21 @@ describe("race", () => {
     expect(found(racing(one))[0].message).toContain(words);
   });
 
+  test.each([
+    ["stranger", "and another user's comes", false],
+    ["sibling", "and another POST /a comes", false],
+    ["fewer", "and one with a field more comes", true],
+  ])("tells of a rival that is in no drill: %s", (twin, words, isAboutColumns) => {
+    const [{ message, next }] = found(racing({ ...proof([]), pair: { steps: [a, { ...a }], lead: 0, twin } }));
+    expect(message).toContain(words);
+    expect(next?.includes("only the columns") ?? false).toBe(isAboutColumns);
+  });
+
+  test("wrong data speaks before two successes", () => {
+    const [{ message }] = found(racing(proof([a, a], { kind: "both-won" }), proof([a, a])));
+    expect(message).toContain("has a row too many");
+  });
+
   const c = request("POST /c");
   const ALONE = "error race: db.a";
   test.each([
@@ -124,6 +139,15 @@ describe("owner-unchecked", () => {
     ]);
   });
 
+  test.each([
+    [{ after: ["POST /shops"] }, ", after POST /shops, gets", false],
+    [{ after: ["POST /albums"], owns: ["album"] }, ", after POST /albums and with its own album, gets", true],
+  ])("tells what the stranger did first: %j", (more, words, isNested) => {
+    const [{ message, next }] = found(sending(proof([edit], more)));
+    expect(message).toContain(`PUT /notes/*${words}`);
+    expect(next?.includes("by both ids") ?? false).toBe(isNested);
+  });
+
   test("a lesser case hides no graver one on its route", () => {
     expect(found(sending(proof([edit], { isNaming: false }), proof([]))).map(({ severity }) => severity)).toEqual([
       "warning",
@@ -164,6 +188,11 @@ describe("owner-unchecked", () => {
     [[explored("GET /a")], SHOP, "the config has no `stranger`"],
     [[explored("GET /a", proving("race"))], config, "no signed-in request names or lists"],
     [[tried, signedIn("GET /carts/1", 200, proving("race"))], config, "not tried on GET /carts/*:"],
+    [
+      [signedIn("GET /notes/1", 200, { others: [{ kind: "stranger", untried: "no shop" }] })],
+      config,
+      "not tried in full on GET /notes/*: no shop.",
+    ],
     [[tried, signedIn("GET /carts"), signedIn("GET /carts/1", 404), explored("GET /news/1")], config, undefined],
     [[explored("GET /a", {}, { only: {} }), explored("GET /a", {}, { onlyRace: {} })], SHOP, undefined],
   ])("what was not tried is noted: %#", (seen, own, words) => {
