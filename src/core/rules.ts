@@ -62,7 +62,7 @@ export const RULES = {
   },
   "forgery-accepted": {
     level: "error",
-    when: "A signed webhook, or a change of password, does all its work although the signature or the old password is wrong or missing.",
+    when: "A signed webhook, or a change of password, does all its work although the signature or the old password is wrong or missing. If that work may be only a log, it warns.",
     why: "Anybody can then fake a payment, and whoever borrows a session can keep the account.",
     fix: "Check it before anything is written, and refuse a request that leaves it out.",
   },

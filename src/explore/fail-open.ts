@@ -19,8 +19,17 @@ const PERMITS =
 const HAS_DEFAULT =
   /^(caches?|flags?|features?|experiments?|settings?|configs?|configurations?|options?|pref(erence)?s?)$/;
 
-/** The same, of a table or a condition that is asked whether there is room for one more. */
-const LIMITS = /^(quotas?|limits|throttles?|idempoten(t|cy)|duplicates?|attempts|locked|disabled)$/;
+/** The same, of a table or a condition that is asked whose a thing is, or whether there is room for one more. */
+const LIMITS = /^(quotas?|limits|throttles?|idempoten(t|cy)|duplicates?|attempts|locked|disabled|balance|owner)$/;
+
+/** The words of a table in which a caller's proof is looked up. */
+const CREDENTIALS = /^(sessions?|tokens?|keys|credentials?)$/;
+
+/** The words of a table that also says who is to be told of something. */
+const AUDIENCE = /^(roles?|member(s|ships?))$/;
+
+/** An ORM names every column, whichever it is after. A list up to this long was chosen. */
+const CHOSEN_COLUMNS = 4;
 
 const mentions = (text: string, words: RegExp): boolean => wordsIn(text).some((word) => words.test(word));
 
@@ -58,13 +67,12 @@ function shapeOf(answer: Answer): string {
 /** Any other lookup may be of something that the request can do without, and that the drill's data has none of. */
 function looksLikeCheck(failed: SeenCall, later: SeenCall[]): boolean {
   const { call, gist } = failed;
-  const subject = `${call} ${/ where .*/i.exec(gist)?.[0] ?? ""}`;
+  const columns = /\bselect (.*?) from /i.exec(gist)?.[1]?.split(",") ?? [];
+  const subject = [call, ...(columns.length <= CHOSEN_COLUMNS ? columns : []), / where .*/i.exec(gist)?.[0]].join(" ");
   const asksIfAny = /\bselect (\?|exists\b|count\(|from\b)/i.test(gist);
   const isWrittenNext = later.some(({ tables }) => touches(failed, tables));
-  return (
-    !mentions(call, HAS_DEFAULT) &&
-    (asksIfAny || isWrittenNext || mentions(subject, PERMITS) || mentions(subject, LIMITS))
-  );
+  const isNamedSo = mentions(call, CREDENTIALS) || mentions(subject, PERMITS) || mentions(subject, LIMITS);
+  return !mentions(call, HAS_DEFAULT) && (asksIfAny || isWrittenNext || isNamedSo);
 }
 
 /** For a trial that ended in the usual success, with the usual effects. */
@@ -88,10 +96,11 @@ export function failsOpen(
   const isPermit = mentions(failed.call, PERMITS);
   const goesOn = clean.calls.some(works) ? awaited.some(works) : isPermit && awaited.some(readsTable);
   // Once some work is done, a lookup is more likely to serve what follows from it, such as a notice.
-  if (!goesOn || !(isPermit || (readsTable(failed) && !earlier.some(works)))) return undefined;
+  const hasBegun = earlier.some(works);
+  if (!goesOn || !(isPermit || (readsTable(failed) && !hasBegun))) return undefined;
   return {
     rule: "fails-open",
-    isMild: !isPermit && !looksLikeCheck(failed, later),
+    isMild: isPermit ? hasBegun && mentions(failed.call, AUDIENCE) : !looksLikeCheck(failed, later),
     cause: failed.dependency,
     atStake: [failed.call],
     missing: [],

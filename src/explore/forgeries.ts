@@ -27,6 +27,10 @@ const isPassword = (key: string): boolean => wordsIn(key).some((word) => PASSWOR
 const isOldPassword = (key: string): boolean =>
   isPassword(key) && wordsIn(key).some((word) => /^(old|current|existing|previous)$/.test(word));
 
+/** One that is only there to be compared, as `confirmNewPassword` is, stands beside a plain `password` that is the new one. */
+const isNewPassword = (key: string): boolean =>
+  isPassword(key) && wordsIn(key).includes("new") && !/confirm|repeat|again/i.test(key);
+
 /** The fields with `value` for the one of that name, at any depth. With no value, that one is left out. */
 function withField(fields: Json, name: string, value?: Json): Json {
   if (!isObject(fields)) return fields;
@@ -50,8 +54,8 @@ function passwordForgeries(step: RequestStep): Forgery[] {
   const part = step.json === undefined ? "form" : "json";
   const fields = (step[part] ?? null) as Json;
   const keys = leavesOf(fields).flatMap(({ leaf, path }) => (leaf ? keyOf(path) : []));
-  const isNew = (key: string): boolean => isPassword(key) && wordsIn(key).includes("new");
-  const proof = keys.find(isOldPassword) ?? (keys.some(isNew) ? keys.find((key) => key === "password") : undefined);
+  const proof =
+    keys.find(isOldPassword) ?? (keys.some(isNewPassword) ? keys.find((key) => key === "password") : undefined);
   if (!proof || !keys.some((key) => key !== proof && isPassword(key) && !isOldPassword(key))) return [];
   const sending = (value?: Json): RequestStep => ({ ...step, [part]: withField(fields, proof, value) });
 
@@ -70,20 +74,32 @@ const writesIn = ({ calls }: CleanRun): string[] =>
     isWrite && outcome?.kind !== "error" ? `${dependency} ${call}` : [],
   );
 
-const workIn = (clean: CleanRun): Effect[] => realEffects(clean).filter((effect) => !isDeliveryLog(effect));
+const isLogEntry = (effect: Effect): boolean => effect.kind === "added" && isDeliveryLog(effect);
 
-/** A service may log a forgery, answer 200 and drop it. Only a request that does more than that can show the difference. */
 export function doesWork(clean: CleanRun): boolean {
-  return workIn(clean).length > 0 || (clean.effects.length === 0 && writesIn(clean).length > 0);
+  return realEffects(clean).length > 0 || (clean.effects.length === 0 && writesIn(clean).length > 0);
 }
 
-/** Whether the forgery did the true request's work, whatever it was told. Where no effect is seen, a success with the same writes stands for that. */
-export function isAccepted(forged: CleanRun, clean: CleanRun, unsteady: ReadonlySet<string>): boolean {
-  if (clean.effects.length === 0) {
-    const isSuccess = standingOf(forged.exchange.answer, clean.exchange.answer) === "success";
-    return isSuccess && writesIn(clean).every((write) => writesIn(forged).includes(write));
-  }
-  const steady = workIn(clean).filter((effect) => !unsteady.has(slotOf(effect)));
+/**
+ * Whether the forgery did the true request's work, whatever it was told. Where no effect is seen, a success with the same
+ * writes stands for that.
+ *
+ * A service may log a forgery, answer 200 and drop it, and it may count even the requests that it refuses. So it is only
+ * `perhaps` if all the work looks like a log, or if the forgery was refused and left no entry in that.
+ */
+export function acceptanceOf(
+  forged: CleanRun,
+  clean: CleanRun,
+  unsteady: ReadonlySet<string>,
+): "surely" | "perhaps" | undefined {
+  const isSuccess = standingOf(forged.exchange.answer, clean.exchange.answer) === "success";
+  if (clean.effects.length === 0)
+    return isSuccess && writesIn(clean).every((write) => writesIn(forged).includes(write)) ? "surely" : undefined;
   const usual = new UsualEffects({ once: [clean], twice: [] });
-  return steady.length > 0 && steady.every((effect) => usual.has(forged, effect));
+  const hasAll = (effects: Effect[]): boolean => effects.every((effect) => usual.has(forged, effect));
+  const steady = realEffects(clean).filter((effect) => !unsteady.has(slotOf(effect)));
+  const [log, work] = [steady.filter(isLogEntry), steady.filter((effect) => !isLogEntry(effect))];
+  if (work.length === 0) return isSuccess && log.length > 0 && hasAll(log) ? "perhaps" : undefined;
+  if (!hasAll(work)) return undefined;
+  return isSuccess || hasAll(log) ? "surely" : "perhaps";
 }

@@ -29,12 +29,17 @@ export function grownCalls(sends: SeenCall[][]): GrowthProof["calls"] {
   });
 }
 
+/** Only such a statement leaves a pin in a recording. */
+export function findsRows({ call }: Pick<SeenCall, "call">): boolean {
+  return /^(SELECT FROM|UPDATE|DELETE FROM) /.test(call);
+}
+
 /**
  * Whether the call is a statement that finds rows in a way that the recording has not. One that has only gained or lost a
  * condition is as it was, and so is one that cannot be read.
  */
 export function isUnrecorded({ call, gist }: Pick<SeenCall, "call" | "gist">, pins: QueryPin[]): boolean {
-  if (!/^(SELECT FROM|UPDATE|DELETE FROM) /.test(call)) return false;
+  if (!findsRows({ call })) return false;
   const { verb, tables } = outlineOf(gist.replace(/^\S+: /, ""));
   const isAlike = ({ name, filters }: FilteredTable): boolean =>
     tables.some((table) => table.name === name && table.filters.some((column) => filters.includes(column)));

@@ -21,11 +21,16 @@ const NUMBERING = /^(ids?|pk|fk|key|ref|reference|no|nr|number|seq|sequence|at|m
 const BOOKKEEPING = /^(attempts?|retry|retries|tries|errors?|failures?|version|revision|locks?|locked|lease)$/;
 
 /** A word in the name of a time that the next request moves on again, so that nothing is lost with one move. */
-const ACTIVITY = /^(seen|active|activity|accessed|visited|used|login|updated|modified|touched)$/;
+const ACTIVITY =
+  /^(seen|active|activity|access(ed)?|visit(ed)?|request|used|login|logged|sign|online|updated|modified|touched)$/;
 
 const NUMERAL = /^-?\d{1,15}(\.\d+)?$/;
 
 const MONEY = /^[-(]?\p{Sc}[\d,.]+\)?$/u;
+
+export function isBookkeeping(name: string): boolean {
+  return wordsIn(name).some((word) => BOOKKEEPING.test(word));
+}
 
 function traitOf(value: Json, words: string[], isKey: boolean, now: number): string {
   if (value === null || typeof value === "boolean") return String(value);
@@ -38,9 +43,9 @@ function traitOf(value: Json, words: string[], isKey: boolean, now: number): str
 function traitsIn(values: JsonObject, keys: string[], now: number): Traits {
   return new Map(
     leavesOf(values).flatMap(({ leaf, path }): [string, string][] => {
-      const words = wordsIn(String(path.findLast((step) => typeof step === "string")));
-      if (typeof leaf !== "boolean" && words.some((word) => BOOKKEEPING.test(word))) return [];
-      return [[path.join("."), traitOf(leaf, words, keys.includes(String(path[0])), now)]];
+      const name = String(path.findLast((step) => typeof step === "string"));
+      if (typeof leaf !== "boolean" && isBookkeeping(name)) return [];
+      return [[path.join("."), traitOf(leaf, wordsIn(name), keys.includes(String(path[0])), now)]];
     }),
   );
 }

@@ -71,6 +71,8 @@ export interface ForgeryProof extends Reading {
   /** As in `a wrong` `signature`, or `no` `old_password`. */
   how: string;
   proof: string;
+  /** Whether what it left may be no more than a record of the attempt. */
+  isMild: boolean;
 }
 
 interface Proofs {

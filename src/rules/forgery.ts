@@ -8,14 +8,18 @@ import { stakes } from "./stakes.js";
 
 export function acceptedForgeries(evidence: Evidence): Charge[] {
   const { redactor } = evidence;
-  const byRoute = groupBy(proofsOf(evidence, "forgery"), ({ seen }) => describeOperation(seen.task.step));
-  return [...byRoute].map(([route, alike]) => {
-    const [{ exchange, effects, now, seen }] = alike;
+  const causes = groupBy(
+    proofsOf(evidence, "forgery"),
+    ({ seen, isMild }) => `${describeOperation(seen.task.step)} ${isMild}`,
+  );
+  return [...causes.values()].map((alike) => {
+    const [{ exchange, effects, now, seen, isMild }] = alike;
     const { step, at } = seen.task;
     const ways = unique(alike.map(({ how, proof }) => `${how} ${proof}`));
     return {
       rule: "forgery-accepted",
-      message: `${route} does all its work with ${ways.join(", and with ")}.`,
+      mild: isMild,
+      message: `${describeOperation(step)} ${isMild ? "seems to do" : "does all"} its work with ${ways.join(", and with ")}.`,
       detail: [showExchange(exchange, redactor)],
       diff: showEffects({ all: effects, now }, redactor).map((line) => `+ ${line}`),
       ...stakes(

@@ -94,6 +94,14 @@ describe.concurrent.skipIf(missing("postgres"))("explore", () => {
     expect(JSON.stringify(report)).not.toMatch(/(first|second)-secret/);
   });
 
+  it("warns of a forgery that is only kept for later, unless it is refused", async ({ expect }) => {
+    const sandbox = gallery("webhook").edit("firedrill.yaml", "rules: {", OTHERS_OFF);
+    expect(found(await explore(sandbox, "inbox"))).toEqual([]);
+    expect(found(await explore(sandbox, "inbox,unverified"))).toEqual([
+      "forgery-accepted (warning) POST /hooks [a wrong signature, no signature]",
+    ]);
+  });
+
   it("races the stranger where a CSRF token is in a cookie too", async ({ expect }) => {
     const report = await explore(gallery("print").edit("firedrill.yaml", "rules: {", FAILED_CALLS_OFF), "print");
     expect(found(report)).toEqual(["race POST /prints [db.editions]"]);

@@ -73,7 +73,7 @@ export function chooseRequests(surveys: Survey[], config: Config): Chosen[] {
         ...(isOn("forgery-accepted")
           ? ForgeryTrial.plan(stop, (how) => isFirst("forgery", operation, deedsOf(stop), how))
           : []),
-        ...(isOn("unbounded-query") ? GrowthTrial.plan(stop, survey, isFirst) : []),
+        ...(isOn("unbounded-query") ? GrowthTrial.plan(stop, survey, config, isFirst) : []),
         ...(isOn("stray-write") ? BystanderTrial.plan(stop, survey, config, isFirst) : []),
         ...(isOn("race") ? Races.plan(stop, survey, config, isNew, isFirst) : []),
         ...(isOn("duplicate-effect") && isNew ? RedeliveryTrial.plan(stop) : []),

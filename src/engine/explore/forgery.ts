@@ -1,7 +1,7 @@
 /** Sends a request with its signature, or its present password, wrong or left out. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { passes } from "../../criteria/answers.js";
-import { doesWork, type Forgery, forgeriesOf, isAccepted } from "../../explore/forgeries.js";
+import { acceptanceOf, doesWork, type Forgery, forgeriesOf } from "../../explore/forgeries.js";
 import type { ForgeryProof } from "../../model/other-trial.js";
 import { describeAnswer } from "../../util/http.js";
 import { SingleTrial, settleTrial } from "./errand.js";
@@ -35,8 +35,9 @@ export class ForgeryTrial extends SingleTrial<"forgery"> {
       await sleep(stop.pollMs, undefined, { signal: spot.session.signal });
       const forged = { ...sent, ...(await round.read()) };
       const { answer } = sent.exchange;
-      trial.isSuspect = isAccepted(forged, stop.clean, stop.unsteady);
-      if (trial.isSuspect) return { ...forged, how, proof };
+      const acceptance = acceptanceOf(forged, stop.clean, stop.unsteady);
+      trial.isSuspect = !!acceptance;
+      if (acceptance) return { ...forged, how, proof, isMild: acceptance === "perhaps" };
       const isUnjudged = answer.status === null || answer.status === 429;
       if (isUnjudged) spoil();
       return settleTrial(trial, isUnjudged ? "undecided" : "passed", describeAnswer(answer));

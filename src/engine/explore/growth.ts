@@ -2,10 +2,11 @@
 import { passes } from "../../criteria/answers.js";
 import { routeOf } from "../../effects/places.js";
 import { bareName, isRow } from "../../explore/excuses.js";
-import { grownCalls, isUnrecorded, STRIDE } from "../../explore/growth.js";
+import { findsRows, grownCalls, isUnrecorded, STRIDE } from "../../explore/growth.js";
 import { canBeSentAt, namesSentBy, touches } from "../../explore/names-used.js";
 import { isRead, operationOf } from "../../explore/operation.js";
 import type { IsFirst } from "../../explore/plan-trials.js";
+import type { Config } from "../../model/config.js";
 import type { SeenCall } from "../../model/explore.js";
 import type { GrowthProof } from "../../model/other-trial.js";
 import { Checkpoint } from "./checkpoint.js";
@@ -23,11 +24,20 @@ function feeds({ clean, isRestorable }: Stop, read: Stop): boolean {
   return passes(clean.exchange.answer) && read.clean.calls.some((call) => isUnseen || touches(call, tables));
 }
 
+type Counted = Pick<SeenCall, "dependency" | "call" | "gist">;
+
+/** Those of the calls of which a recording would tell. */
+function pinnable<Call extends Counted>(calls: Call[], { dependencies }: Config): Call[] {
+  const isInPostgres = ({ dependency }: Call): boolean =>
+    dependencies.some(({ name, type }) => name === dependency && type === "postgres");
+  return calls.filter((call) => findsRows(call) && isInPostgres(call));
+}
+
 /**
  * A write may well take its rows one by one, as a checkout does its cart's. That counts only where the recording has none
  * of the statements, so that the loop is new.
  */
-function isNew(call: Pick<SeenCall, "call" | "gist">, { step: { recorded }, isRestorable }: Stop): boolean {
+function isNew(call: Counted, { step: { recorded }, isRestorable }: Stop): boolean {
   return isRestorable && !!recorded?.queries?.length && isUnrecorded(call, recorded.queries);
 }
 
@@ -36,6 +46,7 @@ export class GrowthTrial extends SingleTrial<"growth"> {
     private readonly read: Stop,
     private readonly write: Stop,
     private readonly makers: Stop[],
+    private readonly config: Config,
   ) {
     const name = `sent after ${2 * STRIDE} more of ${routeOf(write.step)}`;
     super(
@@ -44,10 +55,10 @@ export class GrowthTrial extends SingleTrial<"growth"> {
     );
   }
 
-  static plan(read: Stop, survey: Survey, isFirst: IsFirst): GrowthTrial[] {
+  static plan(read: Stop, survey: Survey, config: Config, isFirst: IsFirst): GrowthTrial[] {
     const { path, stops } = survey;
-    if (!passes(read.clean.exchange.answer) || !(isRead(read) || read.clean.calls.some((call) => isNew(call, read))))
-      return [];
+    const mayGrow = isRead(read) || pinnable(read.clean.calls, config).some((call) => isNew(call, read));
+    if (!passes(read.clean.exchange.answer) || !mayGrow) return [];
     const writes = stops.filter(
       (write) =>
         write.position < read.position &&
@@ -64,7 +75,7 @@ export class GrowthTrial extends SingleTrial<"growth"> {
         (write, _, all) =>
           isOwn(write) || !all.some((other) => isOwn(other) && operationOf(other.step) === operationOf(write.step)),
       )
-      .map((write) => new GrowthTrial(read, write, makersOf(write, survey, namesSentBy(read.step))));
+      .map((write) => new GrowthTrial(read, write, makersOf(write, survey, namesSentBy(read.step)), config));
   }
 
   protected describe({ calls: [first] }: GrowthProof): string {
@@ -84,15 +95,16 @@ export class GrowthTrial extends SingleTrial<"growth"> {
         if (nth % STRIDE !== 0) continue;
         const checkpoint = isRead(this.read) ? undefined : await Checkpoint.take(spot.session.world);
         const { exchange, calls } = await round.sendOther(this.read.step);
+        if (exchange.answer.status === null || exchange.answer.status === 429) spoil();
         if (checkpoint && !(await checkpoint.restore())) {
           spoil();
           return settleTrial(trial, "not tried", "the request cannot be undone");
         }
         if (!passes(exchange.answer))
-          return settleTrial(trial, "not tried", "the read is refused once the write has been repeated");
+          return settleTrial(trial, "not tried", "it is refused once the write has been repeated");
         sends.push(calls);
       }
-      const calls = grownCalls(sends);
+      const calls = isRead(this.read) ? grownCalls(sends) : pinnable(grownCalls(sends), this.config);
       trial.isSuspect = calls.length > 0 && (isRead(this.read) || calls.every((call) => isNew(call, this.read)));
       if (trial.isSuspect) return { write: this.write.step, stride: STRIDE, calls };
       return settleTrial(trial, "passed", `its calls numbered ${sends.map(({ length }) => length).join(", then ")}`);

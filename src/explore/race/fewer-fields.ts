@@ -8,8 +8,9 @@ import type { RequestStep } from "../../model/drill.js";
 import type { Reading } from "../../model/explore.js";
 import { isObject } from "../../util/json.js";
 import { isRow } from "../excuses.js";
+import { isBookkeeping } from "../traits.js";
 
-/** Gives nothing unless two of the request's fields each change their column of one row. */
+/** Gives nothing unless two of the request's fields each change their column of one row. A version is no such field. */
 export function withFewerFields(step: RequestStep, { effects, now }: Reading): RequestStep | undefined {
   const part = step.json === undefined ? "form" : "json";
   const fields = step[part];
@@ -19,7 +20,7 @@ export function withFewerFields(step: RequestStep, { effects, now }: Reading): R
     .filter(({ kind }) => kind === "changed")
     .map((effect) => {
       const columns = tellingColumns(effect, now).map(({ name }) => snakeCase(name));
-      return Object.keys(fields).filter((key) => columns.includes(snakeCase(key)));
+      return Object.keys(fields).filter((key) => columns.includes(snakeCase(key)) && !isBookkeeping(key));
     });
   const dropped = edits.find((keys) => keys.length > 1)?.at(-1);
   const kept = Object.entries(fields).filter(([key]) => key !== dropped);

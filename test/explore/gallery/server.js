@@ -60,6 +60,7 @@ async function changePassword({ name, oldPassword, password }) {
 async function takeEvent(signature, body) {
   const isRight = signature === createHmac("sha256", "only-for-tests").update(JSON.stringify(body)).digest("hex");
   const isTaken = isRight || has("unverified") || (has("optional") && !signature);
+  if (has("inbox")) return isTaken ? sql("INSERT INTO webhook_log DEFAULT VALUES RETURNING 1 AS kept") : refuse(401);
   const logged = "WITH logged AS (INSERT INTO webhook_log DEFAULT VALUES)";
   await sql(`${logged} INSERT INTO payments SELECT $1 WHERE $2 ON CONFLICT DO NOTHING`, body.id, isTaken);
   return {};
@@ -96,7 +97,10 @@ async function logOut({ name }) {
 async function clearAlbum({ album }) {
   if (!has("loop")) return sql("DELETE FROM photos WHERE album_id = $1", album).then(() => ({}));
   const { rows } = await pool.query("SELECT id FROM photos WHERE album_id = $1", [album]);
-  for (const { id } of rows) await sql("DELETE FROM photos WHERE id = $1", id);
+  for (const { id } of rows) {
+    await sql("DELETE FROM photos WHERE id = $1", id);
+    await sql("NOTIFY photo_removed");
+  }
   return {};
 }
 

@@ -31,6 +31,14 @@ describe("a success has to have done the work", () => {
     ["an object is only left over", { once: [ORDER, oldFile], leaves: [ORDER] }, "mild lost-write: db.objects"],
     ["an object is not stored", { once: [ORDER, file], leaves: [ORDER] }, "lost-write: db.objects"],
     ["only a last visit is not noted", { once: [renamed({ seen: EARLIER })], leaves: [renamed({})] }, "passes"],
+    [
+      "only a last sign-in is not noted",
+      {
+        once: [changed("users", { name: "Ada", last_sign_in_at: EARLIER }, { name: "Grace", last_sign_in_at: seen })],
+        leaves: [renamed({})],
+      },
+      "passes",
+    ],
     ["a first visit is not", { once: [renamed({ seen: null })], leaves: [renamed({})] }, "lost-write: db.users"],
     [
       "another time is not moved on",

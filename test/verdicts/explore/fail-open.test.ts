@@ -50,6 +50,9 @@ describe("a write", () => {
     ["does without its place", making(failed(read("places")), INSERT), "mild fails-open: SELECT FROM places"],
     ...[
       "SELECT * FROM places WHERE name = ? AND banned = ?",
+      "SELECT * FROM places WHERE id = ? AND owner_id = ?",
+      "SELECT banned FROM places WHERE id = ?",
+      "SELECT id, name, quota, used FROM places WHERE id = ?",
       "SELECT ? FROM places",
       "SELECT count(*) FROM places",
       "SELECT * FROM places JOIN orders USING (id)",
@@ -58,6 +61,18 @@ describe("a write", () => {
       making(failed(sql(text)), INSERT),
       "fails-open: SELECT FROM places",
     ]),
+    [
+      "does without a whole row",
+      making(failed(sql("SELECT id, name, city, role, motto FROM places")), INSERT),
+      "mild fails-open: SELECT FROM places",
+    ],
+    ["does without its key", making(failed(read("api_keys")), INSERT), "fails-open: SELECT FROM api_keys"],
+    ["does without the members", making(failed(read("members")), INSERT), "fails-open: SELECT FROM members"],
+    [
+      "has been begun, and tells no members",
+      making(INSERT, failed(read("members")), INSERT),
+      "mild fails-open: SELECT FROM members",
+    ],
     ["does without another lookup", making(failed(callTo("payments", "GET /logo")), INSERT), "passes"],
     ["does without an optional check", making(failed(callTo("rates", "GET /risk")), INSERT), "passes"],
     ["does without the catalog", making(failed(read("pg_type")), INSERT), "passes"],

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { doesWork, forgeriesOf, isAccepted } from "../../../src/explore/forgeries.js";
+import { acceptanceOf, doesWork, forgeriesOf } from "../../../src/explore/forgeries.js";
 import { ownedRows, takenIn } from "../../../src/explore/stranger/takeover.js";
 import { added, answer, changed, NOW, removed, request, run, sql } from "../support.js";
 
@@ -43,6 +43,7 @@ describe("the forgeries of a request", () => {
     { current_password: "a", password: "" },
     { old_passport: "a", passport: "b" },
     { old_name: "a", password: "b" },
+    { token: "a", password: "b", confirmNewPassword: "b" },
   ])("are none for %j", (json) => {
     expect(sent({ json })).toEqual([]);
   });
@@ -53,25 +54,33 @@ describe("a forgery is accepted", () => {
   const [READ, WRITE] = [sql("SELECT 1 FROM users"), sql("UPDATE users SET hash = 1")];
   const [seen, unseen] = [run([LOG, PAYMENT]), run([], answer(201), [READ, WRITE])];
 
+  const [inbox, delivered] = [added("webhook_inbox", { valid: true }), changed("deliveries", { n: 0 }, { n: 1 })];
+
   test.each([
-    ["with all the effects", seen, seen, true],
-    ["not with only the log", run([LOG]), seen, false],
-    ["with the work done, though it is refused", run([PAYMENT], answer(401)), seen, true],
-    ["not if it is refused, where no effect is seen", run([], answer(401), [WRITE]), unseen, false],
-    ["with the same writes, where no effect is seen", run([], answer(201), [WRITE]), unseen, true],
-    ["not without them", run([], answer(201), [READ]), unseen, false],
-    ["not if they fail", run([], answer(201), [{ ...WRITE, outcome: { kind: "error" } }]), unseen, false],
+    ["with all the effects", seen, seen, "surely"],
+    ["with the work done, but not logged", run([PAYMENT]), seen, "surely"],
+    ["not with only the log", run([LOG]), seen, undefined],
+    ["with all the effects, though it is refused", run([LOG, PAYMENT], answer(401)), seen, "surely"],
+    ["perhaps if it is refused and not logged", run([PAYMENT], answer(401)), seen, "perhaps"],
+    ["if it changes a row of a table that is named like a log", run([delivered]), run([delivered]), "surely"],
+    ["perhaps if it is kept as a true one is", run([inbox]), run([inbox]), "perhaps"],
+    ["not if it is kept and refused", run([inbox], answer(401)), run([inbox]), undefined],
+    ["not if it is kept as a false one", run([added("webhook_inbox", { valid: false })]), run([inbox]), undefined],
+    ["not if it is refused, where no effect is seen", run([], answer(401), [WRITE]), unseen, undefined],
+    ["with the same writes, where no effect is seen", run([], answer(201), [WRITE]), unseen, "surely"],
+    ["not without them", run([], answer(201), [READ]), unseen, undefined],
+    ["not if they fail", run([], answer(201), [{ ...WRITE, outcome: { kind: "error" } }]), unseen, undefined],
   ])("%s", (_, forged, clean, expected) => {
-    expect(isAccepted(forged, clean, new Set())).toBe(expected);
+    expect(acceptanceOf(forged, clean, new Set())).toBe(expected);
   });
 
   test("without an effect that comes only sometimes", () => {
-    expect(isAccepted(run([PAYMENT]), run([PAYMENT, added("visits")]), new Set(["db.visits added"]))).toBe(true);
-    expect(isAccepted(run([]), run([PAYMENT]), new Set(["db.payments added"]))).toBe(false);
+    expect(acceptanceOf(run([PAYMENT]), run([PAYMENT, added("visits")]), new Set(["db.visits added"]))).toBe("surely");
+    expect(acceptanceOf(run([]), run([PAYMENT]), new Set(["db.payments added"]))).toBeUndefined();
   });
 
   test("only by a request that does some work", () => {
-    expect(doesWork(run([LOG], answer(200), [WRITE]))).toBe(false);
+    expect(doesWork(run([LOG], answer(200), [WRITE]))).toBe(true);
     const touch = changed(
       "users",
       { seen_at: new Date(NOW - 500).toISOString() },
@@ -99,6 +108,9 @@ describe("a row is taken over", () => {
     ["not when one like it is added", "domains", added("domains", row), 0],
     ["not if it is a device", "devices", turning("devices", { userId: 7 }, { userId: 8 }), 0],
     ["not if it is the best bid", "HighestBids", removed("HighestBids", row), 0],
+    ["not if it is an app's device", "fcm_fcmdevice", removed("fcm_fcmdevice", row), 0],
+    ["not if it is where to push to", "pushsubscriptions", removed("pushsubscriptions", row), 0],
+    ["when it is a group of devices", "device_groups", removed("device_groups", row), 1],
     ["when it is a release", "releases", removed("releases", row), 1],
     ["not if it is a session", "sessions", removed("sessions", row), 0],
   ])("%s", (_, table, effect, count) => {

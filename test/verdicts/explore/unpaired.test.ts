@@ -11,6 +11,14 @@ test.each(["json", "form"])("an edit loses the last field of its %s that changes
   expect(withFewerFields(step, run([EDIT]))).toEqual({ ...step, [part]: { city: "Oslo", version: 1 } });
 });
 
+test("an edit keeps its version, though that changes too", () => {
+  const edit = changed("users", { ...EDIT.before, version: 1 }, { ...EDIT.row, version: 2 });
+  expect(withFewerFields(request("PATCH /me", { json: FIELDS }), run([edit]))?.json).toEqual({
+    city: "Oslo",
+    version: 1,
+  });
+});
+
 test.each([
   ["has one such field", { city: "Oslo", id: 1 }, [EDIT]],
   ["has no fields", ["city", "fullName"], [EDIT]],

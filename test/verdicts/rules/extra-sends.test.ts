@@ -69,6 +69,7 @@ describe("forgery-accepted", () => {
     now: NOW,
     how,
     proof: "signature",
+    isMild: false,
   });
   const sending = (line: string, ...ways: string[]) => explored(line, proving("forgery", ...ways.map(proof)));
 
@@ -82,6 +83,14 @@ describe("forgery-accepted", () => {
         detail: ["POST /hook → 200 fine"],
         diff: ["+ db.payments added: { n: 1 }"],
       },
+    ]);
+  });
+
+  test("warns where the work may be only a log, and that hides no surer case", () => {
+    const seen = explored("POST /hook", proving("forgery", { ...proof("no"), isMild: true }, proof("a wrong")));
+    expect(found(seen).map(({ severity, message }) => `${severity}: ${message}`)).toEqual([
+      "warning: POST /hook seems to do its work with no signature.",
+      "error: POST /hook does all its work with a wrong signature.",
     ]);
   });
 
