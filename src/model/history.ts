@@ -1,7 +1,7 @@
 /** What the engine did and saw, as plain data. Rules turn it into findings. Nothing here is redacted yet. */
 
 import type { Span } from "../core/errors.js";
-import type { Exchange } from "../util/http.js";
+import type { EndedExchange } from "../util/http.js";
 import type { Json } from "../util/json.js";
 import type { Unanswered } from "./call.js";
 import type { RequestStep } from "./drill.js";
@@ -29,7 +29,7 @@ export interface Difference {
 /** The faults in force, by dependency. */
 export type Faults = Readonly<Record<string, Fault>>;
 
-export interface ExchangeEvent extends Exchange {
+export interface ExchangeEvent extends EndedExchange {
   kind: "exchange";
   at: Span;
   faults: Faults;

@@ -53,6 +53,11 @@ export interface Exchange {
   variants?: HeaderVariant[];
 }
 
+export interface EndedExchange extends Exchange {
+  /** When its answer had come, on the clock of `time`. The answer's `ms` is shorter, since it leaves out firedrill's own time. */
+  endedAt: number;
+}
+
 /** `Idempotency-Key`, and its like at PayPal, in OData and elsewhere. */
 export const IDEMPOTENCY_HEADER = /idempoten|^paypal-request-id$|^repeatability-request-id$/;
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Probe } from "../../model/config.js";
 import type { RequestSpec, RequestStep } from "../../model/drill.js";
 import type { Attempt, ExchangeEvent } from "../../model/history.js";
-import type { Body, Exchange, HeaderVariant } from "../../util/http.js";
+import type { Body, EndedExchange, HeaderVariant } from "../../util/http.js";
 import type { JsonObject } from "../../util/json.js";
 import type { WorldContext } from "../../world/context.js";
 import { scopeOf, type Values } from "../../world/names.js";
@@ -133,7 +133,7 @@ export class Caller {
       { ...manner, timeoutMs: timeout, signal, agent: bucket ? undefined : agent },
     );
 
-    const eventOf = (exchange: Exchange): ExchangeEvent => ({
+    const eventOf = (exchange: EndedExchange): ExchangeEvent => ({
       kind: "exchange",
       at,
       faults,
@@ -152,7 +152,7 @@ export class Caller {
   }
 
   /** A redirect on the way to an answer is of interest only for a secret in it. */
-  readonly #leaks = ({ answer }: Exchange): boolean =>
+  readonly #leaks = ({ answer }: EndedExchange): boolean =>
     answer.status !== null && this.#holdsSecret([answer.body.text ?? "", ...answer.headers.map(([, value]) => value)]);
 
   /** Without a contract only a secret makes a header matter, so dates and request ids are not hoarded. */

@@ -107,7 +107,7 @@ export class StepWatch {
   async settle(attempt: Attempt, jobsOverAt = 0): Promise<void> {
     const { pace, habits, faulted } = this.around;
     const { calls } = this.window;
-    const answeredAt = Math.max(jobsOverAt, attempt.exchange.time + attempt.exchange.answer.ms);
+    const answeredAt = Math.max(jobsOverAt, attempt.exchange.endedAt);
     this.#names = { ...attempt, step: this.step };
     await this.#until(() => calls.outgoing.every(({ outcome, dependency }) => outcome || faulted.includes(dependency)));
     if (pace.quietMs > 0) {

@@ -58,7 +58,7 @@ export async function sendWatched(
   } finally {
     trap?.release();
   }
-  const repliedAt = exchange.time + exchange.answer.ms;
+  const repliedAt = exchange.endedAt;
   if (exchange.answer.status !== null) await awaitQuiet(watch, repliedAt, lingerMs);
   else if (exchange.answer.why !== "timeout") await session.checkPulse();
   if (awaitJobs && exchange.answer.status !== null) {

@@ -105,7 +105,7 @@ export function visit(spot: Spot, position: number, send: () => Promise<Exchange
     };
     await until(hasAll, config.service.detectWithin, signal);
 
-    const calls = watch.calls(exchange.time + exchange.answer.ms);
+    const calls = watch.calls(exchange.endedAt);
     const rows = dependencies.some(holdsKeys) ? await checkpoint.changes() : [];
     const showsJobs = !!jobs?.showsJobs;
     const left = (reading.waiting ?? []).map(

@@ -1,7 +1,7 @@
 /** A request and the redirects that follow it, on one clock. */
 
 import { timedOut } from "../../../criteria/answers.js";
-import { type Answer, type Exchange, headerValues, type NoAnswer } from "../../../util/http.js";
+import { type Answer, type EndedExchange, headerValues, type NoAnswer } from "../../../util/http.js";
 import { readBody } from "../../offload/work.js";
 import type { Cookies } from "./cookies.js";
 import { joinBytes } from "./join-bytes.js";
@@ -15,11 +15,11 @@ export interface FollowOptions extends SendOptions {
   sequelOf(hop: Hop, response: Received): Sequel | Promise<Sequel>;
 }
 
-export interface Followed extends Exchange {
+export interface Followed extends EndedExchange {
   /** Where the first response redirected to. */
   redirectedTo?: string;
   /** The responses on the way, which are not the answer. */
-  passed: Exchange[];
+  passed: EndedExchange[];
 }
 
 async function toAnswer({ status, ms, headers, chunks, defect }: Received, signal: AbortSignal): Promise<Answer> {
@@ -38,14 +38,15 @@ function afterRedirect(first: Hop, { origin, request }: Hop, failure: NoAnswer):
 /** Only the time spent waiting for the service counts, towards the answer's time and towards its limit. */
 export async function follow(first: Hop, { cookies, sequelOf, ...options }: FollowOptions): Promise<Followed> {
   const time = performance.now();
-  const passed: Exchange[] = [];
+  const passed: EndedExchange[] = [];
   let redirectedTo: string | undefined;
   for (let hop = first, ms = 0; ; ) {
     const url = hop.origin.origin + hop.request.path;
     const request = cookies?.addTo(hop.request, url) ?? hop.request;
     const outcome = await send(hop.origin, request, { ...options, timeoutMs: options.timeoutMs - ms });
+    const sent = { time, endedAt: performance.now(), request };
     ms += outcome.ms;
-    const ending = (answer: Answer): Followed => ({ time, request, answer: { ...answer, ms }, redirectedTo, passed });
+    const ending = (answer: Answer): Followed => ({ ...sent, answer: { ...answer, ms }, redirectedTo, passed });
     if (outcome.status === null) return ending(hop === first ? outcome : afterRedirect(first, hop, outcome));
 
     if (hop === first) redirectedTo = redirectOf(hop, outcome)?.href.replace(hop.origin.origin, "");
@@ -53,7 +54,7 @@ export async function follow(first: Hop, { cookies, sequelOf, ...options }: Foll
     cookies?.store(answer, url);
     const sequel = await sequelOf(hop, outcome);
     if (!sequel) return ending(answer);
-    passed.push({ time, request, answer });
+    passed.push({ ...sent, answer });
     if ("status" in sequel) return ending(sequel);
     if (passed.length === MAX_REDIRECTS) return ending(givenUp(`stopped after ${MAX_REDIRECTS} redirects`));
     hop = sequel;

@@ -125,7 +125,6 @@ export function runAtOnce(
     if (result.wasGivenUp && !session.crashed) return GIVEN_UP;
     const { heldFrom, heldUntil, progress } = result;
     const exchanges = bySide(hold.side, held, other);
-    const endOf = ({ time, answer }: ExchangeEvent): number => time + answer.ms;
     const usualCalls = (side: Side): SeenCall[] => oracle.runs.find(({ first }) => first === side)?.calls[side] ?? [];
     const course = sortCalls(
       watch.calls(0).filter(({ worker }) => !worker),
@@ -134,7 +133,7 @@ export function runAtOnce(
         held: hold.side,
         heldFrom,
         heldUntil,
-        repliedAt: [endOf(exchanges[0]), endOf(exchanges[1])],
+        repliedAt: [exchanges[0].endedAt, exchanges[1].endedAt],
         usual: [usualCalls(0), usualCalls(1)],
       },
     );
