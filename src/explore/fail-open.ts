@@ -64,15 +64,20 @@ function shapeOf(answer: Answer): string {
   return String(unique(leaves.map(({ leaf, path }) => `${path.join(".")} ${leaf === null || typeof leaf}`)).sort());
 }
 
+const asksIfAny = ({ gist }: SeenCall): boolean => /\bselect (\?|exists\b|count\(|from\b)/i.test(gist);
+
+function mayListAudience(lookup: SeenCall): boolean {
+  return !asksIfAny(lookup) && wordsIn(lookup.call).every((word) => AUDIENCE.test(word) || !PERMITS.test(word));
+}
+
 /** Any other lookup may be of something that the request can do without, and that the drill's data has none of. */
 function looksLikeCheck(failed: SeenCall, later: SeenCall[]): boolean {
   const { call, gist } = failed;
   const columns = /\bselect (.*?) from /i.exec(gist)?.[1]?.split(",") ?? [];
   const subject = [call, ...(columns.length <= CHOSEN_COLUMNS ? columns : []), / where .*/i.exec(gist)?.[0]].join(" ");
-  const asksIfAny = /\bselect (\?|exists\b|count\(|from\b)/i.test(gist);
   const isWrittenNext = later.some(({ tables }) => touches(failed, tables));
   const isNamedSo = mentions(call, CREDENTIALS) || mentions(subject, PERMITS) || mentions(subject, LIMITS);
-  return !mentions(call, HAS_DEFAULT) && (asksIfAny || isWrittenNext || isNamedSo);
+  return !mentions(call, HAS_DEFAULT) && (asksIfAny(failed) || isWrittenNext || isNamedSo);
 }
 
 /** For a trial that ended in the usual success, with the usual effects. */
@@ -100,7 +105,7 @@ export function failsOpen(
   if (!goesOn || !(isPermit || (readsTable(failed) && !hasBegun))) return undefined;
   return {
     rule: "fails-open",
-    isMild: isPermit ? hasBegun && mentions(failed.call, AUDIENCE) : !looksLikeCheck(failed, later),
+    isMild: isPermit ? hasBegun && mayListAudience(failed) : !looksLikeCheck(failed, later),
     cause: failed.dependency,
     atStake: [failed.call],
     missing: [],

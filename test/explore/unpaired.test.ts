@@ -31,6 +31,13 @@ describe.concurrent.skipIf(missing("postgres"))("explore", () => {
     expect(found(await sandbox.report(["verify"]))).toEqual([]);
   });
 
+  it("passes a write's loop that follows its reply, which no recording has", async ({ expect }) => {
+    const sandbox = only("clear").edit("firedrill.yaml", "rules: {", "rules: { race: off,");
+    await sandbox.report(["record"], { CHANGES: "afterwards" });
+    const report = await explore(sandbox, "afterwards");
+    expect([found(report), report.exitCode]).toEqual([[], 0]);
+  });
+
   it("finds a write that has begun to take its rows one by one, until that is recorded", async ({ expect }) => {
     const sandbox = only("clear").edit("firedrill.yaml", "rules: {", "rules: { race: off,");
     await sandbox.report(["record"]);

@@ -33,6 +33,9 @@ function pinnable<Call extends Counted>(calls: Call[], { dependencies }: Config)
   return calls.filter((call) => findsRows(call) && isInPostgres(call));
 }
 
+/** A recording ends at the reply, so a write's loop after that could never be known as an old one. */
+const beforeReply = (calls: SeenCall[]): SeenCall[] => calls.filter(({ afterReplyMs }) => afterReplyMs < 0);
+
 /**
  * A write may well take its rows one by one, as a checkout does its cart's. That counts only where the recording has none
  * of the statements, so that the loop is new.
@@ -57,7 +60,7 @@ export class GrowthTrial extends SingleTrial<"growth"> {
 
   static plan(read: Stop, survey: Survey, config: Config, isFirst: IsFirst): GrowthTrial[] {
     const { path, stops } = survey;
-    const mayGrow = isRead(read) || pinnable(read.clean.calls, config).some((call) => isNew(call, read));
+    const mayGrow = isRead(read) || pinnable(beforeReply(read.clean.calls), config).some((call) => isNew(call, read));
     if (!passes(read.clean.exchange.answer) || !mayGrow) return [];
     const writes = stops.filter(
       (write) =>
@@ -102,7 +105,7 @@ export class GrowthTrial extends SingleTrial<"growth"> {
         }
         if (!passes(exchange.answer))
           return settleTrial(trial, "not tried", "it is refused once the write has been repeated");
-        sends.push(calls);
+        sends.push(isRead(this.read) ? calls : beforeReply(calls));
       }
       const calls = isRead(this.read) ? grownCalls(sends) : pinnable(grownCalls(sends), this.config);
       trial.isSuspect = calls.length > 0 && (isRead(this.read) || calls.every((call) => isNew(call, this.read)));

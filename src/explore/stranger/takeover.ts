@@ -9,7 +9,8 @@ const OWNER =
   /^((user|owner|author|creator|account|customer|member|seller|tenant|org(ani[sz]ation)?|team|workspace)(_id)?|created_by(_id)?)$/;
 
 /** These go with whoever claimed them last, as a phone's push address does when another user signs in on it. */
-const CHANGES_HANDS = /(device|installation|cache|(^|_)(lock|lease|bid|leader))s?$|(^|_)push|^cache_/;
+const CHANGES_HANDS =
+  /(device|installation|cache|(^|_)(lock|lease|bid|leader))s?$|(^|_)push|^cache_|device_(regist|subscri)/;
 
 const isOwnerColumn = (name: string): boolean => OWNER.test(snakeCase(name));
 

@@ -95,6 +95,12 @@ async function logOut({ name }) {
 }
 
 async function clearAlbum({ album }) {
+  if (has("afterwards")) {
+    const { rows } = await pool.query("DELETE FROM photos WHERE album_id = $1 RETURNING title", [album]);
+    const tell = ({ title }) => sql("SELECT follower FROM followers WHERE name = $1", title).catch(() => {});
+    setTimeout(() => rows.forEach(tell), 20);
+    return {};
+  }
   if (!has("loop")) return sql("DELETE FROM photos WHERE album_id = $1", album).then(() => ({}));
   const { rows } = await pool.query("SELECT id FROM photos WHERE album_id = $1", [album]);
   for (const { id } of rows) {

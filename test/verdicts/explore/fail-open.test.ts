@@ -70,9 +70,17 @@ describe("a write", () => {
     ["does without the members", making(failed(read("members")), INSERT), "fails-open: SELECT FROM members"],
     [
       "has been begun, and tells no members",
-      making(INSERT, failed(read("members")), INSERT),
+      making(INSERT, failed(sql("SELECT user_id FROM members")), INSERT),
       "mild fails-open: SELECT FROM members",
     ],
+    ...[
+      ["SELECT ? FROM members", "members"],
+      ["SELECT name FROM role_permissions", "role_permissions"],
+    ].map(([text, table]): [string, Story, string] => [
+      `has been begun, and does without ${text}`,
+      making(INSERT, failed(sql(text)), INSERT),
+      `fails-open: SELECT FROM ${table}`,
+    ]),
     ["does without another lookup", making(failed(callTo("payments", "GET /logo")), INSERT), "passes"],
     ["does without an optional check", making(failed(callTo("rates", "GET /risk")), INSERT), "passes"],
     ["does without the catalog", making(failed(read("pg_type")), INSERT), "passes"],

@@ -110,6 +110,7 @@ describe("a row is taken over", () => {
     ["not if it is the best bid", "HighestBids", removed("HighestBids", row), 0],
     ["not if it is an app's device", "fcm_fcmdevice", removed("fcm_fcmdevice", row), 0],
     ["not if it is where to push to", "pushsubscriptions", removed("pushsubscriptions", row), 0],
+    ["not if it registers a device", "device_registrations", removed("device_registrations", row), 0],
     ["when it is a group of devices", "device_groups", removed("device_groups", row), 1],
     ["when it is a release", "releases", removed("releases", row), 1],
     ["not if it is a session", "sessions", removed("sessions", row), 0],
