@@ -150,6 +150,16 @@ describe("a stranger who is refused tries again as a peer", () => {
     expect(peerOf(edit, [...signUps, event()])?.account).toMatchObject([{ json: { org: "b", role: "seller" } }]);
   });
 
+  it("who sends the header and the invitation that the stranger did", () => {
+    const joining = (user: string, role: string) => ({
+      ...signUp(user, { role, inviteCode: user }),
+      headers: { "X-Tenant": "a" },
+    });
+    expect(peerOf(edit, [joining("stranger", "buyer"), joining("seller", "seller"), event()])?.account).toMatchObject([
+      { json: { role: "seller", inviteCode: "stranger" } },
+    ]);
+  });
+
   it("where the request names what another has made of the owner's thing", () => {
     const approval = request("POST /seats/${{ vars.seat }}/approval", { headers: as("seller") });
     const shop = signUp("seller", {}, "POST /shops");

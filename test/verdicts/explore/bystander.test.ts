@@ -1,6 +1,6 @@
 /** Which rows a request should have left alone. */
 import { describe, expect, it } from "vitest";
-import { endsOrTurns, fatesInTablesOf, straysIn } from "../../../src/explore/bystander.js";
+import { befalls, endsOrTurns, fatesInTablesOf, mayHide, straysIn } from "../../../src/explore/bystander.js";
 import type { RowEffect } from "../../../src/model/effect.js";
 import type { Json, JsonObject } from "../../../src/util/json.js";
 import { added, changed, fromNow, NOW, removed, run } from "../support.js";
@@ -37,6 +37,30 @@ describe("a second thing", () => {
     expect(strays(OFFER, [count(1, 0), count(2, 40), count(9, 0)])).toEqual([9]);
   });
 
+  it("is a stray among other new rows, and beside changes elsewhere", () => {
+    const effects = [offer(1, "taken"), offer(9, "taken"), changed("jobs", { n: 0 }, { id: 1, n: 1 })];
+    expect(strays([...OFFER, added("notes")], effects)).toEqual([9]);
+  });
+
+  it("is a stray if it had some of the values already", () => {
+    const taken = changed("offers", { status: "open", is_seen: false }, { id: 1, status: "taken", is_seen: true });
+    expect(strays(OFFER, [taken, offer(9, "taken", { is_seen: true })])).toEqual([9]);
+  });
+
+  it("may end with only some of the first one's values, or stay while the first goes", () => {
+    const closed = (id: number, status: string): RowEffect =>
+      changed("offers", { status: "open", is_open: true }, { id, status, is_open: false });
+    expect(strays(OFFER, [closed(1, "taken"), closed(9, "declined")])).toEqual([]);
+    expect(strays(OFFER, [removed("offers", { id: 1 }), offer(9, "next")])).toEqual([]);
+  });
+
+  it("may lose a time that the first is given", () => {
+    const pinned = changed("offers", { pinned_at: null }, { id: 1, pinned_at: fromNow(0) });
+    expect(strays(OFFER, [pinned, changed("offers", { pinned_at: fromNow(-9) }, { id: 9, pinned_at: null })])).toEqual(
+      [],
+    );
+  });
+
   it("may be left alone, or make way", () => {
     expect(strays(OFFER, [offer(1, "taken")])).toEqual([]);
     expect(strays(OFFER, [offer(1, "taken"), offer(9, "declined")])).toEqual([]);
@@ -44,7 +68,7 @@ describe("a second thing", () => {
 
   it("may make way together with the drill's other rows", () => {
     const effects = [offer(1, "taken", { slug: "one" }), offer(2, "declined", { job: 1 }), offer(9, "declined")];
-    for (const name of [1, "1", "one"]) expect(strays(OFFER, effects, { names: [name] })).toEqual([]);
+    for (const name of [1, "1", "one"]) expect(strays(OFFER, effects, { names: [name, "other"] })).toEqual([]);
   });
 
   it("may move up a place while it holds what the first is given", () => {
@@ -61,7 +85,7 @@ describe("a second thing", () => {
   it("may leave the cart when an order is placed, and only then", () => {
     const second = [added("cart_items", { id: 9 })];
     const emptied = [removed("cart_items", { id: 1 }), removed("cart_items", { id: 9 })];
-    expect(strays(second, [...emptied, added("orders")])).toEqual([]);
+    expect(strays(second, [...emptied, added("orders"), added("payments")])).toEqual([]);
     expect(strays(second, [...emptied, added("audit_log")])).toEqual([9]);
   });
 });
@@ -85,12 +109,19 @@ describe("a parent", () => {
     const ends = (before: JsonObject, row: JsonObject): boolean => endsOrTurns(changed("posts", before, row), NOW);
     expect(endsOrTurns(removed("posts"), NOW)).toBe(true);
     expect([ends({ gone: null }, { gone: NOW }), ends({ state: "open" }, { state: "closed" })]).toEqual([true, true]);
+    expect(ends({ state: "open", likes: 1 }, { state: "closed", likes: 0 })).toBe(true);
     expect([ends({ likes: 1 }, { likes: 0 }), ends({ stars: "4.5" }, { stars: null })]).toEqual([false, false]);
   });
 });
 
 describe("the tables that are tried", () => {
   const isTried = (table: string): boolean => fatesInTablesOf(run([added(table)]), run([removed(table)])).length > 0;
+
+  it("are those that one request adds to, and the other changes", () => {
+    const later = run([removed("posts"), added("posts"), removed("tags"), removed("cache/posts")]);
+    expect(fatesInTablesOf(run([added("posts"), added("users")]), later)).toEqual([removed("posts")]);
+    expect(fatesInTablesOf(run([{ ...added("posts"), isBookkeeping: true }]), later)).toEqual([]);
+  });
 
   it("leave out those of proofs", () => {
     const proofs = ["password_resets", "PasswordReset", "authtoken_token", "django_session", "otp_codes", "EmailOtp"];
@@ -100,4 +131,20 @@ describe("the tables that are tried", () => {
   it.for(["presets", "footprints", "authors"])("include %s", (table) => {
     expect(isTried(table)).toBe(true);
   });
+});
+
+it("a row with no key is known by all that it held", () => {
+  const like = (fan: string): boolean =>
+    befalls(removed("likes", { post: 1, fan }), added("likes", { post: 1, fan: "a" }));
+  expect([like("a"), like("b")]).toEqual([true, false]);
+});
+
+it.for([
+  ["hides among many rows that are told as one", "offers", { id: 1, n: 1 }, 2, true],
+  ["does not behind a single row", "offers", { id: 1, n: 1 }, 1, false],
+  ["does not in another table", "bids", { id: 1, n: 1 }, 2, false],
+  ["does not among equal rows with no key", "offers", { n: 1 }, 2, false],
+] as const)("a second thing %s", ([, table, row, count, expected]) => {
+  const effects = [removed("users"), { ...removed(table, row), count }];
+  expect(mayHide(run(effects), [...OFFER, added("notes")])).toBe(expected);
 });

@@ -66,6 +66,22 @@ describe("a write", () => {
       making(failed(sql("SELECT id, name, city, role, motto FROM places")), INSERT),
       "mild fails-open: SELECT FROM places",
     ],
+    [
+      "does without a table that it writes after another call",
+      making(failed(read("orders")), read("prices"), INSERT),
+      "fails-open: SELECT FROM orders",
+    ],
+    ["has more effects than it has made so far", { ...making(failed(QUOTA), INSERT), once: [ORDER, CHARGE] }, FOUND],
+    ["has been begun in vain", making({ ...INSERT, outcome: { kind: "error" } }, failed(QUOTA), INSERT), FOUND],
+    [
+      "logs the error, and reads as usual",
+      {
+        ...reacting(sql("INSERT INTO errors VALUES (1)"), read("prices"), INSERT),
+        usualCalls: [QUOTA, read("prices"), INSERT],
+      },
+      FOUND,
+    ],
+    ["does without a lookup after its reply", making(failed(read("quotas", { afterReplyMs: 5 })), INSERT), "passes"],
     ["does without its key", making(failed(read("api_keys")), INSERT), "fails-open: SELECT FROM api_keys"],
     ["does without the members", making(failed(read("members")), INSERT), "fails-open: SELECT FROM members"],
     [

@@ -20,7 +20,10 @@ describe("the forgeries of a request", () => {
   });
 
   test("take a plain password beside a new one for the old", () => {
-    expect(sent({ json: { password: "a", newPassword: "b" } }).at(-1)).toEqual(["no password", { newPassword: "b" }]);
+    expect(sent({ json: { newPassword: "b", password: "a" } }).at(-1)).toStrictEqual([
+      "no password",
+      { newPassword: "b" },
+    ]);
   });
 
   test("do so in a form", () => {
@@ -60,6 +63,13 @@ describe("a forgery is accepted", () => {
     ["with all the effects", seen, seen, "surely"],
     ["with the work done, but not logged", run([PAYMENT]), seen, "surely"],
     ["not with only the log", run([LOG]), seen, undefined],
+    ["not with a part of the work", run([PAYMENT]), run([PAYMENT, added("orders")]), undefined],
+    [
+      "not with a part of the writes, where no effect is seen",
+      run([], answer(201), [WRITE]),
+      run([], answer(201), [WRITE, sql("DELETE FROM sessions")]),
+      undefined,
+    ],
     ["with all the effects, though it is refused", run([LOG, PAYMENT], answer(401)), seen, "surely"],
     ["perhaps if it is refused and not logged", run([PAYMENT], answer(401)), seen, "perhaps"],
     ["if it changes a row of a table that is named like a log", run([delivered]), run([delivered]), "surely"],
@@ -101,12 +111,14 @@ describe("a row is taken over", () => {
 
   test.each([
     ["when its owner changes", "domains", turning("domains", { userId: 7 }, { userId: 8 }), 1],
+    ["when more changes with it", "domains", turning("domains", { userId: 7, hits: 1 }, { userId: 8, hits: 2 }), 1],
     ["when it is removed", "domains", removed("domains", row), 1],
     ["not when a count goes up", "domains", turning("domains", { hits: 1 }, { hits: 2 }), 0],
     ["not when it gains an owner of another kind", "domains", turning("domains", { team_id: null }, { team_id: 2 }), 0],
     ["not when another row is", "domains", turning("domains", { userId: 7 }, { id: 2, userId: 8 }), 0],
     ["not when one like it is added", "domains", added("domains", row), 0],
     ["not if it is a device", "devices", turning("devices", { userId: 7 }, { userId: 8 }), 0],
+    ["not if it is a lock", "locks", removed("locks", row), 0],
     ["not if it is the best bid", "HighestBids", removed("HighestBids", row), 0],
     ["not if it is an app's device", "fcm_fcmdevice", removed("fcm_fcmdevice", row), 0],
     ["not if it is where to push to", "pushsubscriptions", removed("pushsubscriptions", row), 0],
@@ -116,6 +128,10 @@ describe("a row is taken over", () => {
     ["not if it is a session", "sessions", removed("sessions", row), 0],
   ])("%s", (_, table, effect, count) => {
     expect(takenIn(run([effect]), ownedRows(run([added(table, row)])))).toHaveLength(count);
+  });
+
+  test.each(["owner", "createdBy", "created_by_id", "organisation_id"])("if its owner is in %s", (column) => {
+    expect(ownedRows(run([added("tags", { id: 1, [column]: 7 })]))).toHaveLength(1);
   });
 
   test("only if it names an owner", () => {

@@ -11,6 +11,11 @@ test.each(["json", "form"])("an edit loses the last field of its %s that changes
   expect(withFewerFields(step, run([EDIT]))).toEqual({ ...step, [part]: { city: "Oslo", version: 1 } });
 });
 
+test("an edit of three fields keeps two", () => {
+  const edit = changed("users", { ...EDIT.before, age: 1 }, { ...EDIT.row, age: 2 });
+  expect(withFewerFields(request("PATCH /me", { json: { ...FIELDS, age: 2 } }), run([edit]))?.json).toEqual(FIELDS);
+});
+
 test("an edit keeps its version, though that changes too", () => {
   const edit = changed("users", { ...EDIT.before, version: 1 }, { ...EDIT.row, version: 2 });
   expect(withFewerFields(request("PATCH /me", { json: FIELDS }), run([edit]))?.json).toEqual({
@@ -43,6 +48,7 @@ test.each([
   ["UPDATE prices SET n = ? WHERE id = ?", true],
   ["DELETE FROM links WHERE domain_id = ?", false],
   ["UPDATE stock SET n = n - ? WHERE id = ? AND n >= ?", false],
+  ["SELECT * FROM tags, links WHERE links.id = ?", true],
   ["SELECT a, b FROM links", false],
   ["INSERT INTO lines SELECT * FROM carts WHERE id = ?", false],
 ])("%s is new to the recording: %s", (text, expected) => {
