@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { EXIT, type ExitCode, UsageError } from "../core/errors.js";
 import { isRuleId } from "../core/rules.js";
-import { assignEntries, countSteps, isCounted, usualRunOf } from "../criteria/accepted.js";
+import { assignEntries, countSteps, entryFor, isCounted, usualRunOf } from "../criteria/accepted.js";
 import type { RunKind } from "../model/accepted.js";
 import type { Project } from "../model/config.js";
 import type { Finding, Note, Report, ReportError } from "../model/report.js";
@@ -13,7 +13,6 @@ import { createFile, replaceFile } from "../project/save.js";
 import { failureOf } from "../run/conclude.js";
 import { folderInRepository } from "../run/job.js";
 import { groupBy, unique } from "../util/group.js";
-import { given } from "../util/objects.js";
 import { plural, suggest } from "../util/text.js";
 import { schemaComment } from "./init/lines.js";
 
@@ -77,13 +76,12 @@ function entriesFor(reports: Report[], chosen: Finding[], project: Project, reas
   const assigned = assignEntries([...reports.flatMap(({ known = [] }) => known), ...chosen], project.accepted ?? []);
   const alike = groupBy(
     chosen.filter((finding) => !assigned.has(finding)),
-    ({ rule, severity, route, dependency, atStake }) => JSON.stringify([rule, severity, route, dependency, atStake]),
+    (finding) => JSON.stringify(entryFor(finding)),
   );
   return [...alike.values()].map((group) => {
     const [first] = group;
-    const { rule, severity, route, dependency } = first;
-    const [atStake, steps] = [unique(first.atStake ?? []).sort(), isCounted(rule) ? countSteps(group) : 1];
-    return given({ rule, severity, route, dependency, atStake, steps, seenIn: kinds.get(first) ?? "verify", reason });
+    const steps = isCounted(first.rule) ? countSteps(group) : 1;
+    return { ...entryFor(first), steps, seenIn: kinds.get(first) ?? "verify", reason };
   });
 }
 

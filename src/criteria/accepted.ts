@@ -1,6 +1,9 @@
 /** Which findings an accepted entry covers. A run, the guard and `accept` all ask this. */
 import type { RuleId } from "../core/rules.js";
 import type { AcceptedEntry, FindingIdentity, RunKind } from "../model/accepted.js";
+import { unique } from "../util/group.js";
+import { given } from "../util/objects.js";
+import { plural } from "../util/text.js";
 
 /** Two steps on one route can differ in the same way for two reasons, so an entry covers only as many as it names. */
 const COUNTED: readonly RuleId[] = ["mismatch", "effects-changed", "order-dependent", "flaky"];
@@ -40,17 +43,51 @@ export function usualRunOf(rule: RuleId): RunKind {
   return USUAL_RUNS[rule] ?? "verify";
 }
 
-/** What an entry leaves out is no wildcard: it covers only a finding that has none either. */
+/** `N+1 on db in posts`, for `N+1 on db: SELECT FROM users in posts`. */
+const withoutCall = (stake: string): string => stake.replace(/^(N\+1 on [^:]+): .*?(?= in |$)/, "$1");
+
+/** What is written down to accept the finding. An N+1 goes by the number of its calls, so that one may be rewritten. */
+export function entryFor({
+  rule,
+  severity,
+  route,
+  dependency,
+  atStake = [],
+  failing,
+  perRow,
+}: FindingIdentity): FindingIdentity {
+  const stakes = unique(perRow ? atStake.map(withoutCall) : atStake).sort();
+  return given({ rule, severity, route, dependency, atStake: stakes, failing, perRow });
+}
+
+/** What the finding has that the entry does not allow, in words. */
+export function excessOf(entry: FindingIdentity, { atStake = [], failing, perRow }: FindingIdentity): string[] {
+  const isAllowed = (stake: string): boolean => [stake, withoutCall(stake)].some((one) => entry.atStake?.includes(one));
+  const calls = (failing ?? ["any call"]).filter((call) => entry.failing && !entry.failing.includes(call));
+  const hasMorePerRow = (perRow ?? Infinity) > (entry.perRow ?? Infinity);
+  return [
+    ...atStake.filter((stake) => !isAllowed(stake)),
+    ...calls.map((call) => `a failure of ${call}`),
+    ...(hasMorePerRow ? ["more calls for each row"] : []),
+  ];
+}
+
+/** Only `failing` and `perRow` are limits that an entry may leave out. Without another key, it covers only a finding that has none. */
 export function covers(entry: FindingIdentity, finding: FindingIdentity): boolean {
-  const [allowed, stakes] = [entry.atStake ?? [], finding.atStake ?? []];
   return (
     finding.rule !== "weakened" &&
     entry.rule === finding.rule &&
     entry.route === finding.route &&
     entry.dependency === finding.dependency &&
     (entry.severity === "error" || finding.severity === "warning") &&
-    (stakes.length === 0 ? allowed.length === 0 : stakes.every((stake) => allowed.includes(stake)))
+    (!!finding.atStake?.length || !entry.atStake?.length) &&
+    excessOf(entry, finding).length === 0
   );
+}
+
+/** Whether the finding is the one that the entry was written for, with more to it. */
+export function outgrows(finding: FindingIdentity, entry: FindingIdentity): boolean {
+  return !covers(entry, finding) && covers({ ...entryFor(finding), failing: undefined, perRow: undefined }, entry);
 }
 
 export type Placed = FindingIdentity & { file?: string; line?: number };
@@ -85,12 +122,22 @@ export function assignEntries<Found extends Placed>(
 }
 
 /** `lost-write on POST /orders with db: db.ledger`. */
-export function describeEntry({ rule, severity, route, dependency, atStake = [] }: FindingIdentity): string {
+export function describeEntry({
+  rule,
+  severity,
+  route,
+  dependency,
+  atStake = [],
+  failing,
+  perRow,
+}: FindingIdentity): string {
   const words = [
     rule,
     severity === "warning" && "(warning)",
     route && `on ${route}`,
     dependency && `with ${dependency}`,
+    failing && `when ${failing.join(" or ")} fails`,
+    perRow && `at ${plural(perRow, "call")} a row`,
   ];
   return [words.filter(Boolean).join(" "), atStake.join("; ")].filter(Boolean).join(": ");
 }

@@ -1,6 +1,6 @@
 /** Calls that are failed one at a time, and the words for that. */
 import type { CallFailure } from "../model/call.js";
-import type { CallFault, CallName } from "../model/explore.js";
+import type { CallFault, CallName, SeenCall } from "../model/explore.js";
 import type { Path } from "../model/task.js";
 
 const WHAT_HAPPENS: Record<CallFailure, string> = {
@@ -30,6 +30,15 @@ export function describeCall({ call, nth }: CallName): string {
 export function describeCallFault(fault: CallFault): string {
   const maker = fault.worker ? ` in worker "${fault.worker}"` : "";
   return `${describeCall(fault)} on ${fault.dependency}${maker} ${WHAT_HAPPENS[fault.way]}${fault.retries ? " each time" : ""}`;
+}
+
+/**
+ * The failed call as an accepted lost write names it. Reads come and go with most edits, so they share one name. `usual`
+ * are the request's calls with no fault on.
+ */
+export function culpritOf(fault: CallName, usual: SeenCall[]): string {
+  const isRead = usual.some((call) => isSameCall(call, fault) && !call.isWrite) && !/\bCOMMIT\b/.test(fault.call);
+  return isRead ? "a read" : fault.call.replace(/^(eval)sha/i, "$1");
 }
 
 /** How many of the calls have that one's name. */

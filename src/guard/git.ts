@@ -94,8 +94,10 @@ export class Repository {
     const next = `Run \`${fetch}\` and use --base origin/${branch}. With actions/checkout, set \`fetch-depth: 0\`.`;
     if (!commit) {
       const clone = isShallow ? "this shallow clone" : "this repository";
+      const usual = this.usualBase();
+      const guess = usual && usual !== "HEAD" ? `If you meant ${usual}, give that. Otherwise check` : "Check";
       throw new UsageError(`The base "${ref}" is no branch or commit of ${clone}.`, {
-        next: `Check its spelling, or fetch it. ${next}`,
+        next: `${guess} its spelling, or fetch it. ${next}`,
       });
     }
     if (isShallow) throw new UsageError(`This shallow clone does not reach back to where it left ${ref}.`, { next });

@@ -3,7 +3,10 @@ import type { Span } from "../core/errors.js";
 import type { Finding } from "./report.js";
 
 /** What tells a finding from every other, whatever is edited round it. */
-export type FindingIdentity = Pick<Finding, "rule" | "severity" | "route" | "dependency" | "atStake">;
+export type FindingIdentity = Pick<
+  Finding,
+  "rule" | "severity" | "route" | "dependency" | "atStake" | "failing" | "perRow"
+>;
 
 /** `upgrade`, `cold` and `budgets` are `verify` with that flag, and `explore` is the command or the flag. */
 export type RunKind = "verify" | "record" | "audit" | "explore" | "upgrade" | "cold" | "budgets";

@@ -17,6 +17,10 @@ export interface Finding {
   route?: string;
   /** What it is about, which tells it from others on its route: `db.ledger`, `$.total is 11, not 12`. */
   atStake?: string[];
+  /** For a lost write: the calls whose failure loses it. */
+  failing?: string[];
+  /** For an N+1: how many different calls are made for each row. */
+  perRow?: number;
   /** The same for findings of this rule that one fix will clear, where the rule can tell. */
   cause?: string;
   /** Relative to the project's folder. */

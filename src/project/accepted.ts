@@ -37,6 +37,10 @@ const entrySchema = mapping({
     .describe("The finding's route, to the letter. With none, the entry covers only a finding that has none."),
   dependency: words.optional().describe("The finding's dependency. With none, it covers only a finding that has none."),
   atStake: orEmpty(oneOrMore(words), []).describe("All that the finding has at stake must be among these."),
+  failing: oneOrMore(words)
+    .optional()
+    .describe("For `lost-write`: the calls whose failure may lose the write. By default, any."),
+  perRow: wholeNumber(1, 10_000).optional().describe("For an N+1: how many different calls may be made for each row."),
   steps: wholeNumber(1, 10_000)
     .optional()
     .describe("For `mismatch`, `effects-changed`, `order-dependent` and `flaky`: at how many steps. 1 by default."),
@@ -51,6 +55,10 @@ export const acceptedFile = mapping({
   version,
   accepted: orEmpty(z.array(entrySchema), []).describe("Findings that are known, and fail nothing."),
 });
+
+const ONLY_FOR: Record<string, RuleId> = { failing: "lost-write", perRow: "unbounded-query" };
+
+const tidy = (texts: string[]): string[] => unique(texts.map((text) => text.trim())).sort();
 
 function refuseWeakened(source: YamlSource): void {
   const entries = z.object({ accepted: z.array(z.object({ rule: z.unknown() })) }).safeParse(source.value).data;
@@ -70,9 +78,12 @@ export function parseAccepted(bytes: Buffer | undefined): AcceptedEntry[] {
     if (reason === "") throw source.error([...path, "reason"], '"reason" must not be empty.');
     if (raw.steps !== undefined && !isCounted(rule))
       throw source.error([...path, "steps"], `"steps" does not apply to ${rule}, whose entries cover every step.`);
+    for (const [key, only] of Object.entries(ONLY_FOR))
+      if (key in raw && rule !== only) throw source.error([...path, key], `"${key}" applies only to ${only}.`);
     const request = raw.route === undefined ? undefined : splitRequestLine(raw.route);
     const route = request && `${request.method} ${request.path}`;
-    const [dependency, atStake] = [raw.dependency?.trim(), unique(raw.atStake.map((stake) => stake.trim())).sort()];
-    return given({ rule, severity, route, dependency, atStake, steps, seenIn, reason, at: source.at(path) });
+    const [dependency, atStake] = [raw.dependency?.trim(), tidy(raw.atStake)];
+    const limits = { failing: raw.failing && tidy(raw.failing), perRow: raw.perRow, steps };
+    return given({ rule, severity, route, dependency, atStake, ...limits, seenIn, reason, at: source.at(path) });
   });
 }

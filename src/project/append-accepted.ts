@@ -13,13 +13,26 @@ import { contentEnd, endOfLine, pairOf, startOf } from "./yaml-nodes.js";
 export type NewEntry = Omit<AcceptedEntry, "at">;
 
 /** What is usual is left out. */
-function asWritten({ rule, severity, route, dependency, atStake = [], steps, seenIn, reason }: NewEntry): JsonObject {
+function asWritten({
+  rule,
+  severity,
+  route,
+  dependency,
+  atStake = [],
+  failing,
+  perRow,
+  steps,
+  seenIn,
+  reason,
+}: NewEntry): JsonObject {
   return {
     rule,
     ...(severity === "warning" && { severity }),
     ...(route !== undefined && { route }),
     ...(dependency !== undefined && { dependency }),
     ...(atStake.length > 0 && { atStake }),
+    ...(failing && { failing }),
+    ...(perRow && { perRow }),
     ...(steps > 1 && { steps }),
     ...(seenIn !== usualRunOf(rule) && { seenIn }),
     reason,

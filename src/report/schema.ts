@@ -59,6 +59,8 @@ const finding = object({
   fault: text.optional(),
   route: text.optional(),
   atStake: texts.optional(),
+  failing: texts.optional(),
+  perRow: z.int().optional(),
   cause: text.optional(),
   ...place,
   diff: texts.optional(),

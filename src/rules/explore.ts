@@ -1,7 +1,7 @@
 /** The findings of `explore`. The engine has left only symptoms that came again in a fresh world. */
 
 import { timeoutOf } from "../criteria/answers.js";
-import { describeCallFault } from "../criteria/call-faults.js";
+import { culpritOf, describeCallFault } from "../criteria/call-faults.js";
 import { routeOf } from "../effects/places.js";
 import { sizeOfGap } from "../explore/usual-effects.js";
 import type { ExploreObservation, ExploreRule, Symptom, Trial } from "../model/explore.js";
@@ -111,6 +111,10 @@ function chargeOf(cause: [Proven, ...Proven[]], evidence: Evidence): Charge {
     fault: dependency === fault.dependency ? fault.way : undefined,
     route: isAnyRoute ? undefined : route,
     atStake,
+    failing:
+      rule === "lost-write"
+        ? unique(cause.map((one) => culpritOf(one.proof.fault, one.seen.clean.calls))).sort()
+        : undefined,
     detail: showCourse(proof, evidence.redactor),
     diff: showGap(symptom, proof, evidence.redactor),
     next: next[rule],

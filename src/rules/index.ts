@@ -97,6 +97,8 @@ export function toFindings(charges: Charge[], { rules }: Pick<Config, "rules">):
       fault,
       route,
       atStake,
+      failing: charge.failing,
+      perRow: charge.perRow,
       cause,
       ...at,
       diff,

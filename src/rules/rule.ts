@@ -38,6 +38,8 @@ export interface Charge {
   fault?: string;
   route?: string;
   atStake?: string[];
+  failing?: string[];
+  perRow?: number;
   cause?: string;
   replay?: string;
   /** Replaces the rule's usual fix. */

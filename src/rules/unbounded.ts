@@ -3,7 +3,7 @@
 import { lostLimits } from "../criteria/lost-limit.js";
 import { outlined } from "../criteria/query-pins.js";
 import { describeOperation, isRead, stakeWithin } from "../explore/operation.js";
-import { groupBy } from "../util/group.js";
+import { groupBy, unique } from "../util/group.js";
 import { describeRequest } from "../util/http.js";
 import { writeTable } from "../util/sql/outline-text.js";
 import { shorten } from "../util/text.js";
@@ -32,6 +32,7 @@ function growing(evidence: Evidence): Charge[] {
           one.calls.map((each) => stakeWithin(seen.task.step, `N+1 on ${each.dependency}: ${each.call}`)),
         ),
       ),
+      perRow: unique(alike.flatMap((one) => one.calls.map(({ gist }) => gist))).length,
       at: seen.task.at,
       seen,
     };

@@ -1,6 +1,6 @@
 /** Takes the findings that `firedrill.accepted.yaml` covers out of a run's, and keeps its rows truthful. */
 import type { Redactor } from "../core/redactor.js";
-import { assignEntries, countSteps, covers, describeEntry } from "../criteria/accepted.js";
+import { assignEntries, countSteps, covers, describeEntry, excessOf, outgrows } from "../criteria/accepted.js";
 import { hasFailed } from "../criteria/scenario.js";
 import type { AcceptedEntry } from "../model/accepted.js";
 import type { History, Observation } from "../model/history.js";
@@ -19,8 +19,8 @@ export interface Sifted {
 export function siftFindings(all: Finding[], entries: AcceptedEntry[], redactor: Redactor): Sifted {
   // Entries are made from reports, which are redacted.
   const shown = all.map((finding) => {
-    const { route, atStake } = finding;
-    return { ...finding, ...redactor.deep({ route, atStake }), finding };
+    const { route, atStake, failing } = finding;
+    return { ...finding, ...redactor.deep({ route, atStake, failing }), finding };
   });
   const assigned = assignEntries(shown, entries);
   // Nothing tells which of an entry's steps is the new one, so none of them is excused.
@@ -29,8 +29,12 @@ export function siftFindings(all: Finding[], entries: AcceptedEntry[], redactor:
     const entry = assigned.get(each);
     return { finding: each.finding, entry: entry && !exceeded.includes(entry) ? entry : undefined };
   });
-  const grown = entries.filter((entry) =>
-    shown.some((each) => !assigned.has(each) && !covers(entry, each) && covers(each, entry)),
+  const grown = new Map(
+    entries.flatMap((entry) =>
+      shown
+        .filter((each) => !assigned.has(each) && outgrows(each, entry))
+        .map((each) => [entry, excessOf(entry, each)]),
+    ),
   );
   const byEntry = groupBy([...assigned.keys()], (each) => assigned.get(each));
   return {
@@ -43,14 +47,14 @@ export function siftFindings(all: Finding[], entries: AcceptedEntry[], redactor:
         message: `This is accepted at ${plural(entry.steps, "step")}, and now fires at more, so all are reported: ${describeEntry(entry)}.`,
         ...entry.at,
       })),
-      ...grown.map((entry) => ({
-        message: `This is accepted, and now has more at stake, so it is reported: ${describeEntry(entry)}.`,
+      ...[...grown].map(([entry, excess]) => ({
+        message: `This is accepted, and now has more at stake, so it is reported: ${describeEntry(entry)}. New: ${excess.join("; ") || "it is an error"}.`,
         ...entry.at,
       })),
     ],
     spare: entries
       .map((entry) => ({ entry, steps: countSteps(byEntry.get(entry) ?? []) }))
-      .filter(({ entry, steps }) => steps < entry.steps && !grown.includes(entry)),
+      .filter(({ entry, steps }) => steps < entry.steps && !grown.has(entry)),
   };
 }
 

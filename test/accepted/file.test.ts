@@ -79,6 +79,8 @@ test.each([
   ["rule: crash\n    reason: a\n    atstake: b", 6, 'Did you mean "atStake"?'],
   ["rule: crash\n    reason: a\n    route: /a", 6, "must be a method and a path"],
   ["rule: crash\n    reason: a\n    steps: 2", 6, '"steps" does not apply to crash'],
+  ["rule: crash\n    reason: a\n    failing: COMMIT", 6, '"failing" applies only to lost-write.'],
+  ["rule: lost-write\n    reason: a\n    perRow: 2", 6, '"perRow" applies only to unbounded-query.'],
 ])("%j is refused at its line", (entry, line, message) => {
   const attempt = Promise.resolve(Buffer.from(`${OLD}  - ${entry}\n`)).then(parseAccepted);
   return expect(attempt.catch(failureOf)).resolves.toMatchObject({

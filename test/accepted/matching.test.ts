@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Redactor } from "../../src/core/redactor.js";
+import { entryFor } from "../../src/criteria/accepted.js";
 import { compareAccepted } from "../../src/guard/compare/accepted.js";
 import type { AcceptedEntry } from "../../src/model/accepted.js";
 import type { Finding } from "../../src/model/report.js";
@@ -11,6 +12,12 @@ import { finding } from "../report/fixtures.js";
 import { answer, CONFIG, exchange, findings, outage, scenario, step } from "../rules/support.js";
 
 const LOST = finding("lost-write", { route: "POST /a", dependency: "db", atStake: ["db.a", "db.b"] });
+const AT_COMMIT = { ...LOST, failing: ["COMMIT", "a read"] };
+const LOOP = finding("unbounded-query", {
+  route: "POST /q",
+  atStake: ["N+1 on db: SELECT FROM a in posts"],
+  perRow: 2,
+});
 const WRONG = finding("mismatch", { route: "GET /a", atStake: ["$.a differs"], file: "a", line: 1 });
 
 function entryOf(
@@ -68,6 +75,38 @@ describe("an entry", () => {
     expect(sift(twice, entryOf(WRONG))).toMatchObject({ findings: twice, known: [], notes: [{ file: "f" }] });
     expect(sift(twice, entryOf(WRONG, { steps: 2 })).findings).toEqual([]);
     expect(sift([WRONG, { ...WRONG, scenario: "as on the base" }], entryOf(WRONG)).findings).toEqual([]);
+  });
+});
+
+describe("an entry as it is written by accept", () => {
+  const written = (found: Finding) => entryOf(found, entryFor(found));
+
+  test.each<[Finding, Partial<Finding>, boolean]>([
+    [AT_COMMIT, { failing: ["COMMIT"] }, true],
+    [AT_COMMIT, { failing: ["COMMIT", "UPDATE a"] }, false],
+    [LOOP, { atStake: ["N+1 on db: SELECT FROM b in posts"] }, true],
+    [LOOP, { perRow: 1 }, true],
+    [LOOP, { perRow: 3 }, false],
+    [LOOP, { atStake: ["N+1 on db: SELECT FROM a in users"] }, false],
+    [LOOP, { atStake: ["N+1 on rates: GET /a in posts"] }, false],
+  ])("%#: against a finding that differs", (accepted, change, isCovered) => {
+    expect(sift([{ ...accepted, ...change }], written(accepted)).known).toHaveLength(Number(isCovered));
+  });
+
+  test.each<[Finding, Partial<Finding>, string]>([
+    [AT_COMMIT, { failing: ["UPDATE a"] }, "when COMMIT or a read fails: db.a; db.b. New: a failure of UPDATE a."],
+    [LOOP, { perRow: 3 }, "on POST /q at 2 calls a row: N+1 on db in posts. New: more calls for each row."],
+    [{ ...LOST, severity: "warning" }, { severity: "error" }, "New: it is an error."],
+  ])("%#: is not spare once it is outgrown, and a note says how", (accepted, change, words) => {
+    expect(sift([{ ...accepted, ...change }], written(accepted))).toMatchObject({
+      notes: [{ message: expect.stringContaining(words) }],
+      spare: [],
+    });
+  });
+
+  test("is not needed: one with no `failing` or `perRow` goes by its stakes alone", () => {
+    const renamed = { ...LOOP, atStake: ["N+1 on db: SELECT FROM b in posts"] };
+    expect([excuses(LOST, AT_COMMIT), excuses(LOOP, LOOP), excuses(LOOP, renamed)]).toEqual([true, true, false]);
   });
 });
 
@@ -151,6 +190,12 @@ test.each<[string, AcceptedEntry[], AcceptedEntry[], number]>([
   ["a warning made an error", [entryOf(LOST, { severity: "warning" })], [entryOf(LOST)], 1],
   ["one more step", [entryOf(WRONG)], [entryOf(WRONG, { steps: 2 })], 1],
   ["a copy of a mismatch's entry", [entryOf(WRONG)], [entryOf(WRONG), entryOf(WRONG)], 1],
+  ["one more call that may fail", [entryOf(LOST, { failing: ["a"] })], [entryOf(LOST, { failing: ["a", "b"] })], 1],
+  ["any call that may fail", [entryOf(LOST, { failing: ["a"] })], [entryOf(LOST)], 1],
+  ["one more call for each row", [entryOf(LOOP, { perRow: 1 })], [entryOf(LOOP, { perRow: 2 })], 1],
+  ["any number of calls for each row", [entryOf(LOOP, { perRow: 1 })], [entryOf(LOOP)], 1],
+  ["an N+1 on any table", [entryOf(LOOP)], [entryOf(LOOP, entryFor(LOOP))], 1],
+  ["a limit that is added", [entryOf(LOST)], [entryOf(LOST, { failing: ["a"] })], 0],
   ["a removal", [entryOf(LOST)], [], 0],
   ["a stake fewer", [entryOf(LOST)], [entryOf(LOST, { atStake: ["db.a"] })], 0],
   ["another reason and order", [entryOf(LOST), entryOf(WRONG)], [entryOf(WRONG, { reason: "new" }), entryOf(LOST)], 0],

@@ -91,7 +91,7 @@ describe.concurrent.skipIf(withoutServer)("explore finds", () => {
     const { findings, notes } = await explore(sandbox, "coupon");
     expect(findings).toHaveLength(1);
     expect(notes.map(({ message }) => message).filter((text) => text.includes("accepted"))).toEqual([
-      "This is accepted, and now has more at stake, so it is reported: race on POST /redemptions: db.coupons.",
+      "This is accepted, and now has more at stake, so it is reported: race on POST /redemptions: db.coupons. New: db.accounts.",
     ]);
   });
 

@@ -158,7 +158,7 @@ describe.concurrent("a base that cannot be read exits 2 with the fix", () => {
       expect(exitCode).toBe(2);
       expect(error).toMatchObject({
         message: expect.stringContaining(ref),
-        next: expect.stringContaining("git fetch"),
+        next: expect.stringMatching(/^If you meant main, give that\..*git fetch/),
       });
     }
   });

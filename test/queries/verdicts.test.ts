@@ -64,6 +64,7 @@ const UNINDEXED = [
   ["SELECT * FROM books WHERE tags @> '{a}'", "public.books", "USING gin (tags)"],
   ["SELECT * FROM books WHERE title LIKE '%a'", "public.books"],
   ["SELECT * FROM books WHERE editor_id = 1 ORDER BY title DESC LIMIT 5", "public.books", "(editor_id, title)"],
+  ["SELECT DISTINCT books.* FROM books WHERE editor_id = 1", "public.books", "(editor_id)"],
   ["SELECT * FROM books WHERE state IS NULL ORDER BY id LIMIT 5", "public.books", "(id) WHERE state IS NULL"],
   ['SELECT * FROM "Lib".authors WHERE "Full Name" = \'a\'', '"Lib".authors', '("Full Name")'],
   ['SELECT * FROM "Lib".authors a JOIN books b ON b.editor_id = a.id WHERE a.id = 1', "public.books", "(editor_id)"],

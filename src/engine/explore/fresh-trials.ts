@@ -1,5 +1,5 @@
 /** The sure part: each trial is the first thing that a fresh world meets, and so is each clean run that it is held to. */
-import { isSameCall } from "../../criteria/call-faults.js";
+import { culpritOf, isSameCall } from "../../criteria/call-faults.js";
 import { explains, judgeTrial, REPEATS } from "../../explore/judge.js";
 import type { CallFault, Symptom, Trial } from "../../model/explore.js";
 import { describeAnswer } from "../../util/http.js";
@@ -39,7 +39,7 @@ function weightOf({ suspicion, fault }: Case): number {
 
 /** Brings each case of an inquiry that the warm world left open to a verdict. */
 export class FreshTrials {
-  readonly #confirmed: Symptom[] = [];
+  readonly #confirmed: { symptom: Symptom; fault: CallFault }[] = [];
   #controlled: Promise<unknown> | undefined;
 
   constructor(
@@ -81,19 +81,29 @@ export class FreshTrials {
     if (
       one.isRepeated &&
       !one.suspicion &&
-      this.#confirmed.some((known) => known.rule === "no-recovery" && known.atStake.includes(one.fault.dependency))
+      this.#confirmed.some(
+        ({ symptom }) => symptom.rule === "no-recovery" && symptom.atStake.includes(one.fault.dependency),
+      )
     ) {
       one.verdict = { kind: "not tried", text: "another failure of this request has used up the pool" };
     }
     for (let chances = CRASH_CHANCES + 1; chances > 0 && !one.verdict && !inquiry.unfinished; chances--) {
       const { suspicion } = one;
-      const known = suspicion && this.#confirmed.find((symptom) => explains(symptom, suspicion));
+      const known = suspicion && this.#explanationOf(suspicion, one.fault);
       if (known)
         one.verdict = { kind: "finding", text: "it looked the same as a trial that was confirmed", symptom: known };
       else if (suspicion) await this.#confirm(one, suspicion, chances > 2);
       else await this.#tryOut(one);
     }
     if (!inquiry.unfinished) one.verdict ??= { kind: "undecided", text: "it ended otherwise each time" };
+  }
+
+  /** An accepted lost write covers only the calls that it names, so each of those is confirmed. */
+  #explanationOf(suspicion: Symptom, fault: CallFault): Symptom | undefined {
+    const { calls } = this.inquiry.stop.clean;
+    const isAlike = (other: CallFault): boolean =>
+      suspicion.rule !== "lost-write" || culpritOf(other, calls) === culpritOf(fault, calls);
+    return this.#confirmed.find((known) => explains(known.symptom, suspicion) && isAlike(known.fault))?.symptom;
   }
 
   async #confirm(one: Case, suspicion: Symptom, hasMoreChances: boolean): Promise<void> {
@@ -108,7 +118,7 @@ export class FreshTrials {
       one.verdict = { kind: "undecided", text: `it stops working after ${REPEATS} sends with no fault, too` };
       return;
     }
-    this.#confirmed.push(symptom);
+    this.#confirmed.push({ symptom, fault: one.fault });
     one.verdict = { kind: "finding", text: describeAnswers(trial), symptom, proof: trial };
   }
 

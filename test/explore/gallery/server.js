@@ -110,10 +110,36 @@ async function clearAlbum({ album }) {
   return {};
 }
 
+async function removeAlbum({ album }) {
+  const client = await pool.connect();
+  const send = (change, ...query) => client.query(...query).catch(() => has(change) || refuse(503));
+  try {
+    await client.query("BEGIN");
+    if (has("count-first")) await client.query("SELECT count(*) FROM photos WHERE album_id = $1", [album]);
+    await send("any-delete", "DELETE FROM albums WHERE id = $1", [album]);
+    await send("any-commit", "COMMIT");
+    return {};
+  } finally {
+    client.release(true);
+  }
+}
+
+async function listAlbums({ name }) {
+  const { rows } = await pool.query("SELECT owner, title FROM albums WHERE owner = $1", [name]);
+  for (const { owner } of rows) {
+    if (has("each-user")) await sql("SELECT prints FROM users WHERE name = $1", owner);
+    if (has("each-session")) await sql("SELECT count(session) FROM users WHERE name = $1", owner);
+    if (has("each-profile")) await sql("SELECT city FROM profiles WHERE name = $1", owner);
+  }
+  return rows;
+}
+
 const inAlbum = (change) => `id = $1 AND (album_id = $2 OR ${has(change)})`;
 
 const routes = {
   "POST /albums": makeAlbum,
+  "GET /albums": listAlbums,
+  "DELETE /albums/*": removeAlbum,
   "POST /prints": print,
   "PATCH /profile": editProfile,
   "POST /logout": logOut,

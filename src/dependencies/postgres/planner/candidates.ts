@@ -31,8 +31,10 @@ function keysIn(expressions: (string | undefined)[], alias: string | undefined):
   return keys.filter((key, index) => keys.findIndex(({ text }) => text === key.text) === index);
 }
 
+/** The sort beneath a `DISTINCT` is by every column that is selected, and no index should hold them all. */
 function sortKeys(plan: PlanNode, alias: string | undefined): string[] {
-  const written = nodesOf(plan).find((node) => node["Sort Key"])?.["Sort Key"] ?? [];
+  const first = nodesOf(plan).find((node) => node["Sort Key"] || node["Node Type"] === "Unique");
+  const written = first?.["Sort Key"] ?? [];
   const keys = written.map(tokenize).filter((key) => aliasesIn(key).every((name) => name === alias));
   // An index can be read backwards.
   const backwards = written.every((key) => key.endsWith(" DESC"));
