@@ -76,12 +76,14 @@ function entriesFor(reports: Report[], chosen: Finding[], project: Project, reas
   const assigned = assignEntries([...reports.flatMap(({ known = [] }) => known), ...chosen], project.accepted ?? []);
   const alike = groupBy(
     chosen.filter((finding) => !assigned.has(finding)),
-    (finding) => JSON.stringify(entryFor(finding)),
+    (finding) => JSON.stringify({ ...entryFor(finding), failing: !!finding.failing }),
   );
   return [...alike.values()].map((group) => {
     const [first] = group;
     const steps = isCounted(first.rule) ? countSteps(group) : 1;
-    return { ...entryFor(first), steps, seenIn: kinds.get(first) ?? "verify", reason };
+    // One run joins what two shards have found apart.
+    const failing = first.failing && unique(group.flatMap((one) => one.failing ?? [])).sort();
+    return { ...entryFor({ ...first, failing }), steps, seenIn: kinds.get(first) ?? "verify", reason };
   });
 }
 

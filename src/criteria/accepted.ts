@@ -43,10 +43,10 @@ export function usualRunOf(rule: RuleId): RunKind {
   return USUAL_RUNS[rule] ?? "verify";
 }
 
-/** `N+1 on db in posts`, for `N+1 on db: SELECT FROM users in posts`. */
-const withoutCall = (stake: string): string => stake.replace(/^(N\+1 on [^:]+): .*?(?= in |$)/, "$1");
+/** `N+1 on db: SELECT in posts`, for `N+1 on db: SELECT FROM users in posts`. Any other call keeps its name. */
+const withoutTable = (stake: string): string => stake.replace(/^(N\+1 on [^:]+: SELECT) FROM .*?(?= in |$)/, "$1");
 
-/** What is written down to accept the finding. An N+1 goes by the number of its calls, so that one may be rewritten. */
+/** What is written down to accept the finding. An N+1 goes by the number of its queries, so that one may be rewritten. */
 export function entryFor({
   rule,
   severity,
@@ -56,14 +56,15 @@ export function entryFor({
   failing,
   perRow,
 }: FindingIdentity): FindingIdentity {
-  const stakes = unique(perRow ? atStake.map(withoutCall) : atStake).sort();
+  const stakes = unique(perRow ? atStake.map(withoutTable) : atStake).sort();
   return given({ rule, severity, route, dependency, atStake: stakes, failing, perRow });
 }
 
 /** What the finding has that the entry does not allow, in words. */
 export function excessOf(entry: FindingIdentity, { atStake = [], failing, perRow }: FindingIdentity): string[] {
-  const isAllowed = (stake: string): boolean => [stake, withoutCall(stake)].some((one) => entry.atStake?.includes(one));
-  const calls = (failing ?? ["any call"]).filter((call) => entry.failing && !entry.failing.includes(call));
+  const isAllowed = (stake: string): boolean =>
+    [stake, withoutTable(stake)].some((one) => entry.atStake?.includes(one));
+  const calls = entry.failing ? (failing?.filter((call) => !entry.failing?.includes(call)) ?? ["any call"]) : [];
   const hasMorePerRow = (perRow ?? Infinity) > (entry.perRow ?? Infinity);
   return [
     ...atStake.filter((stake) => !isAllowed(stake)),
@@ -97,8 +98,10 @@ export function countSteps(findings: Placed[]): number {
   return new Set(findings.map(({ file, line }) => JSON.stringify([file, line]))).size;
 }
 
-function breadthOf({ atStake = [], severity }: FindingIdentity): number {
-  return 2 * atStake.length + Number(severity === "error");
+/** Its limit only breaks a tie, and none is the broadest. */
+function breadthOf({ atStake = [], severity, failing, perRow }: FindingIdentity): number {
+  const limit = failing?.length ?? perRow ?? Infinity;
+  return 2 * atStake.length + Number(severity === "error") - 1 / (limit + 1);
 }
 
 /** Gives each finding the narrowest entry that has room for it. The broadest choose first, since fewest entries cover them. */

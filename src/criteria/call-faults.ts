@@ -37,8 +37,9 @@ export function describeCallFault(fault: CallFault): string {
  * are the request's calls with no fault on.
  */
 export function culpritOf(fault: CallName, usual: SeenCall[]): string {
-  const isRead = usual.some((call) => isSameCall(call, fault) && !call.isWrite) && !/\bCOMMIT\b/.test(fault.call);
-  return isRead ? "a read" : fault.call.replace(/^(eval)sha/i, "$1");
+  const { call, isWrite } = usual.find((one) => isSameCall(one, fault)) ?? { ...fault, isWrite: true };
+  // A `SELECT` from no table calls a function, which may write.
+  return isWrite || /\b(COMMIT|END)\b|^SELECT$/.test(call) ? call.replace(/^(eval)sha/i, "$1") : "a read";
 }
 
 /** How many of the calls have that one's name. */

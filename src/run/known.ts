@@ -12,8 +12,8 @@ export interface Sifted {
   findings: Finding[];
   known: KnownFinding[];
   notes: Note[];
-  /** The entries that allow more than was found, each with the number of steps at which it still fires. */
-  spare: { entry: AcceptedEntry; steps: number }[];
+  /** The entries that allow more than was found, each with the steps at which it still fires and its calls for each row. */
+  spare: { entry: AcceptedEntry; steps: number; perRow: number }[];
 }
 
 export function siftFindings(all: Finding[], entries: AcceptedEntry[], redactor: Redactor): Sifted {
@@ -53,8 +53,11 @@ export function siftFindings(all: Finding[], entries: AcceptedEntry[], redactor:
       })),
     ],
     spare: entries
-      .map((entry) => ({ entry, steps: countSteps(byEntry.get(entry) ?? []) }))
-      .filter(({ entry, steps }) => steps < entry.steps && !grown.has(entry)),
+      .map((entry) => {
+        const found = byEntry.get(entry) ?? [];
+        return { entry, steps: countSteps(found), perRow: Math.max(0, ...found.map(({ perRow = 0 }) => perRow)) };
+      })
+      .filter(({ entry, steps, perRow }) => (steps < entry.steps || perRow < (entry.perRow ?? 0)) && !grown.has(entry)),
   };
 }
 

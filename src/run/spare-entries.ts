@@ -19,6 +19,12 @@ function kindsOf({ command, explored, budgets, upgrade }: Draft, { cold }: Verif
   return [command, ...extras.flatMap((kind) => kind || [])];
 }
 
+function adviceOn({ entry, steps, perRow }: Sifted["spare"][number]): string {
+  if (steps === 0) return "no longer fires, so remove its entry";
+  if (steps < entry.steps) return `now fires at ${steps} of its ${entry.steps} steps, so lower \`steps\``;
+  return `makes fewer calls than it did, so lower \`perRow\` to ${perRow}`;
+}
+
 /** `draft` is that of a run which has ended with no error. */
 export function notesOnSpareEntries(
   spare: Sifted["spare"],
@@ -33,11 +39,8 @@ export function notesOnSpareEntries(
   return spare
     .filter(({ entry }) => entry.rule !== "migration-blocks")
     .filter(({ entry }) => kinds.includes(entry.seenIn) && levelOf(config, entry.rule) !== "off")
-    .map(({ entry, steps }) => ({
-      message:
-        steps > 0
-          ? `This accepted finding now fires at ${steps} of its ${entry.steps} steps, so lower \`steps\`: ${describeEntry(entry)}.`
-          : `This accepted finding no longer fires, so remove its entry: ${describeEntry(entry)}.`,
-      ...entry.at,
+    .map((one) => ({
+      message: `This accepted finding ${adviceOn(one)}: ${describeEntry(one.entry)}.`,
+      ...one.entry.at,
     }));
 }

@@ -27,6 +27,14 @@ async function acceptAll(project: Sandbox, ...command: string[]) {
 const rowsOf = ({ scenarios }: Report) => scenarios.map(({ status, reason }) => [status, reason]);
 
 describe.concurrent("accept", () => {
+  it("joins the calls at which two shards lost the same write", async ({ expect }) => {
+    const shards = [["UPDATE a"], ["COMMIT"]].map((failing) =>
+      report({ findings: [finding("lost-write", { route: "POST /a", atStake: ["db.a"], failing })] }),
+    );
+    const { added } = await accept({ cwd: service(HANDLER).path("."), report: shards, reason: "SHOP-12" });
+    expect(added).toMatchObject([{ failing: ["COMMIT", "UPDATE a"] }]);
+  });
+
   it("makes a finding known through edits, leaves any other to fail, and notes its fix", async ({ expect }) => {
     const project = service(HANDLER, { files: { [DRILL]: drillOf([SOUND, TOTAL]) } });
     expect(await acceptAll(project, "verify")).toEqual({

@@ -87,6 +87,8 @@ describe("an entry as it is written by accept", () => {
     [LOOP, { atStake: ["N+1 on db: SELECT FROM b in posts"] }, true],
     [LOOP, { perRow: 1 }, true],
     [LOOP, { perRow: 3 }, false],
+    [LOOP, { atStake: ["N+1 on db: DELETE FROM a in posts"] }, false],
+    [{ ...LOOP, atStake: ["N+1 on pay: GET /rates"] }, { atStake: ["N+1 on pay: POST /charges"] }, false],
     [LOOP, { atStake: ["N+1 on db: SELECT FROM a in users"] }, false],
     [LOOP, { atStake: ["N+1 on rates: GET /a in posts"] }, false],
   ])("%#: against a finding that differs", (accepted, change, isCovered) => {
@@ -95,13 +97,26 @@ describe("an entry as it is written by accept", () => {
 
   test.each<[Finding, Partial<Finding>, string]>([
     [AT_COMMIT, { failing: ["UPDATE a"] }, "when COMMIT or a read fails: db.a; db.b. New: a failure of UPDATE a."],
-    [LOOP, { perRow: 3 }, "on POST /q at 2 calls a row: N+1 on db in posts. New: more calls for each row."],
+    [LOOP, { perRow: 3 }, "on POST /q at 2 calls a row: N+1 on db: SELECT in posts. New: more calls for each row."],
     [{ ...LOST, severity: "warning" }, { severity: "error" }, "New: it is an error."],
   ])("%#: is not spare once it is outgrown, and a note says how", (accepted, change, words) => {
     expect(sift([{ ...accepted, ...change }], written(accepted))).toMatchObject({
       notes: [{ message: expect.stringContaining(words) }],
       spare: [],
     });
+  });
+
+  test("is to be lowered once there are fewer calls for each row", () => {
+    const draft = { ...emptyDraft("verify"), complete: true };
+    const notes = (perRow: number) =>
+      notesOnSpareEntries(sift([{ ...LOOP, perRow }], written(LOOP)).spare, draft, CONFIG, {});
+    expect([notes(2), notes(1)]).toMatchObject([[], [{ message: expect.stringContaining("lower `perRow` to 1") }]]);
+  });
+
+  test("is kept before an entry with no limit", () => {
+    expect(sift([AT_COMMIT], entryOf(LOST), written(AT_COMMIT)).spare.map(({ entry }) => entry)).toEqual([
+      entryOf(LOST),
+    ]);
   });
 
   test("is not needed: one with no `failing` or `perRow` goes by its stakes alone", () => {
@@ -191,7 +206,7 @@ test.each<[string, AcceptedEntry[], AcceptedEntry[], number]>([
   ["one more step", [entryOf(WRONG)], [entryOf(WRONG, { steps: 2 })], 1],
   ["a copy of a mismatch's entry", [entryOf(WRONG)], [entryOf(WRONG), entryOf(WRONG)], 1],
   ["one more call that may fail", [entryOf(LOST, { failing: ["a"] })], [entryOf(LOST, { failing: ["a", "b"] })], 1],
-  ["any call that may fail", [entryOf(LOST, { failing: ["a"] })], [entryOf(LOST)], 1],
+  ["any call that may fail", [entryOf(LOST, { failing: ["any call"] })], [entryOf(LOST)], 1],
   ["one more call for each row", [entryOf(LOOP, { perRow: 1 })], [entryOf(LOOP, { perRow: 2 })], 1],
   ["any number of calls for each row", [entryOf(LOOP, { perRow: 1 })], [entryOf(LOOP)], 1],
   ["an N+1 on any table", [entryOf(LOOP)], [entryOf(LOOP, entryFor(LOOP))], 1],

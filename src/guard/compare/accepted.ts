@@ -15,11 +15,11 @@ export function compareAccepted(base: AcceptedEntry[] = [], branch: AcceptedEntr
     describeEntry,
   );
   return [...added].map(([description, group]) => {
-    const [{ rule, severity, route, dependency, atStake, at }] = group;
+    const [{ rule, severity, route, dependency, atStake, failing, at }] = group;
     const steps = isCounted(rule) ? group.length : 1;
     return {
       what: `A finding was accepted${steps > 1 ? ` at ${steps} steps` : ""}: ${description}`,
-      now: { rule, severity, route, dependency, atStake },
+      now: { rule, severity, route, dependency, atStake, ...(failing && { failing }) },
       unshown: true,
       at,
     };

@@ -158,13 +158,15 @@ test("each `fail` step has its own finding", () => {
 });
 
 test("a lost write names the calls whose failure loses it, and its reads as one", () => {
-  const calls = ["SELECT 1 FROM a", "SELECT 1 FROM b", "UPDATE a SET n = 1", "COMMIT"].map((text) => sql(text));
+  const calls = ["SELECT 1 FROM a", "SELECT 1 FROM b", "UPDATE a SET n = 1", "COMMIT", "END", "SELECT post(1)"].map(
+    (text) => sql(text),
+  );
   const failing = (rule: string) => {
-    const trials = [...calls, { ...FAULT, call: "EVALSHA" }].map((call) =>
+    const trials = [...calls, { ...FAULT, call: "commit" }, { ...FAULT, call: "EVALSHA" }].map((call) =>
       trial(rule, MISSING, { fault: { ...FAULT, ...call } }),
     );
     return found(explored("POST /a", { trials, clean: run([], answer(200), calls) })).map((each) => each.failing);
   };
-  expect(failing("lost-write")).toEqual([["COMMIT", "EVAL", "UPDATE a", "a read"]]);
+  expect(failing("lost-write")).toEqual([["COMMIT", "END", "EVAL", "SELECT", "UPDATE a", "a read"]]);
   expect(failing("partial-write")).toEqual([undefined]);
 });
