@@ -17,7 +17,12 @@ export const AREAS: Record<string, Area> = {
   effects: { mutated: ["src/effects/*.ts"], tests: ["test/effects/pins.test.ts"] },
   criteria: {
     mutated: ["src/criteria/*.ts"],
-    tests: ["test/rules/!(long-values).test.ts", "test/queries/pins.test.ts", "test/accepted/matching.test.ts"],
+    tests: [
+      "test/rules/!(long-values).test.ts",
+      "test/queries/pins.test.ts",
+      "test/accepted/matching.test.ts",
+      "test/verdicts/rules/failed-calls.test.ts",
+    ],
   },
   rules: {
     mutated: [

@@ -218,3 +218,10 @@ test.each<[string, AcceptedEntry[], AcceptedEntry[], number]>([
 ])("the guard weighs %s", (_, base, branch, count) => {
   expect(compareAccepted(base, branch)).toHaveLength(count);
 });
+
+test("an approval is of an entry's very calls", () => {
+  const { rule, severity, route, dependency, atStake } = LOST;
+  const approved = (more = {}) => compareAccepted([], [entryOf(LOST, more)])[0].now;
+  expect(approved()).toStrictEqual({ rule, severity, route, dependency, atStake });
+  expect(approved({ failing: ["a or b"] })).not.toEqual(approved({ failing: ["a", "b"] }));
+});
