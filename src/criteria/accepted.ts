@@ -98,11 +98,14 @@ export function countSteps(findings: Placed[]): number {
   return new Set(findings.map(({ file, line }) => JSON.stringify([file, line]))).size;
 }
 
-/** Its limit only breaks a tie, and none is the broadest. */
-function breadthOf({ atStake = [], severity, failing, perRow }: FindingIdentity): number {
-  const limit = failing?.length ?? perRow ?? Infinity;
-  return 2 * atStake.length + Number(severity === "error") - 1 / (limit + 1);
+function breadthOf({ atStake = [], severity }: FindingIdentity): number {
+  return 2 * atStake.length + Number(severity === "error");
 }
+
+const limitOf = ({ failing, perRow }: FindingIdentity): number => failing?.length ?? perRow ?? Number.MAX_SAFE_INTEGER;
+
+const narrowestFirst = (a: FindingIdentity, b: FindingIdentity): number =>
+  breadthOf(a) - breadthOf(b) || limitOf(a) - limitOf(b);
 
 /** Gives each finding the narrowest entry that has room for it. The broadest choose first, since fewest entries cover them. */
 export function assignEntries<Found extends Placed>(
@@ -110,10 +113,8 @@ export function assignEntries<Found extends Placed>(
   entries: AcceptedEntry[],
 ): Map<Found, AcceptedEntry> {
   const assigned = new Map<Found, AcceptedEntry>();
-  const seats = entries
-    .toSorted((a, b) => breadthOf(a) - breadthOf(b))
-    .map((entry) => ({ entry, taken: [] as Found[] }));
-  for (const finding of findings.toSorted((a, b) => breadthOf(b) - breadthOf(a))) {
+  const seats = entries.toSorted(narrowestFirst).map((entry) => ({ entry, taken: [] as Found[] }));
+  for (const finding of findings.toSorted((a, b) => narrowestFirst(b, a))) {
     const seat = seats.find(
       ({ entry, taken }) =>
         covers(entry, finding) && (!isCounted(entry.rule) || countSteps([...taken, finding]) <= entry.steps),

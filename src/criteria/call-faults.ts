@@ -12,9 +12,12 @@ const WHAT_HAPPENS: Record<CallFailure, string> = {
 
 export const CALL_FAILURES = ["error", "cut", "lost", "hang"] as const satisfies CallFailure[];
 
-/** The same for the calls that `nth` counts together. A client sends a script whole once, and then by its hash. */
+/** A client sends a script whole once, and then by its hash. */
+const asWholeScript = (call: string): string => call.replace(/^(eval)sha/i, "$1");
+
+/** The same for the calls that `nth` counts together. */
 export function familyOf({ dependency, call, worker }: Omit<CallName, "nth">): string {
-  return `${worker ? "worker" : "service"} ${dependency} ${call.toLowerCase().replace(/^evalsha/, "eval")}`;
+  return `${worker ? "worker" : "service"} ${dependency} ${asWholeScript(call.toLowerCase())}`;
 }
 
 export function isSameCall(a: CallName, b: CallName): boolean {
@@ -39,7 +42,7 @@ export function describeCallFault(fault: CallFault): string {
 export function culpritOf(fault: CallName, usual: SeenCall[]): string {
   const { call, isWrite } = usual.find((one) => isSameCall(one, fault)) ?? { ...fault, isWrite: true };
   // A `SELECT` from no table calls a function, which may write.
-  return isWrite || /\b(COMMIT|END)\b|^SELECT$/.test(call) ? call.replace(/^(eval)sha/i, "$1") : "a read";
+  return isWrite || /\b(COMMIT|END)\b|^SELECT$/.test(call) ? asWholeScript(call) : "a read";
 }
 
 /** How many of the calls have that one's name. */

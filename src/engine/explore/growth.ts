@@ -86,6 +86,7 @@ export class GrowthTrial extends SingleTrial<"growth"> {
   }
 
   protected attempt(spot: Spot, spoil: () => void): Promise<GrowthProof | undefined> {
+    const onlyReads = isRead(this.read);
     const { trial } = this;
     return Round.play({ ...spot, lingerMs: Math.max(spot.lingerMs, this.write.lingerMs) }, async (round) => {
       const ways = [[this.write], ...(this.makers.length > 0 ? [[...this.makers, this.write]] : [])];
@@ -96,7 +97,7 @@ export class GrowthTrial extends SingleTrial<"growth"> {
         if (repeaters.length === 0)
           return settleTrial(trial, "not tried", "the write adds no more rows when it is repeated");
         if (nth % STRIDE !== 0) continue;
-        const checkpoint = isRead(this.read) ? undefined : await Checkpoint.take(spot.session.world);
+        const checkpoint = onlyReads ? undefined : await Checkpoint.take(spot.session.world);
         const { exchange, calls } = await round.sendOther(this.read.step);
         if (exchange.answer.status === null || exchange.answer.status === 429) spoil();
         if (checkpoint && !(await checkpoint.restore())) {
@@ -105,10 +106,10 @@ export class GrowthTrial extends SingleTrial<"growth"> {
         }
         if (!passes(exchange.answer))
           return settleTrial(trial, "not tried", "it is refused once the write has been repeated");
-        sends.push(isRead(this.read) ? calls : beforeReply(calls));
+        sends.push(onlyReads ? calls : beforeReply(calls));
       }
-      const calls = isRead(this.read) ? grownCalls(sends) : pinnable(grownCalls(sends), this.config);
-      trial.isSuspect = calls.length > 0 && (isRead(this.read) || calls.every((call) => isNew(call, this.read)));
+      const calls = onlyReads ? grownCalls(sends) : pinnable(grownCalls(sends), this.config);
+      trial.isSuspect = calls.length > 0 && (onlyReads || calls.every((call) => isNew(call, this.read)));
       if (trial.isSuspect) return { write: this.write.step, stride: STRIDE, calls };
       return settleTrial(trial, "passed", `its calls numbered ${sends.map(({ length }) => length).join(", then ")}`);
     });
